@@ -1,0 +1,42 @@
+/**
+ * Every SDK subpath. The loader, the package's export map and the compatibility page all follow from this table.
+ *
+ * - `public`: exported, with types.
+ * - `deprecated`: the same, but today's OpenClaw no longer has it.
+ * - `private`: exported without types. OpenClaw's own plugins use it, and it promises others nothing.
+ * - `test-only`: never exported or served.
+ */
+export type SubpathStatus = "public" | "deprecated" | "private" | "test-only";
+
+/** The key `index` is the root import, `openclaw/plugin-sdk`. */
+export const inventory: Readonly<Record<string, SubpathStatus>> = {
+  index: "deprecated",
+  "channel-config-schema": "public",
+  "channel-core": "public",
+  core: "public",
+  "diagnostic-flags": "public",
+  "extension-shared": "public",
+  "lazy-runtime": "public",
+  "media-mime": "public",
+  "param-readers": "public",
+  "plugin-entry": "public",
+  "provider-catalog-shared": "private",
+  "provider-entry": "private",
+  "provider-http": "private",
+  "provider-model-shared": "private",
+  "provider-onboard": "private",
+  "provider-stream-shared": "private",
+  "provider-tools": "private",
+  "provider-usage": "private",
+  "provider-web-search": "private",
+  "provider-web-search-config-contract": "private",
+  "provider-web-search-contract": "private",
+  "runtime-env": "public",
+  "runtime-store": "public",
+  "session-catalog": "public",
+  "ssrf-runtime": "public",
+  "state-paths": "public",
+  "string-coerce-runtime": "public",
+  "tool-plugin": "public",
+  "tool-results": "public",
+};

@@ -1,0 +1,115 @@
+import type { Awaitable, JsonValue, Open, OpenClawConfig, OperatorScope, PluginLogger, Untyped } from "./values.js";
+
+/** Gets Node's own request and response. Only a literal `false` passes the request on. */
+export type HttpHandler = (request: Untyped, response: Untyped) => Awaitable<boolean | void>;
+
+export interface HttpRoute {
+  path: string;
+  auth: "gateway" | "plugin";
+  handler: HttpHandler;
+  match?: "exact" | "prefix";
+  handleUpgrade?(request: Untyped, socket: Untyped, head: Uint8Array): Awaitable<boolean | void>;
+  replaceExisting?: boolean;
+  gatewayRuntimeScopeSurface?: "write-default" | "trusted-operator";
+  nodeCapability?: Open;
+}
+
+export type GatewayRequestHandlerOptions = Open<{
+  req: Open<{ id: string; method: string }>;
+  params: Record<string, Untyped>;
+  client: Open | null;
+  respond(ok: boolean, payload?: unknown, error?: Open<{ code: string; message: string }>, meta?: Open): void;
+  context: Open;
+}>;
+
+export type GatewayRequestHandler = (options: GatewayRequestHandlerOptions) => unknown;
+
+export interface OpenClawPluginServiceContext {
+  config: OpenClawConfig;
+  workspaceDir?: string;
+  stateDir: string;
+  logger: PluginLogger;
+  gatewayEvents?: { emit(name: string, payload: JsonValue, options: { scope: OperatorScope }): void };
+}
+
+export interface OpenClawPluginService {
+  id: string;
+  start(context: OpenClawPluginServiceContext): Awaitable<void>;
+  stop?(context: OpenClawPluginServiceContext): Awaitable<void>;
+}
+
+export interface GatewayDiscoveryService {
+  id: string;
+  advertise(
+    context: Open<{ machineDisplayName: string; gatewayPort: number; gatewayTlsEnabled: boolean }>,
+  ): Awaitable<{ stop?(): Awaitable<void> } | void>;
+}
+
+export interface ReloadRules {
+  restartPrefixes?: string[];
+  hotPrefixes?: string[];
+  noopPrefixes?: string[];
+}
+
+export interface SecurityAuditFinding {
+  checkId: string;
+  severity: "info" | "warn" | "critical";
+  title: string;
+  detail: string;
+  remediation?: string;
+}
+
+export type SecurityAuditCollector = (context: {
+  config: OpenClawConfig;
+  sourceConfig: OpenClawConfig;
+  env: Record<string, string | undefined>;
+  stateDir: string;
+  configPath: string;
+}) => Awaitable<SecurityAuditFinding[]>;
+
+export type MigrationProvider = Open<{
+  id: string;
+  label: string;
+  plan(context: Open): Awaitable<Open>;
+  apply(context: Open, plan?: Open): Awaitable<Open>;
+}>;
+
+export type NodeHostCommand = Open<{
+  command: string;
+  handle(paramsJSON?: string | null, io?: Untyped, context?: Untyped): Awaitable<string>;
+  cap?: string;
+  dangerous?: boolean;
+  isAvailable?(context: { config: OpenClawConfig; env: Record<string, string | undefined> }): boolean;
+  agentTool?: Open<{ name: string; description: string; parameters?: object; defaultPlatforms?: string[] }>;
+}>;
+
+export interface NodeInvokePolicy {
+  commands: string[];
+  handle(context: Open<{ nodeId: string; command: string; params: unknown }>): Awaitable<Open<{ ok: boolean }>>;
+  defaultPlatforms?: string[];
+  dangerous?: boolean;
+}
+
+export interface GatewayApi {
+  registerHttpRoute(route: HttpRoute): void;
+  /** @deprecated Use `registerHttpRoute`. */
+  registerHttpHandler(handler: HttpHandler): void;
+  registerGatewayMethod(name: string, handler: GatewayRequestHandler, options?: Open<{ scope?: OperatorScope }>): void;
+  registerGatewayAccessPolicy(policy: Open<{ authorize(context: Open): unknown }>): void;
+  registerService(service: OpenClawPluginService): void;
+  registerGatewayDiscoveryService(service: GatewayDiscoveryService): void;
+  registerReload(rules: ReloadRules): void;
+  registerConfigMigration(
+    migrate: (config: OpenClawConfig) => { config: OpenClawConfig; changes: string[] } | null | undefined,
+  ): void;
+  registerAutoEnableProbe(
+    probe: (context: {
+      config: OpenClawConfig;
+      env: Record<string, string | undefined>;
+    }) => string | string[] | null | undefined,
+  ): void;
+  registerMigrationProvider(provider: MigrationProvider): void;
+  registerSecurityAuditCollector(collector: SecurityAuditCollector): void;
+  registerNodeHostCommand(command: NodeHostCommand): void;
+  registerNodeInvokePolicy(policy: NodeInvokePolicy): void;
+}

@@ -1,0 +1,43 @@
+import type { Awaitable, Open, OpenClawConfig, PluginLogger } from "./values.js";
+
+type Env = Record<string, string | undefined>;
+
+export interface ConfigWriteResult {
+  path: string;
+  nextConfig: OpenClawConfig;
+}
+
+/** `api.runtime`. A member that Chela lacks is `undefined`, so that a plugin can test for it. */
+export interface PluginRuntime {
+  /** The OpenClaw release whose plugin contract this host serves. */
+  version: string;
+  config: {
+    current(): OpenClawConfig;
+    mutateConfigFile<Result = void>(
+      params: Open<{ mutate(draft: OpenClawConfig, context: Open): Awaitable<Result | void> }>,
+    ): Promise<ConfigWriteResult & { result: Result | undefined }>;
+    replaceConfigFile(params: Open<{ nextConfig: OpenClawConfig }>): Promise<ConfigWriteResult>;
+    /** @deprecated Use `current`. */
+    loadConfig(): OpenClawConfig;
+    /** @deprecated Use `replaceConfigFile`. */
+    writeConfigFile(config: OpenClawConfig): Promise<void>;
+  };
+  logging: {
+    shouldLogVerbose(): boolean;
+    getChildLogger(bindings?: Record<string, unknown>, options?: { level?: string }): Required<PluginLogger>;
+  };
+  state: { resolveStateDir(env?: Env): string };
+  agent: {
+    resolveAgentDir(config: OpenClawConfig, agentId: string): string;
+    resolveAgentWorkspaceDir(config: OpenClawConfig, agentId: string): string;
+  };
+}
+
+/** What an SDK function may ask of the host that its caller runs in. */
+export interface SdkHost {
+  readonly pluginId: string;
+  readonly runtime: PluginRuntime;
+  readonly env: Env;
+  /** One map per host, shared by its plugins, for whatever the SDK would otherwise keep process-wide. */
+  readonly stores: Map<unknown, unknown>;
+}

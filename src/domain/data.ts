@@ -1,0 +1,68 @@
+/** Reading and rebuilding JSON-like data whose shape is not yet known. */
+
+export type Path = ReadonlyArray<string | number>;
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const isText = (value: unknown): value is string => typeof value === "string" && value.trim() !== "";
+
+/** Follows own properties only, so that a key such as `constructor` finds nothing. */
+export const getIn = (value: unknown, path: Path): unknown =>
+  path.reduce<unknown>(
+    (at, key) =>
+      typeof at === "object" && at !== null && Object.hasOwn(at, key)
+        ? (at as Record<string, unknown>)[key]
+        : undefined,
+    value,
+  );
+
+/** A copy of `value` with `next` at `path`. What lies off the path is shared. */
+export const setIn = (value: unknown, [key, ...rest]: Path, next: unknown): unknown => {
+  if (key === undefined) return next;
+  const child = setIn(getIn(value, [key]), rest, next);
+  return Array.isArray(value) ? value.with(Number(key), child) : { ...(isRecord(value) ? value : {}), [key]: child };
+};
+
+/** The members of an array or a record, with their keys. */
+export const childrenOf = (value: unknown): ReadonlyArray<readonly [string | number, unknown]> =>
+  Array.isArray(value) ? [...value.entries()] : isRecord(value) ? Object.entries(value) : [];
+
+/** Also true of a cycle, and never recurses deeper than `limit`. */
+export const nestsDeeperThan = (value: unknown, limit: number): boolean =>
+  typeof value === "object" &&
+  value !== null &&
+  (limit === 0 || Object.values(value).some((child) => nestsDeeperThan(child, limit - 1)));
+
+/** Copies arrays and plain objects, and shares all else. Many times faster than `structuredClone` on small data. */
+export const copyData = <T>(value: T): T => {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(copyData) as T;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  if (prototype !== Object.prototype && prototype !== null) return value;
+  const copy = { ...value };
+  for (const key in copy) {
+    const child = copy[key];
+    if (typeof child === "object") copy[key] = copyData(child);
+  }
+  return copy;
+};
+
+/** `a.b[0]["c.d"]`: a path as a user would look for it. */
+export const formatPath = (path: Path): string =>
+  path
+    .map((key, index) => {
+      if (typeof key === "number") return `[${key}]`;
+      if (!/^[\w$-]+$/.test(key)) return `[${JSON.stringify(key)}]`;
+      return index === 0 ? key : `.${key}`;
+    })
+    .join("");
+
+/** One thing wrong with a value. `message` completes a sentence that starts with the path, and never quotes the value. */
+export interface Issue {
+  readonly path: Path;
+  readonly message: string;
+}
+
+export const formatIssues = (issues: ReadonlyArray<Issue>, under: Path = []): string =>
+  issues.map((issue) => `${formatPath([...under, ...issue.path]) || "the value"} ${issue.message}`).join("; ");

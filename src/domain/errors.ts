@@ -1,0 +1,58 @@
+import * as Data from "effect/Data";
+import type { Issue } from "./data.js";
+import { type Diagnostic, formatDiagnostic, type Problem } from "./diagnostics/diagnostic.js";
+
+/** Every error carries a `Problem`: a stable `code`, a `message` and a `fix`. */
+
+/** The config cannot be read, understood, enforced or written. */
+export class ConfigError extends Data.TaggedError("ConfigError")<Problem> {}
+
+/** One plugin cannot be loaded. The host sets it aside, unless it is required. */
+export class PluginError extends Data.TaggedError("PluginError")<Problem & { readonly pluginId: string }> {}
+
+/** A required plugin cannot serve. */
+export class RequiredPluginError extends Data.TaggedError("RequiredPluginError")<
+  Problem & { readonly pluginId: string }
+> {
+  static because(pluginId: string, cause: Diagnostic): RequiredPluginError {
+    return new RequiredPluginError({
+      code: "plugin_required",
+      pluginId,
+      message: `A required plugin cannot serve: ${formatDiagnostic({ ...cause, pluginId })}`,
+      fix: `Mend it, or run without it: set plugins.entries.${pluginId}.enabled to false and drop its "required".`,
+    });
+  }
+}
+
+/** A handler failed on a hook that fails closed. What the hook guards must not happen. */
+export class HookError extends Data.TaggedError("HookError")<
+  Problem & { readonly pluginId: string; readonly hook: string }
+> {}
+
+export class ToolNotFound extends Data.TaggedError("ToolNotFound")<Problem & { readonly toolName: string }> {}
+
+/** The call was not understood. `issues` has the path of each bad field. */
+export class InvalidToolCall extends Data.TaggedError("InvalidToolCall")<
+  Problem & { readonly toolName: string; readonly issues: ReadonlyArray<Issue> }
+> {}
+
+/** The tool did not run. `message` is the reason that the plugin gave. */
+export class ToolBlocked extends Data.TaggedError("ToolBlocked")<
+  Problem & { readonly toolName: string; readonly pluginId: string; readonly requiresApproval: boolean }
+> {}
+
+export class ToolFailed extends Data.TaggedError("ToolFailed")<
+  Problem & { readonly toolName: string; readonly pluginId: string }
+> {}
+
+export class HostClosed extends Data.TaggedError("HostClosed")<Problem> {
+  constructor() {
+    super({ code: "host_closed", message: "The host is closed.", fix: "Make the call on an open host." });
+  }
+}
+
+export class GatewayError extends Data.TaggedError("GatewayError")<Problem> {}
+
+export type ToolError = ToolNotFound | InvalidToolCall | ToolBlocked | ToolFailed | HostClosed;
+
+export type StartupError = ConfigError | RequiredPluginError;

@@ -1,0 +1,14 @@
+import * as Context from "effect/Context";
+
+/** Port: the variables and folders that a host lives among. Nothing is created by asking. */
+export class Environment extends Context.Tag("chela/Environment")<
+  Environment,
+  {
+    readonly variables: Readonly<Record<string, string | undefined>>;
+    readonly stateDir: string;
+    /** What relative paths in the config start from: the config file's folder, else the working directory. */
+    readonly configDir: string;
+    /** An absolute path for `path`, with a leading `~` expanded. */
+    readonly resolvePath: (base: string, path: string) => string;
+  }
+>() {}

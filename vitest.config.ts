@@ -1,0 +1,12 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    projects: [
+      // Runs on the source, and needs nothing but this checkout.
+      { test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/full/**"], testTimeout: 60_000 } },
+      // Packs the package and fetches plugins from the registry.
+      { test: { name: "full", include: ["test/full/**/*.test.ts"], testTimeout: 600_000, hookTimeout: 900_000 } },
+    ],
+  },
+});
