@@ -1,0 +1,62 @@
+import * as Effect from "effect/Effect";
+import * as Either from "effect/Either";
+import * as Layer from "effect/Layer";
+import { fillReferences, type Variables } from "../../domain/config/env-references.js";
+import type { OpenClawConfig } from "../../domain/contract/values.js";
+import { copyData, isRecord, nestsDeeperThan } from "../../domain/data.js";
+import type { ConfigError } from "../../domain/errors.js";
+import { type ConfigDocument, ConfigSource } from "../../services/config-source.js";
+import { MAX_DEPTH } from "../json5/read.js";
+import { type ConfigFile, type ConfigOptions, resolveConfigFile } from "./environment.js";
+import { configError, notAnObject, readConfigFile } from "./files.js";
+import { expandIncludes, hasInclude, locateIn } from "./includes.js";
+
+const snapshot = (config: unknown): Either.Either<OpenClawConfig, ConfigError> => {
+  const invalid = (message: string, fix: string) => Either.left(configError({ code: "config_invalid", message, fix }));
+  if (!isRecord(config)) return Either.left(notAnObject(undefined));
+  if (nestsDeeperThan(config, MAX_DEPTH)) {
+    return invalid(`The config contains itself, or nests more than ${MAX_DEPTH} deep.`, "Pass plain JSON data.");
+  }
+  if (hasInclude(config)) {
+    return invalid("$include works only in a config file.", "Pass the file's path, or merge the objects yourself.");
+  }
+  return Either.right(copyData(config));
+};
+
+const objectSource = (config: unknown, variables: Variables): ConfigSource["Type"] => ({
+  file: undefined,
+  read: Effect.map(snapshot(config), (value) => ({ ...fillReferences(value, variables), locate: () => undefined })),
+  write: () =>
+    configError({
+      code: "config_read_only",
+      message: "The config was given as an object, so there is no file to write.",
+      fix: "Give the path of a config file as `config`.",
+    }),
+});
+
+const readDocument = (file: ConfigFile, variables: Variables): Either.Either<ConfigDocument, ConfigError> =>
+  Either.gen(function* () {
+    const sourced = yield* expandIncludes(file.path, yield* readConfigFile(file), variables);
+    if (!isRecord(sourced.value)) return yield* Either.left(notAnObject(sourced.where()));
+    return { ...fillReferences(sourced.value, variables), locate: (path) => locateIn(sourced, path) };
+  });
+
+const fileSource = (file: ConfigFile, variables: Variables): ConfigSource["Type"] => ({
+  file: file.path,
+  read: Effect.suspend(() => readDocument(file, variables)),
+  write: () =>
+    configError({
+      code: "config_read_only",
+      message: "The config file is open for reading only.",
+      fix: "Edit the file by hand.",
+      location: { file: file.path },
+    }),
+});
+
+/** A file is read afresh each time. An object is copied once, when the layer is built. */
+export const configSourceLayer = (options: ConfigOptions): Layer.Layer<ConfigSource> =>
+  Layer.sync(ConfigSource, () => {
+    const variables = options.env ?? process.env;
+    const file = resolveConfigFile(options);
+    return file ? fileSource(file, variables) : objectSource(options.config, variables);
+  });
