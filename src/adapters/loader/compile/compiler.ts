@@ -1,0 +1,94 @@
+import { readFileSync } from "node:fs";
+import { compileFunction } from "node:vm";
+import { syntaxError } from "../errors.js";
+import type { Cache, CacheEntry } from "./cache.js";
+import type { Esbuild } from "./esbuild.js";
+import { positionMapper } from "./positions.js";
+import { type Program, type Shape, type Wrapper, wrap, wrapperParameters } from "./program.js";
+import { needsCompiler, transform, transformSync } from "./transform.js";
+
+/** A file that is ready to run. It holds no state, so any number of spaces can run it. */
+export interface Unit extends Shape {
+  readonly wrapper: Wrapper;
+  /** Fetches the source maps. They are unknown if the cache has been emptied since. */
+  readonly mappings: () => Program["mappings"] | undefined;
+}
+
+export interface Compiler {
+  /** Gives a promise only when esbuild is needed. */
+  readonly compile: (file: string) => Unit | Promise<Unit>;
+  readonly compileSync: (file: string) => Unit;
+}
+
+const decode = (bytes: Buffer) => new TextDecoder().decode(bytes).replace(/^#!/, "//");
+
+const toUnit = (file: string, { shape, code }: Omit<Program, "mappings">, mappings: Unit["mappings"]): Unit => {
+  try {
+    return { ...shape, mappings, wrapper: compileFunction(code, wrapperParameters, { filename: file }) as Wrapper };
+  } catch (error) {
+    // Such as a bad regular expression, which esbuild lets through. Node starts the stack with `file:line`.
+    const { message, stack = "" } = error as SyntaxError;
+    const line = Number(/^.*:(\d+)\n/.exec(stack)?.[1]);
+    const known = mappings();
+    throw syntaxError(message, { file, ...(known && line ? positionMapper(known)({ line, column: 1 }) : {}) });
+  }
+};
+
+const held = (mappings: Program["mappings"]) => () => mappings;
+const noMappings = held([]);
+
+/** CommonJS that has no `import()` runs as it is. */
+const asPlainScript = (file: string, bytes: Buffer): Unit | undefined => {
+  if (needsCompiler(file) || file.endsWith(".mjs") || bytes.includes("import")) return undefined;
+  const source = decode(bytes);
+  if (/\bexport\b/.test(source)) return undefined;
+  try {
+    const options = { filename: file, lineOffset: -1 };
+    const wrapper = compileFunction(wrap("script", "", source), wrapperParameters, options) as Wrapper;
+    return { body: "script", esm: false, imports: [], wrapper, mappings: noMappings };
+  } catch {
+    // It has top-level `await`, or a mistake that esbuild describes better.
+    return undefined;
+  }
+};
+
+const store = (file: string, entry: CacheEntry, program: Program): Unit =>
+  toUnit(file, program, entry.write(program) ? entry.readMappings : held(program.mappings));
+
+export const makeCompiler = (cache: Cache, esbuild: Esbuild): Compiler => {
+  const lookUp = <A>(file: string, onMiss: (source: string, entry: CacheEntry) => A): Unit | A => {
+    const bytes = readFileSync(file);
+    const plain = asPlainScript(file, bytes);
+    if (plain) return plain;
+    const entry = cache(file, bytes);
+    const cached = entry.read();
+    return cached ? toUnit(file, cached, entry.readMappings) : onMiss(decode(bytes), entry);
+  };
+  return {
+    compile: (file) =>
+      lookUp(file, async (source, entry) => store(file, entry, await transform(esbuild, file, source))),
+    compileSync: (file) => lookUp(file, (source, entry) => store(file, entry, transformSync(esbuild, file, source))),
+  };
+};
+
+/** Compiles each file once, however many ask for it at a time. Later changes to a file are not seen. */
+export const remembering = (compiler: Compiler): Compiler => {
+  const units = new Map<string, Unit>();
+  const pending = new Map<string, Promise<Unit>>();
+  const keep = (file: string, unit: Unit) => {
+    units.set(file, unit);
+    return unit;
+  };
+  return {
+    compileSync: (file) => units.get(file) ?? keep(file, compiler.compileSync(file)),
+    compile: (file) => {
+      const known = units.get(file) ?? pending.get(file);
+      if (known) return known;
+      const result = compiler.compile(file);
+      if (!(result instanceof Promise)) return keep(file, result);
+      const promise = result.then((unit) => units.get(file) ?? keep(file, unit)).finally(() => pending.delete(file));
+      pending.set(file, promise);
+      return promise;
+    },
+  };
+};

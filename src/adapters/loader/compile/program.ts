@@ -1,0 +1,58 @@
+import type { Position } from "./positions.js";
+
+/** An `import` or `export ... from` statement that is left once types are gone. */
+export interface StaticImport extends Position {
+  readonly specifier: string;
+  /** `named` covers default and bare imports too; `star` is `export *`. */
+  readonly form: "named" | "namespace" | "star";
+  /** The exports that a `named` import takes. */
+  readonly names: ReadonlyArray<string>;
+}
+
+export interface Shape {
+  /**
+   * - `script`: a plain function.
+   * - `module`: a generator. Its first step binds imports and exports, and its second runs the file. So, as in an ES
+   *   module, a function declaration can be called across a cycle before its file has run.
+   * - `async`: the same as an async generator, for top-level `await`.
+   */
+  readonly body: "script" | "module" | "async";
+  /** Whether it exports with `export`, and not through `module.exports`. */
+  readonly esm: boolean;
+  readonly imports: ReadonlyArray<StaticImport>;
+}
+
+/** A transformed file. Nothing in it depends on the file's path. */
+export interface Program {
+  readonly shape: Shape;
+  /** The text of a `Wrapper`. Its first line is the loader's own. */
+  readonly code: string;
+  /** For `positionMapper`. Each `;` ends a line, so a leading one allows for the loader's. */
+  readonly mappings: ReadonlyArray<string>;
+}
+
+/** What transformed code knows as `__chela`. */
+export interface Bridge {
+  /** The object through which the static import at this index is read. */
+  readonly link: (index: number) => object;
+  readonly export: (getters: Record<string, () => unknown>) => void;
+  readonly import: (specifier: unknown) => Promise<unknown>;
+  readonly meta: object;
+}
+
+export const wrapperParameters = ["exports", "require", "module", "__filename", "__dirname", "__chela"];
+
+/** Gives the file's body, nested so that the file may declare its own `require` or `__dirname`. */
+export type Wrapper = (
+  exports: unknown,
+  require: unknown,
+  module: unknown,
+  filename: string,
+  dirname: string,
+  bridge: Bridge,
+) => (this: unknown) => unknown;
+
+const keywords = { script: "function", module: "function*", async: "async function*" };
+
+export const wrap = (body: Shape["body"], prologue: string, text: string): string =>
+  `return ${keywords[body]} () {${prologue}\n${text}\n}`;

@@ -1,0 +1,68 @@
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { ModuleLoader, type ModuleSpace } from "../../services/module-loader.js";
+import { enterHost } from "../plugin-sdk/lib/host.js";
+import { diskCache, noCache } from "./compile/cache.js";
+import { makeCompiler, remembering } from "./compile/compiler.js";
+import { makeEsbuild } from "./compile/esbuild.js";
+import { makeNatives } from "./native.js";
+import { Registry, type RegistryOptions } from "./registry.js";
+import { makeResolvers } from "./resolve/resolver.js";
+import { makeSdkGaps } from "./sdk/gaps.js";
+import { Tracer } from "./tracer.js";
+
+/**
+ * Closing lets go of the registry without emptying it. Plugin code that is still running holds it too, and so goes on
+ * seeing one instance of each module; once that code is gone, all of it is garbage.
+ */
+const closable = (registry: Registry | undefined, tracer: Tracer, files: RegistryOptions["files"]) => {
+  const space: ModuleSpace = {
+    load: (file) =>
+      Effect.tryPromise({
+        try: () => registry?.load(file) ?? Promise.reject(new Error(`Cannot load ${file}: its plugin was unloaded.`)),
+        catch: (thrown) => thrown,
+      }).pipe(Effect.map(({ exports }) => exports)),
+    trace: (thrown) => tracer.trace(thrown),
+    files: () => [...files],
+  };
+  const close = Effect.sync(() => {
+    registry = undefined;
+  });
+  return { space, close };
+};
+
+/** Loads plugins from the file system. Transformed code is kept in `cacheDir`, if there is one. */
+export const moduleLoaderLayer = (options: { readonly cacheDir: string | undefined }): Layer.Layer<ModuleLoader> =>
+  Layer.scoped(
+    ModuleLoader,
+    Effect.gen(function* () {
+      const esbuild = yield* Effect.acquireRelease(Effect.sync(makeEsbuild), ({ release }) => Effect.sync(release));
+      const compiler = makeCompiler(options.cacheDir === undefined ? noCache : diskCache(options.cacheDir), esbuild);
+      const sdkCompiler = remembering(compiler);
+      const resolverFor = makeResolvers();
+      const natives = makeNatives();
+
+      return ModuleLoader.of({
+        enter: enterHost,
+        open: ({ rootDir, host, observer }) =>
+          Effect.acquireRelease(
+            Effect.sync(() => {
+              const tracer = new Tracer();
+              const files = new Set<string>();
+              const own = remembering(compiler);
+              const registry = new Registry({
+                host,
+                resolver: resolverFor(rootDir),
+                compilers: { plugin: own, dependency: own, sdk: sdkCompiler },
+                natives,
+                gaps: makeSdkGaps(host.pluginId, observer),
+                tracer,
+                files,
+              });
+              return closable(registry, tracer, files);
+            }),
+            ({ close }) => close,
+          ).pipe(Effect.map(({ space }) => space)),
+      });
+    }),
+  );

@@ -1,0 +1,31 @@
+import { inventory } from "../../plugin-sdk/inventory.js";
+
+/** OpenClaw's package, under each name that it has had. None of its code is ever run. */
+export const hostPackages: ReadonlyArray<string> = ["openclaw", "clawdbot", "moltbot"];
+
+/** An import of OpenClaw or of the SDK. */
+export interface SdkRequest {
+  /** The specifier in today's spelling. */
+  readonly name: string;
+  /** The inventory key, if it is one that is served. */
+  readonly key: string | undefined;
+  /** Whether today's OpenClaw would refuse what is served here. */
+  readonly removed: boolean;
+}
+
+const sdkSpecifier = /^(?:@?(openclaw|clawdbot|moltbot)|chela)\/plugin-sdk(?:\/(.+?))?(?:\.js)?$/;
+
+export const parseSdkSpecifier = (specifier: string): SdkRequest | undefined => {
+  const match = sdkSpecifier.exec(specifier);
+  if (!match) {
+    const isHost = hostPackages.includes(specifier.split("/", 1)[0] ?? "");
+    return isHost ? { name: specifier.replace(/^[^/]+/, "openclaw"), key: undefined, removed: false } : undefined;
+  }
+  const [, spelling = "openclaw", key = "index"] = match;
+  const status = Object.hasOwn(inventory, key) ? inventory[key] : undefined;
+  return {
+    name: key === "index" ? "openclaw/plugin-sdk" : `openclaw/plugin-sdk/${key}`,
+    key: status === undefined || status === "test-only" ? undefined : key,
+    removed: status === "deprecated" || spelling !== "openclaw",
+  };
+};
