@@ -53,13 +53,13 @@ export const locateIn = (sourced: Sourced, [key, ...rest]: Path): Location => {
 export const hasInclude = (value: unknown): boolean =>
   childrenOf(value).some(([key, child]) => key === INCLUDE || hasInclude(child));
 
-const realPath = (path: string): string =>
+export const realPath = (path: string): string =>
   Either.getOrElse(
     Either.try(() => realpathSync(path)),
     () => path,
   );
 
-const isInside = (folder: string, path: string): boolean => {
+export const isInside = (folder: string, path: string): boolean => {
   const way = relative(folder, path);
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
 };

@@ -10,6 +10,7 @@ import { MAX_DEPTH } from "../json5/read.js";
 import { type ConfigFile, type ConfigOptions, resolveConfigFile } from "./environment.js";
 import { configError, notAnObject, readConfigFile } from "./files.js";
 import { expandIncludes, hasInclude, locateIn } from "./includes.js";
+import { writeConfig } from "./write.js";
 
 const snapshot = (config: unknown): Either.Either<OpenClawConfig, ConfigError> => {
   const invalid = (message: string, fix: string) => Either.left(configError({ code: "config_invalid", message, fix }));
@@ -44,13 +45,7 @@ const readDocument = (file: ConfigFile, variables: Variables): Either.Either<Con
 const fileSource = (file: ConfigFile, variables: Variables): ConfigSource["Type"] => ({
   file: file.path,
   read: Effect.suspend(() => readDocument(file, variables)),
-  write: () =>
-    configError({
-      code: "config_read_only",
-      message: "The config file is open for reading only.",
-      fix: "Edit the file by hand.",
-      location: { file: file.path },
-    }),
+  write: (before, after) => Effect.suspend(() => writeConfig(file, before, after, variables)),
 });
 
 /** A file is read afresh each time. An object is copied once, when the layer is built. */

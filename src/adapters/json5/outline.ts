@@ -19,7 +19,7 @@ export interface Member {
 }
 
 const STRING = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"|'[^'\\]*(?:\\[^][^'\\]*)*'`;
-const COMMENT = String.raw`//.*|/\*[^]*?\*/`;
+export const COMMENT = String.raw`//.*|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/`;
 const TOKEN = new RegExp(String.raw`${COMMENT}|${STRING}|[{}[\],:]|[^\s{}[\],:/]+`, "g");
 const ALL_BUT_COLONS = new RegExp(`${COMMENT}|${STRING}|[^:"'/]+`, "g");
 const COMMENTS = new RegExp(COMMENT, "g");
@@ -56,8 +56,12 @@ export const outlineOf = (text: string): Outline => {
   return readValue();
 };
 
+/** Of a repeated key, the one that counts. */
+export const memberOf = (outline: Outline, key: string | number | undefined): Member | undefined =>
+  key === undefined ? undefined : outline.members.findLast((member) => `${member.key}` === `${key}`);
+
 /** The offset of the member at `path`, else that of its nearest ancestor that is written. */
 export const offsetOf = (outline: Outline, [key, ...rest]: Path, start = outline.start): number => {
-  const member = key === undefined ? undefined : outline.members.findLast((each) => `${each.key}` === `${key}`);
+  const member = memberOf(outline, key);
   return member ? offsetOf(member.value, rest, member.start) : start;
 };

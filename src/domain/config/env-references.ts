@@ -18,6 +18,13 @@ export const fillText = (text: string, variables: Variables, onUnresolved?: (var
     return variables[name] || written;
   });
 
+/** The variables that `text` refers to. */
+export const variablesIn = (text: string): ReadonlyArray<string> =>
+  [...text.matchAll(REFERENCE)].flatMap(([, escaped, name]) => (escaped ? [] : [name as string]));
+
+/** What to write so that `text` is read back as it is. */
+export const escapeText = (text: string): string => text.replace(REFERENCE, (written) => `$${written}`);
+
 /** A copy of `config` with the references in its strings filled in. Keys are left alone. */
 export const fillReferences = <T>(
   config: T,
