@@ -218,7 +218,6 @@ export class Registry implements Loading {
       export: (getters) => {
         for (const [name, get] of Object.entries(getters)) namespace.define(name, get);
       },
-      import: async (specifier) => this.#import(String(specifier), module),
       get meta() {
         return getMeta();
       },
@@ -231,7 +230,10 @@ export class Registry implements Loading {
     else namespace.define("default", () => handle.exports);
 
     this.#options.tracer.add(file, module.origin === "plugin", unit.mappings);
-    const body = unit.wrapper(exports, require, scoped, file, dir, bridge).bind(unit.esm ? undefined : exports);
+    const dynamicImport = async (specifier: unknown) => this.#import(String(specifier), module);
+    const body = unit
+      .wrapper(exports, require, scoped, file, dir, bridge, dynamicImport)
+      .bind(unit.esm ? undefined : exports);
     if (unit.body === "script") return body;
     const steps = body() as Iterator<void> | AsyncIterator<void>;
     steps.next();

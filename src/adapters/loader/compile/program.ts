@@ -36,11 +36,13 @@ export interface Bridge {
   /** The object through which the static import at this index is read. */
   readonly link: (index: number) => object;
   readonly export: (getters: Record<string, () => unknown>) => void;
-  readonly import: (specifier: unknown) => Promise<unknown>;
   readonly meta: object;
 }
 
-export const wrapperParameters = ["exports", "require", "module", "__filename", "__dirname", "__chela"];
+/** Takes the place of `import` in `import()`. It has the same length, so that no column moves. */
+export const importFunction = "$load$";
+
+export const wrapperParameters = ["exports", "require", "module", "__filename", "__dirname", "__chela", importFunction];
 
 /** Gives the file's body, nested so that the file may declare its own `require` or `__dirname`. */
 export type Wrapper = (
@@ -50,6 +52,7 @@ export type Wrapper = (
   filename: string,
   dirname: string,
   bridge: Bridge,
+  dynamicImport: (specifier: unknown) => Promise<unknown>,
 ) => (this: unknown) => unknown;
 
 const keywords = { script: "function", module: "function*", async: "async function*" };

@@ -20,7 +20,6 @@ export const outputOptions = {
   legalComments: "none",
   platform: "neutral",
   define: { require: ownRequire, "import.meta": "__chela.meta" },
-  supported: { "dynamic-import": false },
 } satisfies TransformOptions;
 
 const quoted = String.raw`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`;
@@ -42,7 +41,6 @@ const esmHeader = header(
 );
 const esmExports = /^export \{(?<list>[^;`]*)\};\n(?![\s\S])/m;
 const importedMember = new RegExp(String.raw`\b(import_[\w$]*)(?:\.([\w$]+)|\[(${quoted})\])`, "g");
-const loweredImport = /Promise\.resolve\(\)\.then\(\(\) => __toESM\d*\(require\(/g;
 
 type Groups = Partial<Record<string, string>>;
 type Found = Omit<StaticImport, "line" | "column"> & { readonly generatedLine: number };
@@ -52,7 +50,7 @@ const unquote = (literal: string): string =>
 
 const oneLine = (text: string) => text.replaceAll("\n", " ");
 
-/** Blanks the header's statements, after showing each to `visit`, and restores `import()` and `require`. */
+/** Blanks the header's statements, after showing each to `visit`, and restores `require`. */
 const takeHeader = (code: string, pattern: RegExp, visit: (groups: Groups, line: number) => void): string => {
   let line = 1;
   let counted = 0;
@@ -66,7 +64,6 @@ const takeHeader = (code: string, pattern: RegExp, visit: (groups: Groups, line:
       visit(groups, line);
       return statement.replace(/.+/g, "");
     })
-    .replace(loweredImport, (call) => "__chela.import(((".padEnd(call.length))
     .replaceAll(ownRequire, "require");
 };
 
@@ -125,6 +122,12 @@ const namesIn = (clause: string): Array<string> => [
   ...pairs(/\{([\s\S]*)\}/.exec(clause)?.[1] ?? "").map(([name]) => (/^["']/.test(name) ? unquote(name) : name)),
 ];
 
+/** sucrase writes a use of `import { "a-b" as x }` as `_0."a-b"`. */
+const bracketed = (code: string, found: ReadonlyArray<Found>): string =>
+  found.some(({ names }) => names.some((name) => !/^[\w$]+$/.test(name)))
+    ? code.replace(new RegExp(String.raw`\b(_\d+)\.(${quoted})`, "g"), "$1[$2]")
+    : code;
+
 /** From esbuild's `esm` format, the only one that allows top-level `await`. sucrase rewrites the uses of imports. */
 export const fromModule = ({ code, map }: TransformResult): Program => {
   const { mappings } = JSON.parse(map);
@@ -150,7 +153,7 @@ export const fromModule = ({ code, map }: TransformResult): Program => {
   const linking = result.code.slice(0, end).replace(/require\('(\d+)'\)/g, "__chela.link($1)");
   return {
     shape: { body: "async", esm: true, imports: withPositions(found, mappings) },
-    code: wrap("async", `${linking}yield;`, result.code.slice(end + 1)),
+    code: wrap("async", `${linking}yield;`, bracketed(result.code.slice(end + 1), found)),
     mappings: [result.sourceMap?.mappings ?? "", `;${mappings}`],
   };
 };
