@@ -1,0 +1,27 @@
+export { formatErrorMessage } from "./lib/http/error-message.js";
+export {
+  isBlockedHostnameOrIp,
+  isLoopbackHost,
+  isPrivateIpAddress,
+  isPrivateOrLoopbackHost,
+} from "./lib/network/addresses.js";
+export { fetchWithSsrFGuard, GuardedFetchRedirectError } from "./lib/network/guarded-fetch.js";
+export {
+  buildHostnameAllowlistPolicyFromSuffixAllowlist,
+  isPrivateNetworkOptInEnabled,
+  mergeSsrFPolicies,
+  resolveSsrFPolicyForUrl,
+  SsrFBlockedError,
+  type SsrFPolicy,
+  ssrfPolicyFromHttpBaseUrlAllowedHostname,
+  ssrfPolicyFromHttpBaseUrlAllowedOrigin,
+  ssrfPolicyFromPrivateNetworkOptIn,
+  ssrfPolicyFromPrivateNetworkOptIn as ssrfPolicyFromAllowPrivateNetwork,
+  ssrfPolicyFromPrivateNetworkOptIn as ssrfPolicyFromDangerouslyAllowPrivateNetwork,
+} from "./lib/network/policy.js";
+export {
+  assertHttpUrlTargetsPrivateNetwork,
+  type LookupFn,
+  resolvePinnedHostname,
+  resolvePinnedHostnameWithPolicy,
+} from "./lib/network/resolve.js";
