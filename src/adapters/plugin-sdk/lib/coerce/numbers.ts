@@ -44,3 +44,14 @@ export const parseStrictNonNegativeInteger = (value: unknown): number | undefine
 
 export const parseStrictPositiveInteger = (value: unknown): number | undefined =>
   asPositiveSafeInteger(parseStrictInteger(value));
+
+export const asNonNegativeFiniteNumber = (value: unknown): number | undefined =>
+  asFiniteNumberInRange(value, { min: 0 });
+
+export const asPositiveFiniteNumber = (value: unknown): number | undefined =>
+  asFiniteNumberInRange(value, { min: 0, minExclusive: true });
+
+export const MAX_TCP_PORT = 65_535;
+
+export const parseTcpPort = (raw: unknown): number | null =>
+  asSafeIntegerInRange(parseStrictInteger(raw), { min: 1, max: MAX_TCP_PORT }) ?? null;

@@ -53,7 +53,7 @@ export const zodJsonSchema = (schema: ZodSchemaLike, io: "input" | "output"): Js
     : { type: "object", additionalProperties: true };
 
 /** Every plugin imports this file and few check a value with it, so ajv is loaded only then. */
-const compile = (schema: JsonSchemaObject): ValidateFunction => {
+const compile = (schema: object): ValidateFunction => {
   const { Ajv }: typeof import("ajv") = createRequire(import.meta.url)("ajv");
   const formats = { uri: (text: string) => URL.canParse(text) };
   return new Ajv({
@@ -77,7 +77,7 @@ const toIssue = ({ instancePath, params, message = "is not valid" }: ErrorObject
 };
 
 /** Fills in defaults, on a copy. Of the string formats only `uri` is enforced. */
-export const jsonSchemaParser = (schema: JsonSchemaObject): Parser => {
+export const jsonSchemaParser = (schema: object): Parser => {
   let validate: ValidateFunction | undefined;
   return (value) => {
     validate ??= compile(schema);

@@ -13,6 +13,8 @@ import {
 
 type Options = Pick<OpenClawPluginConfigSchema, "uiHints" | "safeParse">;
 
+type Built = OpenClawPluginConfigSchema & Required<Pick<OpenClawPluginConfigSchema, "safeParse" | "jsonSchema">>;
+
 const saysNothing = (keyword: string, value: unknown): boolean =>
   (keyword === "$schema" && typeof value === "string") ||
   (keyword === "required" && Array.isArray(value) && value.length === 0) ||
@@ -27,7 +29,7 @@ const tidy = (node: unknown): unknown => {
   return Object.fromEntries(kept.map(([keyword, value]) => [keyword, isData(keyword) ? value : tidy(value)]));
 };
 
-const build = (schema: JsonSchemaObject, parse: Parser, options: Options = {}): OpenClawPluginConfigSchema => ({
+const build = (schema: object, parse: Parser, options: Options = {}): Built => ({
   safeParse:
     options.safeParse ??
     ((value) => {
@@ -40,14 +42,12 @@ const build = (schema: JsonSchemaObject, parse: Parser, options: Options = {}): 
 });
 
 /** For a plugin that has no settings. */
-export const emptyPluginConfigSchema = (): OpenClawPluginConfigSchema => build(emptyJsonSchema(), parseEmpty);
+export const emptyPluginConfigSchema = (): Built => build(emptyJsonSchema(), parseEmpty);
 
 /** From a zod schema. */
-export const buildPluginConfigSchema = (schema: ZodSchemaLike, options?: Options): OpenClawPluginConfigSchema =>
+export const buildPluginConfigSchema = (schema: ZodSchemaLike, options?: Options): Built =>
   build(zodJsonSchema(schema, "input"), zodParser(schema), options);
 
 /** From JSON Schema or TypeBox. Each result keeps its own compiled validator, so `cacheKey` is not needed. */
-export const buildJsonPluginConfigSchema = (
-  schema: JsonSchemaObject,
-  options?: Options & { cacheKey?: string },
-): OpenClawPluginConfigSchema => build(schema, jsonSchemaParser(schema), options);
+export const buildJsonPluginConfigSchema = (schema: object, options?: Options & { cacheKey?: string }): Built =>
+  build(schema, jsonSchemaParser(schema), options);

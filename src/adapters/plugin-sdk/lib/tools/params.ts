@@ -1,4 +1,5 @@
 /** Reading a tool's arguments. Models often answer in snake case, so `maxResults` also finds `max_results`. */
+import { parseBooleanValue } from "../coerce/booleans.js";
 import { normalizeOptionalTrimmedStringList } from "../coerce/lists.js";
 import {
   asFiniteNumber,
@@ -35,7 +36,7 @@ interface NumberOptions extends Requirement {
 const snakeCase = (key: string): string =>
   key.replace(/(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, "_").toLowerCase();
 
-export const readRawParam = (params: Params, key: string): unknown => {
+const readRawParam = (params: Params, key: string): unknown => {
   const name = Object.hasOwn(params, key) ? key : snakeCase(key);
   return Object.hasOwn(params, name) ? params[name] : undefined;
 };
@@ -85,11 +86,11 @@ const describeRange = ({ min, max, minExclusive, maxExclusive }: NumberRange): s
 
 /** Absent, null and blank mean not given. Anything else must fit. */
 const numberReader =
-  <Options extends NumberRange>(kind: string, fit: (number: unknown, range: NumberRange) => number | undefined) =>
+  <Options extends NumberRange>(kind: string, check: (number: unknown, range: NumberRange) => number | undefined) =>
   (params: Params, key: string, options?: Options & { message?: string }): number | undefined => {
     const raw = readRawParam(params, key) ?? "";
     if (readStringValue(raw)?.trim() === "") return undefined;
-    const number = fit(parseStrictFiniteNumber(raw), options ?? {});
+    const number = check(parseStrictFiniteNumber(raw), options ?? {});
     if (number !== undefined) return number;
     throw new ToolInputError(options?.message ?? `${key} must be ${kind}${describeRange(options ?? {})}`);
   };
@@ -103,3 +104,17 @@ export const readPositiveIntegerParam = numberReader<{ max?: number }>("a positi
 export const readNonNegativeIntegerParam = numberReader<{ max?: number }>("a non-negative integer", (number, { max }) =>
   asSafeIntegerInRange(number, { min: 0, max }),
 );
+
+export const readBooleanParam = (params: Params, key: string): boolean | undefined =>
+  parseBooleanValue(readRawParam(params, key), { truthy: ["true"], falsy: ["false"] });
+
+/** An empty emoji is allowed, except to remove one. */
+export const readReactionParams = (
+  params: Params,
+  options: { emojiKey?: string; removeKey?: string; removeErrorMessage: string },
+): { emoji: string; remove: boolean; isEmpty: boolean } => {
+  const emoji = readStringParam(params, options.emojiKey ?? "emoji", { required: true, allowEmpty: true });
+  const remove = params[options.removeKey ?? "remove"] === true;
+  if (remove && emoji === "") throw new ToolInputError(options.removeErrorMessage);
+  return { emoji, remove, isEmpty: emoji === "" };
+};

@@ -1,0 +1,1 @@
+export { readBooleanParam } from "./lib/tools/params.js";

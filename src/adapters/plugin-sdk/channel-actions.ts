@@ -1,0 +1,15 @@
+export {
+  type ActionGate,
+  createActionGate,
+  jsonResult,
+  optionalStringEnum,
+  readNonNegativeIntegerParam,
+  readNumberParam,
+  readPositiveIntegerParam,
+  readReactionParams,
+  readStringArrayParam,
+  readStringOrNumberParam,
+  readStringParam,
+  stringEnum,
+  ToolAuthorizationError,
+} from "./lib/tools/authoring.js";

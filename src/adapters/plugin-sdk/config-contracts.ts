@@ -1,0 +1,1 @@
+export type { OpenClawConfig } from "../../domain/contract/values.js";

@@ -1,0 +1,2 @@
+export * from "./lib/errors/format.js";
+export * from "./lib/errors/inspect.js";

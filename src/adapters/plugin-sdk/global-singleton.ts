@@ -1,0 +1,1 @@
+export { resolveGlobalMap, resolveGlobalSingleton } from "./lib/state/shared.js";

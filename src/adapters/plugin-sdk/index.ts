@@ -1,0 +1,24 @@
+/** The root import, which OpenClaw had up to 2026.7. Older plugins take everything from here. */
+export type { ChannelConfigSchema } from "../../domain/contract/channels.js";
+export type { ContextEngine } from "../../domain/contract/memory.js";
+export type { CliBackendPlugin } from "../../domain/contract/providers.js";
+export type {
+  OpenClawConfig as ClawdbotConfig,
+  OpenClawConfig as MoltbotConfig,
+  SecretInput,
+  SecretRef,
+} from "../../domain/contract/values.js";
+export { normalizeOptionalAccountId } from "./account-id.js";
+export { readBooleanParam } from "./boolean-param.js";
+export * from "./core.js";
+export { extractErrorCode, formatErrorMessage } from "./error-runtime.js";
+export { readJsonFileWithFallback, writeJsonFileAtomically } from "./json-store.js";
+export { detectMime, extensionForMime, getFileExtension } from "./media-mime.js";
+export { createPluginRuntimeStore } from "./runtime-store.js";
+export {
+  hasConfiguredSecretInput,
+  normalizeResolvedSecretInputString,
+  normalizeSecretInputString,
+} from "./secret-input.js";
+export { buildRandomTempFilePath, resolvePreferredOpenClawTmpDir, withTempDownloadPath } from "./temp-path.js";
+export { clamp, escapeRegExp, safeParseJson, sleep } from "./text-utility-runtime.js";

@@ -1,0 +1,105 @@
+import { win32 } from "node:path";
+import { unescape as percentDecode } from "node:querystring";
+import mime from "mime";
+import { normalizeOptionalLowercaseString } from "../coerce/strings.js";
+
+export type MediaKind = "image" | "audio" | "video" | "document" | "sticker" | "unknown";
+
+type Maybe = string | null | undefined;
+
+const SYNONYMS = new Map([
+  ["image/apng", "image/png"],
+  ["text/yaml", "application/yaml"],
+  ["application/x-yaml", "application/yaml"],
+  ["video/vnd.avi", "video/x-msvideo"],
+]);
+
+/** Where plugins expect another answer than the `mime` package gives. */
+const TYPE_OF_EXTENSION = new Map([
+  [".aif", "audio/aiff"],
+  [".aifc", "audio/aiff"],
+  [".aiff", "audio/aiff"],
+  [".flac", "audio/flac"],
+  [".m4a", "audio/x-m4a"],
+  [".opus", "audio/opus"],
+  [".xml", "text/xml"],
+]);
+
+const EXTENSION_OF_TYPE = new Map([
+  ["application/yaml", ".yaml"],
+  ["audio/aac", ".aac"],
+  ["audio/aiff", ".aiff"],
+  ["audio/flac", ".flac"],
+  ["audio/m4a", ".m4a"],
+  ["audio/mpeg", ".mp3"],
+  ["audio/ogg", ".ogg"],
+  ["audio/opus", ".opus"],
+  ["audio/webm", ".webm"],
+  ["audio/x-aiff", ".aiff"],
+  ["image/heic-sequence", ".heic"],
+  ["image/heif-sequence", ".heif"],
+  ["image/jpg", ".jpg"],
+  ["video/quicktime", ".mov"],
+]);
+
+const UNKNOWN_BYTES = "application/octet-stream";
+
+/** Lower case, without parameters. */
+export const normalizeMimeType = (type?: Maybe): string | undefined => {
+  const bare = normalizeOptionalLowercaseString(type?.split(";")[0]);
+  return bare && (SYNONYMS.get(bare) ?? bare);
+};
+
+/** Of a path or an HTTP URL: lower case, with its dot. */
+export const getFileExtension = (filePath?: Maybe): string | undefined => {
+  if (!filePath) return undefined;
+  if (!/^https?:\/\//i.test(filePath) || !URL.canParse(filePath))
+    return win32.extname(filePath).toLowerCase() || undefined;
+  const name = new URL(filePath).pathname.split("/").at(-1) ?? "";
+  return win32.extname(percentDecode(name)).toLowerCase() || undefined;
+};
+
+/** An extension that only says "some bytes", such as `.bin`, has no type. */
+export const mimeTypeFromFilePath = (filePath?: Maybe): string | undefined => {
+  const extension = getFileExtension(filePath) ?? "";
+  const type = TYPE_OF_EXTENSION.get(extension) ?? normalizeMimeType(mime.getType(extension));
+  return type === UNKNOWN_BYTES ? undefined : type;
+};
+
+/** With its dot. */
+export const extensionForMime = (raw?: Maybe): string | undefined => {
+  const type = normalizeMimeType(raw);
+  if (!type || type === UNKNOWN_BYTES) return undefined;
+  const known = mime.getExtension(type);
+  return EXTENSION_OF_TYPE.get(type) ?? (known ? `.${known}` : undefined);
+};
+
+export const mediaKindFromMime = (type?: Maybe): MediaKind | undefined => {
+  if (type?.startsWith("text/") || type?.startsWith("application/")) return "document";
+  return (["image", "audio", "video"] as const).find((kind) => type?.startsWith(`${kind}/`));
+};
+
+/** A container's first bytes do not say what it holds, so a hint may narrow it, but only to one of these. */
+const CONTENTS = new Map([
+  [
+    "application/zip",
+    /\+zip$|^application\/(java-archive|vnd\.(openxmlformats-|oasis\.opendocument\.|android\.package|ms-.*macroenabled))/,
+  ],
+  ["application/x-cfb", /^application\/(msword|vnd\.ms-(excel|powerpoint|outlook))$/],
+  ["video/mp4", /^audio\/(mp4|m4a|x-m4a)$/],
+  ["video/webm", /^audio\/webm$/],
+]);
+
+/** The bytes decide where they can. Then comes the file's name, and last what the sender claims. */
+export const detectMime = async (source: {
+  buffer?: Uint8Array;
+  filePath?: string;
+  headerMime?: Maybe;
+  additionalMimeHints?: ReadonlyArray<Maybe>;
+}): Promise<string | undefined> => {
+  const claims = [source.headerMime, ...(source.additionalMimeHints ?? [])].map(normalizeMimeType);
+  const hints = [mimeTypeFromFilePath(source.filePath), ...claims].filter((hint) => hint !== undefined);
+  const found = source.buffer && (await (await import("file-type")).fileTypeFromBuffer(source.buffer));
+  const sniffed = normalizeMimeType(found?.mime);
+  return sniffed ? (hints.find((hint) => CONTENTS.get(sniffed)?.test(hint)) ?? sniffed) : hints[0];
+};

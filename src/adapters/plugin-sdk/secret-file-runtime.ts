@@ -1,0 +1,1 @@
+export * from "./lib/credentials/secret-file.js";

@@ -1,0 +1,6 @@
+export {
+  readSecretFile,
+  readSecretFileSync,
+  type SecretFileReadOptions,
+  tryReadSecretFileSync,
+} from "./lib/credentials/secret-file.js";

@@ -1,0 +1,2 @@
+export type { SecretInput } from "../../domain/contract/values.js";
+export * from "./lib/credentials/secret-input.js";

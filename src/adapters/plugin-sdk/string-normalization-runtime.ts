@@ -1,0 +1,2 @@
+export { normalizeStringEntries, normalizeStringEntriesLower } from "./lib/coerce/lists.js";
+export * from "./lib/coerce/slugs.js";
