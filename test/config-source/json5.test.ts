@@ -42,6 +42,8 @@ describe.each(Object.entries(savedAs))("a file saved with %s", (_, save) => {
     ["{\n  a: 1\n  b: 2 }", /Unexpected character "b"/, 3, 3],
     ['{\n  a: "open\n}', /line ends inside a string/, 2, 11],
     ["{\n  a: “x” }", /Quotes must be straight/, 2, 6],
+    ["```json\n{}\n```", /Markdown fence/, 1, 1],
+    ["{\n  # note\n}", /comment starts with/, 2, 3],
     ["{\n  a: [1,\n", /cut short/, 2, 9],
     ["{\n  a: { b: 1,\n  'b': 2 } }", /key b is written twice.* line 2/, 3, 3],
   ])("places the fault in %j", (text, message, line, column) => {

@@ -185,6 +185,7 @@ describe("references", () => {
       '{ l: [["${TWIN}", 1], ["${KEY}"]] }',
     ],
     ["the variable is unset", '{ p: "${NO}/a" }', (c) => (c.p += "b"), '{ p: "${NO}/ab" }'],
+    ["an unset one follows a $", '{ p: "${NO}" }', (c) => (c.p = `$${c.p}`), '{ p: "$$${NO}" }'],
     ["a short value recurs", '{ p: "${PORT}" }', (c) => (c.q = "1980s"), '{ p: "${PORT}", q: "1980s" }'],
     ["a literal looks like one", "{ n: 1 }", (c) => (c.n = "${KEY} $${KEY}"), '{ n: "$${KEY} $$${KEY}" }'],
   ])("are kept right when %s", async (_, text, change, expected) => {

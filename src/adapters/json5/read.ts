@@ -41,6 +41,12 @@ const parse = (text: string): unknown => {
   }
 };
 
+const HINTS: ReadonlyArray<readonly [RegExp, string]> = [
+  [/[‘’“”]/, "Quotes must be straight."],
+  [/`/, "Backticks are not quotes, and a Markdown fence must go."],
+  [/#/, "A comment starts with //."],
+];
+
 const explain = (text: string, error: unknown): { message: string; offset: number } => {
   const { message, lineNumber, columnNumber } = error as Error & { lineNumber: number; columnNumber: number };
   if (message.includes("end of input")) {
@@ -54,7 +60,7 @@ const explain = (text: string, error: unknown): { message: string; offset: numbe
   const offset = text.split("\n", lineNumber - 1).reduce((sum, line) => sum + line.length + 1, columnNumber - 1);
   const found = text.charAt(offset);
   if (found === "\n" || found === "\r") return { message: "The line ends inside a string or other value.", offset };
-  const hint = /[‘’“”]/.test(found) ? "Quotes must be straight." : "A comma, quote or bracket may be missing.";
+  const hint = HINTS.find(([pattern]) => pattern.test(found))?.[1] ?? "A comma, quote or bracket may be missing.";
   return { message: `Unexpected character ${JSON.stringify(found)}. ${hint}`, offset };
 };
 

@@ -130,8 +130,12 @@ export const planEdits = (
   const edits: Edit[] = [];
   const issues: Issue[] = [];
 
+  // An unset variable is seen as its own reference, which gives nothing away.
+  const showsHidden = (text: string) =>
+    embedded.some(([value, reference]) => value !== reference && text.includes(value));
+
   const checkKey = (key: string, parent: Path) => {
-    if (embedded.some(([value, reference]) => value !== reference && key.includes(value))) {
+    if (showsHidden(key)) {
       issues.push({ path: parent, message: "would get a key that shows a secret or a variable's value" });
     }
     return key;
@@ -147,10 +151,11 @@ export const planEdits = (
     if (typeof value !== "string") return value;
     if (hidden.whole.has(value)) return hidden.whole.get(value);
     const spelling = embed(value, embedded);
-    if (fillText(spelling, variables) !== value) {
+    if (fillText(spelling, variables) === value) return spelling;
+    if (showsHidden(value)) {
       issues.push({ path, message: "would show a secret or a variable's value where no reference can stand for it" });
     }
-    return spelling;
+    return escapeText(value);
   };
 
   /** What was seen may have more keys than are written, where defaults were filled in. */
