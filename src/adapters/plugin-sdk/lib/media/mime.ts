@@ -14,6 +14,16 @@ const SYNONYMS = new Map([
   ["video/vnd.avi", "video/x-msvideo"],
 ]);
 
+/** Only these are believed. Others mislead: a `.ts` file is seldom video, and a `.php` URL serves anything. */
+const TRUSTED_EXTENSIONS = [
+  "avif bmp gif heic heif jpeg jpg png svg webp",
+  "aac aif aifc aiff amr caf flac m2a m4a m4b mp3 oga ogg opus wav",
+  "avi flv m4v mkv mov mp4 webm wmv",
+  "conf css csv htm html ini js json log md tsv txt xml yaml yml",
+  "doc docx pdf ppt pptx xls xlsx",
+  "7z gz rar tar zip",
+].flatMap((family) => family.split(" "));
+
 /** Where plugins expect another answer than the `mime` package gives. */
 const TYPE_OF_EXTENSION = new Map([
   [".aif", "audio/aiff"],
@@ -42,8 +52,6 @@ const EXTENSION_OF_TYPE = new Map([
   ["video/quicktime", ".mov"],
 ]);
 
-const UNKNOWN_BYTES = "application/octet-stream";
-
 /** Lower case, without parameters. */
 export const normalizeMimeType = (type?: Maybe): string | undefined => {
   const bare = normalizeOptionalLowercaseString(type?.split(";")[0]);
@@ -59,17 +67,16 @@ export const getFileExtension = (filePath?: Maybe): string | undefined => {
   return win32.extname(percentDecode(name)).toLowerCase() || undefined;
 };
 
-/** An extension that only says "some bytes", such as `.bin`, has no type. */
 export const mimeTypeFromFilePath = (filePath?: Maybe): string | undefined => {
   const extension = getFileExtension(filePath) ?? "";
-  const type = TYPE_OF_EXTENSION.get(extension) ?? normalizeMimeType(mime.getType(extension));
-  return type === UNKNOWN_BYTES ? undefined : type;
+  if (!TRUSTED_EXTENSIONS.includes(extension.slice(1))) return undefined;
+  return TYPE_OF_EXTENSION.get(extension) ?? normalizeMimeType(mime.getType(extension));
 };
 
 /** With its dot. */
 export const extensionForMime = (raw?: Maybe): string | undefined => {
   const type = normalizeMimeType(raw);
-  if (!type || type === UNKNOWN_BYTES) return undefined;
+  if (!type || type === "application/octet-stream") return undefined;
   const known = mime.getExtension(type);
   return EXTENSION_OF_TYPE.get(type) ?? (known ? `.${known}` : undefined);
 };
