@@ -60,6 +60,18 @@ describe("file formats", () => {
     expect({ ...loaded }).toEqual({ whole: { default: 1, b: 2 }, b: 2 });
   });
 
+  it.each(["./lib.cjs", "dep"])("gives TypeScript the default that %s marks, as OpenClaw does", async (from) => {
+    const lib = 'Object.defineProperty(exports, "__esModule", { value: true }); exports.default = 1; exports.b = 2;';
+    const loaded = await plugin({
+      "lib.cjs": lib,
+      "node_modules/dep/index.js": lib,
+      "plain.cjs": "module.exports = { default: 3 };",
+      "index.ts": `import one, { b } from "${from}"; import * as all from "${from}"; import plain from "./plain.cjs";
+        export default [one, b, all.default, all.b, (await import("${from}")).default, plain];`,
+    }).load();
+    expect(loaded.default).toEqual([1, 2, 1, 2, 1, { default: 3 }]);
+  });
+
   it("runs CommonJS that esbuild has bundled", async () => {
     const loaded = await plugin({
       "index.cjs": [
@@ -78,9 +90,11 @@ describe("file formats", () => {
     const text = '\nvar a = require("a");\nimport b from "b";\nimport("c"); import.meta.url;\nexport {\n  d\n};\n';
     const loaded = await plugin({
       "index.ts": `${wait} export const text = \`${text}\`; import { sep } from "node:path"; export { sep };
+        export * from "node:os"; export { join } from "node:path"; using _ = null;
         export const object = { import(x) { return x } };`,
     }).load();
     expect([loaded.text, loaded.object.import(1), loaded.sep.length]).toEqual([text, 1, 1]);
+    expect([typeof loaded.tmpdir, typeof loaded.join]).toEqual(["function", "function"]);
   });
 });
 

@@ -20,21 +20,23 @@ export const makeLoader = (cacheDir?: string) => {
 
   const open = (dir: string, pluginId = "demo") => {
     const seen = { missing: [] as any[], missed: [] as string[], removed: [] as any[] };
-    const host: any = { pluginId, runtime: {}, env: {}, stores: new Map() };
+    const runtime = { state: { resolveStateDir: () => dir } };
+    const host: any = { pluginId, runtime, env: {}, stores: new Map() };
     const observer = {
       missingImport: (name, location) => seen.missing.push({ name, ...location }),
       missedLookup: (name) => seen.missed.push(name),
       removedImport: (name, location) => seen.removed.push({ name, ...location }),
     };
     const space = Effect.runSync(Scope.extend(service.open({ rootDir: dir, host, observer }), scope));
-    const attempt = (file) => Effect.runPromise(Effect.either(space.load(join(dir, file))));
+    const outcome = (file) => Effect.runPromise(Effect.either(space.load(join(dir, file))));
     return {
       ...space,
       dir,
       host,
       seen,
-      load: async (file = "index.ts"): Promise<any> => Either.getOrThrowWith(await attempt(file), (error) => error),
-      failure: async (file = "index.ts"): Promise<any> => Either.getOrThrow(Either.flip(await attempt(file))),
+      outcome,
+      load: async (file = "index.ts"): Promise<any> => Either.getOrThrowWith(await outcome(file), (error) => error),
+      failure: async (file = "index.ts"): Promise<any> => Either.getOrThrow(Either.flip(await outcome(file))),
     };
   };
   return { service, open, close };

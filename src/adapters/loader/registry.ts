@@ -6,15 +6,14 @@
  * 3. evaluate: run each file once, after its imports.
  */
 import { dirname } from "node:path";
-import { types } from "node:util";
 import type { SdkHost } from "../../domain/contract/runtime.js";
-import type { Location } from "../../domain/diagnostics/diagnostic.js";
 import { enterHost } from "../plugin-sdk/lib/host.js";
 import type { Compiler, Unit } from "./compile/compiler.js";
-import type { Bridge, StaticImport } from "./compile/program.js";
+import type { Bridge } from "./compile/program.js";
 import { codedError, codeOf, locate, locationOf } from "./errors.js";
 import { nativeRequire } from "./installation.js";
 import { readJson } from "./json.js";
+import { type Edge, fail, finish, formatOf, type Module, namespaceFor, placeOf, sdkStarsOf } from "./module.js";
 import { type Loading, makeImportMeta, makeModuleBuiltin, makeRequire } from "./module-scope.js";
 import { Namespace } from "./namespace.js";
 import { asBuiltin, type Builtin, type Natives } from "./native.js";
@@ -22,32 +21,6 @@ import type { Condition } from "./resolve/package-map.js";
 import type { Importer, Origin, Resolve, Resolver, Target } from "./resolve/resolver.js";
 import type { SdkGaps } from "./sdk/gaps.js";
 import type { Tracer } from "./tracer.js";
-
-interface Module extends Importer {
-  readonly origin: Origin;
-  readonly query: string;
-  readonly namespace: Namespace;
-  /** The `module` that its code sees. `exports` is what `require` gives. */
-  readonly handle: { exports: unknown; loaded?: boolean };
-  /** How it is run. `given` is one that the loader makes up. */
-  format: "source" | "json" | "native-cjs" | "native-esm" | "given";
-  state: "new" | "linked" | "running" | "done" | "failed";
-  error?: unknown;
-  unit?: Unit;
-  edges?: ReadonlyArray<Edge>;
-  /** Runs the linked file. */
-  body?: () => unknown;
-  /** While top-level `await` is under way. It never rejects. */
-  settling?: Promise<void>;
-}
-
-interface Edge {
-  readonly statement: StaticImport;
-  readonly target: Target;
-  readonly module: Module;
-  /** What a named import is read through, if some of its names may turn out to be missing from the SDK. */
-  view?: object;
-}
 
 export interface RegistryOptions {
   readonly host: SdkHost;
@@ -59,23 +32,6 @@ export interface RegistryOptions {
   /** Gains each of the plugin's own files as it starts to run. */
   readonly files: Set<string>;
 }
-
-const placeOf = ({ file }: Module, { line, column }: StaticImport): Location => ({ file, line, column });
-
-const fail = (module: Module, error: unknown): unknown => {
-  module.state = "failed";
-  module.error = error;
-  return error;
-};
-
-/** The SDK subpaths whose names a module passes on with `export *`, at any depth. */
-const sdkStarsOf = (module: Module, seen = new Set<Module>()): Array<Target> => {
-  if (seen.has(module)) return [];
-  seen.add(module);
-  return (module.edges ?? [])
-    .filter(({ statement }) => statement.form === "star")
-    .flatMap((edge) => (edge.target.sdk ? [edge.target] : sdkStarsOf(edge.module, seen)));
-};
 
 export class Registry implements Loading {
   readonly resolve: Resolve;
@@ -101,14 +57,14 @@ export class Registry implements Loading {
     const module = this.#moduleFor(target);
     this.#link(module);
     this.#evaluate(module, this.#chain ?? new Set(), false).next();
-    return target.sdk ? this.#namespaceOf(target, module) : module.handle.exports;
+    return target.sdk ? this.#namespaceOf(target, module, importer) : module.handle.exports;
   }
 
   async #import(specifier: string, importer: Importer): Promise<object> {
     const target = this.#resolveCall(specifier, importer, "import");
     const module = this.#moduleFor(target);
     await this.#run(module);
-    return this.#namespaceOf(target, module);
+    return this.#namespaceOf(target, module, importer);
   }
 
   async #run(module: Module): Promise<void> {
@@ -127,8 +83,8 @@ export class Registry implements Loading {
     return target;
   }
 
-  #namespaceOf({ sdk }: Target, { namespace }: Module): object {
-    return sdk ? this.#options.gaps.watch(sdk.name, namespace.object) : namespace.object;
+  #namespaceOf({ sdk }: Target, module: Module, importer: Importer): object {
+    return sdk ? this.#options.gaps.watch(sdk.name, module.namespace.object) : namespaceFor(importer, module);
   }
 
   #moduleFor(target: Target): Module {
@@ -184,14 +140,26 @@ export class Registry implements Loading {
     return module.edges;
   }
 
+  #unitOf(module: Module): Unit {
+    if (module.state === "failed") throw module.error;
+    try {
+      module.unit ??= this.#options.compilers[module.origin].compileSync(module.file);
+      return module.unit;
+    } catch (error) {
+      throw fail(module, error);
+    }
+  }
+
   #link(module: Module): void {
     if (module.state === "failed") throw module.error;
     if (module.state !== "new") return;
     module.state = "linked";
     if (module.format !== "source") return;
     try {
-      const unit = module.unit ?? this.#options.compilers[module.origin].compileSync(module.file);
+      const unit = this.#unitOf(module);
       const edges = this.#edgesOf(module, unit);
+      // How an import is bound depends on whether it is CommonJS.
+      for (const edge of edges) if (edge.module.format === "source") this.#unitOf(edge.module);
       module.body = this.#instantiate(module, unit, edges);
       for (const { statement, target, module: imported } of edges) {
         if (target.sdk) {
@@ -214,7 +182,7 @@ export class Registry implements Loading {
     let meta: object | undefined;
     const getMeta = () => (meta ??= makeImportMeta(this, module, module.query));
     const bridge: Bridge = {
-      link: (index) => this.#bind(edges[index] as Edge),
+      link: (index) => this.#bind(module, edges[index] as Edge),
       export: (getters) => {
         for (const [name, get] of Object.entries(getters)) namespace.define(name, get);
       },
@@ -240,11 +208,11 @@ export class Registry implements Loading {
     return () => steps.next();
   }
 
-  #bind(edge: Edge): object {
+  #bind(importer: Module, edge: Edge): object {
     const { statement, target, module } = edge;
-    if (statement.form === "namespace") return this.#namespaceOf(target, module);
-    const mayLack = target.sdk || (module.format === "source" && module.origin !== "sdk");
-    if (!mayLack) return module.namespace.object;
+    if (statement.form === "namespace") return this.#namespaceOf(target, module, importer);
+    const mayLack = target.sdk || (module.origin !== "sdk" && module.unit?.imports.some(({ form }) => form === "star"));
+    if (!mayLack) return namespaceFor(importer, module);
     edge.view = Object.create(module.namespace.object) as object;
     return edge.view;
   }
@@ -255,7 +223,7 @@ export class Registry implements Loading {
     for (const name of statement.names) {
       if (name in view) continue;
       if (name === "default") {
-        if (target.sdk) Object.defineProperty(view, name, { value: this.#namespaceOf(target, module) });
+        if (target.sdk) Object.defineProperty(view, name, { value: this.#namespaceOf(target, module, importer) });
         continue;
       }
       const sources = target.sdk ? [target] : module.state === "done" ? sdkStarsOf(module) : [];
@@ -345,21 +313,3 @@ export class Registry implements Loading {
     }
   }
 }
-
-const formatOf = (target: Target): Module["format"] => {
-  if (target.kind === "native") return target.esm ? "native-esm" : "native-cjs";
-  if (target.kind === "source") return target.id.endsWith(".json") ? "json" : "source";
-  return "given";
-};
-
-/** As in Node, the default export of CommonJS is all of `module.exports`, whatever `__esModule` says. */
-const finish = (module: Module): void => {
-  const { handle, namespace, unit } = module;
-  if (!unit?.esm) {
-    const isNativeEsm = module.format !== "source" && types.isModuleNamespaceObject(handle.exports);
-    if (!isNativeEsm) namespace.define("default", () => handle.exports);
-    namespace.mirror(handle.exports);
-  }
-  handle.loaded = true;
-  module.state = "done";
-};

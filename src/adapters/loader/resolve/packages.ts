@@ -42,12 +42,13 @@ const readPackage = (dir: string): Package | undefined => {
   };
 };
 
-/** Reads each `package.json` once. */
+/** Reads each `package.json` once. One that is absent is looked for again, since plugins install packages as they run. */
 export const makePackages = (): Packages => {
-  const known = new Map<string, Package | undefined>();
+  const known = new Map<string, Package>();
   const at = (dir: string) => {
-    if (!known.has(dir)) known.set(dir, readPackage(dir));
-    return known.get(dir);
+    const found = known.get(dir) ?? readPackage(dir);
+    if (found) known.set(dir, found);
+    return found;
   };
   const nearest = (dir: string, named: boolean): Package | undefined => {
     if (basename(dir) === "node_modules") return undefined;

@@ -1,11 +1,10 @@
 /** Decides what a specifier means, and whether the space or Node runs it. */
-import { existsSync, realpathSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { dirname, extname, isAbsolute, join, resolve as resolvePath, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { needsCompiler } from "../compile/transform.js";
 import { codedError } from "../errors.js";
-import { sdkDir } from "../installation.js";
+import { realDir, sdkDir } from "../installation.js";
 import { hostPackages, parseSdkSpecifier, type SdkRequest } from "../sdk/specifier.js";
 import { findFile, findInPackage } from "./files.js";
 import { type Condition, mapSubpath } from "./package-map.js";
@@ -48,7 +47,7 @@ const modulesSegment = `${sep}node_modules${sep}`;
 /** The path down to the installed package that holds `file`; empty outside `node_modules`. */
 const installedAt = (file: string) => /^.*[/\\]node_modules[/\\](?:@[^/\\]+[/\\])?[^/\\]+/.exec(file)?.[0] ?? "";
 
-/** Chela's own packages, which a plugin gets if it has no copy. */
+/** Chela's own packages, which a plugin gets if it has no copy. `@sinclair/typebox` has another API, so is not one. */
 const lent = /^typebox(?:\/|$)/;
 
 const notFound = (specifier: string, importer: Importer, condition: Condition, fix: string) =>
@@ -160,7 +159,7 @@ export const makeResolvers = (): ((rootDir: string) => Resolver) => {
 
   return (rootDir) => {
     const packages = makePackages();
-    const root = join(existsSync(rootDir) ? realpathSync.native(rootDir) : resolvePath(rootDir), sep);
+    const root = realDir(rootDir);
     const fromPlugin = makeResolve(packages, root, resolveSdk);
     return {
       resolve: (specifier, importer, condition) => {
