@@ -1,4 +1,4 @@
-export { formatErrorMessage } from "./lib/http/error-message.js";
+export { formatErrorMessage } from "./lib/errors/format.js";
 export {
   isBlockedHostnameOrIp,
   isLoopbackHost,

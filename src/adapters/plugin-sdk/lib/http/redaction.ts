@@ -63,9 +63,10 @@ const spellingsOf = (secret: string): string[] => {
   return [secret, json, json.replaceAll("/", "\\/"), form, form.replaceAll("+", "%20")];
 };
 
-const maskCutEnd = (text: string, secret: string): string => {
-  for (let length = Math.min(secret.length, text.length); length > 0; length--) {
-    if (text.endsWith(secret.slice(0, length))) return text.slice(0, -length) + MASK;
+/** Masks the longest ending that is the start of a secret. `secrets` come longest first. */
+const maskCutEnd = (text: string, secrets: readonly string[]): string => {
+  for (let start = Math.max(text.length - (secrets[0]?.length ?? 0), 0); start < text.length; start++) {
+    if (secrets.some((secret) => secret.startsWith(text.slice(start)))) return text.slice(0, start) + MASK;
   }
   return text;
 };
@@ -80,7 +81,7 @@ export const redact = (
     .flatMap(spellingsOf)
     .sort((a, b) => b.length - a.length);
   const whole = secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
-  const known = cut ? secrets.reduce(maskCutEnd, whole) : whole;
+  const known = cut ? maskCutEnd(whole, secrets) : whole;
   return SECRET_SHAPES.reduce((rest, shape) => rest.replace(shape, `$1${MASK}`), known);
 };
 

@@ -1,5 +1,4 @@
-/** Node fires a longer timer at once. */
-export const MAX_TIMER_MS = 2_147_000_000;
+import { MAX_TIMER_TIMEOUT_MS } from "./delays.js";
 
 export interface TimeoutSignal {
   signal?: AbortSignal;
@@ -29,7 +28,7 @@ export const buildTimeoutAbortSignal = (params: {
     const target = URL.canParse(url) ? ` to ${new URL(url).origin}` : "";
     abort(Object.assign(new Error(`${operation}${target} timed out after ${timeoutMs} ms`), { name: "TimeoutError" }));
   };
-  let timer: NodeJS.Timeout | undefined = setTimeout(expire, Math.min(Math.max(timeoutMs, 1), MAX_TIMER_MS));
+  let timer: NodeJS.Timeout | undefined = setTimeout(expire, Math.min(Math.max(timeoutMs, 1), MAX_TIMER_TIMEOUT_MS));
   const cleanup = (): void => {
     clearTimeout(timer);
     timer = undefined;

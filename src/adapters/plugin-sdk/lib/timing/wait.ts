@@ -1,4 +1,4 @@
-import { MAX_TIMER_MS } from "./timeout-signal.js";
+import { MAX_TIMER_TIMEOUT_MS } from "./delays.js";
 
 /** Rejects with an `AbortError` whose cause is the signal's reason. Uses the global timers, which tests can fake. */
 const pause = (ms: number, signal: AbortSignal | undefined, ref: boolean): Promise<void> =>
@@ -11,7 +11,7 @@ const pause = (ms: number, signal: AbortSignal | undefined, ref: boolean): Promi
       signal?.removeEventListener("abort", abort);
       resolve();
     };
-    const timer = setTimeout(finish, ms > 0 ? Math.min(ms, MAX_TIMER_MS) : 0);
+    const timer = setTimeout(finish, ms > 0 ? Math.min(ms, MAX_TIMER_TIMEOUT_MS) : 0);
     if (!ref) timer.unref();
     if (signal?.aborted) abort();
     else signal?.addEventListener("abort", abort, { once: true });

@@ -1,5 +1,5 @@
 import { asFiniteNumber } from "../coerce/numbers.js";
-import { MAX_TIMER_MS } from "../timing/timeout-signal.js";
+import { MAX_TIMER_TIMEOUT_SECONDS } from "../timing/delays.js";
 import type { SearchConfigRecord } from "./types.js";
 
 export const DEFAULT_SEARCH_COUNT = 5;
@@ -14,7 +14,7 @@ export const resolveSearchCount = (value: unknown, fallback: number): number =>
   fromOneTo(MAX_SEARCH_COUNT, value, fallback);
 
 export const resolveTimeoutSeconds = (value: unknown, fallback: number): number =>
-  fromOneTo(MAX_TIMER_MS / 1000, value, fallback);
+  fromOneTo(MAX_TIMER_TIMEOUT_SECONDS, value, fallback);
 
 /** Zero and less mean the fallback, where `resolveTimeoutSeconds` makes them one second. */
 export const resolvePositiveTimeoutSeconds = (value: unknown, fallback: number): number =>
