@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { expect, it } from "vitest";
 import { inventory } from "../../src/adapters/plugin-sdk/inventory.js";
+import { plugin } from "../loader/support.js";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const sdk = "src/adapters/plugin-sdk";
@@ -46,6 +47,20 @@ it.each(["plugin-entry", "tool-plugin", "channel-core", "core", "index"])(
 
 it("keeps plugin-entry, which every plugin imports, to a few files", async () => {
   expect((await loadedBy("plugin-entry")).length).toBeLessThanOrEqual(8);
+});
+
+it("reaches its lazy libraries and its host when the loader evaluates it", async () => {
+  const space = plugin({
+    "index.ts": `
+      import { buildJsonPluginConfigSchema, detectMime, extensionForMime } from "openclaw/plugin-sdk";
+      import { STATE_DIR } from "openclaw/plugin-sdk/state-paths";
+      export const run = async () => [
+        buildJsonPluginConfigSchema({ properties: { a: { default: 1 } } }).safeParse({}).data,
+        extensionForMime(await detectMime({ buffer: Buffer.from("%PDF-1.7") })),
+        STATE_DIR,
+      ];`,
+  });
+  expect(await (await space.load()).run()).toEqual([{ a: 1 }, ".pdf", space.dir]);
 });
 
 it("compiles a TypeScript plugin, and refuses each wrong use marked in it", () => {
