@@ -199,11 +199,9 @@ export class Registry implements Loading {
 
     this.#options.tracer.add(file, module.origin === "plugin", unit.mappings);
     const dynamicImport = async (specifier: unknown) => this.#import(String(specifier), module);
-    const body = unit
-      .wrapper(exports, require, scoped, file, dir, bridge, dynamicImport)
-      .bind(unit.esm ? undefined : exports);
-    if (unit.body === "script") return body;
-    const steps = body() as Iterator<void> | AsyncIterator<void>;
+    const self = unit.esm ? undefined : exports;
+    const steps = unit.wrapper.call(self, exports, require, scoped, file, dir, bridge, dynamicImport);
+    if (typeof steps === "function") return steps;
     steps.next();
     return () => steps.next();
   }

@@ -5,7 +5,7 @@ import { nativeRequire } from "../installation.js";
 import type { Program } from "./program.js";
 
 /** Raise this with every change to the `Program` that a source gives, or to an entry's layout. */
-const format = 2;
+const format = 4;
 
 /** The disk cache's place for one source text. It never throws: a damaged entry is a miss. */
 export interface CacheEntry {

@@ -4,7 +4,7 @@ import { syntaxError } from "../errors.js";
 import type { Cache, CacheEntry } from "./cache.js";
 import type { Esbuild } from "./esbuild.js";
 import { positionMapper } from "./positions.js";
-import { type Program, type Shape, type Wrapper, wrap, wrapperParameters } from "./program.js";
+import { type Program, type Shape, type Wrapper, wrap } from "./program.js";
 import { needsCompiler, transform, transformSync } from "./transform.js";
 
 /** A file that is ready to run. It holds no state, so any number of spaces can run it. */
@@ -24,7 +24,7 @@ const decode = (bytes: Buffer) => new TextDecoder().decode(bytes).replace(/^#!/,
 
 const toUnit = (file: string, { shape, code }: Omit<Program, "mappings">, mappings: Unit["mappings"]): Unit => {
   try {
-    return { ...shape, mappings, wrapper: compileFunction(code, wrapperParameters, { filename: file }) as Wrapper };
+    return { ...shape, mappings, wrapper: compileFunction(code, [], { filename: file })() };
   } catch (error) {
     // Such as a bad regular expression, which esbuild lets through. Node starts the stack with `file:line`.
     const { message, stack = "" } = error as SyntaxError;
@@ -44,7 +44,7 @@ const asPlainScript = (file: string, bytes: Buffer): Unit | undefined => {
   if (/\bexport\b/.test(source)) return undefined;
   try {
     const options = { filename: file, lineOffset: -1 };
-    const wrapper = compileFunction(wrap("script", "", source), wrapperParameters, options) as Wrapper;
+    const wrapper = compileFunction(wrap("script", "", source), [], options)();
     return { body: "script", esm: false, imports: [], wrapper, mappings: noMappings };
   } catch {
     // It has top-level `await`, or a mistake that esbuild describes better.

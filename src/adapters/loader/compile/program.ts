@@ -25,7 +25,7 @@ export interface Shape {
 /** A transformed file. Nothing in it depends on the file's path. */
 export interface Program {
   readonly shape: Shape;
-  /** The text of a `Wrapper`. Its first line is the loader's own. */
+  /** The body of a function that returns the `Wrapper`. Its first line is the loader's own. */
   readonly code: string;
   /** For `positionMapper`. Each `;` ends a line, so a leading one allows for the loader's. */
   readonly mappings: ReadonlyArray<string>;
@@ -42,10 +42,9 @@ export interface Bridge {
 /** Takes the place of `import` in `import()`. It has the same length, so that no column moves. */
 export const importFunction = "$load$";
 
-export const wrapperParameters = ["exports", "require", "module", "__filename", "__dirname", "__chela", importFunction];
-
-/** Gives the file's body, nested so that the file may declare its own `require` or `__dirname`. */
+/** Makes an instance of the file: the function that runs a `script`, or else the generator. */
 export type Wrapper = (
+  this: unknown,
   exports: unknown,
   require: unknown,
   module: unknown,
@@ -53,9 +52,17 @@ export type Wrapper = (
   dirname: string,
   bridge: Bridge,
   dynamicImport: (specifier: unknown) => Promise<unknown>,
-) => (this: unknown) => unknown;
+) => (() => void) | Iterator<void> | AsyncIterator<void>;
 
-const keywords = { script: "function", module: "function*", async: "async function*" };
+const parameters = `exports, require, module, __filename, __dirname, __chela, ${importFunction}`;
 
-export const wrap = (body: Shape["body"], prologue: string, text: string): string =>
-  `return ${keywords[body]} () {${prologue}\n${text}\n}`;
+/**
+ * The file is nested, in a function or a block, so that it may declare its own `require` or `__dirname`. The brackets
+ * round each function make V8 compile it at once, and not parse it twice.
+ */
+export const wrap = (body: Shape["body"], prologue: string, text: string): string => {
+  if (body === "script")
+    return `return (function (${parameters}) { return (function () {${prologue}\n${text}\n}).bind(this) })`;
+  const keyword = body === "async" ? "async function*" : "function*";
+  return `return (${keyword} (${parameters}) { "use strict"; {${prologue}yield;\n${text}\n} })`;
+};

@@ -105,7 +105,7 @@ export const fromCommonJs = ({ code, map }: TransformResult, strict: boolean): P
   const body = esm || found.length > 0 ? "module" : "script";
   return {
     shape: { body, esm, imports: withPositions(found, mappings) },
-    code: wrap(body, body === "module" ? `"use strict";${prologue}yield;` : strict ? '"use strict";' : "", text),
+    code: wrap(body, body === "script" && strict ? '"use strict";' : prologue, text),
     mappings: [`;${mappings}`],
   };
 };
@@ -153,7 +153,7 @@ export const fromModule = ({ code, map }: TransformResult): Program => {
   const linking = result.code.slice(0, end).replace(/require\('(\d+)'\)/g, "__chela.link($1)");
   return {
     shape: { body: "async", esm: true, imports: withPositions(found, mappings) },
-    code: wrap("async", `${linking}yield;`, bracketed(result.code.slice(end + 1), found)),
+    code: wrap("async", linking, bracketed(result.code.slice(end + 1), found)),
     mappings: [result.sourceMap?.mappings ?? "", `;${mappings}`],
   };
 };
