@@ -1,0 +1,22 @@
+import { getIn } from "../../../../../domain/data.js";
+import { definedFields } from "../fields.js";
+import type { CatalogOutcome, CatalogResult } from "../types.js";
+
+/** Says how a catalog's load went, and turns a failure into an empty catalog. An error's `status` is the HTTP one. */
+export const withOutcome = async (
+  subject: Pick<CatalogOutcome, "provider" | "profileId">,
+  load: () => Promise<CatalogResult>,
+): Promise<CatalogResult> => {
+  const about = definedFields(subject);
+  try {
+    const result = await load();
+    return result && { ...result, outcomes: [{ ...about, status: "ready" }] };
+  } catch (error) {
+    const status = getIn(error, ["status"]);
+    const outcome: CatalogOutcome =
+      status === 401 || status === 403
+        ? { ...about, status: "auth-rejected", rejectionScope: "catalog" }
+        : { ...about, status: "unavailable" };
+    return { providers: {}, outcomes: [outcome] };
+  }
+};

@@ -1,0 +1,8 @@
+export { normalizeSecretInput } from "./lib/credentials/secret-input.js";
+export { createProviderApiKeyAuthMethod } from "./lib/providers/auth/api-key-method.js";
+export {
+  normalizeApiKeyInput,
+  normalizeOptionalSecretInput,
+  validateApiKeyInput,
+} from "./lib/providers/auth/key-input.js";
+export { applyAuthProfileConfig } from "./lib/providers/auth/profile-config.js";

@@ -1,0 +1,9 @@
+export {
+  applyAgentDefaultModelPrimary,
+  applyOnboardAuthAgentModelsAndProviders,
+  resolveAgentModelFallbackValues,
+  resolveAgentModelPrimaryValue,
+  withAgentModelAliases,
+} from "./lib/providers/onboard/agent-models.js";
+export * from "./lib/providers/onboard/presets.js";
+export * from "./lib/providers/onboard/provider-config.js";
