@@ -1,11 +1,20 @@
 import * as Data from "effect/Data";
 import type { Issue } from "./data.js";
-import { type Diagnostic, formatDiagnostic, type Problem } from "./diagnostics/diagnostic.js";
+import { formatDiagnostic, locatedMessage, type Problem } from "./diagnostics/diagnostic.js";
 
 /** Every error carries a `Problem`: a stable `code`, a `message` and a `fix`. */
 
 /** The config cannot be read, understood, enforced or written. */
-export class ConfigError extends Data.TaggedError("ConfigError")<Problem> {}
+export class ConfigError extends Data.TaggedError("ConfigError")<Problem> {
+  static from({ code, message, fix, location }: Problem): ConfigError {
+    return new ConfigError({
+      code,
+      fix,
+      location,
+      message: locatedMessage({ message, location }),
+    });
+  }
+}
 
 /** One plugin cannot be loaded. The host sets it aside, unless it is required. */
 export class PluginError extends Data.TaggedError("PluginError")<Problem & { readonly pluginId: string }> {}
@@ -14,12 +23,12 @@ export class PluginError extends Data.TaggedError("PluginError")<Problem & { rea
 export class RequiredPluginError extends Data.TaggedError("RequiredPluginError")<
   Problem & { readonly pluginId: string }
 > {
-  static because(pluginId: string, cause: Diagnostic): RequiredPluginError {
+  static because(pluginId: string, cause: Problem): RequiredPluginError {
     return new RequiredPluginError({
       code: "plugin_required",
       pluginId,
       message: `A required plugin cannot serve: ${formatDiagnostic({ ...cause, pluginId })}`,
-      fix: `Mend it, or run without it: set plugins.entries.${pluginId}.enabled to false and drop its "required".`,
+      fix: `Mend it, or run without it by setting plugins.entries.${pluginId}.enabled to false.`,
     });
   }
 }

@@ -11,7 +11,6 @@ export const codes = {
     "Remove the key, or give Chela a config of its own.",
   ],
   config_env_missing: ["A `${NAME}` reference names a variable that is unset or empty.", "Set the variable."],
-  config_key_ignored: ["Chela does not act on this key. Plugins still see it.", "Nothing, unless the key is misspelt."],
   config_unknown_id: ["The config names a plugin or channel that was not found.", "Add the plugin, or remove the key."],
   config_read_only: [
     "A plugin tried to write a config that is OpenClaw's, included from another file, or not a file.",

@@ -27,15 +27,51 @@ export interface Diagnostic extends Problem {
 export const formatLocation = ({ file, line, column }: Location): string =>
   [file, line, column].filter((part) => part !== undefined).join(":");
 
+/** The message with the position in front, since the message is often all that gets printed. */
+export const locatedMessage = ({ message, location }: Pick<Problem, "message" | "location">): string =>
+  !location || message.startsWith(location.file) ? message : `${formatLocation(location)}: ${message}`;
+
 /** One line that holds everything: whose, where, the cause, the code and the fix. */
 export const formatDiagnostic = (diagnostic: Problem & Partial<Diagnostic>): string =>
   [
     diagnostic.pluginId && `plugin ${diagnostic.pluginId}:`,
-    diagnostic.location && `${formatLocation(diagnostic.location)}:`,
-    diagnostic.registration && `${diagnostic.registration}:`,
-    diagnostic.message,
+    locatedMessage(diagnostic),
     `[${diagnostic.code}]`,
     `Fix: ${diagnostic.fix}`,
   ]
     .filter(Boolean)
     .join(" ");
+
+/** A problem, as a diagnostic of one plugin. Its message tells the position and the registration too. */
+export const about = (
+  { id, source }: { readonly id: string; readonly source: string },
+  level: Diagnostic["level"],
+  { code, message, fix, location }: Problem,
+  registration?: string,
+): Diagnostic => ({
+  level,
+  pluginId: id,
+  source,
+  message: locatedMessage({ message: registration ? `${registration}: ${message}` : message, location }),
+  code,
+  fix,
+  ...(location && { location }),
+  ...(registration && { registration }),
+});
+
+/** A plugin that misbehaves in a new way on every call must not grow the host without end. */
+const MAX_DIAGNOSTICS = 20_000;
+
+/** Keeps each diagnostic once. `add` tells whether it was new. */
+export const diagnosticSet = (): { add(diagnostic: Diagnostic): boolean; all(): ReadonlyArray<Diagnostic> } => {
+  const byLine = new Map<string, Diagnostic>();
+  return {
+    add: (diagnostic) => {
+      const line = formatDiagnostic(diagnostic);
+      if (byLine.has(line) || byLine.size >= MAX_DIAGNOSTICS) return false;
+      byLine.set(line, diagnostic);
+      return true;
+    },
+    all: () => [...byLine.values()],
+  };
+};

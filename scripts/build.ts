@@ -1,0 +1,41 @@
+import { execFileSync } from "node:child_process";
+import { chmodSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { build } from "esbuild";
+import { inventory } from "../src/adapters/plugin-sdk/inventory.js";
+
+const root = join(import.meta.dirname, "..");
+const dist = join(root, "dist");
+const require = createRequire(import.meta.url);
+
+rmSync(dist, { recursive: true, force: true });
+
+// The library: a file for a file, with types, and with Effect left to the application.
+const tsc = join(dirname(require.resolve("typescript/package.json")), "bin", "tsc");
+execFileSync(process.execPath, [tsc], { cwd: root, stdio: ["ignore", "inherit", "inherit"] });
+for (const part of ["bin", "cli"]) rmSync(join(dist, "adapters", part), { recursive: true });
+for (const [name, status] of Object.entries(inventory)) {
+  if (status === "private" || status === "test-only") rmSync(join(dist, "adapters", "plugin-sdk", `${name}.d.ts`));
+}
+
+// The CLI: a bundle, since reading Effect's modules one by one takes five times as long as all the rest of a start.
+// It stays at the depth of the source, so that paths from `import.meta.url` hold.
+const bin = join(dist, "adapters", "bin");
+await build({
+  entryPoints: [join(root, "src", "adapters", "bin", "chela.ts")],
+  outdir: bin,
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  minifyWhitespace: true,
+  minifySyntax: true,
+  external: ["esbuild", "sucrase", "@effect/schema"],
+  banner: {
+    js: 'import { createRequire as __requireAt } from "node:module"; const require = __requireAt(import.meta.url);',
+  },
+  logLevel: "warning",
+});
+chmodSync(join(bin, "chela.js"), 0o755);

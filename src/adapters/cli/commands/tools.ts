@@ -1,0 +1,73 @@
+import { text as readAll } from "node:stream/consumers";
+import { type Command, Option } from "commander";
+import * as Effect from "effect/Effect";
+import * as Either from "effect/Either";
+import type { AgentToolResult } from "../../../domain/contract/tools.js";
+import { locatedMessage } from "../../../domain/diagnostics/diagnostic.js";
+import type { Caller } from "../../../domain/tools/call.js";
+import { Tools } from "../../../services/tools.js";
+import { parseJson5 } from "../../json5/read.js";
+import { toolHost } from "../../presets/cli.js";
+import { CliError } from "../command-line.js";
+import { blameLivePlugins, type Invocation, runOn } from "../invocation.js";
+import { clip, table } from "../terminal.js";
+
+interface Flags {
+  readonly agent?: string;
+  readonly sessionKey?: string;
+  readonly args?: string;
+  readonly params?: string;
+}
+
+const callerOf = ({ agent, sessionKey }: Flags): Caller => ({ agentId: agent, sessionKey });
+
+const readArguments = async (given: string | undefined): Promise<unknown> => {
+  const text = given === "-" ? await readAll(process.stdin) : given;
+  if (!text?.trim()) return {};
+  return Either.getOrThrowWith(
+    Either.map(parseJson5("arguments", text), ({ value }) => value),
+    (fault) =>
+      new CliError({
+        code: "request_invalid",
+        message: locatedMessage(fault).replace("The file", "The text"),
+        fix: `Give a JSON object, quoted for the shell: '{"key": "value"}'.`,
+      }),
+  );
+};
+
+const asText = ({ content }: AgentToolResult): ReadonlyArray<string> =>
+  content.map((block) => (block.type === "text" ? block.text : `[${block.mimeType} image; --json has its data]`));
+
+export const addToolsCommands = (program: Command, invocation: Invocation): void => {
+  const { terminal, options } = invocation;
+  const withTools = <A, E>(use: (tools: Tools["Type"]) => Effect.Effect<A, E>): Promise<A> =>
+    runOn(toolHost(options), Effect.zipRight(blameLivePlugins(invocation), Effect.flatMap(Tools, use)));
+  const tools = program.command("tools").description("List and call tools, without a gateway");
+  const subcommand = (name: string, description: string): Command =>
+    tools
+      .command(name)
+      .description(description)
+      .option("--agent <id>", "as this agent, under its tool policy")
+      .option("--session-key <key>", "in this session")
+      .option("--json", "print JSON");
+
+  subcommand("list", "List the tools that may be called").action(async (flags: Flags) => {
+    const listed = await withTools((service) => service.list(callerOf(flags)));
+    const rows = listed.map(({ name, pluginId = "", description }) => [name, pluginId, clip(description, 80)]);
+    if (terminal.wantsJson) terminal.json({ tools: listed });
+    else if (rows.length === 0) terminal.print("No tools are offered. chela plugins doctor says why.");
+    else terminal.print(...table([["TOOL", "PLUGIN", "DESCRIPTION"], ...rows]));
+  });
+
+  subcommand("invoke", "Call a tool, through every policy and hook")
+    .argument("<name>")
+    .argument("[args]", "a JSON or JSON5 object, or - to read it from standard input")
+    .option("--args <json>", "the same as [args]")
+    .addOption(new Option("--params <json>").hideHelp())
+    .action(async (toolName: string, given: string | undefined, flags: Flags) => {
+      const args = await readArguments(given ?? flags.args ?? flags.params);
+      const result = await withTools((service) => service.invoke(toolName, args, callerOf(flags)));
+      if (terminal.wantsJson) terminal.json({ ok: true, toolName, result });
+      else terminal.print(...asText(result));
+    });
+};

@@ -1,0 +1,58 @@
+import { plainLine, plainText } from "../../domain/text.js";
+import { toJson } from "../../domain/tools/result.js";
+
+/** Standard output, kept for the command's answer. Whatever else writes to it, plugins above all, goes to standard error. */
+export class Terminal {
+  private readonly write = process.stdout.write.bind(process.stdout);
+
+  constructor(readonly wantsJson: boolean) {
+    process.stdout.write = process.stderr.write.bind(process.stderr);
+    // A reader such as `head` may stop listening.
+    for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  }
+
+  /** For a plugin's own command, whose output is the answer. */
+  handOver(): void {
+    process.stdout.write = this.write;
+  }
+
+  raw(text: string): void {
+    this.write(text);
+  }
+
+  /** Text from plugins cannot drive the terminal. */
+  print(...lines: ReadonlyArray<string>): void {
+    this.write(`${plainText(lines.join("\n"))}\n`);
+  }
+
+  json(value: unknown): void {
+    this.write(`${toJson(value, 2)}\n`);
+  }
+
+  /** Exits once all is written, whatever timers and sockets plugins have left open. */
+  async exit(code: number): Promise<never> {
+    await Promise.all([
+      new Promise((done) => this.write("", done)),
+      new Promise((done) => process.stderr.write("", done)),
+    ]);
+    process.exit(code);
+  }
+}
+
+/** Rows as lines with their columns aligned. */
+export const table = (rows: ReadonlyArray<ReadonlyArray<string>>): ReadonlyArray<string> => {
+  const cells = rows.map((row) => row.map(plainLine));
+  const width = (column: number): number => Math.max(...cells.map((row) => row[column]?.length ?? 0));
+  const widths = cells[0]?.map((_cell, column) => width(column)) ?? [];
+  return cells.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+};
+
+export const clip = (text: string, length: number): string => {
+  const letters = [...plainLine(text)];
+  return letters.length > length ? `${letters.slice(0, length - 1).join("")}…` : letters.join("");
+};

@@ -1,0 +1,121 @@
+import { realpathSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import * as Either from "effect/Either";
+import type { Path } from "../../domain/data.js";
+import type { Location, Problem } from "../../domain/diagnostics/diagnostic.js";
+import type { EntryFiles, Origin } from "../../domain/plugins/candidate.js";
+import { builtTwinsOf, type PackageBlock, SCRIPT_EXTENSIONS } from "../../domain/plugins/package-entries.js";
+
+/** A plugin's folder, with symlinks resolved, and the names that are in it. */
+export interface PluginFolder {
+  readonly root: string;
+  readonly names: ReadonlyArray<string>;
+  readonly origin: Origin;
+}
+
+/** Follows symlinks as far as the path exists. */
+const realPath = (path: string): string => {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+  }
+};
+
+const isFile = (path: string): boolean =>
+  Either.getOrElse(
+    Either.try(() => statSync(path).isFile()),
+    () => false,
+  );
+
+export const scriptNamed = (names: ReadonlyArray<string>, stem: string): string | undefined =>
+  SCRIPT_EXTENSIONS.map((extension) => stem + extension).find((name) => names.includes(name));
+
+const unsafe = (message: string, fix: string, location: Location): Either.Either<never, Problem> =>
+  Either.left({ code: "plugin_path_unsafe", message, fix, location });
+
+/** Code that another user could have written is not run. Hard links are fine. */
+const trusted = (path: string, origin: Origin): Either.Either<string, Problem> => {
+  const user = process.getuid?.();
+  if (user === undefined) return Either.right(path);
+  const { mode, uid } = statSync(path);
+  if (mode & 0o002) return unsafe("Any user can write to it.", "Take that away, with chmod o-w.", { file: path });
+  if (origin !== "bundled" && uid !== user && uid !== 0) {
+    return unsafe(`It belongs to user ${uid}, who is neither you nor root.`, "Make it yours, with chown.", {
+      file: path,
+    });
+  }
+  return Either.right(path);
+};
+
+/** Picks the file for each entry that a package declares. `locate` finds a key of its `openclaw` block. */
+export const resolveEntryFiles = (
+  { root, names, origin }: PluginFolder,
+  block: PackageBlock,
+  locate: (path: Path) => Location,
+): Either.Either<EntryFiles, Problem> => {
+  const inside = (entry: string, key: Path): Either.Either<string, Problem> => {
+    const file = realPath(resolve(root, entry.replaceAll("\\", "/")));
+    const from = relative(root, file);
+    return from === ".." || from.startsWith(`..${sep}`) || isAbsolute(from)
+      ? unsafe(`The entry "${entry}" is outside the plugin's folder.`, "Keep entries inside the package.", locate(key))
+      : Either.right(file);
+  };
+  const present = (entry: string, key: Path, fix: string): Either.Either<string, Problem> =>
+    Either.flatMap(inside(entry, key), (file) => {
+      if (isFile(file)) return trusted(file, origin);
+      const index = SCRIPT_EXTENSIONS.map((extension) => `${entry}/index${extension}`).find((name) =>
+        isFile(resolve(root, name)),
+      );
+      if (index) return present(index, key, fix);
+      return Either.left({
+        code: "package_invalid",
+        message: `The entry "${entry}" does not exist.`,
+        fix,
+        location: locate(key),
+      });
+    });
+  const pick = (
+    source: string,
+    sourceKey: Path,
+    built: string | undefined,
+    builtKey: Path,
+  ): Either.Either<string, Problem> =>
+    Either.flatMap(inside(source, sourceKey), () => {
+      // A workspace plugin is being worked on, so its source is newer than any build.
+      const useBuild = origin !== "workspace";
+      if (built && useBuild) return present(built, builtKey, "Build the package, or install one that ships this file.");
+      const twin = useBuild ? builtTwinsOf(source).find((name) => isFile(join(root, name))) : undefined;
+      return present(twin ?? source, sourceKey, "Build the package, or correct the path.");
+    });
+  const optional = (stem: string): Either.Either<string | undefined, Problem> => {
+    const name = scriptNamed(names, stem);
+    return name ? pick(name, [], undefined, []) : Either.right(undefined);
+  };
+
+  const { runtimeExtensions, setupEntry, runtimeSetupEntry } = block;
+  const extensions = block.extensions?.length ? block.extensions : [scriptNamed(names, "index") ?? []].flat();
+  if (extensions.length === 0) {
+    const fix = 'Add "openclaw": { "extensions": ["./index.js"] } to package.json.';
+    return Either.left({
+      code: "package_invalid",
+      message: "The package names no entry, and has no index file.",
+      fix,
+      location: locate([]),
+    });
+  }
+  return Either.flatMap(trusted(root, origin), () =>
+    Either.all({
+      main: Either.all(
+        extensions.map((source, index) =>
+          pick(source, ["extensions", index], runtimeExtensions?.[index], ["runtimeExtensions", index]),
+        ),
+      ),
+      setup: setupEntry
+        ? pick(setupEntry, ["setupEntry"], runtimeSetupEntry, ["runtimeSetupEntry"])
+        : Either.right(undefined),
+      setupModule: optional("setup-api"),
+      cliMetadata: optional("cli-metadata"),
+    }),
+  );
+};

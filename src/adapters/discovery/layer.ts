@@ -1,0 +1,124 @@
+import { readdirSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, extname, join } from "node:path";
+import * as Effect from "effect/Effect";
+import * as Either from "effect/Either";
+import * as Layer from "effect/Layer";
+import type { AnyAgentTool } from "../../domain/contract/tools.js";
+import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import { ConfigError } from "../../domain/errors.js";
+import type { Candidate, Origin } from "../../domain/plugins/candidate.js";
+import { isLeftover, SCRIPT_EXTENSIONS } from "../../domain/plugins/package-entries.js";
+import { Environment } from "../../services/environment.js";
+import { PluginSource } from "../../services/plugin-source.js";
+import { type InlinePlugin, inlineCandidate } from "./inline-plugin.js";
+import { looksLikePlugin, readPluginPackage } from "./plugin-package.js";
+
+/** A folder, a folder with options, or an entry that is already imported. */
+export type PluginInput = string | { readonly path: string; readonly bundled?: boolean } | InlinePlugin;
+
+export interface DiscoveryOptions {
+  /** Plugins beside the config's. Naming one enables it explicitly; `plugins.allow` and `.deny` still apply. */
+  readonly plugins?: ReadonlyArray<PluginInput>;
+  /** The application's own tools. They take the same path as plugins' tools. */
+  readonly tools?: ReadonlyArray<AnyAgentTool>;
+}
+
+const isScript = (name: string): boolean => SCRIPT_EXTENSIONS.includes(extname(name)) && !/\.d\.[cm]?ts$/.test(name);
+
+/** The plugins at a path: a file, a plugin's folder, or a folder of plugins. */
+const scan = (path: string, origin: Origin, handedIn: boolean, nested = false): ReadonlyArray<Candidate> => {
+  const real = realpathSync.native(path);
+  if (!statSync(real).isDirectory()) {
+    const root = dirname(real);
+    if (nested && !isScript(real)) return [];
+    // Naming the manifest, or package.json, names the plugin.
+    return [
+      readPluginPackage(
+        { root, names: readdirSync(root), origin },
+        handedIn,
+        isScript(real) ? basename(real) : undefined,
+      ),
+    ];
+  }
+  const folder = { root: real, names: readdirSync(real), origin };
+  if (looksLikePlugin(folder, nested)) return [readPluginPackage(folder, handedIn)];
+  if (nested && !basename(path).startsWith("@")) return [];
+  return folder.names
+    .filter((name) => !isLeftover(name))
+    .sort()
+    .flatMap((name) =>
+      Either.getOrElse(
+        Either.try(() => scan(join(real, name), origin, handedIn, true)),
+        () => [],
+      ),
+    );
+};
+
+/** For a path that the user named, where finding nothing is a mistake. */
+const scanNamed = (
+  path: string,
+  origin: Origin,
+  handedIn: boolean,
+): Either.Either<ReadonlyArray<Candidate>, Problem> => {
+  const missing = (why: string): Problem => ({
+    code: "plugin_path_missing",
+    message: `The plugin path ${path} ${why}.`,
+    fix: "Name the folder that holds openclaw.plugin.json.",
+  });
+  return Either.try({
+    try: () => scan(path, origin, handedIn),
+    catch: (error) => {
+      const { code } = error as NodeJS.ErrnoException;
+      return missing(code === "ENOENT" || code === "ENOTDIR" ? "does not exist" : `cannot be read (${code})`);
+    },
+  }).pipe(
+    Either.filterOrLeft(
+      (found) => found.length > 0,
+      () => missing("holds no plugin"),
+    ),
+  );
+};
+
+export const pluginSourceLayer = ({
+  plugins = [],
+  tools = [],
+}: DiscoveryOptions): Layer.Layer<PluginSource, never, Environment> =>
+  Layer.effect(
+    PluginSource,
+    Effect.map(Environment, ({ resolvePath, configDir, stateDir }) => {
+      const handedIn = (input: PluginInput, index: number): Either.Either<ReadonlyArray<Candidate>, ConfigError> => {
+        const given = typeof input === "string" ? { path: input } : input;
+        if (!("path" in given)) return Either.map(inlineCandidate(given, index), (candidate) => [candidate]);
+        const origin = "bundled" in given && given.bundled ? "bundled" : "config";
+        return Either.mapLeft(scanNamed(resolvePath(process.cwd(), given.path), origin, true), ConfigError.from);
+      };
+
+      return {
+        applicationTools: tools,
+        discover: ({ paths, workspaceDir }) =>
+          Effect.gen(function* () {
+            const found = (yield* Either.all(plugins.map(handedIn))).flat();
+            const problems: Problem[] = [];
+            for (const { path, locate } of paths) {
+              const scanned = scanNamed(resolvePath(configDir, path), "config", false);
+              if (Either.isRight(scanned)) found.push(...scanned.right);
+              else problems.push({ ...scanned.left, location: locate() });
+            }
+            const roots: ReadonlyArray<readonly [string, Origin]> = [
+              [join(workspaceDir, ".openclaw", "extensions"), "workspace"],
+              [join(stateDir, "extensions"), "global"],
+            ];
+            for (const [root, origin] of roots)
+              found.push(...Either.getOrElse(scanNamed(root, origin, false), () => []));
+
+            // One folder may be reached by several paths, or through a link.
+            const seen = new Set<string>();
+            const candidates = found.filter(({ rootDir, source, manifest }) => {
+              const key = `${rootDir ?? source}\0${manifest.id}`;
+              return !seen.has(key) && seen.add(key);
+            });
+            return { candidates, problems, platform: process.platform };
+          }),
+      };
+    }),
+  );

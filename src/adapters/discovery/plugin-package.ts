@@ -1,0 +1,156 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import * as Either from "effect/Either";
+import satisfies from "semver/functions/satisfies.js";
+import { PLUGIN_API_VERSION } from "../../domain/contract/api.js";
+import { childrenOf, formatIssues, getIn, type Path } from "../../domain/data.js";
+import { decode } from "../../domain/decode.js";
+import type { Location, Problem } from "../../domain/diagnostics/diagnostic.js";
+import type { Candidate } from "../../domain/plugins/candidate.js";
+import { MAX_MANIFEST_BYTES, Manifest, PRODUCT_NAMES, salvageManifest } from "../../domain/plugins/manifest.js";
+import { PackageBlock } from "../../domain/plugins/package-entries.js";
+import { notPortable } from "../../domain/registrations/row.js";
+import { readJson5File } from "../json5/read.js";
+import { type PluginFolder, resolveEntryFiles, scriptNamed } from "./entry-files.js";
+
+const MAX_PACKAGE_BYTES = 2 * 1024 * 1024;
+
+const manifestNameIn = (names: ReadonlyArray<string>): string | undefined =>
+  PRODUCT_NAMES.map((product) => `${product}.plugin.json`).find((name) => names.includes(name));
+
+interface ManifestFile {
+  readonly manifest: Manifest;
+  readonly problem?: Problem;
+  readonly locate?: (path: Path) => Location;
+}
+
+const readManifest = ({ root, names }: PluginFolder, fallbackId: string): ManifestFile => {
+  const name = manifestNameIn(names);
+  const broken = (text: string, problem: Problem): ManifestFile => ({
+    manifest: salvageManifest(text, fallbackId),
+    problem,
+  });
+  if (!name) {
+    const fix = 'Add it, with at least { "id": "…", "configSchema": { "type": "object" } }.';
+    return broken("", {
+      code: "manifest_missing",
+      message: "The plugin has no manifest.",
+      fix,
+      location: { file: join(root, "openclaw.plugin.json") },
+    });
+  }
+  const fix = "Correct the manifest.";
+  const file = readJson5File(join(root, name), { maxBytes: MAX_MANIFEST_BYTES });
+  if (Either.isLeft(file)) {
+    const { text = "", message, location } = file.left;
+    return broken(text, { code: "manifest_invalid", message, fix, location });
+  }
+  const { value, text, locate } = file.right;
+  return Either.match(decode(Manifest, value), {
+    onRight: (manifest) => ({ manifest, locate }),
+    onLeft: (issues) =>
+      broken(text, {
+        code: "manifest_invalid",
+        message: `${formatIssues(issues)}.`,
+        fix,
+        location: locate(issues[0]?.path ?? []),
+      }),
+  });
+};
+
+interface PackageFile {
+  readonly name?: string;
+  readonly version?: string;
+  readonly dependencies?: ReadonlyArray<string>;
+  /** The key that holds the block, if any does. */
+  readonly key?: string;
+  readonly block: Either.Either<PackageBlock, Problem>;
+  readonly locate: (path: Path) => Location;
+}
+
+const readPackage = ({ root, names }: PluginFolder): PackageFile => {
+  const path = join(root, "package.json");
+  const invalid = (message: string, location: Location): Problem => ({
+    code: "package_invalid",
+    message,
+    fix: "Correct package.json.",
+    location,
+  });
+  if (!names.includes("package.json")) return { block: Either.right({}), locate: () => ({ file: path }) };
+  const file = readJson5File(path, { maxBytes: MAX_PACKAGE_BYTES });
+  if (Either.isLeft(file))
+    return { block: Either.left(invalid(file.left.message, file.left.location)), locate: () => ({ file: path }) };
+  const { value } = file.right;
+  const text = (field: string): string | undefined =>
+    [getIn(value, [field])].find((found) => typeof found === "string");
+  const key = PRODUCT_NAMES.find((product) => getIn(value, [product]) !== undefined);
+  const locate = (inBlock: Path): Location => file.right.locate(key ? [key, ...inBlock] : []);
+  const block = Either.mapLeft(decode(PackageBlock, key ? getIn(value, [key]) : {}), (issues) =>
+    invalid(`${formatIssues(issues, [key ?? ""])}.`, locate(issues[0]?.path ?? [])),
+  );
+  const dependencies = childrenOf(getIn(value, ["dependencies"])).map(([name]) => String(name));
+  return { dependencies, name: text("name"), version: text("version"), key, block, locate };
+};
+
+/** A bare version is a least version, since Chela also serves the plugins of earlier releases. */
+const incompatibility = ({ compat, install }: PackageBlock, locate: PackageFile["locate"]): Problem | undefined => {
+  const demands = [
+    { range: compat?.pluginApi, key: ["compat", "pluginApi"] },
+    { range: install?.minHostVersion, key: ["install", "minHostVersion"] },
+  ];
+  const unmet = demands.find(
+    ({ range }) =>
+      range && !satisfies(PLUGIN_API_VERSION, range.replace(/^\s*v?(?=\d[\w.+-]*\s*$)/, ">="), { loose: true }),
+  );
+  return (
+    unmet && {
+      code: "plugin_incompatible",
+      message: `It needs OpenClaw ${unmet.range}, and Chela serves the plugin API of ${PLUGIN_API_VERSION}.`,
+      fix: "Install a release of the plugin that fits.",
+      location: locate(unmet.key),
+    }
+  );
+};
+
+const isInstalled = (name: string, from: string): boolean =>
+  existsSync(join(from, "node_modules", name)) || (dirname(from) !== from && isInstalled(name, dirname(from)));
+
+/** `strict`, for a folder among others: an ordinary npm package with an index file is not a plugin. */
+export const looksLikePlugin = (folder: PluginFolder, strict: boolean): boolean =>
+  manifestNameIn(folder.names) !== undefined ||
+  (folder.names.includes("package.json") && readPackage(folder).key !== undefined) ||
+  (scriptNamed(folder.names, "index") !== undefined && !(strict && folder.names.includes("package.json")));
+
+/** Reads and checks one plugin's files, and runs none. `entryName` is set when the user named a file, not the folder. */
+export const readPluginPackage = (folder: PluginFolder, handedIn: boolean, entryName?: string): Candidate => {
+  const { root, origin } = folder;
+  const pack = readPackage(folder);
+  const fallbackId = entryName?.replace(/\.[^.]*$/, "") ?? pack.name?.replace(/^@.*\//, "") ?? basename(root);
+  const { manifest, problem, locate } = readManifest(folder, fallbackId);
+  const files = Either.flatMap(pack.block, (block) => {
+    const unmet = incompatibility(block, pack.locate);
+    return unmet
+      ? Either.left(unmet)
+      : resolveEntryFiles(folder, entryName ? { extensions: [entryName] } : block, pack.locate);
+  });
+  const oldNames = [manifestNameIn(folder.names), pack.key].filter((name) => name && !name.startsWith("openclaw"));
+  return {
+    manifest,
+    origin,
+    handedIn,
+    rootDir: root,
+    source: Either.getOrUndefined(files)?.main[0] ?? root,
+    packageName: pack.name,
+    packageVersion: pack.version,
+    dependencies: () =>
+      (pack.dependencies ?? [])
+        .filter((name) => !PRODUCT_NAMES.some((product) => product === name))
+        .map((name) => ({ name, installed: isInstalled(name, root) })),
+    code: { files: Either.getOrElse(files, () => ({ main: [] })) },
+    problem: problem ?? Either.getOrUndefined(Either.flip(files)),
+    locateInManifest: locate,
+    warnings: oldNames.map((name) =>
+      notPortable(`The package uses the old name "${name}".`, "Rename it for openclaw."),
+    ),
+  };
+};

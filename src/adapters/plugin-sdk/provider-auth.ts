@@ -1,0 +1,1 @@
+export { createProviderApiKeyAuthMethod } from "./provider-auth-api-key.js";

@@ -1,0 +1,14 @@
+import * as Layer from "effect/Layer";
+import type { ConfigError, StartupError } from "../../domain/errors.js";
+import { type CatalogServices, catalogLayer, type HostServices, hostLayer, type Ports } from "../../layers/host.js";
+import { type HostOptions, nodePorts } from "./node.js";
+
+export type { CatalogServices, HostServices, Ports };
+
+/** For commands that read manifests, and load plugins only when asked to. */
+export const catalogHost = (options: HostOptions): Layer.Layer<CatalogServices | Ports, ConfigError> =>
+  Layer.provideMerge(catalogLayer, nodePorts(options));
+
+/** For commands that list or run tools, and then exit. */
+export const toolHost = (options: HostOptions): Layer.Layer<HostServices | Ports, StartupError> =>
+  Layer.provideMerge(hostLayer("tool-discovery"), nodePorts(options));

@@ -1,0 +1,69 @@
+import * as Either from "effect/Either";
+import type { Issue } from "../data.js";
+import type { AgentSettings, Settings } from "./settings.js";
+
+export const normalizeAgentId = (id: string): string =>
+  id
+    .trim()
+    .toLowerCase()
+    .replace(/[^a-z0-9_-]+/g, "-")
+    .replace(/^-+|-+$/g, "")
+    .slice(0, 64) || "main";
+
+export interface Roster {
+  readonly defaultId: string;
+  /** Empty when the config names no agent; any id is then accepted. */
+  readonly agents: ReadonlyMap<string, AgentSettings>;
+}
+
+/** Reads both spellings, `agents.list` and `agents.entries`. */
+export const rosterOf = ({ agents }: Settings): Roster => {
+  const named = [
+    ...(agents?.list ?? []).map((agent) => [normalizeAgentId(agent.id ?? ""), agent] as const),
+    ...Object.entries(agents?.entries ?? {}).map(([id, agent]) => [normalizeAgentId(id), agent] as const),
+  ];
+  return { defaultId: (named.find(([, agent]) => agent.default) ?? named[0])?.[0] ?? "main", agents: new Map(named) };
+};
+
+export interface Session {
+  readonly agentId: string;
+  readonly sessionKey: string;
+}
+
+/** Whose call this is. An agent outside the roster is refused, since no agent's tool policy would apply to it. */
+export const resolveSession = (roster: Roster, asked: Partial<Session>): Either.Either<Session, Issue> => {
+  const key = asked.sessionKey?.trim() || "main";
+  const owner = /^agent:([^:]+):./i.exec(key)?.[1];
+  const named = asked.agentId?.trim() ? normalizeAgentId(asked.agentId) : undefined;
+  const agentId = owner === undefined ? (named ?? roster.defaultId) : normalizeAgentId(owner);
+  if (named !== undefined && named !== agentId) {
+    return Either.left({ path: ["agentId"], message: `is not the agent of sessionKey, which is ${agentId}` });
+  }
+  if (roster.agents.size > 0 && !roster.agents.has(agentId)) {
+    const message = `names an agent that the config lacks; it has ${[...roster.agents.keys()].join(", ")}`;
+    return Either.left({ path: [owner === undefined ? "agentId" : "sessionKey"], message });
+  }
+  return Either.right({ agentId, sessionKey: owner === undefined ? `agent:${agentId}:${key}` : key });
+};
+
+/** Where a folder is: `path`, from the config's folder or from the state folder. */
+export interface Folder {
+  readonly from: "configDir" | "stateDir";
+  readonly path: string;
+}
+
+const folder = (configured: string | undefined, inState: string): Folder =>
+  configured ? { from: "configDir", path: configured } : { from: "stateDir", path: inState };
+
+export const foldersOf = (settings: Settings, agentId: string): { workspace: Folder; agent: Folder } => {
+  const { defaultId, agents } = rosterOf(settings);
+  const id = normalizeAgentId(agentId);
+  const own = agents.get(id);
+  return {
+    workspace:
+      id === defaultId
+        ? folder(own?.workspace ?? settings.agents?.defaults?.workspace, "workspace")
+        : folder(own?.workspace, `workspace-${id}`),
+    agent: folder(own?.agentDir, `agents/${id}/agent`),
+  };
+};

@@ -1,0 +1,104 @@
+import * as Either from "effect/Either";
+import type { Path } from "../data.js";
+import type { Problem } from "../diagnostics/diagnostic.js";
+import type { Settings } from "./settings.js";
+
+export const DEFAULT_PORT = 18_789;
+
+/** What the command line or the application says. It overrides the config's `gateway` section. */
+export interface GatewayOptions {
+  /** 0 picks a free one. */
+  readonly port?: number;
+  readonly bind?: string;
+  readonly auth?: string;
+  readonly token?: string;
+  readonly password?: string;
+}
+
+export interface Listener {
+  readonly host: string;
+  readonly port: number;
+  /** Nothing when auth is off. `value` is a string or a `SecretRef`, and `path` is set if it is the config's. */
+  readonly secret: { readonly value: unknown; readonly path?: Path } | undefined;
+}
+
+type Variables = Readonly<Record<string, string | undefined>>;
+
+const invalid = (message: string, fix: string): Either.Either<never, Problem> =>
+  Either.left({ code: "config_invalid", message, fix });
+
+const unauthenticated = (message: string, fix: string): Either.Either<never, Problem> =>
+  Either.left({ code: "gateway_auth_missing", message, fix });
+
+export const isLoopback = (host: string): boolean => /^(127(\.\d{1,3}){3}|localhost|::1|\[::1\])$/i.test(host);
+
+const hostFor = (bind: string, custom: string | undefined): Either.Either<string, Problem> => {
+  if (bind === "loopback" || bind === "auto") return Either.right("127.0.0.1");
+  if (bind === "lan") return Either.right("0.0.0.0");
+  if (bind !== "custom")
+    return invalid(
+      `gateway.bind cannot be "${bind}".`,
+      'Use "loopback", "lan", or "custom" with gateway.customBindHost.',
+    );
+  return custom
+    ? Either.right(custom)
+    : invalid('gateway.bind is "custom", with no address.', "Set gateway.customBindHost.");
+};
+
+const secretFor = (
+  { gateway }: Settings,
+  options: GatewayOptions,
+  variables: Variables,
+): Either.Either<Listener["secret"], Problem> => {
+  const find = (kind: "token" | "password"): Listener["secret"] => {
+    const name = `GATEWAY_${kind.toUpperCase()}`;
+    return [
+      { value: options[kind] },
+      { value: gateway?.auth?.[kind], path: ["gateway", "auth", kind] },
+      { value: variables[`CHELA_${name}`] },
+      { value: variables[`OPENCLAW_${name}`] },
+    ].find(({ value }) => value !== undefined && value !== "");
+  };
+  const secrets = { token: find("token"), password: find("password") };
+  const mode = options.auth ?? (options.token ? "token" : options.password ? "password" : gateway?.auth?.mode);
+  if (mode === "none") return Either.right(undefined);
+  if (mode === undefined && secrets.token?.path && secrets.password?.path) {
+    return invalid("gateway.auth has both a token and a password.", 'Set gateway.auth.mode to "token" or "password".');
+  }
+  if (mode !== undefined && mode !== "token" && mode !== "password") {
+    return invalid(`The auth mode cannot be "${mode}".`, 'Use "token", "password" or "none".');
+  }
+  const secret = mode ? secrets[mode] : secrets.password?.path ? secrets.password : (secrets.token ?? secrets.password);
+  const kind = mode ?? "token";
+  return secret
+    ? Either.right(secret)
+    : unauthenticated(
+        `The gateway has no ${kind}.`,
+        `Pass --${kind}, set gateway.auth.${kind} or CHELA_GATEWAY_${kind.toUpperCase()}, or pass --auth none.`,
+      );
+};
+
+/** Where a gateway listens, and what it asks of callers. It never listens beyond loopback without a secret. */
+export const planListener = (
+  settings: Settings,
+  options: GatewayOptions,
+  variables: Variables,
+): Either.Either<Listener, Problem> =>
+  Either.gen(function* () {
+    const { gateway } = settings;
+    if (gateway?.mode === "remote") {
+      return yield* invalid('gateway.mode is "remote", so this config is a client\'s.', 'Set it to "local".');
+    }
+    const fromEnv = variables.CHELA_GATEWAY_PORT || variables.OPENCLAW_GATEWAY_PORT;
+    const port = options.port ?? (fromEnv ? Number(fromEnv) : gateway?.port) ?? DEFAULT_PORT;
+    if (!Number.isInteger(port) || port < 0 || port > 65_535) {
+      return yield* invalid("The port is not a whole number from 0 to 65535.", "Correct --port or CHELA_GATEWAY_PORT.");
+    }
+    const host = yield* hostFor(options.bind ?? gateway?.bind ?? "loopback", gateway?.customBindHost);
+    const secret = yield* secretFor(settings, options, variables);
+    if (secret || isLoopback(host)) return { host, port, secret };
+    return yield* unauthenticated(
+      `The gateway would listen on ${host} with auth off.`,
+      "Set a token, or bind to loopback.",
+    );
+  });

@@ -1,0 +1,68 @@
+import { childrenOf, getIn, isRecord, type Path } from "../data.js";
+
+/** A key that says who may connect or what they may call, and that Chela does not enforce. It is never ignored. */
+interface Restriction {
+  /** Dotted; `*` stands for any one key. */
+  readonly key: string;
+  readonly what: string;
+  readonly inForce?: (value: unknown) => boolean;
+  /** It stops only a host that listens. */
+  readonly gatewayOnly?: true;
+}
+
+const isSet = (value: unknown): boolean =>
+  typeof value === "object" ? childrenOf(value).some(([, child]) => isSet(child) || isRecord(child)) : Boolean(value);
+
+const isOn = (mode: unknown): boolean => mode !== undefined && mode !== "off";
+
+const AGENTS = ["agents.defaults", "agents.list.*", "agents.entries.*"];
+const TOOL_SCOPES = ["tools", "agents.list.*.tools", "agents.entries.*.tools"];
+
+export const restrictions: ReadonlyArray<Restriction> = [
+  {
+    key: "gateway.auth.mode",
+    what: "sign-in other than by token or password",
+    inForce: (mode) => mode !== undefined && !["token", "password", "none"].includes(String(mode)),
+  },
+  { key: "gateway.auth.trustedProxy", what: "trusted-proxy sign-in" },
+  { key: "gateway.auth.allowTailscale", what: "Tailscale sign-in" },
+  { key: "gateway.auth.identityScopes", what: "scopes by identity" },
+  { key: "gateway.tailscale.mode", what: "Tailscale sign-in", inForce: isOn },
+  { key: "gateway.roles", what: "operator roles" },
+  { key: "gateway.auth.rateLimit", what: "a limit on failed sign-ins", gatewayOnly: true },
+  { key: "gateway.tls.enabled", what: "TLS", gatewayOnly: true },
+  { key: "agents.defaults.tools", what: "a tool policy under agents.defaults" },
+  ...TOOL_SCOPES.flatMap((scope) => [
+    { key: `${scope}.byProvider`, what: "tool policy by provider" },
+    { key: `${scope}.toolsBySender`, what: "tool policy by sender" },
+    { key: `${scope}.subagents.tools`, what: "tool policy for subagents" },
+  ]),
+  ...AGENTS.map((scope) => ({ key: `${scope}.sandbox.mode`, what: "a sandbox", inForce: isOn })),
+];
+
+/** The paths in `value` that a dotted pattern names. */
+export const expandPattern = (value: unknown, pattern: string): ReadonlyArray<Path> =>
+  pattern.split(".").reduce<ReadonlyArray<Path>>(
+    (paths, step) =>
+      paths.flatMap((path) =>
+        childrenOf(getIn(value, path))
+          .filter(([key]) => step === "*" || String(key) === step)
+          .map(([key]) => [...path, key]),
+      ),
+    [[]],
+  );
+
+export const unenforced = (config: unknown): ReadonlyArray<Restriction & { readonly path: Path }> =>
+  restrictions.flatMap((restriction) =>
+    expandPattern(config, restriction.key)
+      .filter((path) => (restriction.inForce ?? isSet)(getIn(config, path)))
+      .map((path) => ({ ...restriction, path })),
+  );
+
+const RULE_LISTS = [...TOOL_SCOPES, "gateway.tools", "plugins"].flatMap((scope) => [`${scope}.allow`, `${scope}.deny`]);
+
+/** Whether `path` is an entry of an allow or deny list, where an unset `${NAME}` would quietly change who may do what. */
+export const isAccessRule = (config: unknown, path: Path): boolean =>
+  RULE_LISTS.some((pattern) =>
+    expandPattern(config, pattern).some((list) => list.every((key, index) => key === path[index])),
+  );

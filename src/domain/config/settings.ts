@@ -1,0 +1,82 @@
+import * as Schema from "effect/Schema";
+import { recordOf, Strings, section, wholeNumber } from "../decode.js";
+
+/** The config keys that Chela acts on. Any other key is kept for plugins, and listed by `plugins doctor`. */
+
+const toolPolicy = section({
+  profile: Schema.Literal("minimal", "coding", "messaging", "full"),
+  allow: Strings,
+  alsoAllow: Strings,
+  deny: Strings,
+}).pipe(
+  Schema.filter(
+    ({ allow, alsoAllow }) =>
+      !(allow?.length && alsoAllow?.length) || {
+        path: ["alsoAllow"],
+        message: "cannot stand beside allow; move its entries into allow",
+      },
+  ),
+);
+
+export type ToolPolicy = typeof toolPolicy.Type;
+
+const agent = section({
+  id: Schema.String,
+  default: Schema.Boolean,
+  workspace: Schema.String,
+  agentDir: Schema.String,
+  tools: toolPolicy,
+});
+
+export type AgentSettings = typeof agent.Type;
+
+export const Settings = section({
+  plugins: section({
+    enabled: Schema.Boolean,
+    allow: Strings,
+    deny: Strings,
+    load: section({ paths: Strings }),
+    slots: section({ memory: Schema.String, contextEngine: Schema.String }),
+    // Each is decoded alone, as a `PluginEntry`, so that a bad one sets aside only its plugin.
+    entries: recordOf(Schema.Unknown),
+  }),
+  tools: toolPolicy,
+  agents: section({
+    defaults: section({ workspace: Schema.String }),
+    list: Schema.Array(agent),
+    entries: recordOf(agent),
+  }),
+  gateway: section({
+    mode: Schema.Literal("local", "remote"),
+    port: wholeNumber(0, 65_535),
+    bind: Schema.String,
+    customBindHost: Schema.String,
+    auth: section({ mode: Schema.String, token: Schema.Unknown, password: Schema.Unknown }),
+    tools: section({ allow: Strings, deny: Strings }),
+  }),
+  logging: section({ level: Schema.Literal("silent", "fatal", "error", "warn", "info", "debug", "trace") }),
+  channels: recordOf(Schema.Unknown),
+  secrets: Schema.Unknown,
+  $schema: Schema.Unknown,
+});
+
+export type Settings = typeof Settings.Type;
+
+const timeout = wholeNumber(1, 600_000);
+
+/** `plugins.entries.<id>`. */
+export const PluginEntry = section({
+  enabled: Schema.Boolean,
+  required: Schema.Boolean,
+  config: recordOf(Schema.Unknown),
+  hooks: section({
+    allowPromptInjection: Schema.Boolean,
+    allowConversationAccess: Schema.Boolean,
+    timeoutMs: timeout,
+    timeouts: recordOf(timeout),
+  }),
+});
+
+export type PluginEntry = typeof PluginEntry.Type;
+
+export type HookSettings = NonNullable<PluginEntry["hooks"]>;

@@ -1,0 +1,107 @@
+import type {
+  AgentRunVerdict,
+  ApprovalRequest,
+  BeforeToolCallResult,
+  FinalizeResult,
+  SubagentSpawningResult,
+} from "../contract/hooks.js";
+import { isRecord, isText } from "../data.js";
+import type { Owner } from "../plugins/owner.js";
+import type { Merge } from "./rule.js";
+
+/** How one field's values combine. It is never given a `next` of null or undefined. */
+type Combine<T> = (soFar: T | undefined, next: T) => T | undefined;
+
+export const first = <T>(soFar: T | undefined, next: T): T => soFar ?? next;
+export const last = <T>(_soFar: T | undefined, next: T): T => next;
+/** For `block` and `cancel`: `false` is no decision, and undoes nothing. */
+export const raised: Combine<boolean> = (soFar, next) => (next ? true : soFar);
+export const join: Combine<string> = (soFar, next) =>
+  typeof next === "string" && next ? (soFar ? `${soFar}\n\n${next}` : next) : soFar;
+export const concat = <T>(soFar: T[] | undefined, next: T[]): T[] => [...(soFar ?? []), ...next];
+export const intersect: Combine<string[]> = (soFar, next) => soFar?.filter((name) => next.includes(name)) ?? [...next];
+
+/** Merges field by field. Fields that it does not name are dropped. */
+export const fields = <Result extends object>(
+  combiners: NoInfer<{ readonly [Key in keyof Required<Result>]: Combine<NonNullable<Result[Key]>> }>,
+): Merge<Result> => {
+  const keys = Object.keys(combiners) as (keyof Result)[];
+  return (soFar, answer) => {
+    let merged = soFar;
+    for (const key of keys) {
+      const next = answer[key];
+      if (next === undefined || next === null) continue;
+      const value = combiners[key](soFar?.[key] ?? undefined, next);
+      if (value !== undefined) merged = { ...merged, [key]: value } as Result;
+    }
+    return merged;
+  };
+};
+
+/** The first answer that says `handled` is used whole. */
+export const claim = <Result extends { handled: boolean }>(
+  soFar: Result | undefined,
+  answer: Result,
+): Result | undefined => (answer.handled ? answer : soFar);
+
+const toolCallFields = fields<BeforeToolCallResult>({
+  params: last,
+  block: raised,
+  blockReason: last,
+  requireApproval: first,
+});
+
+const stamp = (request: ApprovalRequest | undefined, from: Owner): ApprovalRequest | undefined =>
+  request ? { ...request, pluginId: from.id } : undefined;
+
+/** Once approval is asked for, the params are settled: what an approver is shown is what would run. */
+export const mergeToolCall: Merge<BeforeToolCallResult> = (soFar, answer, from) => {
+  const params = soFar?.requireApproval ? undefined : (answer.params ?? undefined);
+  if (params !== undefined && !isRecord(params)) throw new Error("its params are not an object");
+  const { block, blockReason } = answer;
+  return toolCallFields(
+    soFar,
+    { params, block, blockReason, requireApproval: stamp(answer.requireApproval, from) },
+    from,
+  );
+};
+
+const BLOCK_KEYS = ["outcome", "reason", "message", "category", "metadata"];
+
+const isVerdict = (answer: unknown): answer is AgentRunVerdict => {
+  if (!isRecord(answer)) return false;
+  const keys = Object.keys(answer);
+  if (answer.outcome === "pass") return keys.length === 1;
+  return (
+    answer.outcome === "block" &&
+    isText(answer.reason) &&
+    keys.every((key) => BLOCK_KEYS.includes(key)) &&
+    [answer.message, answer.category].every((text) => text === undefined || isText(text)) &&
+    (answer.metadata === undefined || isRecord(answer.metadata))
+  );
+};
+
+/** Any answer that is not exactly a verdict blocks. */
+export const mergeVerdict: Merge<AgentRunVerdict> = (_soFar, answer) =>
+  isVerdict(answer) ? answer : { outcome: "block", reason: "The handler's answer is neither a pass nor a block." };
+
+/** `finalize` beats `revise`, which beats `continue`. A revision that asks for nothing is a `continue`. */
+export const mergeFinalize: Merge<FinalizeResult> = (soFar, { action, reason, retry }) => {
+  if (soFar?.action === "finalize") return soFar;
+  if (action === "finalize") return { action, reason };
+  if (action === "revise" && (isText(reason) || isText(retry?.instruction))) {
+    const earlier = soFar?.action === "revise" ? soFar : undefined;
+    return { action, reason: join(earlier?.reason, reason ?? ""), retry: earlier?.retry ?? retry };
+  }
+  return soFar ?? (action ? { action: "continue" } : undefined);
+};
+
+export const mergeSpawning: Merge<SubagentSpawningResult> = (soFar, answer) => {
+  if (soFar?.status === "error") return soFar;
+  if (answer.status === "error") return answer;
+  return {
+    status: "ok",
+    threadBindingReady: Boolean(soFar?.threadBindingReady || answer.threadBindingReady),
+    deliveryOrigin: soFar?.deliveryOrigin ?? answer.deliveryOrigin,
+  };
+};

@@ -1,0 +1,64 @@
+import type { HookOptions } from "../contract/hooks.js";
+import type { Owner } from "../plugins/owner.js";
+
+/** Folds one answer into those before it. Throwing refuses the answer, and counts as the handler's failure. */
+export type Merge<Result> = (soFar: Result | undefined, answer: Result, from: Owner) => Result | undefined;
+
+/** How a list of handlers comes to one decision. The engine knows this much of a hook, and never its name. */
+export interface Rule<Event, Context, Result> {
+  /** `parallel`: all start together. `sequence`: each is awaited in turn. `sync`: in turn, and a promise is dropped. */
+  readonly run: "parallel" | "sequence" | "sync";
+  /** `open`: a handler that throws or times out is skipped. `closed`: it stops what the hook guards. */
+  readonly failure: "open" | "closed";
+  /** Per handler, unless the config or the plugin sets another. None means unbounded. */
+  readonly timeoutMs?: number;
+  /** Sees every answer that is an object. Anything else is no opinion, unless the rule is `strict`. */
+  readonly merge?: Merge<Result>;
+  /** `merge` sees every answer but `undefined`. */
+  readonly strict?: true;
+  /** Whether the merged result is final, so that later handlers do not run. */
+  readonly ends?: (soFar: Result) => boolean;
+  /** What the next handler is given. Without this, each gets the original event. */
+  readonly eventFor?: (original: Event, soFar: Result | undefined) => Event;
+  /** Whether a handler that was registered with these options wants this event. */
+  readonly applies?: (options: HookOptions, event: Event, context: Context) => boolean;
+}
+
+export interface Handler<Event, Context> {
+  readonly owner: Owner;
+  /** What the log calls it, such as `before_tool_call` or `policy no-shell`. */
+  readonly label: string;
+  readonly timeoutMs: number | undefined;
+  readonly options?: HookOptions;
+  readonly call: (event: Event, context: Context) => unknown;
+}
+
+/** What became of one handler of a parallel hook. */
+export interface Answer<Result> {
+  readonly pluginId: string;
+  readonly status: "completed" | "skipped" | "error";
+  readonly result?: Result;
+}
+
+export interface Decision<Result> {
+  /** The merged answers. Nothing when no handler had an opinion. */
+  readonly result: Result | undefined;
+  /** The plugin whose answer was final. */
+  readonly endedBy?: string;
+  /** For a parallel hook, one per handler, in order. */
+  readonly answers?: ReadonlyArray<Answer<Result>>;
+}
+
+/** The operator's setting for this hook, then for the plugin, then the plugin's own wish, then the hook's default. */
+export const budgetOf = (
+  { hooks }: Pick<Owner, "hooks">,
+  hook: string,
+  asked: number | undefined,
+  fallback: number | undefined,
+): number | undefined =>
+  hooks.timeouts?.[hook] ?? hooks.timeoutMs ?? (Number.isFinite(asked) && Number(asked) > 0 ? asked : fallback);
+
+/** Highest priority first. The sort is stable, so ties keep their order of registration. */
+export const byPriority = <H extends { readonly options?: HookOptions }>(
+  handlers: ReadonlyArray<H>,
+): ReadonlyArray<H> => handlers.toSorted((a, b) => (b.options?.priority ?? 0) - (a.options?.priority ?? 0));

@@ -1,0 +1,220 @@
+import type {
+  HookContext,
+  HookEvent,
+  HookOptions,
+  HookResult,
+  ModelOverride,
+  PluginHookName,
+  PromptBuildResult,
+  PromptContext,
+} from "../contract/hooks.js";
+import { copyData } from "../data.js";
+import { inactive } from "../inactive.js";
+import { mayWritePrompt } from "../plugins/owner.js";
+import { canonicalToolName } from "../tools/policy.js";
+import {
+  claim,
+  concat,
+  fields,
+  first,
+  intersect,
+  join,
+  last,
+  mergeFinalize,
+  mergeSpawning,
+  mergeToolCall,
+  mergeVerdict,
+  raised,
+} from "./merges.js";
+import type { Rule } from "./rule.js";
+
+export interface HookRow<Event, Context, Result> extends Rule<Event, Context, Result> {
+  /** The grant that a plugin needs to register for it. */
+  readonly gate?: "prompt" | "conversation";
+  /** Why Chela never fires it. An embedding application still can. */
+  readonly inactive?: string;
+  /** Its handlers are run as this hook's. */
+  readonly aliasOf?: PluginHookName;
+  /** Today's OpenClaw has dropped it, in favour of this. */
+  readonly replacedBy?: string;
+}
+
+export type RowOf<Name extends PluginHookName> = HookRow<HookEvent<Name>, HookContext<Name>, HookResult<Name>>;
+
+const observe = { run: "parallel", failure: "open" } as const;
+const decide = { run: "sequence", failure: "open" } as const;
+const guard = { run: "sequence", failure: "closed", timeoutMs: 15_000 } as const;
+const claims = { ...decide, merge: claim, ends: (result: { handled: boolean }) => Boolean(result.handled) } as const;
+
+const blocked = (result: { block?: boolean }): boolean => result.block === true;
+const cancelled = (result: { cancel?: boolean }): boolean => result.cancel === true;
+
+const overrides = { providerOverride: first, modelOverride: first };
+const context = { prependContext: join, appendContext: join };
+const prompt = {
+  ...context,
+  systemPrompt: first,
+  prependSystemContext: join,
+  appendSystemContext: join,
+  toolsAllow: intersect,
+};
+const mergeOverrides = fields<ModelOverride>(overrides);
+const mergeContext = fields<PromptContext>(context);
+const mergeStart = fields<ModelOverride & PromptBuildResult>({ ...overrides, ...prompt });
+
+const matchesTool = ({ matcher }: HookOptions, event: { toolName: string }): boolean =>
+  !matcher || matcher.some((name) => canonicalToolName(name) === canonicalToolName(event.toolName));
+
+const latestMessage = <Event extends { message: unknown }>(event: Event, soFar?: { message?: unknown }): Event =>
+  soFar?.message ? { ...event, message: soFar.message } : event;
+
+const skills = inactive.never("skill workshop");
+
+/** One row per hook. A new hook is its types in `contract/hooks.ts`, and a row here. */
+export const hooks: { readonly [Name in PluginHookName]: RowOf<Name> } = {
+  before_tool_call: {
+    ...guard,
+    merge: mergeToolCall,
+    ends: blocked,
+    // A copy each, so that the only way to change a call is to answer.
+    eventFor: (event) => ({ ...event, params: copyData(event.params) }),
+    applies: matchesTool,
+  },
+  after_tool_call: { ...observe, applies: matchesTool },
+  resolve_exec_env: {
+    ...decide,
+    timeoutMs: 15_000,
+    merge: (soFar, answer) => ({ ...soFar, ...answer }),
+    inactive: inactive.never("exec tool of its own"),
+  },
+  tool_result_persist: {
+    run: "sync",
+    failure: "open",
+    merge: fields({ message: last }),
+    eventFor: latestMessage,
+    inactive: inactive.sessions,
+  },
+  before_message_write: {
+    run: "sync",
+    failure: "open",
+    merge: fields({ message: last, block: raised }),
+    ends: blocked,
+    eventFor: latestMessage,
+    inactive: inactive.sessions,
+  },
+
+  inbound_claim: { ...claims, inactive: inactive.channels },
+  channel_pairing_requested: { ...observe, timeoutMs: 2_000, inactive: inactive.channels },
+  message_received: { ...observe, inactive: inactive.channels },
+  before_dispatch: { ...claims, inactive: inactive.channels },
+  reply_dispatch: {
+    ...claims,
+    applies: ({ eligibleDispatchKinds: kinds }, _event, { dispatchKind = "agent" }) =>
+      !kinds || kinds.includes(dispatchKind),
+    inactive: inactive.channels,
+  },
+  reply_payload_sending: {
+    ...decide,
+    timeoutMs: 15_000,
+    merge: fields({ payload: last, cancel: raised, reason: last }),
+    ends: cancelled,
+    eventFor: (event, soFar) => ({ ...event, payload: copyData(soFar?.payload ?? event.payload) }),
+    inactive: inactive.channels,
+  },
+  message_sending: {
+    ...decide,
+    timeoutMs: 15_000,
+    merge: fields({ content: last, cancel: raised, cancelReason: last, metadata: last }),
+    ends: cancelled,
+    inactive: inactive.channels,
+  },
+  message_sent: { ...observe, inactive: inactive.channels },
+
+  before_agent_reply: {
+    ...claims,
+    applies: ({ eligibleTriggers: triggers }, _event, { trigger }) => !triggers || triggers.includes(trigger ?? ""),
+    gate: "conversation",
+    inactive: inactive.turns,
+  },
+  before_model_resolve: { ...decide, merge: mergeOverrides, gate: "conversation", inactive: inactive.turns },
+  agent_turn_prepare: { ...decide, merge: mergeContext, gate: "prompt", inactive: inactive.turns },
+  heartbeat_prompt_contribution: { ...decide, merge: mergeContext, gate: "prompt", inactive: inactive.turns },
+  before_prompt_build: {
+    ...decide,
+    timeoutMs: 15_000,
+    merge: fields(prompt),
+    gate: "prompt",
+    inactive: inactive.turns,
+  },
+  before_agent_start: {
+    ...decide,
+    timeoutMs: 15_000,
+    merge: (soFar, answer, from) => (mayWritePrompt(from) ? mergeStart : mergeOverrides)(soFar, answer, from),
+    replacedBy: "before_model_resolve and before_prompt_build",
+    inactive: inactive.turns,
+  },
+  before_agent_run: {
+    ...guard,
+    strict: true,
+    merge: mergeVerdict,
+    ends: (verdict) => verdict.outcome === "block",
+    gate: "conversation",
+    inactive: inactive.turns,
+  },
+  llm_input: { ...observe, gate: "conversation", inactive: inactive.turns },
+  model_call_started: { ...observe, inactive: inactive.turns },
+  model_call_ended: { ...observe, inactive: inactive.turns },
+  before_agent_finalize: {
+    ...decide,
+    timeoutMs: 15_000,
+    merge: mergeFinalize,
+    gate: "conversation",
+    inactive: inactive.turns,
+  },
+  agent_end: { ...observe, timeoutMs: 30_000, gate: "conversation", inactive: inactive.turns },
+  llm_output: { ...observe, gate: "conversation", inactive: inactive.turns },
+
+  session_start: { ...observe, inactive: inactive.sessions },
+  session_end: { ...observe, inactive: inactive.sessions },
+  before_reset: { ...observe, inactive: inactive.sessions },
+  before_compaction: { ...observe, timeoutMs: 30_000, inactive: inactive.sessions },
+  after_compaction: { ...observe, timeoutMs: 30_000, inactive: inactive.sessions },
+
+  subagent_spawning: {
+    ...decide,
+    merge: mergeSpawning,
+    replacedBy: "subagent_spawned",
+    inactive: "OpenClaw stopped firing it, and Chela never has",
+  },
+  subagent_spawned: { ...observe, inactive: inactive.turns },
+  subagent_progress: { ...observe, inactive: inactive.turns },
+  subagent_delivery_target: { ...decide, merge: fields({ origin: first }), inactive: inactive.turns },
+  subagent_ended: { ...observe, inactive: inactive.turns },
+
+  gateway_start: { ...observe, inactive: inactive.lifecycle },
+  gateway_stop: { ...observe, timeoutMs: 5_000, inactive: inactive.lifecycle },
+  deactivate: {
+    ...observe,
+    timeoutMs: 5_000,
+    aliasOf: "gateway_stop",
+    replacedBy: "gateway_stop",
+    inactive: inactive.lifecycle,
+  },
+  cron_reconciled: { ...observe, inactive: inactive.cron },
+  cron_changed: { ...observe, inactive: inactive.cron },
+  before_install: {
+    ...guard,
+    merge: fields({ findings: concat, block: raised, blockReason: last }),
+    ends: blocked,
+    inactive: inactive.installs,
+  },
+
+  skill_proposal_evaluate: { ...observe, timeoutMs: 120_000, eventFor: copyData, inactive: skills },
+  skill_proposal_changed: { ...observe, timeoutMs: 30_000, inactive: skills },
+  skill_changed: { ...observe, timeoutMs: 30_000, inactive: skills },
+};
+
+export const isHookName = (name: unknown): name is PluginHookName =>
+  typeof name === "string" && Object.hasOwn(hooks, name);
+
+export const canonicalHookName = (name: PluginHookName): PluginHookName => hooks[name].aliasOf ?? name;

@@ -1,0 +1,54 @@
+import type { OpenClawPluginModule } from "../contract/api.js";
+import type { Path } from "../data.js";
+import type { Location, Problem } from "../diagnostics/diagnostic.js";
+import type { Manifest } from "./manifest.js";
+
+export type Origin = "bundled" | "global" | "workspace" | "config";
+
+/** The files that a plugin is entered through. All are absolute, and inside its folder. */
+export interface EntryFiles {
+  readonly main: ReadonlyArray<string>;
+  readonly setup?: string;
+  readonly setupModule?: string;
+  readonly cliMetadata?: string;
+}
+
+/** A plugin as it was found. None of its code has run. */
+export interface Candidate {
+  readonly manifest: Manifest;
+  readonly origin: Origin;
+  /** Named by `--plugin` or by the embedding application, which counts as enabling it. */
+  readonly handedIn: boolean;
+  readonly rootDir: string | undefined;
+  /** The main entry file, or the nearest thing to it. */
+  readonly source: string;
+  readonly packageName?: string;
+  readonly packageVersion?: string;
+  /** Looked up on demand, since only a listing needs them. */
+  readonly dependencies?: () => ReadonlyArray<{ readonly name: string; readonly installed: boolean }>;
+  readonly code: { readonly files: EntryFiles } | { readonly module: OpenClawPluginModule };
+  /** Why it cannot load. Its manifest is then only what could be salvaged. */
+  readonly problem?: Problem;
+  readonly locateInManifest?: (path: Path) => Location;
+  readonly warnings: ReadonlyArray<Problem>;
+}
+
+const PRECEDENCE: ReadonlyArray<Origin> = ["config", "bundled", "workspace", "global"];
+
+/** One candidate per id, in the order found, and those that lost to another. */
+export const settleIds = <C extends Pick<Candidate, "manifest" | "origin">>(
+  candidates: ReadonlyArray<C>,
+): { readonly kept: ReadonlyArray<C>; readonly shadowed: ReadonlyArray<{ loser: C; winner: C }> } => {
+  const winners = new Map<string, C>();
+  for (const candidate of candidates) {
+    const rival = winners.get(candidate.manifest.id);
+    if (!rival || PRECEDENCE.indexOf(candidate.origin) < PRECEDENCE.indexOf(rival.origin)) {
+      winners.set(candidate.manifest.id, candidate);
+    }
+  }
+  const pairs = candidates.map((loser) => ({ loser, winner: winners.get(loser.manifest.id) ?? loser }));
+  return {
+    kept: candidates.filter((candidate) => winners.get(candidate.manifest.id) === candidate),
+    shadowed: pairs.filter(({ loser, winner }) => loser !== winner),
+  };
+};

@@ -1,0 +1,81 @@
+import * as Schema from "effect/Schema";
+import type { PluginKind } from "../contract/api.js";
+import { recordOf, Strings, section } from "../decode.js";
+
+/** In order of preference. The last two are names that OpenClaw once had. */
+export const PRODUCT_NAMES = ["openclaw", "clawdbot", "moltbot"] as const;
+
+export const MAX_MANIFEST_BYTES = 256 * 1024;
+
+const RESERVED_IDS = ["node-mcp", "__proto__", "constructor", "prototype"];
+
+const JsonSchema = recordOf(Schema.Unknown);
+
+/** The fields of `openclaw.plugin.json` that Chela reads. Others are let through unchecked. */
+export const Manifest = Schema.extend(
+  Schema.Struct({
+    id: Schema.Trim.pipe(
+      Schema.filter((id) => (id === "" ? "must not be blank" : !RESERVED_IDS.includes(id) || "is reserved")),
+    ),
+    configSchema: JsonSchema,
+  }),
+  section({
+    name: Schema.String,
+    description: Schema.String,
+    version: Schema.String,
+    kind: Schema.Union(Schema.String, Strings),
+    enabledByDefault: Schema.Boolean,
+    enabledByDefaultOnPlatforms: Strings,
+    legacyPluginIds: Strings,
+    requiresPlugins: Strings,
+    autoEnableWhenConfiguredProviders: Strings,
+    activation: section({ onStartup: Schema.Boolean, onCommands: Strings, onCapabilities: Strings }),
+    channels: Strings,
+    providers: Strings,
+    cliBackends: Strings,
+    cliCommands: Schema.Array(Schema.Struct({ name: Schema.String, description: Schema.optional(Schema.String) })),
+    channelConfigs: recordOf(section({ schema: JsonSchema })),
+    contracts: recordOf(Schema.Unknown).pipe(
+      Schema.filter((contracts) =>
+        Object.entries(contracts)
+          .filter(([key, list]) => GATES.includes(key) && !Schema.is(Strings)(list))
+          .map(([key]) => ({ path: [key], message: "must be a list of strings" })),
+      ),
+    ),
+    toolMetadata: recordOf(section({ optional: Schema.Boolean })),
+    configContracts: section({ secretInputs: section({ paths: Schema.Array(section({ path: Schema.String })) }) }),
+    uiHints: Schema.Unknown,
+  }),
+);
+
+export type Manifest = typeof Manifest.Type;
+
+/** The `contracts` lists that refuse what they leave out. A malformed one must not read as an absent one. */
+const GATES = [
+  "tools",
+  "trustedToolPolicies",
+  "agentToolResultMiddleware",
+  "embeddingProviders",
+  "memoryEmbeddingProviders",
+  "workerProviders",
+  "embeddedExtensionFactories",
+];
+
+/** `contracts.<key>`, or nothing where the manifest has no such list. */
+export const declared = (manifest: Manifest, key: string): ReadonlyArray<string> | undefined => {
+  const list = manifest.contracts?.[key];
+  return Array.isArray(list) ? list.filter((id) => typeof id === "string").map((id) => id.trim()) : undefined;
+};
+
+export const kindsOf = (kind: unknown): ReadonlyArray<PluginKind> =>
+  (["memory", "context-engine"] as const).filter((known) => [kind].flat().includes(known));
+
+/**
+ * What can be told of a manifest that cannot be read: whose it is, and whether it guards tools. The second makes the
+ * plugin required, so that a typo in a policy's manifest does not switch the policy off.
+ */
+export const salvageManifest = (text: string, fallbackId: string): Manifest => ({
+  id: /(?:^|[\s{,])["']?id["']?\s*:\s*["']([^"'\n]+)["']/.exec(text)?.[1] ?? fallbackId,
+  configSchema: {},
+  ...(text.includes("trustedToolPolicies") && { contracts: { trustedToolPolicies: ["(unreadable)"] } }),
+});

@@ -1,0 +1,39 @@
+import type { RegistrationMode } from "../contract/api.js";
+import type { EntryFiles } from "../plugins/candidate.js";
+
+/** A mode, or the pass over a plugin's setup module, which its code sees as `setup-only` too. */
+export type Pass = RegistrationMode | "setup-module";
+
+interface PassRow {
+  readonly mode: RegistrationMode;
+  readonly entries: (files: EntryFiles) => ReadonlyArray<string>;
+  /** A bare `{ plugin }` export is a channel for the host to register. */
+  readonly setup?: true;
+  /** `api.runtime` is empty. */
+  readonly bare?: true;
+}
+
+const main = (files: EntryFiles): ReadonlyArray<string> => files.main;
+const setupEntry = (files: EntryFiles): ReadonlyArray<string> => (files.setup ? [files.setup] : files.main);
+
+export const passes: Readonly<Record<Pass, PassRow>> = {
+  full: { mode: "full", entries: main },
+  discovery: { mode: "discovery", entries: main },
+  "tool-discovery": { mode: "tool-discovery", entries: main },
+  "setup-runtime": { mode: "setup-runtime", entries: setupEntry, setup: true },
+  "setup-only": { mode: "setup-only", entries: setupEntry, setup: true },
+  "setup-module": {
+    mode: "setup-only",
+    entries: (files) => [files.setupModule ?? files.setup ?? []].flat(),
+    setup: true,
+    bare: true,
+  },
+  "cli-metadata": {
+    mode: "cli-metadata",
+    entries: (files) => (files.cliMetadata ? [files.cliMetadata] : files.main),
+    bare: true,
+  },
+};
+
+/** The passes in which most methods are live. */
+export const RUNTIME_PASSES: ReadonlyArray<Pass> = ["full", "discovery", "tool-discovery"];

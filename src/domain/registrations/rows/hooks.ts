@@ -1,0 +1,83 @@
+import type { HookApi, InternalHookOptions } from "../../contract/hooks.js";
+import { isText } from "../../data.js";
+import { hooks, isHookName } from "../../hooks/table.js";
+import { entryKey } from "../../plugins/enablement.js";
+import { mayReadConversation, mayWritePrompt, type Owner } from "../../plugins/owner.js";
+import { nearest } from "../../text.js";
+import { notPortable, type Refusal, type Rows } from "../row.js";
+import { args, either, filledListOf, func, number, object, optional, string, text } from "../shape.js";
+
+const withoutGrant = (owner: Owner, grant: string, what: string): Refusal => ({
+  level: "warn",
+  code: "registration_not_granted",
+  message: `Refused: this hook ${what}, and the config does not allow that.`,
+  fix: `Set ${entryKey(owner.id, "hooks", grant)} to true.`,
+});
+
+const gateHook = (owner: Owner, name: string): Refusal | undefined => {
+  if (!isHookName(name)) {
+    const guess = nearest(name, Object.keys(hooks));
+    const fix = name.includes(":")
+      ? "Internal events take api.registerHook."
+      : guess
+        ? `Did you mean "${guess}"?`
+        : "See the compatibility page for the hooks that there are.";
+    return { level: "warn", code: "hook_unknown", message: "Refused: no hook has this name.", fix };
+  }
+  const { gate } = hooks[name];
+  if (gate === "conversation" && !mayReadConversation(owner)) {
+    return withoutGrant(owner, "allowConversationAccess", "reads the conversation");
+  }
+  if (gate !== "prompt" || mayWritePrompt(owner)) return undefined;
+  const grant = owner.hooks.allowPromptInjection === false ? "allowPromptInjection" : "allowConversationAccess";
+  return withoutGrant(owner, grant, "changes the prompt");
+};
+
+const internalName = (options: InternalHookOptions | undefined): string | undefined =>
+  [options?.entry?.hook?.name, options?.name].find(isText)?.trim();
+
+const strings = optional(filledListOf(text));
+
+export const hookRows: Rows<HookApi> = {
+  on: {
+    shape: args({
+      name: string,
+      handler: func,
+      options: optional(
+        object({
+          priority: optional(number),
+          matcher: strings,
+          eligibleTriggers: strings,
+          eligibleDispatchKinds: strings,
+        }),
+      ),
+    }),
+    names: (name) => [name],
+    gate: gateHook,
+    caveats: (_owner, name) => {
+      const { replacedBy } = hooks[name];
+      return replacedBy ? [notPortable(`The hook ${name} has been removed.`, `Use ${replacedBy}.`)] : [];
+    },
+    duplicate: "accumulate",
+    inactive: (name) => hooks[name].inactive,
+  },
+  registerHook: {
+    shape: args({ events: either(Array.isArray, filledListOf(text), text), handler: func }),
+    names: (_events, _handler, options) => [internalName(options) ?? []].flat(),
+    gate: (_owner, _events, _handler, options) =>
+      internalName(options)
+        ? undefined
+        : {
+            code: "registration_invalid",
+            message: "registerHook needs options.name.",
+            fix: "Pass { name }.",
+            throws: true,
+          },
+    duplicate: "first-wins",
+    inactive: (events) =>
+      [events].flat().some(isHookName)
+        ? "this is a typed hook's name, which only api.on receives"
+        : "Chela sends no internal events",
+    listedAs: "hookNames",
+  },
+};

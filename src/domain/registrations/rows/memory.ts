@@ -1,0 +1,77 @@
+import type { MemoryApi } from "../../contract/memory.js";
+import { inactive } from "../../inactive.js";
+import type { Owner } from "../../plugins/owner.js";
+import { byId, mustDeclare, type Refusal, type Rows, reserved } from "../row.js";
+import { args, func, object, optional, text } from "../shape.js";
+
+const mustHoldSlot = (owner: Owner): Refusal | undefined =>
+  owner.holdsMemorySlot
+    ? undefined
+    : {
+        level: "warn",
+        code: "registration_not_granted",
+        message: "Refused: another plugin, or none, holds the memory slot.",
+        fix: `Set plugins.slots.memory to "${owner.id}".`,
+      };
+
+const NOT_OF_KIND: Refusal = {
+  code: "registration_undeclared",
+  message: 'Only a plugin of kind "memory" may register a memory capability.',
+  fix: 'Add "kind": "memory" to openclaw.plugin.json.',
+  throws: true,
+};
+
+const onePerPlugin = { duplicate: "last-in-plugin", inactive: inactive.memory } as const;
+
+const part = { aliasOf: "registerMemoryCapability", replacedBy: "registerMemoryCapability" } as const;
+
+export const memoryRows: Rows<MemoryApi> = {
+  registerMemoryCapability: {
+    shape: args({
+      capability: object({
+        promptBuilder: optional(func),
+        flushPlanResolver: optional(func),
+        runtime: optional(object()),
+        publicArtifacts: optional(object({ listArtifacts: func })),
+      }),
+    }),
+    gate: (owner) => (owner.kinds.includes("memory") ? mustHoldSlot(owner) : NOT_OF_KIND),
+    duplicate: "last-wins",
+    combine: ({ args: [earlier] }, { args: [later], method, calledAs }) => {
+      const onlyArtifacts = later.publicArtifacts && !(later.promptBuilder || later.flushPlanResolver || later.runtime);
+      return [calledAs !== method || onlyArtifacts ? { ...earlier, ...later } : later];
+    },
+    inactive: inactive.memory,
+  },
+  registerMemoryPromptSection: { ...part, toArgs: (promptBuilder) => [{ promptBuilder }] },
+  registerMemoryFlushPlan: { ...part, toArgs: (flushPlanResolver) => [{ flushPlanResolver }] },
+  registerMemoryRuntime: { ...part, toArgs: (runtime) => [{ runtime }] },
+  registerMemoryEmbeddingProvider: {
+    shape: args({ adapter: object({ id: text, create: func }) }),
+    names: byId,
+    gate: (owner, adapter) =>
+      owner.kinds.includes("memory")
+        ? mustHoldSlot(owner)
+        : mustDeclare(owner, "memoryEmbeddingProviders", byId(adapter)),
+    duplicate: "first-wins",
+    inactive: inactive.memory,
+    replacedBy: "registerEmbeddingProvider",
+  },
+  registerMemoryPromptSupplement: { ...onePerPlugin, shape: args({ builder: func }) },
+  registerMemoryPromptPreparation: { ...onePerPlugin, shape: args({ prepare: func }) },
+  registerMemoryCorpusSupplement: { ...onePerPlugin, shape: args({ supplement: object({ search: func, get: func }) }) },
+  registerContextEngine: {
+    shape: args({ id: text, factory: func }),
+    names: (id) => [id.trim()],
+    gate: (_owner, id) => (id.trim() === "legacy" ? reserved(id, "the host") : undefined),
+    duplicate: "owner-replaces",
+    inactive: inactive.memory,
+    listedAs: "contextEngineIds",
+  },
+  registerCompactionProvider: {
+    shape: args({ provider: object({ id: text, summarize: func }) }),
+    names: byId,
+    duplicate: "first-wins",
+    inactive: inactive.memory,
+  },
+};

@@ -1,0 +1,83 @@
+import { type Issue, isRecord, isText } from "../data.js";
+
+/**
+ * Checks of what plugins register. They read members as a caller would, through getters and prototypes, and make no
+ * copy: the host keeps the plugin's own object, so that its methods keep their `this`.
+ */
+export type Shape = (value: unknown) => Issue | undefined;
+
+export const where =
+  (test: (value: unknown) => boolean, message: string): Shape =>
+  (value) =>
+    test(value) ? undefined : { path: [], message };
+
+const under = (key: string | number, issue: Issue | undefined): Issue | undefined =>
+  issue && { path: [key, ...issue.path], message: issue.message };
+
+const firstIssue = <T>(items: Iterable<T>, check: (item: T) => Issue | undefined): Issue | undefined => {
+  for (const item of items) {
+    const issue = check(item);
+    if (issue) return issue;
+  }
+  return undefined;
+};
+
+export const anything: Shape = () => undefined;
+export const text = where(isText, "must be a string that is not blank");
+export const string = where((value) => typeof value === "string", "must be a string");
+export const func = where((value) => typeof value === "function", "must be a function");
+export const number = where(Number.isFinite, "must be a number");
+
+export const matching = (pattern: RegExp, rule: string): Shape =>
+  where((value) => typeof value === "string" && pattern.test(value.trim()), rule);
+
+export const oneOf = (...choices: ReadonlyArray<string>): Shape =>
+  where((value) => choices.includes(value as string), `must be ${choices.map((choice) => `"${choice}"`).join(" or ")}`);
+
+export const optional =
+  (shape: Shape): Shape =>
+  (value) =>
+    value === undefined || value === null ? undefined : shape(value);
+
+export const all =
+  (...shapes: ReadonlyArray<Shape>): Shape =>
+  (value) =>
+    firstIssue(shapes, (shape) => shape(value));
+
+/** `ifSo` for a value that passes `test`, and `otherwise` for any other. */
+export const either =
+  (test: (value: unknown) => boolean, ifSo: Shape, otherwise: Shape): Shape =>
+  (value) =>
+    (test(value) ? ifSo : otherwise)(value);
+
+export const listOf =
+  (item: Shape): Shape =>
+  (value) =>
+    Array.isArray(value)
+      ? firstIssue(value.entries(), ([index, member]) => under(index, item(member)))
+      : { path: [], message: "must be a list" };
+
+export const filledListOf = (item: Shape): Shape =>
+  all(
+    listOf(item),
+    where((value) => (value as unknown[]).length > 0, "must not be empty"),
+  );
+
+export const object =
+  (members: Readonly<Record<string, Shape>> = {}): Shape =>
+  (value) =>
+    isRecord(value)
+      ? firstIssue(Object.entries(members), ([key, shape]) => under(key, shape(value[key])))
+      : { path: [], message: "must be an object" };
+
+/** The arguments of a call, in order, under the names by which an issue calls them. */
+export const args =
+  (named: Readonly<Record<string, Shape>>): Shape =>
+  (given) =>
+    firstIssue(Object.entries(named).entries(), ([index, [name, shape]]) =>
+      under(name, shape((given as unknown[])[index])),
+    );
+
+export const scope = oneOf(
+  ...["admin", "write", "read", "approvals", "questions", "pairing", "talk.secrets"].map((name) => `operator.${name}`),
+);

@@ -1,0 +1,42 @@
+import type { AgentToolUpdateCallback } from "../contract/tools.js";
+import type { JsonSchemaObject } from "../contract/values.js";
+
+/** Who is calling. Tool factories, policies and hooks see these, and the agent's tool policy applies. */
+export interface Caller {
+  /** By default the agent of `sessionKey`, else the config's default agent. */
+  readonly agentId?: string;
+  /** By default the agent's main session, `agent:<agentId>:main`. */
+  readonly sessionKey?: string;
+  readonly sessionId?: string;
+  readonly runId?: string;
+  readonly messageChannel?: string;
+  readonly agentAccountId?: string;
+  /** True by default: whoever holds the host, or its token, is its owner. */
+  readonly senderIsOwner?: boolean;
+  /** The call came over the network, so `gateway.tools` applies too. */
+  readonly overGateway?: boolean;
+}
+
+export interface CallOptions extends Caller {
+  readonly toolCallId?: string;
+  /** Becomes `args.action`, if the tool takes one and the arguments have none. */
+  readonly action?: string;
+  /** Hears the partial results that the tool reports. They have not passed middleware. */
+  readonly onUpdate?: AgentToolUpdateCallback;
+}
+
+/** A tool as a catalog shows it. */
+export interface ToolInfo {
+  readonly name: string;
+  readonly label: string;
+  readonly description: string;
+  readonly parameters: JsonSchemaObject;
+  readonly outputSchema?: JsonSchemaObject;
+  /** Nothing for a tool of the embedding application. */
+  readonly pluginId: string | undefined;
+  readonly optional: boolean;
+  readonly risk?: "low" | "medium" | "high";
+  readonly tags?: ReadonlyArray<string>;
+}
+
+export const MAX_ARGUMENT_DEPTH = 64;

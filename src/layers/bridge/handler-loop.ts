@@ -1,0 +1,224 @@
+import * as Effect from "effect/Effect";
+import { isRecord } from "../../domain/data.js";
+import { about, type Diagnostic, type Problem } from "../../domain/diagnostics/diagnostic.js";
+import { HookError, HostClosed } from "../../domain/errors.js";
+import type { Answer, Decision, Handler, Rule } from "../../domain/hooks/rule.js";
+import { entryKey } from "../../domain/plugins/enablement.js";
+import type { Activity, Watch } from "../../services/activity.js";
+import { ignoreRejection, isThenable } from "./plugin-call.js";
+
+/**
+ * The one loop that runs handlers. It is plain code inside a single Effect, because an Effect and a timer for each
+ * handler cost some twenty times as much.
+ */
+
+export interface LoopServices {
+  readonly activity: Activity["Type"];
+  readonly incident: (diagnostic: Diagnostic, stack?: string) => void;
+  readonly redact: (text: string) => string;
+}
+
+type Outcome<Result> = Effect.Effect<Decision<Result>, HookError | HostClosed>;
+
+/** A handler's context, with an `abortSignal` that is made only if the handler asks for it. */
+class Signalled<Context> {
+  controller: AbortController | undefined;
+  readonly context: Context;
+
+  constructor(base: Context) {
+    const outer = (base as { abortSignal?: AbortSignal }).abortSignal;
+    let signal: AbortSignal | undefined;
+    const get = (): AbortSignal => {
+      this.controller ??= new AbortController();
+      signal ??= outer ? AbortSignal.any([outer, this.controller.signal]) : this.controller.signal;
+      return signal;
+    };
+    this.context = Object.defineProperty({ ...base }, "abortSignal", { get, enumerable: true, configurable: true });
+  }
+
+  abort(reason?: unknown): void {
+    this.controller ??= new AbortController();
+    this.controller.abort(reason);
+  }
+}
+
+class Sequence<Event, Context, Result> {
+  private index = -1;
+  private over = false;
+  private soFar: Result | undefined;
+  private signalled: Signalled<Context>;
+  private readonly watch: Watch;
+  failed = false;
+
+  constructor(
+    private readonly rule: Rule<Event, Context, Result>,
+    private readonly handlers: ReadonlyArray<Handler<Event, Context>>,
+    private readonly event: Event,
+    private readonly context: Context,
+    private readonly services: LoopServices,
+    private readonly done: (outcome: Outcome<Result>) => void,
+  ) {
+    this.signalled = new Signalled(context);
+    this.watch = services.activity.watch((why) => (why === "closed" ? this.close() : this.timeOut()));
+  }
+
+  /** Runs handlers until one has to be waited for, or the decision is made. */
+  advance(): void {
+    const { rule, event } = this;
+    while (!this.over) {
+      const turn = ++this.index;
+      const handler = this.handlers[turn];
+      if (!handler) {
+        this.finish(Effect.succeed({ result: this.soFar }));
+        return;
+      }
+      // A signal that one handler holds must not fire for another's timeout.
+      if (this.signalled.controller) this.signalled = new Signalled(this.context);
+      try {
+        if (handler.options && rule.applies?.(handler.options, event, this.context) === false) continue;
+        const answer = handler.call(rule.eventFor ? rule.eventFor(event, this.soFar) : event, this.signalled.context);
+        if (!isThenable(answer)) this.take(handler, answer);
+        else if (rule.run === "sync") this.dropPromise(handler, answer);
+        else {
+          this.await(turn, handler, answer);
+          return;
+        }
+      } catch (thrown) {
+        this.threw(handler, thrown);
+      }
+    }
+  }
+
+  abandon(reason?: unknown): void {
+    this.over = true;
+    this.watch.stop();
+    this.signalled.abort(reason);
+  }
+
+  private await(turn: number, handler: Handler<Event, Context>, answer: PromiseLike<unknown>): void {
+    this.watch.start(handler.timeoutMs);
+    // A handler that settles after its time has run out finds that the turn has moved on.
+    Promise.resolve(answer).then(
+      (value) => {
+        if (turn !== this.index || this.over) return;
+        try {
+          this.take(handler, value);
+        } catch (thrown) {
+          this.threw(handler, thrown);
+        }
+        this.advance();
+      },
+      (thrown) => {
+        if (turn !== this.index || this.over) return;
+        this.threw(handler, thrown);
+        this.advance();
+      },
+    );
+  }
+
+  private take(handler: Handler<Event, Context>, answer: unknown): void {
+    const { merge, strict, ends } = this.rule;
+    if (answer === undefined || !(strict || isRecord(answer))) return;
+    this.soFar = merge ? merge(this.soFar, answer as Result, handler.owner) : (answer as Result);
+    if (this.soFar !== undefined && ends?.(this.soFar)) {
+      this.finish(Effect.succeed({ result: this.soFar, endedBy: handler.owner.id }));
+    }
+  }
+
+  private dropPromise(handler: Handler<Event, Context>, answer: PromiseLike<unknown>): void {
+    ignoreRejection(answer);
+    const message = "The handler returned a promise, and this hook cannot wait. Its answer is dropped.";
+    this.fail(handler, { code: "hook_failed", message, fix: "Make the handler synchronous." });
+  }
+
+  private threw(handler: Handler<Event, Context>, thrown: unknown): void {
+    const { message, location, stack } = handler.owner.explain(thrown);
+    const fix = "Mend the plugin, or disable it.";
+    this.fail(handler, { code: "hook_failed", message: `The handler failed: ${message}`, fix, location }, stack);
+  }
+
+  private timeOut(): void {
+    const handler = this.handlers[this.index];
+    if (!handler) return;
+    const message = `The handler did not answer in ${handler.timeoutMs} ms.`;
+    this.signalled.abort(new DOMException(message, "TimeoutError"));
+    const fix = `Mend the plugin, or raise ${entryKey(handler.owner.id, "hooks", "timeoutMs")}.`;
+    this.fail(handler, { code: "hook_timeout", message, fix });
+    this.advance();
+  }
+
+  private fail({ owner, label }: Handler<Event, Context>, problem: Problem, stack?: string): void {
+    this.failed = true;
+    this.services.incident(about(owner, "error", problem, label), stack);
+    if (this.rule.failure === "open") return;
+    const message = this.services.redact(problem.message);
+    this.finish(Effect.fail(new HookError({ ...problem, message, pluginId: owner.id, hook: label })));
+  }
+
+  private close(): void {
+    const closed = new HostClosed();
+    this.abandon(closed);
+    this.done(Effect.fail(closed));
+  }
+
+  private finish(outcome: Outcome<Result>): void {
+    this.over = true;
+    this.watch.stop();
+    this.done(outcome);
+  }
+}
+
+const inTurn = <Event, Context, Result>(
+  rule: Rule<Event, Context, Result>,
+  handlers: ReadonlyArray<Handler<Event, Context>>,
+  event: Event,
+  context: Context,
+  services: LoopServices,
+): Outcome<Result> =>
+  Effect.async((resume) => {
+    const sequence = new Sequence(rule, handlers, event, context, services, resume);
+    sequence.advance();
+    return Effect.sync(() => sequence.abandon());
+  });
+
+/** Each handler is a sequence of one, and all are started before any is waited for. */
+const together = <Event, Context, Result>(
+  rule: Rule<Event, Context, Result>,
+  handlers: ReadonlyArray<Handler<Event, Context>>,
+  event: Event,
+  context: Context,
+  services: LoopServices,
+): Outcome<Result> =>
+  Effect.async((resume) => {
+    const outcomes: Effect.Effect<Answer<Result>, HookError | HostClosed>[] = [];
+    let pending = handlers.length;
+    const sequences = handlers.map((handler, index) => {
+      const sequence: Sequence<Event, Context, Result> = new Sequence(
+        rule,
+        [handler],
+        event,
+        context,
+        services,
+        (outcome) => {
+          outcomes[index] = Effect.map(outcome, ({ result }) => ({
+            pluginId: handler.owner.id,
+            status: sequence.failed ? "error" : result === undefined ? "skipped" : "completed",
+            ...(result !== undefined && { result }),
+          }));
+          if (--pending === 0) resume(Effect.map(Effect.all(outcomes), (answers) => ({ result: undefined, answers })));
+        },
+      );
+      return sequence;
+    });
+    for (const sequence of sequences) sequence.advance();
+    return Effect.sync(() => {
+      for (const sequence of sequences) sequence.abandon();
+    });
+  });
+
+const NO_OPINION = Effect.succeed({ result: undefined });
+
+export const runHandlers: typeof inTurn = (rule, handlers, event, context, services) =>
+  handlers.length === 0
+    ? NO_OPINION
+    : (rule.run === "parallel" ? together : inTurn)(rule, handlers, event, context, services);

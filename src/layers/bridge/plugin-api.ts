@@ -1,0 +1,94 @@
+import type { OpenClawPluginApi, PluginFields } from "../../domain/contract/api.js";
+import type { ActionApi } from "../../domain/contract/sessions.js";
+import { about, type Diagnostic, type Problem } from "../../domain/diagnostics/diagnostic.js";
+import { entryKey } from "../../domain/plugins/enablement.js";
+import { mayWritePrompt, type Owner } from "../../domain/plugins/owner.js";
+import { actions } from "../../domain/registrations/actions.js";
+import { guessLabel, inactiveProblem, judge } from "../../domain/registrations/judge.js";
+import type { Pass } from "../../domain/registrations/modes.js";
+import type { Group, Method, Registration } from "../../domain/registrations/row.js";
+import type { Report } from "../../domain/registrations/snapshot.js";
+import { methods, rowFor } from "../../domain/registrations/table.js";
+
+/** What a plugin registers is collected here, and takes effect only if `register` ends well. */
+export interface Draft {
+  readonly registrations: Registration[];
+  /** Warnings that hold if the plugin does load. */
+  readonly caveats: Diagnostic[];
+  /** An access rule that was refused for its shape. */
+  malformedGuard?: Problem;
+  open: boolean;
+}
+
+export const emptyDraft = (): Draft => ({ registrations: [], caveats: [], open: true });
+
+const LATE: Problem = {
+  code: "registration_late",
+  message: "Refused: register() had already ended.",
+  fix: "Make the call inside register(), and await what comes before it.",
+};
+
+type Member = (...args: ReadonlyArray<unknown>) => unknown;
+
+/** Builds `api` from the tables. It knows no method by name. */
+export const buildApi = (
+  owner: Owner,
+  pass: Pass,
+  fields: PluginFields,
+  draft: Draft,
+  report: Report,
+): OpenClawPluginApi => {
+  const reportHere = (level: Diagnostic["level"], problem: Problem, label: string): Problem => {
+    const located = { ...problem, location: owner.explain(new Error()).location };
+    report(about(owner, level, located, label));
+    return located;
+  };
+
+  const register =
+    (method: Method): Member =>
+    (...args) => {
+      if (!draft.open) return void reportHere("error", LATE, guessLabel(method, args));
+      const verdict = judge(owner, pass, method, args);
+      if (verdict.kind === "skipped") return undefined;
+      if (verdict.kind === "refused") {
+        const { refusal, label } = verdict;
+        if (refusal.throws) throw Object.assign(new Error(`${refusal.message} ${refusal.fix}`), { code: refusal.code });
+        const problem = reportHere(refusal.level ?? "error", refusal, label);
+        if (rowFor(method).restricts && refusal.code === "registration_invalid") draft.malformedGuard ??= problem;
+        return undefined;
+      }
+      draft.registrations.push(verdict.registration);
+      draft.caveats.push(...verdict.caveats.map((caveat) => about(owner, "warn", caveat)));
+      return rowFor(method).returns?.(owner, ...verdict.registration.args);
+    };
+
+  const act =
+    (name: keyof ActionApi): Member =>
+    (...args) => {
+      const { inactive, writesPrompt, refuse } = actions[name];
+      const problem: Problem =
+        writesPrompt && !mayWritePrompt(owner)
+          ? {
+              code: "registration_not_granted",
+              message: "Refused: the config does not let this plugin change the prompt.",
+              fix: `Take the false values out of ${entryKey(owner.id, "hooks")}.`,
+            }
+          : inactiveProblem(inactive);
+      report(about(owner, "warn", problem, `${name}()`));
+      return (refuse as Member)(problem.message, ...args);
+    };
+
+  const api: Record<string, unknown> = { ...fields };
+  const add = (name: string, member: Member, group: Group | undefined): void => {
+    api[name] = member;
+    let holder = api;
+    for (const step of group?.split(".") ?? []) {
+      holder[step] ??= {};
+      holder = holder[step] as Record<string, unknown>;
+    }
+    holder[name] = member;
+  };
+  for (const method of methods) add(method, register(method), rowFor(method).group);
+  for (const name of Object.keys(actions) as (keyof ActionApi)[]) add(name, act(name), actions[name].group);
+  return api as unknown as OpenClawPluginApi;
+};

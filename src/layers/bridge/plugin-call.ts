@@ -1,0 +1,44 @@
+import * as Effect from "effect/Effect";
+import { HostClosed } from "../../domain/errors.js";
+import type { Activity } from "../../services/activity.js";
+
+export const isThenable = (value: unknown): value is PromiseLike<unknown> =>
+  typeof (value as PromiseLike<unknown> | null | undefined)?.then === "function";
+
+/** For a promise that nobody will wait for, so that its rejection is not an unhandled one. */
+export const ignoreRejection = (value: unknown): void => {
+  if (isThenable(value)) Promise.resolve(value).catch(() => {});
+};
+
+/** Whatever plugin code threw or rejected with. */
+export class Thrown {
+  readonly _tag = "Thrown";
+  constructor(readonly value: unknown) {}
+}
+
+/** Calls plugin code, and waits if it gives a promise. Interruption and the host's closing both abort `signal`. */
+export const callPlugin = (
+  activity: Activity["Type"],
+  call: (signal: AbortSignal) => unknown,
+): Effect.Effect<unknown, Thrown | HostClosed> =>
+  Effect.async((resume) => {
+    const controller = new AbortController();
+    const watch = activity.watch(() => {
+      const closed = new HostClosed();
+      resume(Effect.fail(closed));
+      controller.abort(closed);
+    });
+    const settle = (outcome: Effect.Effect<unknown, Thrown>): void => {
+      watch.stop();
+      resume(outcome);
+    };
+    watch.start(undefined);
+    new Promise((resolve) => resolve(call(controller.signal))).then(
+      (value) => settle(Effect.succeed(value)),
+      (thrown) => settle(Effect.fail(new Thrown(thrown))),
+    );
+    return Effect.sync(() => {
+      watch.stop();
+      controller.abort();
+    });
+  });

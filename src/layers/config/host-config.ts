@@ -1,0 +1,110 @@
+import * as Effect from "effect/Effect";
+import * as Either from "effect/Either";
+import * as Layer from "effect/Layer";
+import { type Folder, foldersOf, rosterOf } from "../../domain/config/agents.js";
+import { isAccessRule, unenforced } from "../../domain/config/restrictions.js";
+import { PluginEntry, Settings } from "../../domain/config/settings.js";
+import type { OpenClawConfig } from "../../domain/contract/values.js";
+import { copyData, formatIssues, formatPath, isRecord, setIn } from "../../domain/data.js";
+import { decode, excessKeys } from "../../domain/decode.js";
+import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import { ConfigError } from "../../domain/errors.js";
+import { type ConfigDocument, ConfigSource } from "../../services/config-source.js";
+import { Environment } from "../../services/environment.js";
+import { HostConfig } from "../../services/host-config.js";
+
+const decodeSettings = (value: unknown, locate: ConfigDocument["locate"]): Either.Either<Settings, ConfigError> =>
+  Either.mapLeft(decode(Settings, copyData(value)), (issues) => {
+    const location = locate(issues[0]?.path ?? []);
+    return ConfigError.from({
+      code: "config_invalid",
+      message: `${formatIssues(issues)}.`,
+      fix: "Correct the config.",
+      location,
+    });
+  });
+
+const unenforceableIn = ({ value, unresolved, locate }: ConfigDocument): HostConfig["Type"]["unenforceable"] => [
+  ...unenforced(value).map(({ path, what, gatewayOnly = false }) => ({
+    code: "config_unsupported" as const,
+    message: `${formatPath(path)} asks for ${what}, which Chela does not enforce.`,
+    fix: `Remove ${formatPath(path)}, or give Chela a config of its own with --config.`,
+    location: locate(path),
+    gatewayOnly,
+  })),
+  ...unresolved
+    .filter(({ path }) => isAccessRule(value, path))
+    .map((reference) => ({ ...unsetVariable(reference, locate), gatewayOnly: false })),
+];
+
+export const unsetVariable = (
+  { path, variable }: ConfigDocument["unresolved"][number],
+  locate: ConfigDocument["locate"],
+): Problem => ({
+  code: "config_env_missing",
+  message: `${formatPath(path)} refers to the variable ${variable}, which is unset or empty.`,
+  fix: `Set ${variable}.`,
+  location: locate(path),
+});
+
+export const hostConfigLayer: Layer.Layer<HostConfig, ConfigError, ConfigSource | Environment> = Layer.effect(
+  HostConfig,
+  Effect.gen(function* () {
+    const source = yield* ConfigSource;
+    const environment = yield* Environment;
+    const document = yield* source.read;
+    const { locate, unresolved } = document;
+    const settings = yield* decodeSettings(document.value, locate);
+    const editing = yield* Effect.makeSemaphore(1);
+
+    // Plugins may change the object that they are shown, so edits are measured against one that they never see.
+    let stored = document.value;
+    let shown: OpenClawConfig | undefined;
+    const store = (next: OpenClawConfig): void => {
+      stored = next;
+      shown = undefined;
+    };
+    const current = (): OpenClawConfig => {
+      shown ??= copyData(stored);
+      return shown;
+    };
+    const resolve = ({ from, path }: Folder): string => environment.resolvePath(environment[from], path);
+
+    return {
+      file: source.file,
+      locate,
+      unresolved,
+      settings,
+      roster: rosterOf(settings),
+      current,
+      reveal: (path, secret) => store(setIn(stored, path, secret) as OpenClawConfig),
+      update: (edit) =>
+        editing.withPermits(1)(
+          Effect.gen(function* () {
+            const before = stored;
+            const after = copyData(yield* edit(copyData(before)));
+            // A plugin must not leave behind a config that the next start would refuse.
+            yield* decodeSettings(after, () => undefined);
+            yield* source.write(before, after);
+            store(after);
+            return current();
+          }),
+        ),
+      foldersOf: (agentId, config) => {
+        const folders = foldersOf(
+          config ? Either.getOrElse(decode(Settings, config), () => settings) : settings,
+          agentId,
+        );
+        return { workspaceDir: resolve(folders.workspace), agentDir: resolve(folders.agent) };
+      },
+      unenforceable: unenforceableIn(document),
+      warnings: unresolved.map((reference) => ({ level: "warn", ...unsetVariable(reference, locate) })),
+      ignoredKeys: () => [
+        ...excessKeys(Settings, document.value),
+        ...Object.entries(settings.plugins?.entries ?? {})
+          .filter(([, entry]) => isRecord(entry))
+          .flatMap(([id, entry]) => excessKeys(PluginEntry, entry).map((path) => ["plugins", "entries", id, ...path])),
+      ],
+    };
+  }),
+);

@@ -1,0 +1,56 @@
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import type { HookContext, HookEvent, PluginHookName } from "../../domain/contract/hooks.js";
+import { handlersOf } from "../../domain/hooks/handlers.js";
+import type { Handler } from "../../domain/hooks/rule.js";
+import { canonicalHookName, hooks } from "../../domain/hooks/table.js";
+import { middlewareRule, trustedPolicyRule } from "../../domain/hooks/tool-gates.js";
+import { perRegistry } from "../../domain/registrations/registry.js";
+import { fitToLimits } from "../../domain/tools/result.js";
+import { Activity } from "../../services/activity.js";
+import { HookDecisions } from "../../services/hook-decisions.js";
+import { Plugins } from "../../services/plugins.js";
+import { Reporter } from "../../services/reporter.js";
+import { type LoopServices, runHandlers } from "../bridge/handler-loop.js";
+
+export const hookDecisionsLayer: Layer.Layer<HookDecisions, never, Activity | Plugins | Reporter> = Layer.effect(
+  HookDecisions,
+  Effect.gen(function* () {
+    const plugins = yield* Plugins;
+    const { incident, redact } = yield* Reporter;
+    const activity = yield* Activity;
+    const services: LoopServices = { activity, incident, redact };
+    const indexed = perRegistry(handlersOf);
+    const live = () => indexed(plugins.current().registry);
+
+    const handlersFor = <Name extends PluginHookName>(name: Name) =>
+      (live().hooks.get(canonicalHookName(name)) ?? []) as ReadonlyArray<Handler<HookEvent<Name>, HookContext<Name>>>;
+
+    const run: HookDecisions["Type"]["run"] = (name, event, context, options) =>
+      Effect.suspend(() => {
+        const only = options?.pluginId;
+        const handlers =
+          only === undefined ? handlersFor(name) : handlersFor(name).filter(({ owner }) => owner.id === only);
+        return runHandlers(hooks[name], handlers, event, context, services);
+      });
+
+    return {
+      run,
+      notify: (name, event, context) => {
+        if (handlersFor(name).length > 0) activity.background(run(name, event, context));
+      },
+      policies: (event, context) =>
+        Effect.suspend(() => runHandlers(trustedPolicyRule, live().policies, event, context, services)),
+      middleware: (event, context) =>
+        Effect.suspend(() => {
+          const handlers = live().middleware[context.runtime];
+          if (handlers.length === 0) return Effect.succeed(event.result);
+          const result = fitToLimits(event.result);
+          return Effect.map(
+            runHandlers(middlewareRule, handlers, { ...event, result }, context, services),
+            (decision) => decision.result?.result ?? result,
+          );
+        }),
+    };
+  }),
+);

@@ -1,0 +1,90 @@
+import * as Effect from "effect/Effect";
+import type * as Scope from "effect/Scope";
+import type { OpenClawPluginDefinition, PluginKind } from "../../domain/contract/api.js";
+import type { PluginRuntime, SdkHost } from "../../domain/contract/runtime.js";
+import { isText } from "../../domain/data.js";
+import { about, type Problem } from "../../domain/diagnostics/diagnostic.js";
+import type { CatalogEntry } from "../../domain/plugins/catalog.js";
+import type { Fault, Owner } from "../../domain/plugins/owner.js";
+import { notPortable } from "../../domain/registrations/row.js";
+import type { Report } from "../../domain/registrations/snapshot.js";
+import { messageOf } from "../../domain/text.js";
+import { Environment } from "../../services/environment.js";
+import type { HostConfig } from "../../services/host-config.js";
+import { ModuleLoader, type ModuleSpace, type SdkObserver } from "../../services/module-loader.js";
+import type { Reporter } from "../../services/reporter.js";
+import { Misses } from "../bridge/misses.js";
+import { makeRuntimeMaker } from "../bridge/plugin-runtime.js";
+
+/** One load of a plugin: its own modules, and its own view of the host. */
+export interface Generation {
+  readonly space: ModuleSpace;
+  readonly runtime: PluginRuntime;
+  readonly misses: Misses;
+  readonly explain: (thrown: unknown) => Fault;
+  /** The entry has the last word on a plugin's name, version and description. */
+  readonly ownerFor: (definition: OpenClawPluginDefinition, kinds: ReadonlyArray<PluginKind>) => Owner;
+}
+
+const observerFor = (misses: Misses, warn: (problem: Problem) => void): SdkObserver => ({
+  missingImport: (name, location) =>
+    warn({
+      code: "sdk_symbol_missing",
+      message: `It imports ${name}, which Chela lacks. Code that uses it will fail.`,
+      fix: "The compatibility page lists the SDK that Chela has.",
+      location,
+    }),
+  missedLookup: (name) => misses.note(name),
+  removedImport: (specifier) =>
+    warn(notPortable(`The import "${specifier}" has been removed.`, "Import from a subpath of openclaw/plugin-sdk.")),
+});
+
+const directly = <A>(run: () => A): A => run();
+
+export const makeGenerationOpener: Effect.Effect<
+  (plugin: CatalogEntry, report: Report) => Effect.Effect<Generation, never, Scope.Scope>,
+  never,
+  Environment | HostConfig | ModuleLoader | Reporter
+> = Effect.gen(function* () {
+  const environment = yield* Environment;
+  const loader = yield* ModuleLoader;
+  const makeRuntime = yield* makeRuntimeMaker;
+  const stores = new Map<unknown, unknown>();
+
+  return (plugin, report) =>
+    Effect.gen(function* () {
+      const { id, manifest, enablement } = plugin;
+      const misses = new Misses();
+      const warn = (problem: Problem): void => report(about(plugin, "warn", problem));
+      const runtime = makeRuntime(id, misses, warn);
+      const host: SdkHost = { pluginId: id, runtime, env: environment.variables, stores };
+      const rootDir = plugin.rootDir ?? environment.configDir;
+      const space = yield* loader.open({ rootDir, host, observer: observerFor(misses, warn) });
+      const explain = (thrown: unknown): Fault => ({
+        ...space.trace(thrown),
+        message: messageOf(thrown) + misses.hintFor(thrown),
+      });
+      return {
+        space,
+        runtime,
+        misses,
+        explain,
+        ownerFor: (definition, kinds) => ({
+          id,
+          name: [definition.name, manifest.name].find(isText) ?? id,
+          version: [definition.version, manifest.version, plugin.packageVersion].find(isText),
+          description: [definition.description, manifest.description].find(isText),
+          source: plugin.source,
+          origin: plugin.origin,
+          manifest,
+          kinds,
+          explicitlyEnabled: enablement.enabled && enablement.explicit,
+          holdsMemorySlot: plugin.slots.memory === id,
+          hooks: plugin.entry.hooks ?? {},
+          // What the loader loads has its SDK bound already.
+          enter: "module" in plugin.code ? (run) => loader.enter(host, run) : directly,
+          explain,
+        }),
+      };
+    });
+});

@@ -1,0 +1,99 @@
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { about, diagnosticSet } from "../../domain/diagnostics/diagnostic.js";
+import { absentRequired } from "../../domain/plugins/catalog.js";
+import { registered } from "../../domain/registrations/registry.js";
+import { type Snapshot, withOutcome } from "../../domain/registrations/snapshot.js";
+import { reportOn, type ToolEntry } from "../../domain/reports/plugin-report.js";
+import { toolFilter } from "../../domain/tools/policy.js";
+import { HostConfig } from "../../services/host-config.js";
+import { Inspector } from "../../services/inspector.js";
+import { PluginCatalog } from "../../services/plugin-catalog.js";
+import { Reporter } from "../../services/reporter.js";
+import { Schemas } from "../../services/schemas.js";
+import { toolContext } from "../tools/tool-context.js";
+import { compileToolSchemas } from "../tools/tool-schemas.js";
+import { type BuiltTool, Toolbox } from "../tools/toolbox.js";
+
+/** One entry per `registerTool` call. A factory that gave nothing this time keeps the names that it announced. */
+const toolEntries = (
+  { registry }: Snapshot,
+  built: ReadonlyArray<BuiltTool>,
+  pluginId: string,
+): ReadonlyArray<ToolEntry> =>
+  registered(registry, "registerTool")
+    .filter(({ owner }) => owner.id === pluginId)
+    .map((source) => {
+      const own = built.filter((tool) => tool.source === source);
+      const optional = source.args[1]?.optional === true || own.some((tool) => tool.optional);
+      return { names: [...new Set([...source.names, ...own.map(({ name }) => name)])], optional };
+    });
+
+export const inspectorLayer: Layer.Layer<Inspector, never, HostConfig | PluginCatalog | Reporter | Schemas> =
+  Layer.effect(
+    Inspector,
+    Effect.gen(function* () {
+      const config = yield* HostConfig;
+      const catalog = yield* PluginCatalog;
+      const { redact } = yield* Reporter;
+      const schemas = yield* Schemas;
+      const agentId = config.roster.defaultId;
+      const session = { agentId, sessionKey: `agent:${agentId}:main` };
+
+      return {
+        describe: (loaded, known) =>
+          Effect.gen(function* () {
+            const found = diagnosticSet();
+            for (const diagnostic of [...catalog.diagnostics, ...known]) found.add(diagnostic);
+            for (const { gatewayOnly, ...problem } of config.unenforceable) found.add({ level: "error", ...problem });
+            for (const problem of absentRequired(catalog.plugins, config.settings.plugins?.entries ?? {})) {
+              found.add({ level: "error", ...problem });
+            }
+
+            let snapshot = loaded;
+            for (const plugin of catalog.plugins.filter(
+              ({ id, enablement }) => enablement.enabled && !loaded.outcomes.has(id),
+            )) {
+              yield* Effect.catchAll(catalog.configOf(plugin), (problem) =>
+                Effect.sync(() => {
+                  found.add(about(plugin, "error", problem));
+                  snapshot = withOutcome(snapshot, plugin.id, { status: "error", problem });
+                }),
+              );
+            }
+
+            const tools = new Toolbox(snapshot.registry, found.add).all(() =>
+              toolContext(config, session, {}, () => false),
+            );
+            const hidden = toolFilter(config.settings, config.roster.agents.get(agentId)?.tools, false);
+            for (const tool of tools) {
+              yield* Effect.catchAll(compileToolSchemas(schemas, tool), (diagnostic) =>
+                Effect.sync(() => found.add(diagnostic)),
+              );
+              const fix = hidden(tool);
+              const message = "The tool policy hides it from the default agent.";
+              if (fix)
+                found.add(
+                  about(tool.owner, "warn", { code: "tool_not_found", message, fix }, `registerTool(${tool.name})`),
+                );
+            }
+
+            const diagnostics = found
+              .all()
+              .map((diagnostic) => ({ ...diagnostic, message: redact(diagnostic.message) }));
+            return {
+              workspaceDir: config.foldersOf(agentId).workspaceDir,
+              plugins: catalog.plugins.map((plugin) =>
+                reportOn(
+                  plugin,
+                  snapshot,
+                  toolEntries(snapshot, tools, plugin.id),
+                  diagnostics.filter(({ pluginId }) => pluginId === plugin.id),
+                ),
+              ),
+              diagnostics,
+            };
+          }),
+      };
+    }),
+  );

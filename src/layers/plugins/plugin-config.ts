@@ -1,0 +1,111 @@
+import * as Effect from "effect/Effect";
+import * as Either from "effect/Either";
+import { expandPattern } from "../../domain/config/restrictions.js";
+import { findSecretRefs } from "../../domain/config/secret-ref.js";
+import { formatIssues, formatPath, getIn, type Issue, isRecord, type Path, setIn } from "../../domain/data.js";
+import { PluginError } from "../../domain/errors.js";
+import type { CatalogEntry } from "../../domain/plugins/catalog.js";
+import type { Manifest } from "../../domain/plugins/manifest.js";
+import { HostConfig } from "../../services/host-config.js";
+import { Reporter } from "../../services/reporter.js";
+import { Schemas, type Validator } from "../../services/schemas.js";
+import { Secrets } from "../../services/secrets.js";
+
+/** The fields that a manifest marks as secret, by its `secretInputs` or by a form hint. */
+const secretFields = ({ configContracts, uiHints }: Manifest, config: unknown): ReadonlyArray<Path> =>
+  [
+    ...(configContracts?.secretInputs?.paths ?? []).flatMap(({ path }) => path ?? []),
+    ...Object.keys(isRecord(uiHints) ? uiHints : {}).filter((key) => getIn(uiHints, [key, "sensitive"]) === true),
+  ].flatMap((pattern) => expandPattern(config, pattern));
+
+const startsWith = (path: Path, prefix: Path): boolean => prefix.every((key, index) => key === path[index]);
+
+/** Judges a plugin's config, and its channels', against its manifest. */
+export const makeConfigJudge: Effect.Effect<
+  (plugin: CatalogEntry) => Effect.Effect<Record<string, unknown>, PluginError>,
+  never,
+  HostConfig | Reporter | Schemas | Secrets
+> = Effect.gen(function* () {
+  const config = yield* HostConfig;
+  const reporter = yield* Reporter;
+  const schemas = yield* Schemas;
+  const secrets = yield* Secrets;
+
+  const compile = (plugin: CatalogEntry, schema: unknown, at: Path): Effect.Effect<Validator, PluginError> =>
+    Effect.mapError(
+      schemas.compile(schema, "config"),
+      (reason) =>
+        new PluginError({
+          pluginId: plugin.id,
+          code: "manifest_invalid",
+          message: `The manifest's ${formatPath(at)} is not a usable schema: ${reason}.`,
+          fix: "Correct the schema.",
+          location: plugin.locateInManifest?.(at),
+        }),
+    );
+
+  const refuse = (plugin: CatalogEntry, issues: ReadonlyArray<Issue>, at: Path): PluginError =>
+    new PluginError({
+      pluginId: plugin.id,
+      code: "plugin_config_invalid",
+      message: `${formatIssues(issues, at)}.`,
+      fix: `Correct ${formatPath([...at, ...(issues[0]?.path ?? [])])} in the config.`,
+      location: config.locate([...at, ...(issues[0]?.path ?? [])]),
+    });
+
+  /**
+   * A `SecretRef` is resolved where the manifest marks a secret, or where the schema has no room for the reference
+   * itself. Anywhere else the plugin has asked for the reference, and gets it.
+   */
+  const check = (plugin: CatalogEntry, validator: Validator, written: unknown, at: Path, marked: ReadonlyArray<Path>) =>
+    Effect.gen(function* () {
+      for (const path of marked) {
+        const value = getIn(written, path);
+        if (typeof value === "string") reporter.conceal(value);
+      }
+      const asWritten = validator.check(written);
+      const refused = Either.isLeft(asWritten) ? asWritten.left.map(({ path }) => path) : [];
+      let value = Either.getOrElse(asWritten, () => written);
+      for (const { path, ref } of findSecretRefs(written)) {
+        if (![...marked, ...refused].some((other) => startsWith(other, path))) continue;
+        const secret = yield* Effect.mapError(
+          secrets.resolve(ref, config.settings.secrets),
+          ({ code, message, fix }) =>
+            new PluginError({
+              pluginId: plugin.id,
+              code,
+              message: `${formatPath([...at, ...path])}: ${message}`,
+              fix,
+              location: config.locate([...at, ...path]),
+            }),
+        );
+        reporter.conceal(secret);
+        config.reveal([...at, ...path], secret);
+        value = setIn(value, path, secret);
+      }
+      if (Either.isRight(asWritten)) return value;
+      return yield* Either.mapLeft(validator.check(value), (issues) => refuse(plugin, issues, at));
+    });
+
+  return (plugin) =>
+    Effect.gen(function* () {
+      if (plugin.problem) return yield* new PluginError({ ...plugin.problem, pluginId: plugin.id });
+      const { manifest } = plugin;
+      for (const [channel, { schema }] of Object.entries(manifest.channelConfigs ?? {})) {
+        const written = getIn(config.settings.channels, [channel]);
+        if (!schema || written === undefined) continue;
+        const validator = yield* compile(plugin, schema, ["channelConfigs", channel, "schema"]);
+        yield* check(plugin, validator, written, ["channels", channel], []);
+      }
+      const written = plugin.entry.config ?? {};
+      const validator = yield* compile(plugin, manifest.configSchema, ["configSchema"]);
+      const checked = yield* check(
+        plugin,
+        validator,
+        written,
+        [...plugin.entryPath, "config"],
+        secretFields(manifest, written),
+      );
+      return checked as Record<string, unknown>;
+    });
+});

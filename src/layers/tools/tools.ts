@@ -1,0 +1,140 @@
+import * as Effect from "effect/Effect";
+import * as Either from "effect/Either";
+import * as Layer from "effect/Layer";
+import { resolveSession, type Session } from "../../domain/config/agents.js";
+import { formatIssues } from "../../domain/data.js";
+import { InvalidToolCall, ToolNotFound } from "../../domain/errors.js";
+import { perRegistry, type Registry, registered } from "../../domain/registrations/registry.js";
+import { nearest } from "../../domain/text.js";
+import type { Caller, ToolInfo } from "../../domain/tools/call.js";
+import { type ToolFilter, toolFilter } from "../../domain/tools/policy.js";
+import { Activity } from "../../services/activity.js";
+import type { HookDecisions } from "../../services/hook-decisions.js";
+import { HostConfig } from "../../services/host-config.js";
+import { Plugins } from "../../services/plugins.js";
+import { Reporter } from "../../services/reporter.js";
+import { Schemas } from "../../services/schemas.js";
+import { Tools } from "../../services/tools.js";
+import { makeExecute } from "./execute.js";
+import { blockedByFailure } from "./gates.js";
+import { toolContext } from "./tool-context.js";
+import { compileToolSchemas, type ToolSchemas } from "./tool-schemas.js";
+import { type BuiltTool, Toolbox } from "./toolbox.js";
+
+const describe = (registry: Registry, built: BuiltTool, { parameters, output }: ToolSchemas): ToolInfo => {
+  const { name, tool, owner, pluginId, optional } = built;
+  const metadata = registered(registry, "registerToolMetadata").find(
+    (entry) => entry.owner === owner && entry.names.includes(name),
+  )?.args[0];
+  return {
+    name,
+    label: metadata?.displayName ?? tool.label ?? name,
+    description: metadata?.description ?? tool.description ?? "",
+    parameters: parameters.jsonSchema,
+    ...(output && { outputSchema: output.jsonSchema }),
+    pluginId,
+    optional,
+    ...(metadata?.risk && { risk: metadata.risk }),
+    ...(metadata?.tags && { tags: metadata.tags }),
+  };
+};
+
+const notFound = (toolName: string, fix: string): ToolNotFound =>
+  new ToolNotFound({ code: "tool_not_found", message: `Tool not available: ${toolName}`, fix, toolName });
+
+const misspelt = (name: string, known: ReadonlyArray<string>): string => {
+  const guess = nearest(
+    name,
+    known.filter((other) => other !== name),
+  );
+  return guess
+    ? `Did you mean "${guess}"?`
+    : "The tool list shows what is offered, and the diagnostics what was refused.";
+};
+
+export const toolsLayer: Layer.Layer<
+  Tools,
+  never,
+  Activity | HookDecisions | HostConfig | Plugins | Reporter | Schemas
+> = Layer.effect(
+  Tools,
+  Effect.gen(function* () {
+    const activity = yield* Activity;
+    const config = yield* HostConfig;
+    const plugins = yield* Plugins;
+    const { report } = yield* Reporter;
+    const schemas = yield* Schemas;
+    const execute = yield* makeExecute;
+    const toolboxOf = perRegistry((registry) => new Toolbox(registry, report));
+
+    const filters = new Map<string, ToolFilter>();
+    const filterFor = ({ agentId }: Session, { overGateway = false }: Caller): ToolFilter => {
+      const agent = config.roster.agents.get(agentId);
+      const key = `${overGateway} ${agent ? agentId : ""}`;
+      const filter = filters.get(key) ?? toolFilter(config.settings, agent?.tools, overGateway);
+      filters.set(key, filter);
+      return filter;
+    };
+
+    const sessionOf = (caller: Caller, toolName: string): Either.Either<Session, InvalidToolCall> =>
+      Either.mapLeft(resolveSession(config.roster, caller), (issue) => {
+        const message = `${formatIssues([issue])}.`;
+        return new InvalidToolCall({
+          code: "request_invalid",
+          message,
+          fix: "Name one of the config's agents.",
+          toolName,
+          issues: [issue],
+        });
+      });
+
+    return {
+      list: (caller = {}) =>
+        activity.admit(
+          Effect.gen(function* () {
+            const session = yield* sessionOf(caller, "");
+            const { registry } = yield* plugins.ensure({ for: "tool-list" });
+            const hidden = filterFor(session, caller);
+            const offered = toolboxOf(registry)
+              .all(() => toolContext(config, session, caller, () => false))
+              .filter((tool) => !hidden(tool));
+            const [unusable, listed] = yield* Effect.partition(offered, (tool) =>
+              Effect.map(compileToolSchemas(schemas, tool), (compiled) => describe(registry, tool, compiled)),
+            );
+            unusable.forEach(report);
+            return listed;
+          }),
+        ),
+
+      invoke: (name, args, options = {}) =>
+        activity.admit(
+          Effect.gen(function* () {
+            const session = yield* sessionOf(options, name);
+            const { registry } = yield* Effect.mapError(plugins.ensure({ for: "tool-call", toolName: name }), (error) =>
+              blockedByFailure(name, error),
+            );
+            let current = true;
+            const toolbox = toolboxOf(registry);
+            const built = toolbox.find(name, () => toolContext(config, session, options, () => current));
+            if (built?.name !== name)
+              return yield* notFound(name, misspelt(name, built ? [built.name] : toolbox.knownNames()));
+            const hiddenFix = filterFor(session, options)(built);
+            if (hiddenFix) return yield* notFound(name, hiddenFix);
+
+            const { sessionId, runId, toolCallId = crypto.randomUUID() } = options;
+            const context = {
+              toolName: name,
+              toolCallId,
+              ...session,
+              ...(sessionId && { sessionId }),
+              ...(runId && { runId }),
+            };
+            const ended = Effect.sync(() => {
+              current = false;
+            });
+            return yield* Effect.ensuring(execute(built, args, context, options), ended);
+          }),
+        ),
+    };
+  }),
+);

@@ -1,0 +1,32 @@
+import * as Context from "effect/Context";
+import type * as Effect from "effect/Effect";
+import type * as Scope from "effect/Scope";
+import type { Diagnostic } from "../domain/diagnostics/diagnostic.js";
+import type { CatalogEntry } from "../domain/plugins/catalog.js";
+import type { Pass } from "../domain/registrations/modes.js";
+import type { Report, Snapshot } from "../domain/registrations/snapshot.js";
+
+/**
+ * Loads plugins in a registration mode. Each load is a new generation with its own modules, which lives as long as the
+ * caller's scope. It holds no registry and starts nothing: `Plugins` owns the live one.
+ */
+export class RegistrationModes extends Context.Tag("chela/RegistrationModes")<
+  RegistrationModes,
+  {
+    /**
+     * `before`, with one more plugin: all that it registered, or nothing if it failed. `report` also hears what the
+     * plugin does wrong later, such as registering late.
+     */
+    readonly extend: (
+      before: Snapshot,
+      plugin: CatalogEntry,
+      pass: Pass,
+      report: Report,
+    ) => Effect.Effect<Snapshot, never, Scope.Scope>;
+    /** Loads the plugins that `include` picks, of those enabled, apart from the live registry and its diagnostics. */
+    readonly snapshot: (
+      pass: Pass,
+      include?: (plugin: CatalogEntry) => boolean,
+    ) => Effect.Effect<Snapshot & { readonly diagnostics: () => ReadonlyArray<Diagnostic> }, never, Scope.Scope>;
+  }
+>() {}
