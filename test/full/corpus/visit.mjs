@@ -1,0 +1,79 @@
+// Runs inside the sandbox: starts a visit's mock servers, enters the built package one way, and writes what it saw.
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { networkInterfaces } from "node:os";
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { createHost } from "chela/promise";
+
+const bin = fileURLToPath(new URL("../../../dist/adapters/bin/chela.js", import.meta.url));
+
+if (Object.keys(networkInterfaces()).join() !== "lo")
+  throw new Error("This runs only where loopback is the only network.");
+
+const requests = [];
+
+const startMock = ([port, replies]) => {
+  const server = createServer(async (request, response) => {
+    const path = request.url.split("?")[0];
+    requests.push({ path, body: await text(request) });
+    response.writeHead(path in replies ? 200 : 404, { "content-type": "application/json" });
+    response.end(JSON.stringify(replies[path] ?? {}));
+  });
+  return once(server.listen(Number(port), "127.0.0.1"), "listening");
+};
+
+const withHost = async (options, use) => {
+  const host = await createHost(options);
+  try {
+    return await use(host);
+  } finally {
+    await host.close();
+  }
+};
+
+const entrances = {
+  inspect: ({ id }) =>
+    withHost({}, async (host) => ({ report: await host.plugins.inspect(id), tools: await host.tools.list() })),
+
+  /** `ownTools` maps the names of the application's own tools to their results. */
+  embed: ({ tool, args, ownTools = {} }) => {
+    const tools = Object.entries(ownTools).map(([name, result]) => ({
+      name,
+      description: name,
+      parameters: { type: "object" },
+      execute: async () => result,
+    }));
+    return withHost({ tools }, async (host) => ({ result: await host.tools.invoke(tool, args) }));
+  },
+
+  cli: ({ argv }) => promisify(execFile)(process.execPath, [bin, ...argv]),
+
+  http: async ({ tool, args }) => {
+    const token = "corpus-token";
+    const gateway = spawn(process.execPath, [bin, "gateway", "run", "--port", "0", "--token", token]);
+    for await (const line of createInterface(gateway.stderr)) {
+      console.error(line);
+      const url = /Listening on (http:[/\d.]+:\d+)/.exec(line)?.[1];
+      if (!url) continue;
+      const response = await fetch(`${url}/tools/invoke`, {
+        method: "POST",
+        headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+        body: JSON.stringify({ tool, args }),
+      });
+      return { status: response.status, body: await response.json() };
+    }
+    throw new Error("The gateway ended before it listened.");
+  },
+};
+
+const [visitFile, seenFile] = process.argv.slice(2);
+const visit = JSON.parse(readFileSync(visitFile, "utf8"));
+await Promise.all(Object.entries(visit.mocks ?? {}).map(startMock));
+writeFileSync(seenFile, JSON.stringify({ ...(await entrances[visit.by](visit)), requests }));
+// Plugins may leave timers of their own behind.
+process.exit(0);
