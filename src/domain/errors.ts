@@ -1,6 +1,6 @@
 import * as Data from "effect/Data";
 import type { Issue } from "./data.js";
-import { formatDiagnostic, locatedMessage, type Problem } from "./diagnostics/diagnostic.js";
+import { formatDiagnostic, locatedMessage, type Problem, problemOf } from "./diagnostics/diagnostic.js";
 
 /** Every error carries a `Problem`: a stable `code`, a `message` and a `fix`. */
 
@@ -27,7 +27,7 @@ export class RequiredPluginError extends Data.TaggedError("RequiredPluginError")
     return new RequiredPluginError({
       code: "plugin_required",
       pluginId,
-      message: `A required plugin cannot serve: ${formatDiagnostic({ ...cause, pluginId })}`,
+      message: `A required plugin cannot serve: ${formatDiagnostic({ ...problemOf(cause), pluginId })}`,
       fix: `Mend it, or run without it by setting plugins.entries.${pluginId}.enabled to false.`,
     });
   }

@@ -11,6 +11,7 @@ import type { ModuleLoader } from "../services/module-loader.js";
 import type { PluginCatalog } from "../services/plugin-catalog.js";
 import type { PluginSource } from "../services/plugin-source.js";
 import type { Plugins } from "../services/plugins.js";
+import type { Processes } from "../services/processes.js";
 import type { RegistrationModes } from "../services/registration-modes.js";
 import type { Reporter } from "../services/reporter.js";
 import type { Schemas } from "../services/schemas.js";
@@ -27,7 +28,7 @@ import { reporterLayer } from "./reporter.js";
 import { toolsLayer } from "./tools/tools.js";
 
 /** What a host needs from the world. */
-export type Ports = ConfigSource | Environment | LogSink | ModuleLoader | PluginSource | Schemas | Secrets;
+export type Ports = ConfigSource | Environment | LogSink | ModuleLoader | PluginSource | Processes | Schemas | Secrets;
 
 /** The services that have run no plugin code by the time they are built. */
 export type CatalogServices = HostConfig | Inspector | PluginCatalog | RegistrationModes | Reporter;

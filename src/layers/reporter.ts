@@ -4,6 +4,7 @@ import { redact, secretsIn, spellingsOf } from "../domain/config/redaction.js";
 import { type Diagnostic, diagnosticSet, formatDiagnostic } from "../domain/diagnostics/diagnostic.js";
 import { LOG_LEVELS, type LogLevel, type LogRecord } from "../domain/diagnostics/log-record.js";
 import { messageOf, plainLine } from "../domain/text.js";
+import { Environment } from "../services/environment.js";
 import { HostConfig } from "../services/host-config.js";
 import { LogSink } from "../services/log-sink.js";
 import { Reporter } from "../services/reporter.js";
@@ -11,13 +12,13 @@ import { Reporter } from "../services/reporter.js";
 /** How many of `LOG_LEVELS` each value of `logging.level` leaves out. */
 const MUTED = { trace: 0, debug: 0, info: 1, warn: 2, error: 3, fatal: 4, silent: 4 } as const;
 
-export const reporterLayer: Layer.Layer<Reporter, never, HostConfig | LogSink> = Layer.effect(
+export const reporterLayer: Layer.Layer<Reporter, never, Environment | HostConfig | LogSink> = Layer.effect(
   Reporter,
   Effect.gen(function* () {
     const config = yield* HostConfig;
     const sink = yield* LogSink;
     const muted = MUTED[sink.level ?? config.settings.logging?.level ?? "info"];
-    const secrets = new Set(secretsIn(config.current()).flatMap(spellingsOf));
+    const secrets = new Set(secretsIn([config.current(), { ...(yield* Environment).variables }]).flatMap(spellingsOf));
     const kept = diagnosticSet();
 
     const isMuted = (level: LogLevel): boolean => LOG_LEVELS.indexOf(level) < muted;

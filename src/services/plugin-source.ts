@@ -22,6 +22,7 @@ export class PluginSource extends Context.Tag("chela/PluginSource")<
     readonly discover: (request: {
       readonly paths: ReadonlyArray<{ readonly path: string; readonly locate: () => Location | undefined }>;
       readonly workspaceDir: string;
+      readonly configFile: string | undefined;
     }) => Effect.Effect<Discovery, ConfigError>;
     /** The embedding application's own tools. */
     readonly applicationTools: ReadonlyArray<AnyAgentTool>;

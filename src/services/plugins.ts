@@ -1,6 +1,6 @@
 import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
-import type { RequiredPluginError } from "../domain/errors.js";
+import type { HostClosed, RequiredPluginError } from "../domain/errors.js";
 import type { Need } from "../domain/plugins/activation.js";
 import type { Snapshot } from "../domain/registrations/snapshot.js";
 
@@ -13,6 +13,6 @@ export class Plugins extends Context.Tag("chela/Plugins")<
      * Loads the waiting plugins that `need` calls for, each once however many ask. If a required one cannot serve,
      * this fails from then on, so that nothing runs without it.
      */
-    readonly ensure: (need: Need) => Effect.Effect<Snapshot, RequiredPluginError>;
+    readonly ensure: (need: Need) => Effect.Effect<Snapshot, RequiredPluginError | HostClosed>;
   }
 >() {}

@@ -95,7 +95,7 @@ export const pluginSourceLayer = ({
 
       return {
         applicationTools: tools,
-        discover: ({ paths, workspaceDir }) =>
+        discover: ({ paths, workspaceDir, configFile }) =>
           Effect.gen(function* () {
             const found = (yield* Either.all(plugins.map(handedIn))).flat();
             const problems: Problem[] = [];
@@ -107,6 +107,7 @@ export const pluginSourceLayer = ({
             const roots: ReadonlyArray<readonly [string, Origin]> = [
               [join(workspaceDir, ".openclaw", "extensions"), "workspace"],
               [join(stateDir, "extensions"), "global"],
+              ...(configFile ? [[join(configDir, "extensions"), "global"] as const] : []),
             ];
             for (const [root, origin] of roots)
               found.push(...Either.getOrElse(scanNamed(root, origin, false), () => []));

@@ -7,7 +7,13 @@ import { childrenOf, formatIssues, getIn, type Path } from "../../domain/data.js
 import { decode } from "../../domain/decode.js";
 import type { Location, Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { Candidate } from "../../domain/plugins/candidate.js";
-import { MAX_MANIFEST_BYTES, Manifest, PRODUCT_NAMES, salvageManifest } from "../../domain/plugins/manifest.js";
+import {
+  decodeManifest,
+  MAX_MANIFEST_BYTES,
+  type Manifest,
+  PRODUCT_NAMES,
+  salvageManifest,
+} from "../../domain/plugins/manifest.js";
 import { PackageBlock } from "../../domain/plugins/package-entries.js";
 import { notPortable } from "../../domain/registrations/row.js";
 import { readJson5File } from "../json5/read.js";
@@ -21,6 +27,7 @@ const manifestNameIn = (names: ReadonlyArray<string>): string | undefined =>
 interface ManifestFile {
   readonly manifest: Manifest;
   readonly problem?: Problem;
+  readonly warnings?: ReadonlyArray<Problem>;
   readonly locate?: (path: Path) => Location;
 }
 
@@ -46,8 +53,17 @@ const readManifest = ({ root, names }: PluginFolder, fallbackId: string): Manife
     return broken(text, { code: "manifest_invalid", message, fix, location });
   }
   const { value, text, locate } = file.right;
-  return Either.match(decode(Manifest, value), {
-    onRight: (manifest) => ({ manifest, locate }),
+  return Either.match(decodeManifest(value), {
+    onRight: ({ manifest, dropped }): ManifestFile => ({
+      manifest,
+      locate,
+      warnings: dropped.map((issue) => ({
+        code: "manifest_invalid",
+        message: `${formatIssues([issue])}, so ${issue.path[0]} is ignored.`,
+        fix,
+        location: locate(issue.path),
+      })),
+    }),
     onLeft: (issues) =>
       broken(text, {
         code: "manifest_invalid",
@@ -126,7 +142,7 @@ export const readPluginPackage = (folder: PluginFolder, handedIn: boolean, entry
   const { root, origin } = folder;
   const pack = readPackage(folder);
   const fallbackId = entryName?.replace(/\.[^.]*$/, "") ?? pack.name?.replace(/^@.*\//, "") ?? basename(root);
-  const { manifest, problem, locate } = readManifest(folder, fallbackId);
+  const { manifest, problem, locate, warnings = [] } = readManifest(folder, fallbackId);
   const files = Either.flatMap(pack.block, (block) => {
     const unmet = incompatibility(block, pack.locate);
     return unmet
@@ -149,8 +165,9 @@ export const readPluginPackage = (folder: PluginFolder, handedIn: boolean, entry
     code: { files: Either.getOrElse(files, () => ({ main: [] })) },
     problem: problem ?? Either.getOrUndefined(Either.flip(files)),
     locateInManifest: locate,
-    warnings: oldNames.map((name) =>
-      notPortable(`The package uses the old name "${name}".`, "Rename it for openclaw."),
-    ),
+    warnings: [
+      ...warnings,
+      ...oldNames.map((name) => notPortable(`The package uses the old name "${name}".`, "Rename it for openclaw.")),
+    ],
   };
 };

@@ -9,6 +9,7 @@ import { configSourceLayer } from "../config/layer.js";
 import { type DiscoveryOptions, pluginSourceLayer } from "../discovery/layer.js";
 import { moduleLoaderLayer } from "../loader/layer.js";
 import { isAdvice, writeToStderr } from "../log/stderr.js";
+import { processesLayer } from "../processes/layer.js";
 import { schemasLayer } from "../schema/layer.js";
 import { secretsLayer } from "../secrets/layer.js";
 
@@ -30,6 +31,7 @@ export const nodePorts = (options: HostOptions = {}): Layer.Layer<Ports> =>
       configSourceLayer(options),
       pluginSourceLayer(options),
       moduleLoaderLayer({ cacheDir: join(resolveStateDir(options), "cache", "modules") }),
+      processesLayer,
       schemasLayer,
       secretsLayer,
       Layer.succeed(LogSink, { write: options.log ?? logFaults, level: options.logLevel }),

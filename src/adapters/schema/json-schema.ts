@@ -75,9 +75,14 @@ const toIssues = (errors: ReadonlyArray<ErrorObject>, value: unknown): ReadonlyA
   return [...byPath.values()];
 };
 
+/** Hand-written schemas often have draft-03's `required: true` on a property, which no later draft gives a meaning. */
+function withoutOldRequired(this: JsonSchemaObject, key: string, value: unknown): unknown {
+  return key === "required" && typeof value === "boolean" && typeof this.type === "string" ? undefined : value;
+}
+
 /** Throws for a schema that cannot be used. */
 export const compileJsonSchema = (text: string, useDefaults: boolean): Validator => {
-  const jsonSchema = JSON.parse(text) as JsonSchemaObject;
+  const jsonSchema = JSON.parse(text, withoutOldRequired) as JsonSchemaObject;
   // 2020-12 changed what `items` means. The engine for 2019-09 reads draft-07 as well.
   const is2020 =
     typeof jsonSchema.$schema === "string" ? jsonSchema.$schema.includes("2020-12") : text.includes('"prefixItems"');

@@ -43,7 +43,7 @@ export const resolveSession = (roster: Roster, asked: Partial<Session>): Either.
     const message = `names an agent that the config lacks; it has ${[...roster.agents.keys()].join(", ")}`;
     return Either.left({ path: [owner === undefined ? "agentId" : "sessionKey"], message });
   }
-  return Either.right({ agentId, sessionKey: owner === undefined ? `agent:${agentId}:${key}` : key });
+  return Either.right({ agentId, sessionKey: owner === undefined ? `agent:${agentId}:${key.toLowerCase()}` : key });
 };
 
 /** Where a folder is: `path`, from the config's folder or from the state folder. */
@@ -59,11 +59,12 @@ export const foldersOf = (settings: Settings, agentId: string): { workspace: Fol
   const { defaultId, agents } = rosterOf(settings);
   const id = normalizeAgentId(agentId);
   const own = agents.get(id);
+  const shared = settings.agents?.defaults?.workspace;
   return {
     workspace:
       id === defaultId
-        ? folder(own?.workspace ?? settings.agents?.defaults?.workspace, "workspace")
-        : folder(own?.workspace, `workspace-${id}`),
+        ? folder(own?.workspace ?? shared, "workspace")
+        : folder(own?.workspace ?? (shared && `${shared}/${id}`), `workspace-${id}`),
     agent: folder(own?.agentDir, `agents/${id}/agent`),
   };
 };

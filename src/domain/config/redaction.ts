@@ -1,7 +1,7 @@
 import { childrenOf } from "../data.js";
 
 const SECRET_KEY =
-  /(token|secret|password|passphrase|credentials?|authorization|cookie|(api|access|private)[-_]?key)s?$/i;
+  /(token|secret|password|passphrase|credentials?|authorization|cookie|(api|access|private|[-_])key)s?$/i;
 
 /** Shorter values are likelier to be words that the text holds by chance. */
 const SHORTEST = 6;

@@ -7,6 +7,34 @@ export interface ConfigWriteResult {
   nextConfig: OpenClawConfig;
 }
 
+export interface CommandOptions {
+  timeoutMs?: number;
+  /** Stops a program that has written nothing for this long. */
+  noOutputTimeoutMs?: number;
+  cwd?: string;
+  input?: string | Uint8Array;
+  /** In place of the host's variables. */
+  baseEnv?: Env;
+  env?: Env;
+  signal?: AbortSignal;
+  /** Per stream; the end is kept. The default is 16 MiB. */
+  maxOutputBytes?: number | { stdout?: number; stderr?: number };
+}
+
+export interface CommandResult {
+  pid?: number;
+  stdout: string;
+  stderr: string;
+  stdoutTruncatedBytes?: number;
+  stderrTruncatedBytes?: number;
+  /** 124 after a timeout, unless the program gave a failing code of its own. */
+  code: number | null;
+  signal: string | null;
+  killed: boolean;
+  termination: "exit" | "timeout" | "no-output-timeout" | "signal";
+  noOutputTimedOut: boolean;
+}
+
 /** `api.runtime`. A member that Chela lacks is `undefined`, so that a plugin can test for it. */
 export interface PluginRuntime {
   /** The OpenClaw release whose plugin contract this host serves. */
@@ -27,6 +55,7 @@ export interface PluginRuntime {
     getChildLogger(bindings?: Record<string, unknown>, options?: { level?: string }): Required<PluginLogger>;
   };
   state: { resolveStateDir(env?: Env): string };
+  system: { runCommandWithTimeout(argv: string[], options: number | CommandOptions): Promise<CommandResult> };
   agent: {
     resolveAgentDir(config: OpenClawConfig, agentId: string): string;
     resolveAgentWorkspaceDir(config: OpenClawConfig, agentId: string): string;

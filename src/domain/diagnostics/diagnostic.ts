@@ -24,6 +24,14 @@ export interface Diagnostic extends Problem {
   readonly registration?: string;
 }
 
+/** A plain copy. Spreading an error would lose its `message`, which is not enumerable. */
+export const problemOf = ({ code, message, fix, location }: Problem): Problem => ({
+  code,
+  message,
+  fix,
+  ...(location && { location }),
+});
+
 export const formatLocation = ({ file, line, column }: Location): string =>
   [file, line, column].filter((part) => part !== undefined).join(":");
 

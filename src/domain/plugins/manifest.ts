@@ -1,6 +1,8 @@
+import * as Either from "effect/Either";
 import * as Schema from "effect/Schema";
 import type { PluginKind } from "../contract/api.js";
-import { recordOf, Strings, section } from "../decode.js";
+import { childrenOf, type Issue } from "../data.js";
+import { decode, recordOf, Strings, section } from "../decode.js";
 
 /** In order of preference. The last two are names that OpenClaw once had. */
 export const PRODUCT_NAMES = ["openclaw", "clawdbot", "moltbot"] as const;
@@ -60,6 +62,30 @@ const GATES = [
   "workerProviders",
   "embeddedExtensionFactories",
 ];
+
+/** Fields that a plugin cannot load without, or that would let more through if they were dropped. */
+const ESSENTIAL: ReadonlyArray<unknown> = [
+  undefined,
+  "id",
+  "configSchema",
+  "contracts",
+  "toolMetadata",
+  "channelConfigs",
+];
+
+/** Any other field that is malformed is left out, as on OpenClaw, and named in `dropped`. */
+export const decodeManifest = (
+  value: unknown,
+): Either.Either<{ readonly manifest: Manifest; readonly dropped: ReadonlyArray<Issue> }, ReadonlyArray<Issue>> =>
+  Either.match(decode(Manifest, value), {
+    onRight: (manifest) => Either.right({ manifest, dropped: [] }),
+    onLeft: (issues) => {
+      const fatal = issues.filter(({ path }) => ESSENTIAL.includes(path[0]));
+      if (fatal.length > 0) return Either.left(fatal);
+      const kept = childrenOf(value).filter(([key]) => !issues.some(({ path }) => path[0] === key));
+      return Either.map(decode(Manifest, Object.fromEntries(kept)), (manifest) => ({ manifest, dropped: issues }));
+    },
+  });
 
 /** `contracts.<key>`, or nothing where the manifest has no such list. */
 export const declared = (manifest: Manifest, key: string): ReadonlyArray<string> | undefined => {

@@ -11,31 +11,35 @@ import { notPortable } from "../../domain/registrations/row.js";
 import { messageOf } from "../../domain/text.js";
 import { Environment } from "../../services/environment.js";
 import { HostConfig } from "../../services/host-config.js";
+import { Processes } from "../../services/processes.js";
 import { Reporter } from "../../services/reporter.js";
 import type { Misses } from "./misses.js";
 
 export type RuntimeMaker = (pluginId: string, misses: Misses, warn: (problem: Problem) => void) => PluginRuntime;
 
 /** Makes `api.runtime`, for one plugin at a time. */
-export const makeRuntimeMaker: Effect.Effect<RuntimeMaker, never, Environment | HostConfig | Reporter> = Effect.gen(
-  function* () {
+export const makeRuntimeMaker: Effect.Effect<RuntimeMaker, never, Environment | HostConfig | Processes | Reporter> =
+  Effect.gen(function* () {
     const environment = yield* Environment;
     const config = yield* HostConfig;
     const reporter = yield* Reporter;
+    const processes = yield* Processes;
     const runPromise = Runtime.runPromise(yield* Effect.runtime<never>());
 
-    const write = async (edit: (draft: OpenClawConfig) => Promise<OpenClawConfig>): Promise<ConfigWriteResult> => {
-      const written = await runPromise(
-        Effect.either(
-          config.update((draft) => Effect.tryPromise({ try: () => edit(draft), catch: (thrown) => thrown })),
-        ),
+    /** Plugins see plain errors, never Effect's. */
+    const settle = async <A>(effect: Effect.Effect<A, unknown>): Promise<A> =>
+      Either.getOrThrowWith(await runPromise(Effect.interruptible(Effect.either(effect))), (error) =>
+        error instanceof ConfigError
+          ? Object.assign(new Error(`${error.message} ${error.fix}`), { code: error.code })
+          : error,
       );
-      if (Either.isRight(written)) return { path: config.file ?? "", nextConfig: written.right };
-      const error = written.left;
-      throw error instanceof ConfigError
-        ? Object.assign(new Error(`${error.message} ${error.fix}`), { code: error.code })
-        : error;
-    };
+
+    const write = async (edit: (draft: OpenClawConfig) => Promise<OpenClawConfig>): Promise<ConfigWriteResult> => ({
+      path: config.file ?? "",
+      nextConfig: await settle(
+        config.update((draft) => Effect.tryPromise({ try: () => edit(draft), catch: (thrown) => thrown })),
+      ),
+    });
     const replace = (next: OpenClawConfig): Promise<ConfigWriteResult> =>
       write(async () => (isRecord(next) ? next : Promise.reject(new TypeError("The next config must be an object."))));
 
@@ -74,6 +78,10 @@ export const makeRuntimeMaker: Effect.Effect<RuntimeMaker, never, Environment | 
           },
         },
         state: { resolveStateDir: () => environment.stateDir },
+        system: {
+          runCommandWithTimeout: (argv, options = {}) =>
+            settle(processes.run(argv, typeof options === "number" ? { timeoutMs: options } : options)),
+        },
         agent: {
           resolveAgentDir: (given, agentId) => config.foldersOf(agentId ?? "", given).agentDir,
           resolveAgentWorkspaceDir: (given, agentId) => config.foldersOf(agentId ?? "", given).workspaceDir,
@@ -85,5 +93,4 @@ export const makeRuntimeMaker: Effect.Effect<RuntimeMaker, never, Environment | 
       ]);
       return misses.watch({ version, ...Object.fromEntries(watched) }, "api.runtime");
     };
-  },
-);
+  });

@@ -29,6 +29,7 @@ export const pluginCatalogLayer: Layer.Layer<
         locate: () => locate(["plugins", "load", "paths", index]),
       })),
       workspaceDir: config.foldersOf(config.roster.defaultId).workspaceDir,
+      configFile: config.file,
     });
     const configuredProviders = childrenOf(getIn(config.current(), ["models", "providers"])).map(([id]) => String(id));
     const { plugins, diagnostics } = buildCatalog(candidates, { settings, configuredProviders, platform }, locate);

@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect";
+import * as Exit from "effect/Exit";
 import * as Fiber from "effect/Fiber";
 import * as Layer from "effect/Layer";
 import * as Scope from "effect/Scope";
 import { about } from "../../domain/diagnostics/diagnostic.js";
-import { ConfigError, RequiredPluginError, type StartupError } from "../../domain/errors.js";
+import { ConfigError, HostClosed, RequiredPluginError, type StartupError } from "../../domain/errors.js";
 import { isNeeded, type Need } from "../../domain/plugins/activation.js";
 import { absentRequired, type CatalogEntry } from "../../domain/plugins/catalog.js";
 import { reasonToStop, type Snapshot, withOutcome } from "../../domain/registrations/snapshot.js";
@@ -77,9 +78,12 @@ export const pluginsLayer = (
             if (stopped) return Effect.fail(stopped);
             if (!waiting.some((plugin) => isNeeded(plugin, need))) return Effect.succeed(live);
             // The load belongs to the host, so a caller that gives up does not leave it half done.
-            return Effect.flatMap(
-              Effect.forkIn(Effect.interruptible(loading.withPermits(1)(load(need))), scope),
-              Fiber.join,
+            return Effect.forkIn(Effect.interruptible(loading.withPermits(1)(load(need))), scope).pipe(
+              Effect.flatMap(Fiber.await),
+              Effect.flatMap(
+                (exit): Effect.Effect<Snapshot, RequiredPluginError | HostClosed> =>
+                  Exit.isInterrupted(exit) ? new HostClosed() : exit,
+              ),
             );
           }),
       };

@@ -7,7 +7,7 @@ import type { ToolHookContext } from "../../domain/contract/hooks.js";
 import type { AgentToolResult } from "../../domain/contract/tools.js";
 import { copyData, formatIssues, getIn, type Issue, isRecord, nestsDeeperThan } from "../../domain/data.js";
 import { about, type Problem } from "../../domain/diagnostics/diagnostic.js";
-import { type HostClosed, InvalidToolCall, type ToolError, ToolFailed } from "../../domain/errors.js";
+import { type HostClosed, InvalidToolCall, type ToolBlocked, type ToolError, ToolFailed } from "../../domain/errors.js";
 import { type CallOptions, MAX_ARGUMENT_DEPTH } from "../../domain/tools/call.js";
 import { normalizeResult, withheldResult } from "../../domain/tools/result.js";
 import { Activity } from "../../services/activity.js";
@@ -15,7 +15,7 @@ import { HookDecisions } from "../../services/hook-decisions.js";
 import { Reporter } from "../../services/reporter.js";
 import { Schemas } from "../../services/schemas.js";
 import { callPlugin, Thrown } from "../bridge/plugin-call.js";
-import { passGates } from "./gates.js";
+import { blockedBy, passGates } from "./gates.js";
 import { compileToolSchemas, type ToolSchemas } from "./tool-schemas.js";
 import type { BuiltTool } from "./toolbox.js";
 
@@ -64,16 +64,17 @@ export const makeExecute: Effect.Effect<Execute, never, Activity | HookDecisions
       });
     };
 
-    /** The SDK's param readers throw a `ToolInputError`, which is the caller's fault and not the tool's. */
-    const threw = (built: BuiltTool, thrown: unknown): InvalidToolCall | ToolFailed => {
+    /** Two of the SDK's errors are the caller's fault, and not the tool's. */
+    const threw = (built: BuiltTool, thrown: unknown): InvalidToolCall | ToolBlocked | ToolFailed => {
       const { message, location, stack } = built.owner.explain(thrown);
-      return (thrown as Error | null | undefined)?.name === "ToolInputError"
-        ? badArguments(built.name, [], reporter.redact(message))
-        : failed(
-            built,
-            { code: "tool_failed", message, fix: "See the position given, or the host's log.", location },
-            stack,
-          );
+      const kind = (thrown as Error | null | undefined)?.name;
+      if (kind === "ToolInputError") return badArguments(built.name, [], reporter.redact(message));
+      if (kind === "ToolAuthorizationError") return blockedBy(built.owner.id, built.name, reporter.redact(message));
+      return failed(
+        built,
+        { code: "tool_failed", message, fix: "See the position given, or the host's log.", location },
+        stack,
+      );
     };
 
     const checkArguments = (
@@ -162,7 +163,12 @@ export const makeExecute: Effect.Effect<Execute, never, Activity | HookDecisions
           const { code, message, fix } = diagnostic;
           return new ToolFailed({ code, message, fix, toolName: built.name, pluginId: built.owner.id });
         });
-        const params = yield* passGates(hooks, yield* checkArguments(built, compiled, args, options.action), context);
+        const params = yield* passGates(
+          hooks,
+          reporter.redact,
+          yield* checkArguments(built, compiled, args, options.action),
+          context,
+        );
         const began = clock.unsafeCurrentTimeMillis();
         const observe = (outcome: { result: AgentToolResult } | { error: string }): void => {
           const { toolName, toolCallId, runId } = context;

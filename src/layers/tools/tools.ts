@@ -110,8 +110,10 @@ export const toolsLayer: Layer.Layer<
         activity.admit(
           Effect.gen(function* () {
             const session = yield* sessionOf(options, name);
-            const { registry } = yield* Effect.mapError(plugins.ensure({ for: "tool-call", toolName: name }), (error) =>
-              blockedByFailure(name, error),
+            const { registry } = yield* Effect.catchTag(
+              plugins.ensure({ for: "tool-call", toolName: name }),
+              "RequiredPluginError",
+              (error) => blockedByFailure(name, error),
             );
             let current = true;
             const toolbox = toolboxOf(registry);

@@ -1,0 +1,160 @@
+import { it as effectIt } from "@effect/vitest";
+import * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { describe, expect, it, vi } from "vitest";
+import { createPluginRuntimeStore } from "../../src/adapters/plugin-sdk/runtime-store.js";
+import { hostLayer, nodeHost, nodePorts, Secrets, Tools } from "../../src/adapters/presets/effect.js";
+import { echoTool, hostOptions, inline, refusal, startHost, writePlugin } from "../support/host.js";
+import { scratch } from "../support/scratch.js";
+
+const counter = () =>
+  writePlugin(scratch(), "counter", {
+    source: `import { createPluginRuntimeStore } from "openclaw/plugin-sdk/runtime-store";
+      const store = createPluginRuntimeStore({ pluginId: "counter", errorMessage: "unset" });
+      let count = 0;
+      export default (api) => {
+        store.setRuntime(api.runtime);
+        api.registerTool({ name: "count", parameters: {}, execute: async () => ({ count: ++count, stateDir: (await import("./later.js")).read() }) });
+      };
+      export { store };`,
+    files: {
+      "later.js": `import { store } from "./index.js"; export const read = () => store.getRuntime().state.resolveStateDir();`,
+    },
+  });
+
+describe("two hosts in one process", () => {
+  it("share none of a plugin's module state, and one outlives the other", async () => {
+    const plugins = [counter()];
+    const [a, b] = await Promise.all([startHost({ plugins }), startHost({ plugins })]);
+    await a.tools.invoke("count");
+    expect((await a.tools.invoke("count")).details).toEqual({ count: 2, stateDir: a.stateDir });
+    await a.close();
+    expect((await b.tools.invoke("count")).details).toEqual({ count: 1, stateDir: b.stateDir });
+  });
+
+  it("keep apart the runtime store of one imported entry", async () => {
+    const store = createPluginRuntimeStore<any>("unset");
+    const execute = async () => {
+      await new Promise(setImmediate);
+      return store.getRuntime().state.resolveStateDir();
+    };
+    const plugins = [
+      inline("p", (api) => [store.setRuntime(api.runtime), api.registerTool(echoTool("where", { execute }))]),
+    ];
+    const hosts = [await startHost({ plugins }), await startHost({ plugins })];
+    const answers = await Promise.all(hosts.map((host) => host.tools.invoke("where")));
+    expect(answers.map(({ details }) => details)).toEqual(hosts.map(({ stateDir }) => stateDir));
+  });
+
+  it("each have their own copy of the config", async () => {
+    const seen: number[] = [];
+    const config = { plugins: { entries: { p: { config: { n: [0] } } } } };
+    const plugins = [
+      inline("p", (api) => seen.push(++api.pluginConfig.n[0], ++api.config.plugins.entries.p.config.n[0])),
+    ];
+    await startHost({ plugins, config });
+    await startHost({ plugins, config });
+    expect([...seen, config.plugins.entries.p.config.n[0]]).toEqual([1, 1, 1, 1, 0]);
+  });
+});
+
+describe("a host", () => {
+  it("lets a call under way finish when it closes, refuses new ones, and may be closed twice", async () => {
+    let finish;
+    let started;
+    const running = new Promise((done) => {
+      started = done;
+    });
+    const host = await startHost({
+      tools: [
+        echoTool("slow", {
+          execute: () =>
+            new Promise((done) => {
+              finish = done;
+              started();
+            }),
+        }),
+      ],
+    });
+    const call = host.tools.invoke("slow");
+    await running;
+    const closing = Promise.all([host.close(), host[Symbol.asyncDispose]()]);
+    expect((await refusal(host.tools.invoke("slow"))).code).toBe("host_closed");
+    finish("done");
+    expect((await call).details).toBe("done");
+    await closing;
+    expect((await refusal(host.tools.list())).code).toBe("host_closed");
+  });
+
+  it("installs no process handler, and writes nothing to standard output", async () => {
+    const handlers = () =>
+      ["uncaughtException", "unhandledRejection", "SIGINT", "SIGTERM", "exit"].map((name) =>
+        process.listenerCount(name),
+      );
+    const before = handlers();
+    const [out, err] = [process.stdout, process.stderr].map((stream) =>
+      vi.spyOn(stream, "write").mockReturnValue(true),
+    );
+    const plugins = [
+      inline("p", (api) => [
+        api.logger.info("hello\u001b[2J"),
+        api.registerService({ id: "s", start() {} }),
+        api.on("misspelt", () => {}),
+      ]),
+    ];
+    await startHost({ plugins, log: undefined });
+    const written = [out, err].map((spy) => spy.mock.calls.map(([text]) => text));
+    vi.restoreAllMocks();
+    expect(written).toEqual([[], ["info [p] hello\n", expect.stringMatching(/^warn \[p\] .*hook_unknown.*\n$/)]]);
+    expect(handlers()).toEqual(before);
+  });
+
+  it("shows the application what is inactive, and runs hooks for its occasions", async () => {
+    const service = { id: "s", start: vi.fn() };
+    const plugins = [
+      inline("p", (api) => [api.registerService(service), api.on("resolve_exec_env", () => ({ A: "1" }))]),
+    ];
+    const host = await startHost({ plugins });
+    expect(host.plugins.registrations("registerService")[0].args[0]).toBe(service);
+    expect(service.start).not.toHaveBeenCalled();
+    expect(await host.hooks.run("resolve_exec_env", { toolName: "exec", host: "gateway" }, {})).toEqual({ A: "1" });
+    expect((await refusal(host.hooks.run("nope", {}, {}))).code).toBe("hook_unknown");
+  });
+});
+
+describe("in an Effect application", () => {
+  effectIt.scoped("one layer gives the tools, with tagged errors, and two layers are two hosts", () =>
+    Effect.gen(function* () {
+      const { options } = hostOptions({ plugins: [counter()] });
+      class Second extends Context.Tag("Second")<Second, Tools["Type"]>() {}
+      const both = yield* Layer.build(
+        Layer.merge(nodeHost(options), Layer.provide(Layer.effect(Second, Tools), nodeHost(options))),
+      );
+      const counts = yield* Effect.forEach(
+        [Tools, Second, Tools],
+        (tag: any) => (Context.get(both, tag) as any).invoke("count") as Effect.Effect<any>,
+      );
+      expect(counts.map(({ details }) => details.count)).toEqual([1, 1, 2]);
+      expect((yield* Effect.flip(Context.get(both, Tools).invoke("nope")))._tag).toBe("ToolNotFound");
+    }),
+  );
+
+  effectIt.effect("a port can be replaced", () => {
+    const plugins = [
+      inline("p", (api) => api.registerTool(echoTool("key", { execute: () => api.pluginConfig.key })), {
+        uiHints: { key: { sensitive: true } },
+      }),
+    ];
+    const config = {
+      plugins: { entries: { p: { config: { key: { source: "exec", provider: "vault", id: "a/b" } } } } },
+    };
+    const vault = Layer.succeed(Secrets, { resolve: ({ id }) => Effect.succeed(`value of ${id}`) });
+    return Effect.flatMap(Tools, (tools) => tools.invoke("key")).pipe(
+      Effect.map(({ details }) => expect(details).toBe("value of a/b")),
+      Effect.provide(
+        hostLayer().pipe(Layer.provide(vault), Layer.provide(nodePorts(hostOptions({ plugins, config }).options))),
+      ),
+    );
+  });
+});
