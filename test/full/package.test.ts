@@ -1,0 +1,112 @@
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { inventory } from "../../src/adapters/plugin-sdk/inventory.js";
+import { scratch, writeFiles } from "../support/scratch.js";
+import { gitUrl, installInto, packedTarball, root } from "./package/install.js";
+import { outputOf, run } from "./run.js";
+
+const subpaths = (...statuses: string[]) => Object.keys(inventory).filter((name) => statuses.includes(inventory[name]));
+const specifierOf = (name: string) => (name === "index" ? "chela/plugin-sdk" : `chela/plugin-sdk/${name}`);
+const importsOf = (names: string[]) =>
+  names.map((name, index) => `export * as subpath${index} from "${specifierOf(name)}";\n`).join("");
+
+/** An application in a scratch folder, with the package installed from `source`, for the tests of one `describe`. */
+const application = (source: (dir: string) => Promise<string>) => {
+  let dir: string;
+  const at = (...path: string[]) => join(dir, "app", ...path);
+  beforeAll(async () => {
+    dir = mkdtempSync(join(tmpdir(), "chela-package-"));
+    await installInto(at(), await source(join(dir, "source")));
+  });
+  afterAll(() => rmSync(dir, { recursive: true, force: true }));
+  /** A new home each time, so that plugins are compiled with what was installed and not read from a cache. */
+  const options = () => ({ cwd: at(), env: { PATH: process.env.PATH, HOME: scratch() }, timeout: 60_000 });
+  return {
+    at,
+    run: (...command: string[]) => run(command, options()),
+    json: async (...command: string[]) => JSON.parse(await outputOf(command, options())),
+  };
+};
+
+const CONFIG = "node_modules/chela/examples/chela.json5";
+const THREE_WORDS = { words: 3, seconds: 0.9 };
+
+const doesTheMainJob = (app: ReturnType<typeof application>) => {
+  it("calls the example's tool from the CLI, through its policy", async () => {
+    const invoke = (text: string) => [
+      ...["node_modules/.bin/chela", "--config", CONFIG],
+      ...["tools", "invoke", "word_count", JSON.stringify({ text }), "--json"],
+    ];
+    expect(await app.json(...invoke("one two three"))).toMatchObject({ ok: true, result: { details: THREE_WORDS } });
+    const { status, stdout } = await app.run(...invoke("PRIVATE KEY"));
+    expect([status, JSON.parse(stdout).error.code]).toEqual([1, "tool_blocked"]);
+  });
+
+  it("calls it from chela/promise and over HTTP, and exits unaided after close()", async () => {
+    expect(await app.json(process.execPath, "promise.mjs", CONFIG)).toEqual({
+      details: THREE_WORDS,
+      refusal: "tool_blocked",
+      overHttp: { words: 2, seconds: 0.6 },
+    });
+  });
+
+  it("calls it from the Effect layer", async () => {
+    expect(await app.json(process.execPath, "effect.mjs", CONFIG)).toEqual({
+      details: THREE_WORDS,
+      refusal: "ToolBlocked",
+    });
+  });
+};
+
+describe("installed from a git URL", () => doesTheMainJob(application(gitUrl)));
+
+describe("installed from npm pack", () => {
+  const app = application(packedTarball);
+  doesTheMainJob(app);
+
+  const unimportable = (specifiers: string[]) => app.json(process.execPath, "imports.mjs", ...specifiers);
+
+  /** `skipLibCheck` is off, so the package's own declarations are checked too. */
+  const typeCheck = (files: string[], options = {}) => {
+    const compilerOptions = { strict: true, noEmit: true, target: "es2023", module: "nodenext", types: ["node"] };
+    writeFiles(app.at(), { "tsconfig.json": { files, compilerOptions: { ...compilerOptions, ...options } } });
+    return app.run(process.execPath, join(root, "node_modules/typescript/bin/tsc"), "--pretty", "false");
+  };
+
+  it.each([
+    ["Node", {}],
+    ["a bundler", { module: "preserve", moduleResolution: "bundler" }],
+  ])("type-checks in a strict consumer that resolves as %s does", async (_name, options) => {
+    writeFiles(app.at(), { "public.ts": importsOf(subpaths("public", "deprecated")) });
+    expect(await typeCheck(["typed.ts", "public.ts"], options)).toMatchObject({ status: 0, stdout: "" });
+  });
+
+  it("lets every listed SDK subpath be imported", async () => {
+    expect(await unimportable(subpaths("public", "deprecated", "private").map(specifierOf))).toEqual({});
+  });
+
+  it("ships no types for private subpaths", async () => {
+    writeFiles(app.at(), { "private.ts": importsOf(subpaths("private")) });
+    const { stdout } = await typeCheck(["private.ts"]);
+    const untyped = [...stdout.matchAll(/error TS7016: [^']*'([^']+)'/g)].map(([, specifier]) => specifier);
+    expect(untyped).toEqual(subpaths("private").map(specifierOf));
+  });
+
+  it("keeps unlisted paths from being imported, though their files are there", async () => {
+    const files = [
+      "dist/layers/host.js",
+      "dist/adapters/plugin-sdk/lib/host.js",
+      "dist/adapters/plugin-sdk/inventory.js",
+    ];
+    expect(files.filter((file) => existsSync(app.at("node_modules/chela", file)))).toEqual(files);
+    const unlisted = [
+      ...files.map((file) => `chela/${file}`),
+      ...["inventory", "lib/host", "core.js", ...subpaths("test-only")].map(specifierOf),
+    ];
+    expect(await unimportable(unlisted)).toEqual(
+      Object.fromEntries(unlisted.map((specifier) => [specifier, "ERR_PACKAGE_PATH_NOT_EXPORTED"])),
+    );
+  });
+});
