@@ -1,0 +1,67 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+/** Every plugin counts its hook's runs in one table, which any of the tools gives when asked for `counts`. */
+const source = (id, tool) => `import { definePluginEntry } from "openclaw/plugin-sdk/plugin-entry";
+
+const hookRuns = (process.benchHookRuns ??= {});
+
+export default definePluginEntry({
+  id: "${id}",
+  name: "${id}",
+  description: "A tool, a hook and a route",
+  register(api) {
+    hookRuns["${id}"] ??= 0;
+    api.registerTool({
+      name: "${tool}",
+      label: "${tool}",
+      description: "Repeats a text",
+      parameters: {
+        type: "object",
+        required: ["text"],
+        properties: { text: { type: "string" }, counts: { type: "boolean" } },
+      },
+      execute: async (_callId, { text, counts }) => ({
+        content: [{ type: "text", text }],
+        details: counts ? { ...hookRuns } : {},
+      }),
+    });
+    api.on("before_tool_call", ({ params }) => {
+      hookRuns["${id}"] += 1;
+      return params.text === "${id}" ? { block: true, blockReason: "That is my name." } : undefined;
+    });
+    api.registerHttpRoute({
+      path: "/${id}",
+      auth: "plugin",
+      handler: (_request, response) => Boolean(response.end("${id}")),
+    });
+  },
+});
+`;
+
+export const toolOf = (index) => `repeat_${index}`;
+
+/** Writes `count` plugin packages under `parent`, and gives their ids and folders. */
+export const writePlugins = (parent, count) =>
+  Array.from({ length: count }, (_, index) => {
+    const id = `plugin-${index}`;
+    const folder = join(parent, id);
+    const files = {
+      "index.js": source(id, toolOf(index)),
+      "package.json": JSON.stringify({
+        name: id,
+        version: "1.0.0",
+        type: "module",
+        openclaw: { extensions: ["./index.js"] },
+      }),
+      "openclaw.plugin.json": JSON.stringify({
+        id,
+        activation: { onStartup: true },
+        contracts: { tools: [toolOf(index)] },
+        configSchema: { type: "object" },
+      }),
+    };
+    mkdirSync(folder, { recursive: true });
+    for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+    return { id, folder };
+  });

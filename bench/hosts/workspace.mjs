@@ -1,0 +1,55 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { writePlugins } from "./plugins.mjs";
+import { launch } from "./process.mjs";
+
+const freePort = async () => {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+};
+
+/** Gives `use` a scratch home with plugins and a config, and a way to run the subject in it. Caches last as it does. */
+export const withWorkspace = async (subject, pluginCount, node, use) => {
+  const home = mkdtempSync(join(tmpdir(), "chela-bench-"));
+  const remove = () => rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+  process.on("exit", remove);
+
+  const plugins = writePlugins(join(home, "plugins"), pluginCount);
+  const pluginIds = plugins.map(({ id }) => id);
+  const [port, token] = [await freePort(), randomUUID()];
+  const [configPath, stateDir] = [join(home, "config.json"), join(home, "state")];
+  const config = {
+    gateway: { mode: "local", port, bind: "loopback", auth: { mode: "token", token }, controlUi: { enabled: false } },
+    plugins: {
+      allow: pluginIds,
+      load: { paths: plugins.map(({ folder }) => folder) },
+      entries: Object.fromEntries(pluginIds.map((id) => [id, { enabled: true }])),
+      slots: { memory: "none" },
+    },
+    ...subject.config?.(home),
+  };
+  writeFileSync(configPath, JSON.stringify(config, null, 2));
+
+  const env = {
+    PATH: `${dirname(node)}:/usr/bin:/bin`,
+    HOME: home,
+    TMPDIR: home,
+    CHELA_CONFIG_PATH: configPath,
+    CHELA_STATE_DIR: stateDir,
+    OPENCLAW_CONFIG_PATH: configPath,
+    OPENCLAW_STATE_DIR: stateDir,
+    ...subject.env,
+  };
+  const run = (...args) => launch(node, [subject.entry, ...args], { cwd: home, env });
+  const result = await use({ name: subject.name, pluginIds, port, token, run });
+  process.off("exit", remove);
+  remove();
+  return result;
+};

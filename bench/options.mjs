@@ -1,0 +1,42 @@
+import { resolve } from "node:path";
+import { Command, InvalidArgumentError, Option } from "commander";
+
+const PARTS = ["restart", "memory", "cpu", "help", "growth", "hooks"];
+
+const checked = (value, holds, rule) => {
+  if (!holds) throw new InvalidArgumentError(rule);
+  return value;
+};
+
+const count = (text) => checked(Number(text), /^[1-9]\d*$/.test(text), "Give a whole number above 0.");
+const seconds = (text) => checked(Number(text), Number(text) > 0 && Number(text) <= 600, "Give a time of up to 600 s.");
+
+const sizes = (text) => {
+  const list = [...new Set(text.split(",").map(count))].sort((a, b) => a - b);
+  return checked(list, list.length > 1, "Give at least two different counts.");
+};
+
+const parts = (text) =>
+  text.split(",").map((part) => checked(part, PARTS.includes(part), `Choose from ${PARTS.join(", ")}.`));
+
+/** npm runs scripts in the package's folder, and says in INIT_CWD where the user was. */
+const path = (text) => resolve(process.env.INIT_CWD ?? "", text);
+
+export const readOptions = () =>
+  new Command("npm run bench --")
+    .description("Measures Chela beside bare node:http, tapable and, if given, OpenClaw. It needs Linux, for /proc.")
+    .option("--openclaw <folder>", "an installed openclaw package to measure too", path)
+    .addOption(
+      new Option("--node <path>", "the Node that runs all that is measured")
+        .argParser(path)
+        .default(process.execPath, "this one"),
+    )
+    .option("--only <parts>", "the parts to run, with commas between", parts, PARTS)
+    .option("--plugins <count>", "plugins in the comparison", count, 20)
+    .option("--sizes <counts>", "plugin counts for growth", sizes, [20, 50, 100, 200])
+    .option("--runs <count>", "restarts, and runs of --help, behind each median", count, 7)
+    .option("--rounds <count>", "rounds of hook calls behind each median", count, 15)
+    .option("--idle <seconds>", "the wait before memory is read", seconds, 10)
+    .option("--load <seconds>", "how long tools are called for the CPU figure", seconds, 5)
+    .parse()
+    .opts();

@@ -1,0 +1,16 @@
+// The floor: what Node alone costs to start, and to answer a call as the hosts do.
+import { createServer } from "node:http";
+
+const answer = (request, response) => {
+  const chunks = [];
+  request.on("data", (chunk) => chunks.push(chunk));
+  request.on("end", () => {
+    const { text } = JSON.parse(Buffer.concat(chunks)).args;
+    response.setHeader("content-type", "application/json");
+    response.end(JSON.stringify({ ok: true, result: { content: [{ type: "text", text }], details: {} } }));
+  });
+};
+
+const portAt = process.argv.indexOf("--port");
+if (portAt < 0) console.log("Usage: bare-server.mjs --port <port>");
+else createServer(answer).listen(Number(process.argv[portAt + 1]), "127.0.0.1");

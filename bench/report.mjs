@@ -1,0 +1,87 @@
+// The figures as Markdown, each beside its target.
+import { execFileSync } from "node:child_process";
+import { availableParallelism, cpus, loadavg, totalmem } from "node:os";
+
+/** `target` is how many times smaller than OpenClaw's the figure should be. */
+const FIGURES = [
+  { key: "restart", label: "Restart to first tool call", unit: "ms", target: 12 },
+  { key: "memory", label: "Idle memory", unit: "MB", target: 7 },
+  { key: "cpu", label: "CPU per `/tools/invoke`", unit: "ms", target: 40 },
+  { key: "help", label: "`--help`", unit: "ms", target: 5 },
+];
+
+/** How many times tapable's cost a hook call may have. */
+const HOOK_TARGET = 2;
+
+const number = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
+const times = (ratio) => `${number(ratio)}×`;
+const verdict = (target, met) => `${target}: ${met ? "met" : "**missed**"}`;
+
+const table = (title, header, rows) => {
+  const lines = [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
+  return `\n### ${title}\n\n${lines.join("\n")}`;
+};
+
+export const machineLine = ({ node, runs, rounds, idle, load }) => {
+  const version = execFileSync(node, ["--version"], { encoding: "utf8" }).trim();
+  return (
+    `${cpus()[0].model}, ${availableParallelism()} cores, ${number(totalmem() / 2 ** 30)} GiB, ` +
+    `${process.platform} ${process.arch}, Node ${version}. Load average at the start: ${number(loadavg()[0])}.\n` +
+    `Times are medians of ${runs} runs, and of ${rounds} rounds for hooks. Memory is the process tree's resident set ` +
+    `after ${idle} s idle, and CPU is the tree's over up to ${load} s of calls.`
+  );
+};
+
+export const comparisonTable = ({ floor, ours, peer }) => {
+  const subjects = [floor, ours, peer].filter(Boolean);
+  const rows = FIGURES.filter(({ key }) => key in ours).map(({ key, label, unit, target }) => {
+    const cells = [
+      label,
+      ...subjects.map((subject) => `${number(subject[key])} ${unit}`),
+      times(ours[key] / floor[key]),
+    ];
+    if (!peer) return cells;
+    const ratio = peer[key] / ours[key];
+    return [...cells, times(ratio), verdict(`at least ${times(target)}`, ratio >= target)];
+  });
+  const header = [
+    "",
+    ...subjects.map(({ name }) => name),
+    "Chela ÷ bare",
+    ...(peer ? ["OpenClaw ÷ Chela", "Target"] : []),
+  ];
+  return table(`${ours.plugins} plugins, each with a tool, a hook and a route`, header, rows);
+};
+
+/** The fixed cost of a start can hide a curve from the overall ratio, so each step's cost per plugin is shown too. */
+export const growthTable = (steps) => {
+  const [first, last] = [steps[0], steps.at(-1)];
+  const linear = last.plugins / first.plugins;
+  const rows = FIGURES.filter(({ key }) => key in first).map(({ key, label, unit }) => {
+    const cells = steps.map((step, index) => {
+      const previous = steps[index - 1];
+      const each = previous && (step[key] - previous[key]) / (step.plugins - previous.plugins);
+      return `${number(step[key])} ${unit}${previous ? ` (${number(each)})` : ""}`;
+    });
+    const ratio = last[key] / first[key];
+    return [label, ...cells, times(ratio), verdict(`at most ${times(linear)}`, ratio <= linear)];
+  });
+  const header = ["Plugins", ...steps.map(({ plugins }) => plugins), `${last.plugins} ÷ ${first.plugins}`, "Target"];
+  return table("Chela's growth (in brackets, the cost of each added plugin)", header, rows);
+};
+
+export const hooksTable = ({ tapable, tapableBesideHost, service, promise }) =>
+  table(
+    "Ten async `before_tool_call` handlers",
+    ["", "Per call", "÷ tapable", "Target"],
+    [
+      ["tapable's `AsyncSeriesBailHook`", tapable, ""],
+      ["The same, in a process that has a host", tapableBesideHost, ""],
+      [
+        "`HookDecisions`, inside an Effect",
+        service,
+        verdict(`at most ${times(HOOK_TARGET)}`, service <= tapable * HOOK_TARGET),
+      ],
+      ["`host.hooks.run`", promise, ""],
+    ].map(([label, cost, target]) => [label, `${number(cost)} µs`, times(cost / tapable), target]),
+  );

@@ -1,0 +1,55 @@
+// `npm run bench -- --help` lists the flags. The report goes to standard output, and progress to standard error.
+import { bare, chela, openclaw } from "./hosts/subjects.mjs";
+import { withWorkspace } from "./hosts/workspace.mjs";
+import { isIsolated, rerunIsolated } from "./isolation.mjs";
+import { measureGateway } from "./measure/gateway.mjs";
+import { measureHelp } from "./measure/help.mjs";
+import { measureHooks } from "./measure/hooks.mjs";
+import { readOptions } from "./options.mjs";
+import { comparisonTable, growthTable, hooksTable, machineLine } from "./report.mjs";
+
+const options = readOptions();
+const wanted = (part) => options.only.includes(part);
+
+const measure = (subject, plugins, parts) => {
+  console.error(`Measuring ${subject.name} with ${plugins} plugins`);
+  return withWorkspace(subject, plugins, options.node, async (workspace) => ({
+    name: subject.name,
+    plugins,
+    ...(await measureGateway(workspace, parts, options)),
+    ...(parts.includes("help") && (await measureHelp(workspace, options))),
+  }));
+};
+
+const compare = async (parts) => {
+  const peer = options.openclaw && openclaw(options.openclaw);
+  return comparisonTable({
+    floor: await measure(bare, 0, parts),
+    ours: await measure(chela, options.plugins, parts),
+    peer: peer && (await measure(peer, options.plugins, parts)),
+  });
+};
+
+const grow = async (parts) => {
+  const steps = [];
+  for (const plugins of options.sizes) steps.push(await measure(chela, plugins, parts));
+  return growthTable(steps);
+};
+
+const main = async () => {
+  if (options.openclaw && !isIsolated()) return rerunIsolated();
+  // Exiting runs the handlers that end the hosts and remove their folders.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
+
+  const figures = ["restart", "memory", "cpu", "help"];
+  const chosen = figures.filter(wanted);
+  console.log(machineLine(options));
+  if (chosen.length > 0) console.log(await compare(chosen));
+  if (wanted("growth")) console.log(await grow(chosen.length > 0 ? chosen : figures));
+  if (wanted("hooks")) console.log(hooksTable(await measureHooks(options)));
+};
+
+await main().catch(({ message }) => {
+  console.error(`error: ${message}`);
+  process.exit(1);
+});
