@@ -1,4 +1,4 @@
-import type { ChannelApi } from "./channels.js";
+import type { ChannelApi, ChannelConfigSchema } from "./channels.js";
 import type { CommandApi } from "./commands.js";
 import type { GatewayApi, NodeHostCommand, ReloadRules, SecurityAuditCollector } from "./gateway.js";
 import type { HookApi } from "./hooks.js";
@@ -67,7 +67,8 @@ export interface OpenClawPluginDefinition {
   version?: string;
   /** @deprecated Put `kind` in the manifest. */
   kind?: PluginKind | PluginKind[];
-  configSchema?: OpenClawPluginConfigSchema;
+  /** A channel's entry has the channel's form, `{ schema, runtime }`. */
+  configSchema?: OpenClawPluginConfigSchema & Partial<ChannelConfigSchema>;
   reload?: ReloadRules;
   nodeHostCommands?: NodeHostCommand[];
   securityAuditCollectors?: SecurityAuditCollector[];

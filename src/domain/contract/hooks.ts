@@ -333,7 +333,9 @@ export interface HookOptions {
   matcher?: string[];
   /** For `before_agent_reply`. */
   eligibleTriggers?: string[];
+  /** For `reply_dispatch`. */
   eligibleDispatchKinds?: ("agent" | "acp")[];
+  /** For `before_prompt_build`: the handler runs only when the context has `toolAuthority`. */
   requiresToolAuthority?: boolean;
   registrationId?: string;
 }

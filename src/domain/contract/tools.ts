@@ -92,13 +92,16 @@ export interface TrustedToolPolicyDecision extends BeforeToolCallResult {
   requireApproval?: ApprovalRequest;
 }
 
+export interface TrustedToolPolicyContext extends ToolHookContext {
+  getSessionExtension?: (namespace: string) => JsonValue | undefined;
+}
+
 export interface TrustedToolPolicy {
   id: string;
   description: string;
-  evaluate(
-    event: BeforeToolCallEvent,
-    context: ToolHookContext & { getSessionExtension?: (namespace: string) => JsonValue | undefined },
-  ): Awaitable<TrustedToolPolicyDecision | void>;
+  /** The tools that it judges. Without this, all. */
+  matcher?: string[];
+  evaluate(event: BeforeToolCallEvent, context: TrustedToolPolicyContext): Awaitable<TrustedToolPolicyDecision | void>;
 }
 
 export type MiddlewareRuntime = "openclaw" | "codex";
@@ -136,6 +139,6 @@ export interface ToolApi {
   registerTrustedToolPolicy(policy: TrustedToolPolicy): void;
   registerAgentToolResultMiddleware(
     handler: AgentToolResultMiddleware,
-    options?: { runtimes?: MiddlewareRuntime[] },
+    options?: { runtimes?: MiddlewareRuntime[]; matcher?: string[] },
   ): void;
 }

@@ -56,6 +56,8 @@ export interface ReplyPayload {
   audioAsVoice?: boolean;
   isError?: boolean;
   isReasoning?: boolean;
+  /** The media may be local files. Only the host can grant this. */
+  trustedLocalMedia?: boolean;
   channelData?: Record<string, unknown>;
 }
 

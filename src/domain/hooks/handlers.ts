@@ -1,5 +1,10 @@
-import type { BeforeToolCallEvent, PluginHookName, ToolHookContext } from "../contract/hooks.js";
-import type { MiddlewareRuntime, ToolResultMiddlewareContext, ToolResultMiddlewareEvent } from "../contract/tools.js";
+import type { BeforeToolCallEvent, PluginHookName } from "../contract/hooks.js";
+import type {
+  MiddlewareRuntime,
+  ToolResultMiddlewareContext,
+  ToolResultMiddlewareEvent,
+  TrustedToolPolicyContext,
+} from "../contract/tools.js";
 import { type Registry, registered } from "../registrations/registry.js";
 import { runtimesOf } from "../registrations/rows/tools.js";
 import { budgetOf, byPriority, type Handler } from "./rule.js";
@@ -11,7 +16,7 @@ type Middleware = Handler<ToolResultMiddlewareEvent, ToolResultMiddlewareContext
 /** A registry's handlers, in the order in which they run, each with its time limit. */
 export interface Handlers {
   readonly hooks: ReadonlyMap<PluginHookName, ReadonlyArray<Handler<never, never>>>;
-  readonly policies: ReadonlyArray<Handler<BeforeToolCallEvent, ToolHookContext>>;
+  readonly policies: ReadonlyArray<Handler<BeforeToolCallEvent, TrustedToolPolicyContext>>;
   readonly middleware: Readonly<Record<MiddlewareRuntime, ReadonlyArray<Middleware>>>;
 }
 
@@ -27,6 +32,7 @@ const hookHandlers = (registry: Registry): Handlers["hooks"] => {
       label: name,
       options: options ?? undefined,
       timeoutMs: budgetOf(owner, hook, options?.timeoutMs, hooks[hook].timeoutMs),
+      timedAs: hook,
       call: (event, context) => owner.enter(() => handler(event, context)),
     });
   }
@@ -39,24 +45,45 @@ const policyHandlers = (registry: Registry): Handlers["policies"] =>
     .map(({ owner, args: [policy] }) => ({
       owner,
       label: `policy ${policy.id}`,
+      options: { matcher: policy.matcher },
       timeoutMs: budgetOf(owner, "before_tool_call", undefined, trustedPolicyRule.timeoutMs),
+      timedAs: "before_tool_call",
       call: (event, context) => owner.enter(() => policy.evaluate(event, context)),
     }));
 
-/** A function that was registered twice runs once. */
-const middlewareHandlers = (registry: Registry, runtime: MiddlewareRuntime): ReadonlyArray<Middleware> =>
-  registered(registry, "registerAgentToolResultMiddleware")
-    .filter(({ args: [, options] }) => runtimesOf(options).includes(runtime))
-    .filter(
-      ({ owner, args }, index, all) =>
-        all.findIndex((other) => other.owner === owner && other.args[0] === args[0]) === index,
-    )
-    .map(({ owner, args: [handler] }) => ({
-      owner,
-      label: "result middleware",
-      timeoutMs: budgetOf(owner, "after_tool_call", undefined, middlewareRule.timeoutMs),
-      call: (event, context) => owner.enter(() => handler(event, context)),
-    }));
+/** Middleware that gives no result may have changed the event's in place, so that one counts as its answer. */
+const resultOf = async (answer: unknown, event: ToolResultMiddlewareEvent): Promise<{ result: unknown }> => {
+  const { result = event.result } = ((await answer) ?? {}) as { result?: unknown };
+  return { result };
+};
+
+/** A function that was registered twice runs once, for the tools that either call named. */
+const middlewareHandlers = (registry: Registry, runtime: MiddlewareRuntime): ReadonlyArray<Middleware> => {
+  const all = registered(registry, "registerAgentToolResultMiddleware").filter(({ args: [, options] }) =>
+    runtimesOf(options).includes(runtime),
+  );
+  return all.flatMap((registration): ReadonlyArray<Middleware> => {
+    const { owner, args } = registration;
+    const same = all.filter((other) => other.owner === owner && other.args[0] === args[0]);
+    if (same[0] !== registration) return [];
+    const [handler] = args;
+    const matchers = same.map((other) => other.args[1]?.matcher);
+    return [
+      {
+        owner,
+        label: "result middleware",
+        options: { matcher: matchers.every(Array.isArray) ? matchers.flat() : undefined },
+        timeoutMs: budgetOf(owner, "after_tool_call", undefined, middlewareRule.timeoutMs),
+        timedAs: "after_tool_call",
+        call: (event, context) =>
+          resultOf(
+            owner.enter(() => handler(event, context)),
+            event,
+          ),
+      },
+    ];
+  });
+};
 
 export const handlersOf = (registry: Registry): Handlers => ({
   hooks: hookHandlers(registry),

@@ -3,9 +3,11 @@ import type {
   ApprovalRequest,
   BeforeToolCallResult,
   FinalizeResult,
+  HookResult,
   SubagentSpawningResult,
 } from "../contract/hooks.js";
-import { isRecord, isText } from "../data.js";
+import type { ReplyPayload } from "../contract/values.js";
+import { copyData, isRecord, isText } from "../data.js";
 import type { Owner } from "../plugins/owner.js";
 import type { Merge } from "./rule.js";
 
@@ -18,8 +20,24 @@ export const last = <T>(_soFar: T | undefined, next: T): T => next;
 export const raised: Combine<boolean> = (soFar, next) => (next ? true : soFar);
 export const join: Combine<string> = (soFar, next) =>
   typeof next === "string" && next ? (soFar ? `${soFar}\n\n${next}` : next) : soFar;
-export const concat = <T>(soFar: T[] | undefined, next: T[]): T[] => [...(soFar ?? []), ...next];
-export const intersect: Combine<string[]> = (soFar, next) => soFar?.filter((name) => next.includes(name)) ?? [...next];
+export const concat = <T>(soFar: T[] | undefined, next: T[]): T[] => {
+  if (!Array.isArray(next)) throw new Error("its answer has something else where a list belongs");
+  return [...(soFar ?? []), ...next];
+};
+
+const allows = (list: ReadonlyArray<string>, name: string): boolean =>
+  list.some((entry) => {
+    const pattern = entry.replace(/[\\^$.|?+()[\]{}]/g, "\\$&").replace(/\*+/g, ".*");
+    return new RegExp(`^${pattern}$`, "i").test(name);
+  });
+
+/** For lists of tool names and `*` patterns: what both allow. A malformed list allows nothing. */
+export const intersect: Combine<string[]> = (soFar, next) => {
+  if (!Array.isArray(next) || next.some((name) => typeof name !== "string")) return [];
+  if (!soFar) return [...next];
+  const kept = soFar.filter((name) => allows(next, name));
+  return [...kept, ...next.filter((name) => allows(soFar, name) && !allows(kept, name))];
+};
 
 /** Merges field by field. Fields that it does not name are dropped. */
 export const fields = <Result extends object>(
@@ -54,16 +72,41 @@ const toolCallFields = fields<BeforeToolCallResult>({
 const stamp = (request: ApprovalRequest | undefined, from: Owner): ApprovalRequest | undefined =>
   request ? { ...request, pluginId: from.id } : undefined;
 
+export const mergeToolDecision: Merge<BeforeToolCallResult> = (soFar, answer, from) => {
+  const { params, block, blockReason, requireApproval } = answer;
+  if (!isRecord(params ?? {})) throw new Error("its params are not an object");
+  return toolCallFields(soFar, { params, block, blockReason, requireApproval: stamp(requireApproval, from) }, from);
+};
+
 /** Once approval is asked for, the params are settled: what an approver is shown is what would run. */
-export const mergeToolCall: Merge<BeforeToolCallResult> = (soFar, answer, from) => {
-  const params = soFar?.requireApproval ? undefined : (answer.params ?? undefined);
-  if (params !== undefined && !isRecord(params)) throw new Error("its params are not an object");
-  const { block, blockReason } = answer;
-  return toolCallFields(
+export const mergeToolCall: Merge<BeforeToolCallResult> = (soFar, answer, from) =>
+  mergeToolDecision(
     soFar,
-    { params, block, blockReason, requireApproval: stamp(answer.requireApproval, from) },
+    soFar?.requireApproval ? { block: answer.block, blockReason: answer.blockReason } : answer,
     from,
   );
+
+type PayloadResult = HookResult<"reply_payload_sending">;
+
+const payloadFields = fields<PayloadResult>({ payload: last, cancel: raised, reason: last });
+
+export const untrusted = ({ trustedLocalMedia: _, ...payload }: ReplyPayload): ReplyPayload => payload;
+
+const mediaOf = ({ mediaUrl, mediaUrls }: ReplyPayload): string => JSON.stringify([mediaUrl, mediaUrls]);
+
+/** A handler cannot grant trust in local media, and the host's lasts only while the media stay the same. */
+export const mergePayload = (
+  soFar: PayloadResult | undefined,
+  { payload, cancel, reason }: PayloadResult,
+  from: Owner,
+  event: { payload: ReplyPayload },
+): PayloadResult | undefined => {
+  if (!payload) return payloadFields(soFar, { cancel, reason }, from);
+  if (!isRecord(payload)) throw new Error("its payload is not an object");
+  const before = soFar?.payload ?? event.payload;
+  const trusted = before.trustedLocalMedia === true && mediaOf(before) === mediaOf(payload);
+  const next = { ...copyData(untrusted(payload)), ...(trusted && { trustedLocalMedia: true }) };
+  return payloadFields(soFar, { payload: next, cancel, reason }, from);
 };
 
 const BLOCK_KEYS = ["outcome", "reason", "message", "category", "metadata"];

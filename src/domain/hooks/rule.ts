@@ -12,8 +12,8 @@ export interface Rule<Event, Context, Result> {
   readonly failure: "open" | "closed";
   /** Per handler, unless the config or the plugin sets another. None means unbounded. */
   readonly timeoutMs?: number;
-  /** Sees every answer that is an object. Anything else is no opinion, unless the rule is `strict`. */
-  readonly merge?: Merge<Result>;
+  /** Sees every answer that is an object, and the original event. Anything else is no opinion, unless `strict`. */
+  readonly merge?: (soFar: Result | undefined, answer: Result, from: Owner, event: Event) => Result | undefined;
   /** `merge` sees every answer but `undefined`. */
   readonly strict?: true;
   /** Whether the merged result is final, so that later handlers do not run. */
@@ -29,6 +29,8 @@ export interface Handler<Event, Context> {
   /** What the log calls it, such as `before_tool_call` or `policy no-shell`. */
   readonly label: string;
   readonly timeoutMs: number | undefined;
+  /** The key under `hooks.timeouts` by which the operator sets its time limit. */
+  readonly timedAs: string;
   readonly options?: HookOptions;
   readonly call: (event: Event, context: Context) => unknown;
 }

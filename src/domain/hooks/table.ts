@@ -1,7 +1,6 @@
 import type {
   HookContext,
   HookEvent,
-  HookOptions,
   HookResult,
   ModelOverride,
   PluginHookName,
@@ -11,7 +10,7 @@ import type {
 import { copyData } from "../data.js";
 import { inactive } from "../inactive.js";
 import { mayWritePrompt } from "../plugins/owner.js";
-import { canonicalToolName } from "../tools/policy.js";
+import { hasToolAuthority, matchesDispatch, matchesTool, matchesTrigger } from "./eligibility.js";
 import {
   claim,
   concat,
@@ -21,10 +20,12 @@ import {
   join,
   last,
   mergeFinalize,
+  mergePayload,
   mergeSpawning,
   mergeToolCall,
   mergeVerdict,
   raised,
+  untrusted,
 } from "./merges.js";
 import type { Rule } from "./rule.js";
 
@@ -62,9 +63,6 @@ const mergeOverrides = fields<ModelOverride>(overrides);
 const mergeContext = fields<PromptContext>(context);
 const mergeStart = fields<ModelOverride & PromptBuildResult>({ ...overrides, ...prompt });
 
-const matchesTool = ({ matcher }: HookOptions, event: { toolName: string }): boolean =>
-  !matcher || matcher.some((name) => canonicalToolName(name) === canonicalToolName(event.toolName));
-
 const latestMessage = <Event extends { message: unknown }>(event: Event, soFar?: { message?: unknown }): Event =>
   soFar?.message ? { ...event, message: soFar.message } : event;
 
@@ -77,7 +75,7 @@ export const hooks: { readonly [Name in PluginHookName]: RowOf<Name> } = {
     merge: mergeToolCall,
     ends: blocked,
     // A copy each, so that the only way to change a call is to answer.
-    eventFor: (event) => ({ ...event, params: copyData(event.params) }),
+    eventFor: (event) => copyData(event),
     applies: matchesTool,
   },
   after_tool_call: { ...observe, applies: matchesTool },
@@ -107,18 +105,13 @@ export const hooks: { readonly [Name in PluginHookName]: RowOf<Name> } = {
   channel_pairing_requested: { ...observe, timeoutMs: 2_000, inactive: inactive.channels },
   message_received: { ...observe, inactive: inactive.channels },
   before_dispatch: { ...claims, inactive: inactive.channels },
-  reply_dispatch: {
-    ...claims,
-    applies: ({ eligibleDispatchKinds: kinds }, _event, { dispatchKind = "agent" }) =>
-      !kinds || kinds.includes(dispatchKind),
-    inactive: inactive.channels,
-  },
+  reply_dispatch: { ...claims, applies: matchesDispatch, inactive: inactive.channels },
   reply_payload_sending: {
     ...decide,
     timeoutMs: 15_000,
-    merge: fields({ payload: last, cancel: raised, reason: last }),
+    merge: mergePayload,
     ends: cancelled,
-    eventFor: (event, soFar) => ({ ...event, payload: copyData(soFar?.payload ?? event.payload) }),
+    eventFor: (event, soFar) => ({ ...event, payload: copyData(untrusted(soFar?.payload ?? event.payload)) }),
     inactive: inactive.channels,
   },
   message_sending: {
@@ -130,12 +123,7 @@ export const hooks: { readonly [Name in PluginHookName]: RowOf<Name> } = {
   },
   message_sent: { ...observe, inactive: inactive.channels },
 
-  before_agent_reply: {
-    ...claims,
-    applies: ({ eligibleTriggers: triggers }, _event, { trigger }) => !triggers || triggers.includes(trigger ?? ""),
-    gate: "conversation",
-    inactive: inactive.turns,
-  },
+  before_agent_reply: { ...claims, applies: matchesTrigger, gate: "conversation", inactive: inactive.turns },
   before_model_resolve: { ...decide, merge: mergeOverrides, gate: "conversation", inactive: inactive.turns },
   agent_turn_prepare: { ...decide, merge: mergeContext, gate: "prompt", inactive: inactive.turns },
   heartbeat_prompt_contribution: { ...decide, merge: mergeContext, gate: "prompt", inactive: inactive.turns },
@@ -143,6 +131,7 @@ export const hooks: { readonly [Name in PluginHookName]: RowOf<Name> } = {
     ...decide,
     timeoutMs: 15_000,
     merge: fields(prompt),
+    applies: hasToolAuthority,
     gate: "prompt",
     inactive: inactive.turns,
   },

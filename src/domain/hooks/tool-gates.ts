@@ -1,26 +1,33 @@
-import type { BeforeToolCallEvent, ToolHookContext } from "../contract/hooks.js";
+import type { BeforeToolCallEvent } from "../contract/hooks.js";
 import type {
   AgentToolResult,
   ToolResultMiddlewareContext,
   ToolResultMiddlewareEvent,
+  TrustedToolPolicyContext,
   TrustedToolPolicyDecision,
 } from "../contract/tools.js";
 import { copyData } from "../data.js";
 import { breachOfLimits } from "../tools/result.js";
-import { mergeToolCall } from "./merges.js";
+import { matchesTool } from "./eligibility.js";
+import { mergeToolDecision } from "./merges.js";
 import type { Rule } from "./rule.js";
 
 /** Trusted policies and result middleware are not hooks, but the same engine runs them by these rules. */
 
-export const trustedPolicyRule: Rule<BeforeToolCallEvent, ToolHookContext, TrustedToolPolicyDecision> = {
+export const trustedPolicyRule: Rule<BeforeToolCallEvent, TrustedToolPolicyContext, TrustedToolPolicyDecision> = {
   run: "sequence",
   failure: "closed",
   timeoutMs: 15_000,
   merge: (soFar, answer, from) =>
-    mergeToolCall(soFar, answer.allow === false ? { block: true, blockReason: answer.reason } : answer, from),
+    mergeToolDecision(
+      soFar,
+      answer.allow === false ? { block: true, blockReason: answer.reason ?? answer.blockReason } : answer,
+      from,
+    ),
   ends: (decision) => decision.block === true,
   // Unlike a hook's, a policy's params replace the call's, and the next policy sees them.
-  eventFor: (event, soFar) => ({ ...event, params: copyData(soFar?.params ?? event.params) }),
+  eventFor: (event, soFar) => copyData({ ...event, params: soFar?.params ?? event.params }),
+  applies: matchesTool,
 };
 
 export const middlewareRule: Rule<ToolResultMiddlewareEvent, ToolResultMiddlewareContext, { result: AgentToolResult }> =
@@ -28,11 +35,10 @@ export const middlewareRule: Rule<ToolResultMiddlewareEvent, ToolResultMiddlewar
     run: "sequence",
     failure: "closed",
     timeoutMs: 15_000,
-    merge: (soFar, { result }) => {
-      if (result === undefined) return soFar;
+    merge: (_soFar, { result }) => {
       const breach = breachOfLimits(result);
       if (breach) throw new Error(`its result ${breach}`);
       return { result };
     },
-    eventFor: (event, soFar) => (soFar ? { ...event, result: soFar.result } : event),
+    eventFor: (event, soFar) => ({ ...event, result: soFar?.result ?? event.result }),
   };

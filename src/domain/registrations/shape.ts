@@ -70,6 +70,11 @@ export const object =
       ? firstIssue(Object.entries(members), ([key, shape]) => under(key, shape(value[key])))
       : { path: [], message: "must be an object" };
 
+export const recordOf =
+  (member: Shape): Shape =>
+  (value) =>
+    object(Object.fromEntries(Object.keys(value ?? {}).map((key) => [key, member])))(value);
+
 /** The arguments of a call, in order, under the names by which an issue calls them. */
 export const args =
   (named: Readonly<Record<string, Shape>>): Shape =>
@@ -77,6 +82,11 @@ export const args =
     firstIssue(Object.entries(named).entries(), ([index, [name, shape]]) =>
       under(name, shape((given as unknown[])[index])),
     );
+
+/** A wildcard would match no tool, and so switch a guard off without a word. */
+export const toolMatcher = optional(
+  filledListOf(all(text, matching(/^[^*]+$/, "must be a tool's name; leave the matcher out to match every tool"))),
+);
 
 export const scope = oneOf(
   ...["admin", "write", "read", "approvals", "questions", "pairing", "talk.secrets"].map((name) => `operator.${name}`),

@@ -20,25 +20,34 @@ export interface LoopServices {
 
 type Outcome<Result> = Effect.Effect<Decision<Result>, HookError | HostClosed>;
 
-/** A handler's context, with an `abortSignal` that is made only if the handler asks for it. */
-class Signalled<Context> {
-  controller: AbortController | undefined;
-  readonly context: Context;
+/**
+ * One handler's own copy of the context, with an `abortSignal` that is made only if the handler asks for it. A copy
+ * is never shared, because a handler may keep it, and ask for the signal while another one is running.
+ */
+class OwnContext {
+  static readonly #accessor: PropertyDescriptor & ThisType<OwnContext> = {
+    get() {
+      this.#controller ??= new AbortController();
+      this.#signal ??= this.#outer ? AbortSignal.any([this.#outer, this.#controller.signal]) : this.#controller.signal;
+      return this.#signal;
+    },
+    enumerable: true,
+    configurable: true,
+  };
 
-  constructor(base: Context) {
-    const outer = (base as { abortSignal?: AbortSignal }).abortSignal;
-    let signal: AbortSignal | undefined;
-    const get = (): AbortSignal => {
-      this.controller ??= new AbortController();
-      signal ??= outer ? AbortSignal.any([outer, this.controller.signal]) : this.controller.signal;
-      return signal;
-    };
-    this.context = Object.defineProperty({ ...base }, "abortSignal", { get, enumerable: true, configurable: true });
+  readonly #outer: AbortSignal | undefined;
+  #controller: AbortController | undefined;
+  #signal: AbortSignal | undefined;
+
+  constructor(base: unknown) {
+    this.#outer = (base as { abortSignal?: AbortSignal }).abortSignal;
+    Object.defineProperty(Object.assign(this, base), "abortSignal", OwnContext.#accessor);
   }
 
-  abort(reason?: unknown): void {
-    this.controller ??= new AbortController();
-    this.controller.abort(reason);
+  static abort(context: OwnContext | undefined, reason?: unknown): void {
+    if (!context) return;
+    context.#controller ??= new AbortController();
+    context.#controller.abort(reason);
   }
 }
 
@@ -46,7 +55,7 @@ class Sequence<Event, Context, Result> {
   private index = -1;
   private over = false;
   private soFar: Result | undefined;
-  private signalled: Signalled<Context>;
+  private current: OwnContext | undefined;
   private readonly watch: Watch;
   failed = false;
 
@@ -58,7 +67,6 @@ class Sequence<Event, Context, Result> {
     private readonly services: LoopServices,
     private readonly done: (outcome: Outcome<Result>) => void,
   ) {
-    this.signalled = new Signalled(context);
     this.watch = services.activity.watch((why) => (why === "closed" ? this.close() : this.timeOut()));
   }
 
@@ -72,11 +80,10 @@ class Sequence<Event, Context, Result> {
         this.finish(Effect.succeed({ result: this.soFar }));
         return;
       }
-      // A signal that one handler holds must not fire for another's timeout.
-      if (this.signalled.controller) this.signalled = new Signalled(this.context);
       try {
         if (handler.options && rule.applies?.(handler.options, event, this.context) === false) continue;
-        const answer = handler.call(rule.eventFor ? rule.eventFor(event, this.soFar) : event, this.signalled.context);
+        this.current = new OwnContext(this.context);
+        const answer = handler.call(rule.eventFor ? rule.eventFor(event, this.soFar) : event, this.current as Context);
         if (!isThenable(answer)) this.take(handler, answer);
         else if (rule.run === "sync") this.dropPromise(handler, answer);
         else {
@@ -90,9 +97,10 @@ class Sequence<Event, Context, Result> {
   }
 
   abandon(reason?: unknown): void {
+    if (this.over) return;
     this.over = true;
     this.watch.stop();
-    this.signalled.abort(reason);
+    OwnContext.abort(this.current, reason);
   }
 
   private await(turn: number, handler: Handler<Event, Context>, answer: PromiseLike<unknown>): void {
@@ -119,7 +127,7 @@ class Sequence<Event, Context, Result> {
   private take(handler: Handler<Event, Context>, answer: unknown): void {
     const { merge, strict, ends } = this.rule;
     if (answer === undefined || !(strict || isRecord(answer))) return;
-    this.soFar = merge ? merge(this.soFar, answer as Result, handler.owner) : (answer as Result);
+    this.soFar = merge ? merge(this.soFar, answer as Result, handler.owner, this.event) : (answer as Result);
     if (this.soFar !== undefined && ends?.(this.soFar)) {
       this.finish(Effect.succeed({ result: this.soFar, endedBy: handler.owner.id }));
     }
@@ -128,7 +136,8 @@ class Sequence<Event, Context, Result> {
   private dropPromise(handler: Handler<Event, Context>, answer: PromiseLike<unknown>): void {
     ignoreRejection(answer);
     const message = "The handler returned a promise, and this hook cannot wait. Its answer is dropped.";
-    this.fail(handler, { code: "hook_failed", message, fix: "Make the handler synchronous." });
+    const problem: Problem = { code: "hook_failed", message, fix: "Make the handler synchronous." };
+    this.services.incident(about(handler.owner, "warn", problem, handler.label));
   }
 
   private threw(handler: Handler<Event, Context>, thrown: unknown): void {
@@ -141,8 +150,10 @@ class Sequence<Event, Context, Result> {
     const handler = this.handlers[this.index];
     if (!handler) return;
     const message = `The handler did not answer in ${handler.timeoutMs} ms.`;
-    this.signalled.abort(new DOMException(message, "TimeoutError"));
-    const fix = `Mend the plugin, or raise ${entryKey(handler.owner.id, "hooks", "timeoutMs")}.`;
+    OwnContext.abort(this.current, new DOMException(message, "TimeoutError"));
+    const { owner, timedAs } = handler;
+    const setting = owner.hooks.timeouts?.[timedAs] ? ["timeouts", timedAs] : ["timeoutMs"];
+    const fix = `Mend the plugin, or raise ${entryKey(owner.id, "hooks", ...setting)}.`;
     this.fail(handler, { code: "hook_timeout", message, fix });
     this.advance();
   }

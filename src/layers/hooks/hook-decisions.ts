@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { HookContext, HookEvent, PluginHookName } from "../../domain/contract/hooks.js";
+import { matchesTool } from "../../domain/hooks/eligibility.js";
 import { handlersOf } from "../../domain/hooks/handlers.js";
 import type { Handler } from "../../domain/hooks/rule.js";
 import { canonicalHookName, hooks } from "../../domain/hooks/table.js";
@@ -12,6 +13,9 @@ import { HookDecisions } from "../../services/hook-decisions.js";
 import { Plugins } from "../../services/plugins.js";
 import { Reporter } from "../../services/reporter.js";
 import { type LoopServices, runHandlers } from "../bridge/handler-loop.js";
+
+/** Chela keeps no sessions, so a policy that asks for its own session state finds none. */
+const getSessionExtension = (): undefined => undefined;
 
 export const hookDecisionsLayer: Layer.Layer<HookDecisions, never, Activity | Plugins | Reporter> = Layer.effect(
   HookDecisions,
@@ -40,10 +44,12 @@ export const hookDecisionsLayer: Layer.Layer<HookDecisions, never, Activity | Pl
         if (handlersFor(name).length > 0) activity.background(run(name, event, context));
       },
       policies: (event, context) =>
-        Effect.suspend(() => runHandlers(trustedPolicyRule, live().policies, event, context, services)),
+        Effect.suspend(() =>
+          runHandlers(trustedPolicyRule, live().policies, event, { getSessionExtension, ...context }, services),
+        ),
       middleware: (event, context) =>
         Effect.suspend(() => {
-          const handlers = live().middleware[context.runtime];
+          const handlers = live().middleware[context.runtime].filter(({ options = {} }) => matchesTool(options, event));
           if (handlers.length === 0) return Effect.succeed(event.result);
           const result = fitToLimits(event.result);
           return Effect.map(

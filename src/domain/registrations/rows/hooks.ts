@@ -5,7 +5,7 @@ import { entryKey } from "../../plugins/enablement.js";
 import { mayReadConversation, mayWritePrompt, type Owner } from "../../plugins/owner.js";
 import { nearest } from "../../text.js";
 import { notPortable, type Refusal, type Rows } from "../row.js";
-import { args, either, filledListOf, func, number, object, optional, string, text } from "../shape.js";
+import { args, either, filledListOf, func, number, object, optional, string, text, toolMatcher } from "../shape.js";
 
 const withoutGrant = (owner: Owner, grant: string, what: string): Refusal => ({
   level: "warn",
@@ -36,21 +36,12 @@ const gateHook = (owner: Owner, name: string): Refusal | undefined => {
 const internalName = (options: InternalHookOptions | undefined): string | undefined =>
   [options?.entry?.hook?.name, options?.name].find(isText)?.trim();
 
-const strings = optional(filledListOf(text));
-
 export const hookRows: Rows<HookApi> = {
   on: {
     shape: args({
       name: string,
       handler: func,
-      options: optional(
-        object({
-          priority: optional(number),
-          matcher: strings,
-          eligibleTriggers: strings,
-          eligibleDispatchKinds: strings,
-        }),
-      ),
+      options: optional(object({ priority: optional(number), matcher: toolMatcher })),
     }),
     names: (name) => [name],
     gate: gateHook,

@@ -2,13 +2,14 @@ import type {
   AnyAgentTool,
   MiddlewareRuntime,
   OpenClawPluginToolFactory,
+  OpenClawPluginToolOptions,
   ToolApi,
   VersionedToolFactory,
 } from "../../contract/tools.js";
 import { isRecord } from "../../data.js";
 import { declared } from "../../plugins/manifest.js";
 import type { Owner } from "../../plugins/owner.js";
-import { byId, mustBeChosen, mustDeclare, notPortable, type Refusal, type Rows } from "../row.js";
+import { type ArgsOf, byId, mustBeChosen, mustDeclare, notPortable, type Refusal, type Rows } from "../row.js";
 import {
   anything,
   args,
@@ -21,6 +22,7 @@ import {
   optional,
   string,
   text,
+  toolMatcher,
   where,
 } from "../shape.js";
 
@@ -33,6 +35,11 @@ const schema = where((value) => isRecord(value) || typeof value === "function", 
 export const toolShape = object({ name: text, execute: func, parameters: schema, prepareArguments: optional(func) });
 
 export const toolName = (tool: AnyAgentTool): string => tool.name.trim();
+
+const namesOf = (tool: ArgsOf<"registerTool">[0], options?: OpenClawPluginToolOptions): ReadonlyArray<string> =>
+  isToolFactory(tool)
+    ? [...new Set([...(options?.names ?? []), options?.name ?? ""].map((name) => name.trim()).filter(Boolean))]
+    : [toolName(tool)];
 
 /** A manifest with no `contracts.tools` predates that key, and gates nothing. */
 export const mustDeclareTools = (owner: Owner, names: ReadonlyArray<string>): Refusal | undefined =>
@@ -56,15 +63,8 @@ export const toolRows: Rows<ToolApi> = {
       tool: either(isToolFactory, anything, toolShape),
       options: optional(object({ name: optional(string), names: optional(listOf(string)) })),
     }),
-    names: (tool, options) =>
-      isToolFactory(tool)
-        ? [...(options?.names ?? []), options?.name ?? ""].map((name) => name.trim()).filter(Boolean)
-        : [toolName(tool)],
-    gate: (owner, tool, options) =>
-      mustDeclareTools(
-        owner,
-        isToolFactory(tool) ? (options?.names ?? (options?.name ? [options.name] : [])) : [toolName(tool)],
-      ),
+    names: namesOf,
+    gate: (owner, tool, options) => mustDeclareTools(owner, namesOf(tool, options)),
     caveats: (owner) =>
       declared(owner.manifest, "tools")
         ? []
@@ -90,7 +90,7 @@ export const toolRows: Rows<ToolApi> = {
     duplicate: "unique-in-plugin",
   },
   registerTrustedToolPolicy: {
-    shape: args({ policy: object({ id: text, description: text, evaluate: func }) }),
+    shape: args({ policy: object({ id: text, description: text, evaluate: func, matcher: toolMatcher }) }),
     names: byId,
     gate: (owner, policy) =>
       owner.origin === "bundled"
@@ -102,7 +102,9 @@ export const toolRows: Rows<ToolApi> = {
   registerAgentToolResultMiddleware: {
     shape: args({
       handler: func,
-      options: optional(object({ runtimes: optional(filledListOf(oneOf(...Object.keys(RUNTIME_NAMES)))) })),
+      options: optional(
+        object({ runtimes: optional(filledListOf(oneOf(...Object.keys(RUNTIME_NAMES)))), matcher: toolMatcher }),
+      ),
     }),
     names: (_handler, options) => runtimesOf(options),
     gate: (owner, _handler, options) => {
