@@ -35,11 +35,15 @@ export const judge = (owner: Owner, pass: Pass, calledAs: Method, given: Readonl
   if (!(row.passes ?? RUNTIME_PASSES).includes(pass)) {
     if (!RUNTIME_PASSES.includes(pass)) return { kind: "skipped" };
     const problem = inactiveProblem("it counts only in a plugin's setup module");
-    const refusal = { ...problem, level: "warn", fix: "Move it to setup-api.js." } as const;
+    const refusal = {
+      ...problem,
+      level: "warn",
+      fix: "Move it to the setup entry, or without one to setup-api.js.",
+    } as const;
     return { kind: "refused", label: guessLabel(calledAs, given), refusal };
   }
   const args = (alias ? alias.toArgs(...(given as ArgsOf<Method>)) : given) as ArgsOf<Method>;
-  const issue = row.shape(args);
+  const issue = alias?.shape?.(given) ?? row.shape(args);
   if (issue) {
     const message = `Refused: ${formatIssues([issue])}.`;
     const refusal = { code: "registration_invalid", message, fix: "Correct the call in the plugin's code." } as const;

@@ -1,16 +1,20 @@
 import type { RegistrationMode } from "../contract/api.js";
+import { getIn } from "../data.js";
 import type { EntryFiles } from "../plugins/candidate.js";
+import type { Manifest } from "../plugins/manifest.js";
 
 /** A mode, or the pass over a plugin's setup module, which its code sees as `setup-only` too. */
 export type Pass = RegistrationMode | "setup-module";
 
 interface PassRow {
   readonly mode: RegistrationMode;
-  readonly entries: (files: EntryFiles) => ReadonlyArray<string>;
+  readonly entries: (files: EntryFiles, manifest: Manifest) => ReadonlyArray<string>;
   /** A bare `{ plugin }` export is a channel for the host to register. */
   readonly setup?: true;
   /** `api.runtime` is empty. */
   readonly bare?: true;
+  /** The plugin gets no config and a mute logger. Its config need not be valid, since it may be there to mend it. */
+  readonly unconfigured?: true;
 }
 
 const main = (files: EntryFiles): ReadonlyArray<string> => files.main;
@@ -24,8 +28,10 @@ export const passes: Readonly<Record<Pass, PassRow>> = {
   "setup-only": { mode: "setup-only", entries: setupEntry, setup: true },
   "setup-module": {
     mode: "setup-only",
-    entries: (files) => [files.setupModule ?? files.setup ?? []].flat(),
+    entries: (files, manifest) =>
+      getIn(manifest, ["setup", "requiresRuntime"]) === false ? [] : [files.setup ?? files.setupModule ?? []].flat(),
     setup: true,
+    unconfigured: true,
     bare: true,
   },
   "cli-metadata": {

@@ -30,6 +30,7 @@ const OUTCOMES: Readonly<Record<DuplicateRule, { readonly own: Outcome; readonly
   "first-wins": { own: "refuse", other: "refuse" },
   "owner-replaces": { own: "replace", other: "refuse" },
   "owner-repeats": { own: "drop", other: "refuse" },
+  "owner-adds": { own: "coexist", other: "refuse" },
   "unique-in-plugin": { own: "refuse", other: "coexist" },
   "last-wins": { own: "replace", other: "replace" },
   "last-in-plugin": { own: "replace", other: "coexist" },

@@ -29,6 +29,8 @@ export type DuplicateRule =
   | "owner-replaces"
   /** The same plugin's repeat is dropped; another plugin is refused. */
   | "owner-repeats"
+  /** The same plugin may add more; another plugin is refused. */
+  | "owner-adds"
   /** Names are per plugin, and a repeat is refused. */
   | "unique-in-plugin"
   | "last-wins"
@@ -81,6 +83,8 @@ export interface Row<M extends Method> {
 export type Alias<M extends Method> = {
   [Target in Method]: {
     readonly aliasOf: Target;
+    /** For an argument that the alias needs, and the other method does not. */
+    readonly shape?: Shape;
     readonly toArgs: (...args: ArgsOf<M>) => ArgsOf<Target>;
     readonly replacedBy?: string;
   };

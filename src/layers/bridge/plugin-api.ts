@@ -9,6 +9,7 @@ import type { Pass } from "../../domain/registrations/modes.js";
 import type { Group, Method, Registration } from "../../domain/registrations/row.js";
 import type { Report } from "../../domain/registrations/snapshot.js";
 import { methods, rowFor } from "../../domain/registrations/table.js";
+import type { Misses } from "./misses.js";
 
 /** What a plugin registers is collected here, and takes effect only if `register` ends well. */
 export interface Draft {
@@ -37,6 +38,7 @@ export const buildApi = (
   fields: PluginFields,
   draft: Draft,
   report: Report,
+  misses: Misses,
 ): OpenClawPluginApi => {
   const reportHere = (level: Diagnostic["level"], problem: Problem, label: string): Problem => {
     const located = { ...problem, location: owner.explain(new Error()).location };
@@ -82,13 +84,15 @@ export const buildApi = (
   const add = (name: string, member: Member, group: Group | undefined): void => {
     api[name] = member;
     let holder = api;
+    let path = "api";
     for (const step of group?.split(".") ?? []) {
-      holder[step] ??= {};
+      path += `.${step}`;
+      if (!Object.hasOwn(holder, step)) holder[step] = misses.watch({}, path);
       holder = holder[step] as Record<string, unknown>;
     }
     holder[name] = member;
   };
   for (const method of methods) add(method, register(method), rowFor(method).group);
   for (const name of Object.keys(actions) as (keyof ActionApi)[]) add(name, act(name), actions[name].group);
-  return api as unknown as OpenClawPluginApi;
+  return misses.watch(api, "api") as unknown as OpenClawPluginApi;
 };

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import type { OpenClawPluginApi, PluginFields } from "../../domain/contract/api.js";
 import type { PluginRuntime } from "../../domain/contract/runtime.js";
+import type { PluginLogger } from "../../domain/contract/values.js";
 import { about, type Problem } from "../../domain/diagnostics/diagnostic.js";
 import { PluginError } from "../../domain/errors.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
@@ -16,6 +17,7 @@ import { Environment } from "../../services/environment.js";
 import { HostConfig } from "../../services/host-config.js";
 import type { ModuleLoader } from "../../services/module-loader.js";
 import { PluginCatalog } from "../../services/plugin-catalog.js";
+import type { Processes } from "../../services/processes.js";
 import { Reporter } from "../../services/reporter.js";
 import { buildApi, type Draft, emptyDraft } from "../bridge/plugin-api.js";
 import { ignoreRejection, isThenable } from "../bridge/plugin-call.js";
@@ -35,10 +37,12 @@ export type PluginLoader = (
   report: Report,
 ) => Effect.Effect<Loaded, PluginError, Scope.Scope>;
 
+const muteLogger = (): PluginLogger => ({ debug() {}, info() {}, warn() {}, error() {} });
+
 export const makePluginLoader: Effect.Effect<
   PluginLoader,
   never,
-  Environment | HostConfig | ModuleLoader | PluginCatalog | Reporter
+  Environment | HostConfig | ModuleLoader | PluginCatalog | Processes | Reporter
 > = Effect.gen(function* () {
   const environment = yield* Environment;
   const config = yield* HostConfig;
@@ -138,19 +142,19 @@ export const makePluginLoader: Effect.Effect<
     source: owner.source,
     rootDir: plugin.rootDir,
     registrationMode: passes[pass].mode,
-    config: config.current(),
+    config: passes[pass].unconfigured ? {} : config.current(),
     pluginConfig,
     runtime: passes[pass].bare ? ({} as PluginRuntime) : runtime,
-    logger: reporter.loggerFor(owner.id),
+    logger: passes[pass].unconfigured ? muteLogger() : reporter.loggerFor(owner.id),
     resolvePath: (input) =>
       input.trim() ? environment.resolvePath(plugin.rootDir ?? environment.configDir, input.trim()) : "",
   });
 
   return (plugin, pass, report) =>
     Effect.gen(function* () {
-      const pluginConfig = yield* catalog.configOf(plugin);
+      const pluginConfig = passes[pass].unconfigured && !plugin.problem ? {} : yield* catalog.configOf(plugin);
       const generation = yield* openGeneration(plugin, report);
-      const files = "files" in plugin.code ? passes[pass].entries(plugin.code.files) : [undefined];
+      const files = "files" in plugin.code ? passes[pass].entries(plugin.code.files, plugin.manifest) : [undefined];
       const entries = yield* Effect.forEach(files, (file) => importEntry(plugin, generation, pass, file));
       const definition = entries[0]?.definition ?? {};
 
@@ -167,7 +171,7 @@ export const makePluginLoader: Effect.Effect<
 
       const owner = generation.ownerFor(definition, kinds);
       const fields = fieldsFor(plugin, owner, pass, generation.runtime, pluginConfig);
-      const api = generation.misses.watch(buildApi(owner, pass, fields, draft, report), "api");
+      const api = buildApi(owner, pass, fields, draft, report, generation.misses);
       yield* Effect.forEach(entries, (entry) => register(plugin, generation, owner, entry, api, draft)).pipe(
         Effect.ensuring(
           Effect.sync(() => {

@@ -1,12 +1,12 @@
 import * as Effect from "effect/Effect";
-import * as Either from "effect/Either";
 import * as ExecutionStrategy from "effect/ExecutionStrategy";
 import * as Exit from "effect/Exit";
 import * as Layer from "effect/Layer";
 import * as Scope from "effect/Scope";
-import { about, diagnosticSet } from "../../domain/diagnostics/diagnostic.js";
+import { about, diagnosticSet, type Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
 import { declared } from "../../domain/plugins/manifest.js";
+import type { Owner } from "../../domain/plugins/owner.js";
 import { inactiveProblem, labelOf, whyInactive } from "../../domain/registrations/judge.js";
 import type { Pass } from "../../domain/registrations/modes.js";
 import { admit } from "../../domain/registrations/registry.js";
@@ -16,8 +16,9 @@ import type { Environment } from "../../services/environment.js";
 import type { HostConfig } from "../../services/host-config.js";
 import type { ModuleLoader } from "../../services/module-loader.js";
 import { PluginCatalog } from "../../services/plugin-catalog.js";
+import type { Processes } from "../../services/processes.js";
 import { RegistrationModes } from "../../services/registration-modes.js";
-import type { Reporter } from "../../services/reporter.js";
+import { Reporter } from "../../services/reporter.js";
 import { type Loaded, makePluginLoader } from "./load-plugin.js";
 
 type Drafted = Extract<Loaded, { status: "drafted" }>;
@@ -54,34 +55,44 @@ const heldBackPolicies = (plugin: CatalogEntry, pass: Pass, loaded: Loaded): boo
 export const registrationModesLayer: Layer.Layer<
   RegistrationModes,
   never,
-  Environment | HostConfig | ModuleLoader | PluginCatalog | Reporter
+  Environment | HostConfig | ModuleLoader | PluginCatalog | Processes | Reporter
 > = Layer.effect(
   RegistrationModes,
   Effect.gen(function* () {
     const catalog = yield* PluginCatalog;
+    const { redact } = yield* Reporter;
     const load = yield* makePluginLoader;
+
+    /** A commit reads the plugin's own objects again, and the plugin may have spoilt them since they were checked. */
+    const unreadable =
+      (owner: Owner) =>
+      (thrown: unknown): Problem => ({
+        code: "plugin_register_failed",
+        message: redact(`Reading what it registered failed: ${owner.explain(thrown).message}`),
+        fix: "Do not change an object after registering it.",
+        location: { file: owner.source },
+      });
 
     const extend: RegistrationModes["Type"]["extend"] = (before, plugin, pass, report) =>
       Effect.gen(function* () {
         const scope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential);
-        const loaded = yield* load(plugin, pass, report).pipe(
+        const next = yield* load(plugin, pass, report).pipe(
           Effect.flatMap((first) =>
             heldBackPolicies(plugin, pass, first) ? load(plugin, "full", report) : Effect.succeed(first),
           ),
+          Effect.flatMap((loaded) =>
+            loaded.status === "drafted"
+              ? Effect.try({ try: () => commit(before, loaded, report), catch: unreadable(loaded.owner) })
+              : Effect.succeed(withOutcome(before, plugin.id, loaded)),
+          ),
           Scope.extend(scope),
-          Effect.either,
-        );
-        if (Either.isRight(loaded) && loaded.right.status === "drafted") return commit(before, loaded.right, report);
-        yield* Scope.close(scope, Exit.void);
-        if (Either.isLeft(loaded)) report(about(plugin, "error", loaded.left));
-        return withOutcome(
-          before,
-          plugin.id,
-          Either.match(loaded, {
-            onLeft: (problem) => ({ status: "error", problem }),
-            onRight: (outcome) => outcome as never,
+          Effect.catchAll((problem) => {
+            report(about(plugin, "error", problem));
+            return Effect.succeed(withOutcome(before, plugin.id, { status: "error", problem }));
           }),
         );
+        if (next.outcomes.get(plugin.id)?.status !== "loaded") yield* Scope.close(scope, Exit.void);
+        return next;
       });
 
     return {

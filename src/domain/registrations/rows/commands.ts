@@ -1,4 +1,10 @@
-import type { CliDescriptor, CliOptions, CommandApi } from "../../contract/commands.js";
+import type {
+  CliDescriptor,
+  CliOptions,
+  CommandApi,
+  OpenClawPluginCommandDefinition,
+} from "../../contract/commands.js";
+import { isText } from "../../data.js";
 import { inactive } from "../../inactive.js";
 import { plainLine } from "../../text.js";
 import { RUNTIME_PASSES } from "../modes.js";
@@ -13,6 +19,7 @@ import {
   object,
   oneOf,
   optional,
+  recordOf,
   scope,
   string,
   text,
@@ -33,6 +40,10 @@ const guidance = either(
   text,
   object({ text, surfaces: optional(filledListOf(oneOf(...SURFACES))) }),
 );
+
+/** Every word that calls a command: its name, and its aliases on channels. */
+const wordsOf = ({ name, nativeNames }: OpenClawPluginCommandDefinition): ReadonlyArray<string> =>
+  [name, ...Object.values(nativeNames ?? {})].filter(isText).map((word) => word.trim().toLowerCase());
 
 const isCliName = (name: string): boolean => /^[A-Za-z0-9][A-Za-z0-9_-]*$/.test(name.trim());
 
@@ -71,21 +82,20 @@ export const commandRows: Rows<CommandApi> = {
         handler: func,
         requiredScopes: optional(listOf(scope)),
         channels: optional(listOf(text)),
-        nativeNames: optional(object()),
+        nativeNames: optional(recordOf(optional(text))),
         agentPromptGuidance: optional(listOf(guidance)),
       }),
     }),
     names: ({ name }) => [name.trim()],
-    gate: (owner, { name, ownership }) => {
-      const lower = name.trim().toLowerCase();
-      const entitled = owner.origin === "bundled" && ownership === "reserved" && owner.id === lower;
-      return (RESERVED_COMMANDS.includes(lower) || ownership === "reserved") && !entitled
-        ? reserved(lower, "the bundled plugin of that id")
-        : undefined;
+    gate: (owner, command) => {
+      const claims = command.ownership === "reserved";
+      const taken = wordsOf(command)
+        .filter((word, index) => RESERVED_COMMANDS.includes(word) || (claims && index === 0))
+        .find((word) => !(claims && owner.origin === "bundled" && owner.id === word));
+      return taken === undefined ? undefined : reserved(taken, "the bundled plugin of that id");
     },
     duplicate: "first-wins",
-    keys: ({ name, nativeNames }) =>
-      [name, ...Object.values(nativeNames ?? {})].map((key) => String(key).trim().toLowerCase()),
+    keys: wordsOf,
     inactive: inactive.chatCommands,
     listedAs: "commands",
     surface: true,
@@ -93,11 +103,13 @@ export const commandRows: Rows<CommandApi> = {
   registerCli: {
     shape: args({
       registrar: func,
-      options: object({
-        commands: optional(listOf(string)),
-        descriptors: optional(listOf(object({ name: string, description: optional(string) }))),
-        parentPath: optional(listOf(matching(/^[A-Za-z0-9][\w-]*$/, "must be a command's name"))),
-      }),
+      options: optional(
+        object({
+          commands: optional(listOf(string)),
+          descriptors: optional(listOf(object({ name: string, description: optional(string) }))),
+          parentPath: optional(listOf(matching(/^[A-Za-z0-9][\w-]*$/, "must be a command's name"))),
+        }),
+      ),
     }),
     names: (_registrar, options) => cliNamesOf(options).map((name) => [...(options?.parentPath ?? []), name].join(" ")),
     gate: (_owner, _registrar, options) => {

@@ -1,4 +1,4 @@
-import type { MemoryApi } from "../../contract/memory.js";
+import type { MemoryApi, MemoryCapability } from "../../contract/memory.js";
 import { inactive } from "../../inactive.js";
 import type { Owner } from "../../plugins/owner.js";
 import { byId, mustDeclare, type Refusal, type Rows, reserved } from "../row.js";
@@ -21,6 +21,17 @@ const NOT_OF_KIND: Refusal = {
   throws: true,
 };
 
+const PARTS = ["promptBuilder", "flushPlanResolver", "runtime", "publicArtifacts"];
+
+/** The members that a capability has, with its methods still bound to it. */
+const partsOf = (capability: MemoryCapability): MemoryCapability =>
+  Object.fromEntries(
+    [...PARTS, ...Object.keys(capability)].flatMap((key) => {
+      const member: unknown = Reflect.get(capability, key);
+      return member ? [[key, typeof member === "function" ? member.bind(capability) : member]] : [];
+    }),
+  );
+
 const onePerPlugin = { duplicate: "last-in-plugin", inactive: inactive.memory } as const;
 
 const part = { aliasOf: "registerMemoryCapability", replacedBy: "registerMemoryCapability" } as const;
@@ -39,13 +50,21 @@ export const memoryRows: Rows<MemoryApi> = {
     duplicate: "last-wins",
     combine: ({ args: [earlier] }, { args: [later], method, calledAs }) => {
       const onlyArtifacts = later.publicArtifacts && !(later.promptBuilder || later.flushPlanResolver || later.runtime);
-      return [calledAs !== method || onlyArtifacts ? { ...earlier, ...later } : later];
+      return [calledAs !== method || onlyArtifacts ? { ...partsOf(earlier), ...partsOf(later) } : later];
     },
     inactive: inactive.memory,
   },
-  registerMemoryPromptSection: { ...part, toArgs: (promptBuilder) => [{ promptBuilder }] },
-  registerMemoryFlushPlan: { ...part, toArgs: (flushPlanResolver) => [{ flushPlanResolver }] },
-  registerMemoryRuntime: { ...part, toArgs: (runtime) => [{ runtime }] },
+  registerMemoryPromptSection: {
+    ...part,
+    shape: args({ builder: func }),
+    toArgs: (promptBuilder) => [{ promptBuilder }],
+  },
+  registerMemoryFlushPlan: {
+    ...part,
+    shape: args({ resolver: func }),
+    toArgs: (flushPlanResolver) => [{ flushPlanResolver }],
+  },
+  registerMemoryRuntime: { ...part, shape: args({ runtime: object() }), toArgs: (runtime) => [{ runtime }] },
   registerMemoryEmbeddingProvider: {
     shape: args({ adapter: object({ id: text, create: func }) }),
     names: byId,

@@ -68,7 +68,7 @@ export const providerRows: Rows<ProviderApi> = {
       }),
     }),
     names: (catalog) => [catalog.provider.trim()],
-    duplicate: "owner-replaces",
+    duplicate: "owner-adds",
     keys: (catalog) => catalog.kinds.map((kind) => `${catalog.provider.trim()} ${kind}`),
     inactive: inactive.providers,
   },
