@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { expect, it } from "vitest";
+import { inventory } from "../../src/adapters/plugin-sdk/inventory.js";
 import { sourceFiles } from "./sources.js";
 
 const importsOf = ({ name, text }) =>
@@ -52,4 +53,10 @@ it("the domain reads no clock, and the layers no process", () => {
       .map(({ name }) => name);
   expect(using("domain/", /\b(Date\.now|new Date|setTimeout|performance\.|process\.\w|Math\.random)/)).toEqual([]);
   expect(using("layers/", /\b(Date\.now|new Date|process\.\w|Buffer\.)/)).toEqual([]);
+});
+
+it("no typed SDK file leans on a private subpath, whose types are not shipped", () => {
+  const isPrivate = (name) => inventory[name.replace(/^adapters\/plugin-sdk\/|\.[jt]s$/g, "")] === "private";
+  const leaning = sourceFiles().filter((file) => !isPrivate(file.name) && importsOf(file).some(isPrivate));
+  expect(leaning.map(({ name }) => name)).toEqual([]);
 });

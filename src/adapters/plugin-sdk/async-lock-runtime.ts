@@ -1,4 +1,4 @@
-import { KeyedAsyncQueue } from "./keyed-async-queue.js";
+import { KeyedAsyncQueue } from "./lib/timing/keyed-queue.js";
 
 /** A function that runs the tasks given to it one at a time, in order. */
 export const createAsyncLock = (): (<T>(task: () => Promise<T>) => Promise<T>) => {

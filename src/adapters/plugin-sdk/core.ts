@@ -1,11 +1,11 @@
 /** The wide import. The narrow subpaths load less. */
 export { DEFAULT_ACCOUNT_ID, normalizeAccountId } from "./account-id.js";
 export { createDedupeCache, resolveGlobalDedupeCache } from "./dedupe-runtime.js";
-export { enqueueKeyedTask, KeyedAsyncQueue } from "./keyed-async-queue.js";
 export { parseStrictPositiveInteger } from "./lib/coerce/numbers.js";
 export { normalizeAtHashSlug, normalizeHyphenSlug } from "./lib/coerce/slugs.js";
 export * from "./lib/config-schema/channel.js";
 export * from "./lib/config-schema/plugin.js";
+export { generateSecureToken, generateSecureUuid } from "./lib/credentials/random.js";
 export {
   DEFAULT_SECRET_FILE_MAX_BYTES,
   loadSecretFileSync,
@@ -20,6 +20,7 @@ export { definePluginEntry } from "./lib/entry/define-plugin-entry.js";
 export { createSubsystemLogger } from "./lib/logging/subsystem-logger.js";
 export { resolveGatewayPort } from "./lib/state/gateway-port.js";
 export { parseOptionalDelimitedEntries } from "./lib/text/delimited.js";
+export { enqueueKeyedTask, KeyedAsyncQueue } from "./lib/timing/keyed-queue.js";
 export {
   createActionGate,
   jsonResult,
@@ -33,4 +34,3 @@ export {
 export type * from "./lib/types/core.js";
 export type * from "./lib/types/plugin.js";
 export type * from "./lib/types/provider.js";
-export { generateSecureToken, generateSecureUuid } from "./secure-random-runtime.js";

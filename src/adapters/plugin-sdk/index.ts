@@ -13,6 +13,10 @@ export { readBooleanParam } from "./boolean-param.js";
 export * from "./core.js";
 export { extractErrorCode, formatErrorMessage } from "./error-runtime.js";
 export { readJsonFileWithFallback, writeJsonFileAtomically } from "./json-store.js";
+export { clampNumber as clamp } from "./lib/coerce/bounds.js";
+export { escapeRegExp } from "./lib/text/escape.js";
+export { safeParseJson } from "./lib/text/json.js";
+export { sleep } from "./lib/timing/wait.js";
 export { detectMime, extensionForMime, getFileExtension } from "./media-mime.js";
 export { createPluginRuntimeStore } from "./runtime-store.js";
 export {
@@ -21,4 +25,3 @@ export {
   normalizeSecretInputString,
 } from "./secret-input.js";
 export { buildRandomTempFilePath, resolvePreferredOpenClawTmpDir, withTempDownloadPath } from "./temp-path.js";
-export { clamp, escapeRegExp, safeParseJson, sleep } from "./text-utility-runtime.js";

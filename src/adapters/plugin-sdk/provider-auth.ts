@@ -1,1 +1,1 @@
-export { createProviderApiKeyAuthMethod } from "./provider-auth-api-key.js";
+export { createProviderApiKeyAuthMethod } from "./lib/providers/auth/api-key-method.js";
