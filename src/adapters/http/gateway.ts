@@ -8,13 +8,13 @@ import { asSecretRef } from "../../domain/config/secret-ref.js";
 import { PLUGIN_API_VERSION } from "../../domain/contract/api.js";
 import { formatPath, isText } from "../../domain/data.js";
 import { ConfigError, GatewayError } from "../../domain/errors.js";
-import { DRAIN_MS } from "../../services/activity.js";
 import { Environment } from "../../services/environment.js";
 import { HostConfig } from "../../services/host-config.js";
 import { Reporter } from "../../services/reporter.js";
 import { Secrets } from "../../services/secrets.js";
 import type { Tools } from "../../services/tools.js";
 import { type Authorizer, bearerAuth, localOnly } from "./auth.js";
+import { makeCloser } from "./closing.js";
 import { sendJson, sendRefusal, sendText } from "./replies.js";
 import { makeToolsInvoke } from "./tools-invoke.js";
 
@@ -55,7 +55,7 @@ const authorizerFor = ({ secret }: Listener): Effect.Effect<Authorizer, ConfigEr
     const value = ref ? yield* (yield* Secrets).resolve(ref, config.settings.secrets) : secret.value;
     if (!isText(value))
       return yield* refuse(`${key || "The secret"} is blank, or is neither a string nor a SecretRef.`, "Correct it.");
-    (yield* Reporter).conceal(value);
+    (yield* Reporter).conceal(value.trim());
     return bearerAuth(value);
   });
 
@@ -75,7 +75,7 @@ const healthRoutes = (uptimeMs: () => number): ReadonlyArray<readonly [string, R
 
 const listen = (server: Server, { host, port }: Listener): Effect.Effect<number, GatewayError> =>
   Effect.async((resume) => {
-    server.once("error", ({ code }: NodeJS.ErrnoException) => {
+    server.on("error", ({ code }: NodeJS.ErrnoException) => {
       const message = `The gateway cannot listen on ${host}:${port}: ${code === "EADDRINUSE" ? "the port is in use" : code}.`;
       resume(
         new GatewayError({
@@ -87,17 +87,6 @@ const listen = (server: Server, { host, port }: Listener): Effect.Effect<number,
     });
     server.listen(port, host, () => resume(Effect.succeed((server.address() as AddressInfo).port)));
   });
-
-/** Requests under way get a short while to finish. Cutting a connection aborts its call. */
-const close = (server: Server): Effect.Effect<void> =>
-  Effect.async<void>((resume) => {
-    server.keepAliveTimeout = 1;
-    server.close(() => resume(Effect.void));
-  }).pipe(
-    Effect.timeoutOption(DRAIN_MS),
-    Effect.interruptible,
-    Effect.andThen(() => server.closeAllConnections()),
-  );
 
 /** Serves the host over HTTP until the scope closes. Plugins are loaded by then, so an open port means a ready host. */
 export const serveGateway = (
@@ -133,9 +122,10 @@ export const serveGateway = (
       else if (!route.methods.includes(request.method ?? "")) {
         sendText(response.setHeader("allow", route.methods.join(", ")), 405, "Method Not Allowed");
       } else if (route.open || authorized(request)) route.handle(request, response);
-      else sendRefusal(response, 401, "unauthorized", "Unauthorized");
+      else sendRefusal(response.setHeader("www-authenticate", "Bearer"), 401, "unauthorized", "Unauthorized");
     });
-    const port = yield* Effect.acquireRelease(listen(server, listener), () => close(server));
-    const host = listener.host === "0.0.0.0" ? "127.0.0.1" : listener.host;
+    const close = makeCloser(server);
+    const port = yield* Effect.acquireRelease(listen(server, listener), () => close);
+    const host = listener.host === "0.0.0.0" || listener.host === "::" ? "127.0.0.1" : listener.host;
     return { port, url: `http://${host.includes(":") ? `[${host}]` : host}:${port}` };
   });

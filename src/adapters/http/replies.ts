@@ -1,6 +1,8 @@
 import type { ServerResponse } from "node:http";
 
+/** The first answer stands: a closing gateway may have given one for a call that ends later. */
 const send = (response: ServerResponse, status: number, type: string, body: string): void => {
+  if (response.headersSent || response.destroyed) return;
   response
     .writeHead(status, {
       "content-type": `${type}; charset=utf-8`,

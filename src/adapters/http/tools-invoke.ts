@@ -6,7 +6,7 @@ import * as Option from "effect/Option";
 import * as Runtime from "effect/Runtime";
 import { isRecord, isText } from "../../domain/data.js";
 import type { ToolError } from "../../domain/errors.js";
-import { plainLine } from "../../domain/text.js";
+import { messageOf, plainLine } from "../../domain/text.js";
 import { toJson } from "../../domain/tools/result.js";
 import { Reporter } from "../../services/reporter.js";
 import { Tools } from "../../services/tools.js";
@@ -20,7 +20,7 @@ const failure = (status: number, error: object): Reply => [status, JSON.stringif
 /** The cause stays in the log: a tool's error may hold what its caller should not see. */
 const TOOL_ERROR = failure(500, { type: "tool_error", message: "tool execution failed" });
 
-const replyTo = (error: ToolError): Reply => {
+export const replyTo = (error: ToolError): Reply => {
   const { message } = error;
   switch (error._tag) {
     case "ToolNotFound":
@@ -68,7 +68,15 @@ export const makeToolsInvoke: Effect.Effect<
       messageChannel: text(headers["x-openclaw-message-channel"]),
       agentAccountId: text(headers["x-openclaw-account-id"]),
     });
-    return Effect.map(call, (result) => [200, toJson({ ok: true, result })]);
+    return Effect.map(call, (result): Reply => {
+      try {
+        return [200, toJson({ ok: true, result })];
+      } catch (thrown) {
+        const message = plainLine(`The result of ${name} cannot be written as JSON: ${messageOf(thrown)}`);
+        reporter.log({ level: "error", source: "gateway", message });
+        return TOOL_ERROR;
+      }
+    });
   };
 
   const explain = (cause: Cause.Cause<ToolError>): Reply => {

@@ -30,7 +30,12 @@ const invalid = (message: string, fix: string): Either.Either<never, Problem> =>
 const unauthenticated = (message: string, fix: string): Either.Either<never, Problem> =>
   Either.left({ code: "gateway_auth_missing", message, fix });
 
-export const isLoopback = (host: string): boolean => /^(127(\.\d{1,3}){3}|localhost|::1|\[::1\])$/i.test(host);
+/** A near miss, such as 127.0.0.256, would be looked up as a name, and could lead anywhere. */
+export const isLoopback = (host: string): boolean =>
+  /^(127(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}|localhost|::1|\[::1\])$/i.test(host);
+
+/** `Number` alone would read a blank as port 0. */
+export const parsePort = (text: string): number => (/^\d+$/.test(text.trim()) ? Number(text) : Number.NaN);
 
 const hostFor = (bind: string, custom: string | undefined): Either.Either<string, Problem> => {
   if (bind === "loopback" || bind === "auto") return Either.right("127.0.0.1");
@@ -50,6 +55,13 @@ const secretFor = (
   options: GatewayOptions,
   variables: Variables,
 ): Either.Either<Listener["secret"], Problem> => {
+  // Most likely an unset shell variable. To go on would leave the gateway under another secret, or none.
+  const blank = (["token", "password"] as const).find((kind) => options[kind]?.trim() === "");
+  if (blank)
+    return unauthenticated(`The ${blank} that was given is blank.`, `Give a ${blank}, or leave the option out.`);
+  if (options.auth === undefined && options.token && options.password) {
+    return invalid("Both a token and a password were given.", "Give one, or choose with --auth.");
+  }
   const find = (kind: "token" | "password"): Listener["secret"] => {
     const name = `GATEWAY_${kind.toUpperCase()}`;
     return [
@@ -68,8 +80,9 @@ const secretFor = (
   if (mode !== undefined && mode !== "token" && mode !== "password") {
     return invalid(`The auth mode cannot be "${mode}".`, 'Use "token", "password" or "none".');
   }
-  const secret = mode ? secrets[mode] : secrets.password?.path ? secrets.password : (secrets.token ?? secrets.password);
-  const kind = mode ?? "token";
+  // With no mode, the config's secret beats the environment's, and a token beats a password.
+  const kind = mode ?? (secrets.password && (secrets.password.path || !secrets.token) ? "password" : "token");
+  const secret = secrets[kind];
   return secret
     ? Either.right(secret)
     : unauthenticated(
@@ -90,7 +103,7 @@ export const planListener = (
       return yield* invalid('gateway.mode is "remote", so this config is a client\'s.', 'Set it to "local".');
     }
     const fromEnv = variables.CHELA_GATEWAY_PORT || variables.OPENCLAW_GATEWAY_PORT;
-    const port = options.port ?? (fromEnv ? Number(fromEnv) : gateway?.port) ?? DEFAULT_PORT;
+    const port = options.port ?? (fromEnv ? parsePort(fromEnv) : gateway?.port) ?? DEFAULT_PORT;
     if (!Number.isInteger(port) || port < 0 || port > 65_535) {
       return yield* invalid("The port is not a whole number from 0 to 65535.", "Correct --port or CHELA_GATEWAY_PORT.");
     }
