@@ -3,8 +3,16 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     projects: [
-      // Runs on the source, and needs nothing but this checkout.
-      { test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/full/**"], testTimeout: 60_000 } },
+      // Runs on the source and on a build of the CLI, and needs nothing but this checkout.
+      {
+        test: {
+          name: "unit",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/full/**"],
+          globalSetup: ["test/cli/build-package.ts"],
+          testTimeout: 60_000,
+        },
+      },
       // Packs the package and fetches plugins from the registry.
       { test: { name: "full", include: ["test/full/**/*.test.ts"], testTimeout: 600_000, hookTimeout: 900_000 } },
     ],

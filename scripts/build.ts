@@ -1,19 +1,23 @@
+/** Builds `dist/`. Given a folder, it builds a copy of the package there for the tests, and leaves types unchecked. */
 import { execFileSync } from "node:child_process";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { build } from "esbuild";
 import { inventory } from "../src/adapters/plugin-sdk/inventory.js";
 
 const root = join(import.meta.dirname, "..");
-const dist = join(root, "dist");
+const copy = process.argv[2];
+const dist = resolve(copy ?? root, "dist");
 const require = createRequire(import.meta.url);
 
 rmSync(dist, { recursive: true, force: true });
+if (copy) cpSync(join(root, "package.json"), join(copy, "package.json"));
 
 // The library: a file for a file, with types, and with Effect left to the application.
 const tsc = join(dirname(require.resolve("typescript/package.json")), "bin", "tsc");
-execFileSync(process.execPath, [tsc], { cwd: root, stdio: ["ignore", "inherit", "inherit"] });
+const flags = copy ? ["--outDir", dist, "--noCheck"] : [];
+execFileSync(process.execPath, [tsc, ...flags], { cwd: root, stdio: ["ignore", "inherit", "inherit"] });
 for (const part of ["bin", "cli"]) rmSync(join(dist, "adapters", part), { recursive: true });
 for (const [name, status] of Object.entries(inventory)) {
   if (status === "private" || status === "test-only") rmSync(join(dist, "adapters", "plugin-sdk", `${name}.d.ts`));

@@ -11,13 +11,19 @@ export interface CommandLine {
   readonly rest: ReadonlyArray<string>;
 }
 
+const HOST_OPTION = /^--(config|plugin)(?:=(.*))?$/s;
+
+export const isHelp = (word: string): boolean => word === "help" || word === "--help" || word === "-h";
+
 /** `leading` takes these options only from before the command, and leaves later ones to a plugin's own command. */
-export const splitCommandLine = (argv: ReadonlyArray<string>, reach: "leading" | "anywhere"): CommandLine => {
+export type Reach = "leading" | "anywhere";
+
+export const splitCommandLine = (argv: ReadonlyArray<string>, reach: Reach): CommandLine => {
   const values: Record<string, string[]> = { config: [], plugin: [] };
   const rest: string[] = [];
   const queue = [...argv];
   for (let word = queue.shift(); word !== undefined; word = queue.shift()) {
-    const [, name, attached] = /^--(config|plugin)(?:=(.*))?$/s.exec(word) ?? [];
+    const [, name, attached] = HOST_OPTION.exec(word) ?? [];
     if (name) {
       const value = attached ?? queue.shift();
       if (!value || value.startsWith("--")) {
@@ -34,6 +40,18 @@ export const splitCommandLine = (argv: ReadonlyArray<string>, reach: "leading" |
   return { config: values.config?.at(-1), plugins: values.plugin ?? [], rest };
 };
 
-/** The command that is named, such as `["nodes", "camera"]`. Asking for its help names it too. */
-export const commandWords = ({ rest }: CommandLine): ReadonlyArray<string> =>
-  rest.filter((word) => !word.startsWith("-") && word !== "help");
+/**
+ * The command that is named, such as `["nodes", "camera"]`. Asking for its help names it too. It ends at the first
+ * option that is not the host's, since the next word may be that option's value.
+ */
+export const commandPath = (argv: ReadonlyArray<string>): ReadonlyArray<string> => {
+  const path: string[] = [];
+  const queue = [...argv];
+  for (let word = queue.shift(); word !== undefined; word = queue.shift()) {
+    if (isHelp(word)) continue;
+    if (!word.startsWith("-")) path.push(word);
+    else if (!HOST_OPTION.test(word)) break;
+    else if (!word.includes("=")) queue.shift();
+  }
+  return path;
+};

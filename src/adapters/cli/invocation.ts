@@ -17,16 +17,17 @@ export interface Invocation {
   readonly options: HostOptions;
 }
 
-/** Builds a host, does the work, and closes the host. */
+/** Builds a host, does the work, and closes the host. Aborting `signal` cuts the work short. */
 export const runOn = <Services, A, E1, E2>(
   host: Layer.Layer<Services, E1>,
   work: Effect.Effect<A, E2, NoInfer<Services> | Scope.Scope>,
-): Promise<A> => settle(Effect.provide(Effect.scoped(work), host));
+  signal?: AbortSignal,
+): Promise<A> => settle(Effect.provide(Effect.scoped(work), host), signal);
 
 export const blameLivePlugins = ({ strays }: Invocation): Effect.Effect<void, never, Plugins | Reporter> =>
   Effect.zipWith(Plugins, Reporter, (plugins, reporter) => strays.blameOn(plugins.current, reporter));
 
 /** For commands whose answer is the diagnostics, which would otherwise be told twice. */
 export const logWithoutDiagnostics = (record: LogRecord): void => {
-  if (!record.diagnostic || record.stack) writeToStderr(record);
+  if (!record.diagnostic || record.diagnostic.code === "plugin_crashed") writeToStderr(record);
 };

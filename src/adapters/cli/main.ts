@@ -1,86 +1,67 @@
-import { Command, CommanderError } from "commander";
-import { PLUGIN_API_VERSION } from "../../domain/contract/api.js";
-import { formatDiagnostic, locatedMessage, type Problem } from "../../domain/diagnostics/diagnostic.js";
-import { plainText } from "../../domain/text.js";
-import { nativeRequire } from "../loader/installation.js";
-import { type CommandLine, commandWords, splitCommandLine } from "./command-line.js";
+import { once } from "node:events";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Command } from "commander";
+import { CliError, commandPath, isHelp, type Reach, splitCommandLine } from "./command-line.js";
 import { addGatewayCommands } from "./commands/gateway.js";
 import { addPluginsCommands } from "./commands/plugins.js";
 import { addToolsCommands } from "./commands/tools.js";
+import { complain, fail } from "./failure.js";
 import type { Invocation } from "./invocation.js";
-import { childNamed } from "./plugin-commands/attach.js";
-import { addPluginHelp, runPluginCommand } from "./plugin-commands/run.js";
+import { Leftovers } from "./plugin-commands/leftovers.js";
+import { addPluginHelp, type Reading, runPluginCommand } from "./plugin-commands/run.js";
+import { emptyProgram, hasCommand, unknownCommand } from "./program.js";
 import { StrayFaults } from "./stray-faults.js";
 import { Terminal } from "./terminal.js";
 
-const buildProgram = (invocation: Invocation): Command => {
-  const { version } = nativeRequire("../../../package.json") as { version: string };
-  const program = new Command("chela")
-    .description("Runs OpenClaw plugins, without OpenClaw")
-    .version(`${version} (plugin API ${PLUGIN_API_VERSION})`)
-    .option("--config <file>", "the config (default: CHELA_CONFIG_PATH, OPENCLAW_CONFIG_PATH, ~/.chela/chela.json5)")
-    .option("--plugin <folder>", "load and enable this plugin too; may be repeated")
-    .enablePositionalOptions()
-    .configureHelp({ showGlobalOptions: true })
-    .configureOutput({
-      writeOut: (text) => invocation.terminal.raw(plainText(text)),
-      writeErr: (text) => process.stderr.write(plainText(text)),
-    })
-    .exitOverride();
+const hostProgram = (invocation: Invocation): Command => {
+  const program = emptyProgram(invocation.terminal);
   addPluginsCommands(program, invocation);
   addToolsCommands(program, invocation);
   addGatewayCommands(program, invocation);
   return program;
 };
 
-const isProblem = (thrown: unknown): thrown is Error & Problem => thrown instanceof Error && "fix" in thrown;
+const dispatch = async (argv: ReadonlyArray<string>, terminal: Terminal, strays: StrayFaults): Promise<void> => {
+  const path = commandPath(argv);
+  const read = (reach: Reach): Reading => {
+    const { config, plugins, rest } = splitCommandLine(argv, reach);
+    const invocation: Invocation = { terminal, strays, options: { config, plugins } };
+    return { invocation, program: hostProgram(invocation), args: rest.length > 0 ? rest : ["--help"] };
+  };
+  const leading = read("leading");
 
-const complain = (thrown: unknown): void => {
-  const text = isProblem(thrown)
-    ? formatDiagnostic({ ...thrown, message: thrown.message })
-    : ((thrown as Error)?.stack ?? String(thrown));
-  process.stderr.write(`error: ${plainText(text)}\n`);
+  if (hasCommand(leading.program, path)) {
+    const whole = read("anywhere");
+    if (path.length < 2 && whole.args.some(isHelp)) await addPluginHelp(whole).catch(complain);
+    await whole.program.parseAsync(whole.args, { from: "user" });
+    return;
+  }
+
+  // A plugin's command may have a `--config` of its own, so all that follows such a command is the plugin's.
+  const leftovers = new Leftovers();
+  if (await runPluginCommand(leading, path, leftovers)) return;
+  // No plugin has the command so far. The options after it may name the plugin that does.
+  const whole = read("anywhere");
+  if (whole.args.length < leading.args.length && (await runPluginCommand(whole, path, leftovers))) return;
+  throw unknownCommand(leading.program, path);
 };
 
-const dispatch = async (argv: ReadonlyArray<string>, shared: Omit<Invocation, "options">): Promise<void> => {
-  const invocationFor = ({ config, plugins }: CommandLine): Invocation => ({ ...shared, options: { config, plugins } });
-  const whole = splitCommandLine(argv, "anywhere");
-  const program = buildProgram(invocationFor(whole));
-  const [first, second] = commandWords(whole);
-  const own = childNamed(program, first);
-  // The second word may be an option's value, as in `gateway --port 0`.
-  const isOwn =
-    own && (second === undefined || childNamed(own, second) || !whole.rest.join(" ").includes(`${first} ${second}`));
-
-  if (first !== undefined && !isOwn) {
-    // A plugin's command may have a `--config` of its own, so such options after it are first left to the plugin.
-    const leading = splitCommandLine(argv, "leading");
-    for (const line of leading.rest.length === whole.rest.length ? [whole] : [leading, whole]) {
-      if (await runPluginCommand(program, line, invocationFor(line))) return;
-    }
-  }
-  if (!own && !whole.rest.some((word) => word === "--version" || word === "-V")) {
-    await addPluginHelp(program, invocationFor(whole)).catch(complain);
-  }
-  await program.parseAsync(whole.rest.length > 0 ? whole.rest : ["--help"], { from: "user" });
-};
-
-/** Says what went wrong, and gives the exit code. Commander has already told of its own errors. */
-const fail = (thrown: unknown, terminal: Terminal): number => {
-  const usage = thrown instanceof CommanderError ? thrown : undefined;
-  if (usage?.exitCode === 0) return 0;
-  if (terminal.wantsJson) {
-    const error = isProblem(thrown)
-      ? { ...thrown, _tag: undefined, message: locatedMessage(thrown) }
-      : { message: (thrown as Error)?.message ?? String(thrown), ...(usage && { code: "request_invalid" }) };
-    terminal.json({ ok: false, error: { type: "cli_error", ...error } });
-  } else if (!usage) complain(thrown);
-  return usage?.exitCode ?? 1;
+/** Node would end a process that waits for nothing without a word. A plugin's command gets to see the first lull. */
+const stall = async (): Promise<never> => {
+  await once(process, "beforeExit");
+  await nextTurn();
+  await once(process, "beforeExit");
+  throw new CliError({
+    code: "command_failed",
+    message: "A plugin's code is waiting for something that cannot happen any more.",
+    fix: "If it asked a question, answer on standard input. Otherwise mend the plugin.",
+  });
 };
 
 export const main = async (argv: ReadonlyArray<string>): Promise<never> => {
-  const terminal = new Terminal(argv.includes("--json"));
-  const code = await dispatch(argv, { terminal, strays: new StrayFaults() }).then(
+  const end = argv.indexOf("--");
+  const terminal = new Terminal(argv.slice(0, end < 0 ? undefined : end).includes("--json"));
+  const code = await Promise.race([dispatch(argv, terminal, new StrayFaults()), stall()]).then(
     () => Number(process.exitCode ?? 0),
     (thrown: unknown) => fail(thrown, terminal),
   );

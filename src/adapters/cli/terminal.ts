@@ -4,16 +4,23 @@ import { toJson } from "../../domain/tools/result.js";
 /** Standard output, kept for the command's answer. Whatever else writes to it, plugins above all, goes to standard error. */
 export class Terminal {
   private readonly write = process.stdout.write.bind(process.stdout);
+  private handedOver = false;
 
   constructor(readonly wantsJson: boolean) {
-    process.stdout.write = process.stderr.write.bind(process.stderr);
+    // One function for good, since a plugin may keep it from import until its command runs.
+    process.stdout.write = ((...args: Parameters<typeof this.write>) => {
+      if (this.handedOver) return this.write(...args);
+      process.stderr.write(...args);
+      // Standard output would never emit the `drain` that a writer waits for after `false`.
+      return true;
+    }) as typeof this.write;
     // A reader such as `head` may stop listening.
     for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   }
 
   /** For a plugin's own command, whose output is the answer. */
   handOver(): void {
-    process.stdout.write = this.write;
+    this.handedOver = true;
   }
 
   raw(text: string): void {

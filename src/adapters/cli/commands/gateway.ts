@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { type Command, Option } from "commander";
 import * as Effect from "effect/Effect";
+import { parsePort } from "../../../domain/config/listener.js";
 import { Plugins } from "../../../services/plugins.js";
 import { Reporter } from "../../../services/reporter.js";
 import type { GatewayOptions } from "../../http/gateway.js";
@@ -21,14 +22,36 @@ const readPassword = (file: string): Promise<string> =>
   });
 
 /** The first signal closes the gateway in good order. A second ends the process at once. */
-const stopSignal = Effect.async<string>((resume) => {
-  const signals = ["SIGINT", "SIGTERM"];
-  const stop = (signal: string): void => {
-    for (const name of signals) process.off(name, stop);
-    resume(Effect.succeed(signal));
-  };
-  for (const name of signals) process.on(name, stop);
-});
+const stopSignal = (): Promise<string> =>
+  new Promise((resolve) => {
+    let signals = 0;
+    for (const name of ["SIGINT", "SIGTERM"]) process.on(name, () => (++signals > 1 ? process.exit(1) : resolve(name)));
+  });
+
+const runGateway = async (flags: Flags, invocation: Invocation): Promise<void> => {
+  const stopped = stopSignal();
+  const startup = new AbortController();
+  let listening = false;
+  // Nobody is being served yet, so a plugin that is slow to load need not be waited for.
+  void stopped.then(() => listening || startup.abort());
+
+  const { serveGateway } = await import("../../http/gateway.js");
+  const password = flags.passwordFile === undefined ? flags.password : await readPassword(flags.passwordFile);
+  const host = nodeHost({ ...invocation.options, log: writeToStderr, logLevel: flags.verbose ? "debug" : undefined });
+  const serve = Effect.gen(function* () {
+    yield* blameLivePlugins(invocation);
+    const { log } = yield* Reporter;
+    const say = (message: string): void => log({ level: "info", source: "gateway", message });
+    const { url } = yield* serveGateway({ ...flags, password });
+    listening = true;
+    const loaded = [...(yield* Plugins).current().outcomes.values()].filter(({ status }) => status === "loaded");
+    say(`Listening on ${url}. Plugins loaded: ${loaded.length}.`);
+    say(`Stopping, on ${yield* Effect.promise(() => stopped)}.`);
+  });
+  await runOn(host, serve, startup.signal).catch((thrown: unknown) => {
+    if (!startup.signal.aborted) throw thrown;
+  });
+};
 
 export const addGatewayCommands = (program: Command, invocation: Invocation): void => {
   program
@@ -36,9 +59,7 @@ export const addGatewayCommands = (program: Command, invocation: Invocation): vo
     .description("Serve the plugins' tools over HTTP")
     .command("run", { isDefault: true })
     .description("Load the plugins, and listen until stopped")
-    .option("--port <port>", "0 picks a free one (default: gateway.port, else 18789)", (port) =>
-      Number(port || Number.NaN),
-    )
+    .option("--port <port>", "0 picks a free one (default: gateway.port, else 18789)", parsePort)
     .option("--bind <mode>", "loopback, lan or custom")
     .option("--auth <mode>", "token, password, or none (on loopback only)")
     .option("--token <token>", "the bearer token (or set CHELA_GATEWAY_TOKEN)")
@@ -47,20 +68,5 @@ export const addGatewayCommands = (program: Command, invocation: Invocation): vo
     .option("--verbose", "log at the debug level")
     // Chela never needs a config file, so OpenClaw's flag for that has nothing to switch.
     .addOption(new Option("--allow-unconfigured").hideHelp())
-    .action(async (flags: Flags) => {
-      const { serveGateway } = await import("../../http/gateway.js");
-      const password = flags.passwordFile ? await readPassword(flags.passwordFile) : flags.password;
-      await runOn(
-        nodeHost({ ...invocation.options, log: writeToStderr, logLevel: flags.verbose ? "debug" : undefined }),
-        Effect.gen(function* () {
-          yield* blameLivePlugins(invocation);
-          const { log } = yield* Reporter;
-          const say = (message: string): void => log({ level: "info", source: "gateway", message });
-          const { url } = yield* serveGateway({ ...flags, password });
-          const loaded = [...(yield* Plugins).current().outcomes.values()].filter(({ status }) => status === "loaded");
-          say(`Listening on ${url}. Plugins loaded: ${loaded.length}.`);
-          say(`Stopping, on ${yield* stopSignal}.`);
-        }),
-      );
-    });
+    .action((flags: Flags) => runGateway(flags, invocation));
 };

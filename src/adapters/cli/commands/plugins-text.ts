@@ -1,11 +1,13 @@
 import type { Diagnostic } from "../../../domain/diagnostics/diagnostic.js";
 import { labelOf } from "../../../domain/registrations/judge.js";
-import type { Diagnosis } from "../../../domain/reports/doctor.js";
+import { type Diagnosis, type Inactive, inactiveIn } from "../../../domain/reports/doctor.js";
 import type { PluginRecord, PluginReport } from "../../../domain/reports/plugin-report.js";
 import { plainLine } from "../../../domain/text.js";
 import { clip, table } from "../terminal.js";
 
 type Lines = ReadonlyArray<string>;
+
+export const NO_PLUGINS = "No plugins were found. Try one with --plugin <folder>, or add it to plugins.load.paths.";
 
 const section = (title: string, lines: Lines): Lines =>
   lines.length > 0 ? ["", plainLine(title), ...lines.map((line) => `  ${line}`)] : [];
@@ -17,21 +19,24 @@ const describeDiagnostic = ({ level, code, message, fix }: Diagnostic): Lines =>
   `       Fix: ${plainLine(fix)}`,
 ];
 
-/** Errors first. Inactive registrations have one fix between them, so they take a line each. */
-const describeDiagnostics = (diagnostics: ReadonlyArray<Diagnostic>): Lines => {
-  const inactive = diagnostics.filter(({ code }) => code === "registration_inactive");
-  const others = diagnostics.filter((diagnostic) => !inactive.includes(diagnostic));
-  const fixes = [...new Set(inactive.map(({ fix }) => fix))];
-  return [
-    ...others.toSorted((a, b) => a.level.localeCompare(b.level)).flatMap(describeDiagnostic),
-    ...fixes.flatMap((fix) => [
-      ...inactive
-        .filter((diagnostic) => diagnostic.fix === fix)
-        .map(({ level, message }) => `${level.padEnd(5)}  ${plainLine(message)}`),
-      `       Fix: ${fix} [registration_inactive]`,
-    ]),
-  ];
+const describeDiagnostics = (diagnostics: ReadonlyArray<Diagnostic>): Lines =>
+  diagnostics.toSorted((a, b) => a.level.localeCompare(b.level)).flatMap(describeDiagnostic);
+
+/** Inactive registrations are many, and read better in a table than as a warning each. */
+const without = (
+  inactive: ReadonlyArray<Inactive>,
+  diagnostics: ReadonlyArray<Diagnostic>,
+): ReadonlyArray<Diagnostic> => {
+  const tabled = new Set(inactive.map(({ pluginId, registration }) => `${pluginId} ${registration}`));
+  return diagnostics.filter(
+    ({ code, pluginId, registration }) =>
+      code !== "registration_inactive" || !tabled.has(`${pluginId} ${registration}`),
+  );
 };
+
+/** A plugin counts as loaded once nothing stands in its way, which reads wrongly while its code has not run. */
+const statusOf = ({ status, imported }: PluginRecord): string =>
+  status === "loaded" && !imported ? "enabled" : status;
 
 const byPlugin = (diagnostics: ReadonlyArray<Diagnostic>): Lines =>
   [...new Set(diagnostics.map(({ pluginId }) => pluginId))].flatMap((id) =>
@@ -40,16 +45,17 @@ const byPlugin = (diagnostics: ReadonlyArray<Diagnostic>): Lines =>
 
 export const describeListing = (
   records: ReadonlyArray<PluginRecord>,
+  found: number,
   diagnostics: ReadonlyArray<Diagnostic>,
   verbose: boolean,
 ): Lines => [
   ...(records.length === 0
-    ? ["No plugins were found. Try one with --plugin <folder>, or add it to plugins.load.paths."]
+    ? [found === 0 ? NO_PLUGINS : "No plugin is enabled. Leave out --enabled to see why."]
     : table([
         ["ID", "STATUS", "VERSION", ...(verbose ? ["ORIGIN", "WHY", "SOURCE"] : ["DESCRIPTION"])],
         ...records.map((record) => [
           record.id,
-          record.status === "loaded" ? "enabled" : record.status,
+          statusOf(record),
           record.version ?? "",
           ...(verbose
             ? [record.origin, record.activationReason, record.source]
@@ -59,54 +65,51 @@ export const describeListing = (
   ...byPlugin(diagnostics),
 ];
 
-export const describePlugin = ({ plugin, shape, capabilities, registrations, diagnostics }: PluginReport): Lines => [
-  plainLine(`${plugin.name} (${plugin.id}) ${plugin.version ?? ""}`),
-  ...table(
-    [
-      ["Description", plugin.description ?? ""],
-      ["Status", `${plugin.status} (${plugin.activationReason})`],
-      ["Fix", plugin.activationFix ?? ""],
-      ["Class", shape],
-      ["Capabilities", capabilities.map(({ kind, ids }) => `${kind}: ${ids.join(", ")}`).join("; ")],
-      ["Tools", plugin.toolNames.join(", ")],
-      ["Source", plugin.source],
-      ["Not installed", plugin.dependencyStatus.missing.join(", ")],
-    ].filter(([, value]) => value),
-  ).map((line) => `  ${line}`),
-  ...section(
-    "Registrations",
-    table(
-      registrations.map(({ method, names, reason }) => [
-        labelOf(method, names),
-        reason ? `inactive: ${reason}` : "active",
-      ]),
-    ),
-  ),
-  ...section(
-    "Diagnostics",
-    describeDiagnostics(
-      diagnostics.filter(
-        ({ code, registration }) =>
-          !(
-            code === "registration_inactive" &&
-            registrations.some(({ method, names }) => labelOf(method, names) === registration)
-          ),
+export const describePlugin = (report: PluginReport): Lines => {
+  const { plugin, shape, capabilities, registrations, diagnostics } = report;
+  return [
+    plainLine(`${plugin.name} (${plugin.id}) ${plugin.version ?? ""}`),
+    ...table(
+      [
+        ["Description", plugin.description ?? ""],
+        ["Status", `${statusOf(plugin)} (${plugin.activationReason})`],
+        ["Fix", plugin.activationFix ?? ""],
+        ["Class", shape],
+        ["Capabilities", capabilities.map(({ kind, ids }) => `${kind}: ${ids.join(", ")}`).join("; ")],
+        ["Tools", plugin.toolNames.join(", ")],
+        ["Source", plugin.source],
+        ["Not installed", plugin.dependencyStatus.missing.join(", ")],
+      ].filter(([, value]) => value),
+    ).map((line) => `  ${line}`),
+    ...section(
+      "Registrations",
+      table(
+        registrations.map(({ method, names, reason }) => [
+          labelOf(method, names),
+          reason ? `inactive: ${reason}` : "active",
+        ]),
       ),
     ),
-  ),
-  ...(plugin.status === "loaded" && !plugin.imported
-    ? ["", "This is from the manifest. Add --runtime to see what the code registers."]
-    : []),
-];
+    ...section("Diagnostics", describeDiagnostics(without(inactiveIn(report), diagnostics))),
+    ...(statusOf(plugin) === "enabled"
+      ? ["", "This is from the manifest. Add --runtime to see what the code registers."]
+      : []),
+  ];
+};
 
-export const describeDiagnosis = ({ diagnostics, disabled, ignoredKeys }: Diagnosis): Lines => {
-  const errors = diagnostics.filter(({ level }) => level === "error").length;
+export const describeDiagnosis = ({ diagnostics, inactive, disabled, ignoredKeys }: Diagnosis): Lines => {
+  const problems = without(inactive, diagnostics);
+  const errors = problems.filter(({ level }) => level === "error").length;
   return [
-    diagnostics.length === 0
+    problems.length === 0
       ? "No problems were found."
-      : `${count(errors, "error")}, ${count(diagnostics.length - errors, "warning")}.`,
-    ...byPlugin(diagnostics),
-    ...section("Disabled", table(disabled.map(({ id, reason, fix }) => [id, `${reason}.`, `Fix: ${fix}`]))),
+      : `${count(errors, "error")}, ${count(problems.length - errors, "warning")}.`,
+    ...byPlugin(problems),
+    ...section(
+      "Inactive registrations (no setting changes this; the compatibility page lists what is served)",
+      table(inactive.map(({ pluginId, registration, reason }) => [pluginId, registration, reason])),
+    ),
+    ...section("Disabled", table(disabled.map(({ id, reason, fix }) => [id, `${reason}.`, fix ? `Fix: ${fix}` : ""]))),
     ...section("Config keys that Chela does not act on (plugins still see them)", ignoredKeys.map(plainLine)),
   ];
 };

@@ -14,7 +14,7 @@ import { Reporter } from "../../../services/reporter.js";
 import { catalogHost } from "../../presets/cli.js";
 import { CliError } from "../command-line.js";
 import { type Invocation, logWithoutDiagnostics, runOn } from "../invocation.js";
-import { describeDiagnosis, describeListing, describePlugin } from "./plugins-text.js";
+import { describeDiagnosis, describeListing, describePlugin, NO_PLUGINS } from "./plugins-text.js";
 
 /** Keys of OpenClaw's answer for things that Chela has none of. */
 const NOT_SERVED = { decisions: [], mcpServers: [], lspServers: [], bundleCapabilities: [] };
@@ -53,7 +53,7 @@ export const addPluginsCommands = (program: Command, { terminal, options, strays
       const registry = { source: "derived", diagnostics: [] };
       if (terminal.wantsJson)
         terminal.json({ workspaceDir, workspaceScope: "selected", registry, plugins: records, diagnostics });
-      else terminal.print(...describeListing(records, diagnostics, flags.verbose === true));
+      else terminal.print(...describeListing(records, reports.length, diagnostics, flags.verbose === true));
     });
 
   plugins
@@ -70,7 +70,7 @@ export const addPluginsCommands = (program: Command, { terminal, options, strays
         Effect.gen(function* () {
           const ids = (yield* PluginCatalog).plugins.map((plugin) => plugin.id);
           if ((id === undefined) !== (flags.all === true)) {
-            const fix = `Name one of: ${ids.join(", ") || "(none was found)"}. Or pass --all.`;
+            const fix = ids.length > 0 ? `The ids are: ${ids.join(", ")}.` : NO_PLUGINS;
             return yield* new CliError({
               code: "request_invalid",
               message: "Give either a plugin's id or --all.",
@@ -79,7 +79,7 @@ export const addPluginsCommands = (program: Command, { terminal, options, strays
           }
           if (id !== undefined && !ids.includes(id)) {
             const guess = nearest(id, ids);
-            const fix = guess ? `Did you mean "${guess}"?` : "chela plugins list shows the ids.";
+            const fix = guess ? `Did you mean "${guess}"?` : 'Run "chela plugins list" for the ids.';
             return yield* new CliError({ code: "plugin_not_found", message: `Plugin not found: ${id}.`, fix });
           }
           return yield* flags.runtime ? fromCode(id) : fromManifests;
@@ -88,6 +88,7 @@ export const addPluginsCommands = (program: Command, { terminal, options, strays
       const chosen = report.plugins.filter(({ plugin }) => id === undefined || plugin.id === id);
       const answers = chosen.map((plugin) => inspection(report, plugin));
       if (terminal.wantsJson) terminal.json(flags.all ? answers : answers[0]);
+      else if (chosen.length === 0) terminal.print(NO_PLUGINS);
       else terminal.print(chosen.map((plugin) => describePlugin(plugin).join("\n")).join("\n\n"));
     });
 

@@ -4,7 +4,9 @@ import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import type { AgentToolResult } from "../../../domain/contract/tools.js";
 import { locatedMessage } from "../../../domain/diagnostics/diagnostic.js";
+import { messageOf, plainLine } from "../../../domain/text.js";
 import type { Caller } from "../../../domain/tools/call.js";
+import { toJson } from "../../../domain/tools/result.js";
 import { Tools } from "../../../services/tools.js";
 import { parseJson5 } from "../../json5/read.js";
 import { toolHost } from "../../presets/cli.js";
@@ -38,6 +40,18 @@ const readArguments = async (given: string | undefined): Promise<unknown> => {
 const asText = ({ content }: AgentToolResult): ReadonlyArray<string> =>
   content.map((block) => (block.type === "text" ? block.text : `[${block.mimeType} image; --json has its data]`));
 
+const asJson = (toolName: string, result: AgentToolResult): string => {
+  try {
+    return `${toJson({ ok: true, toolName, result }, 2)}\n`;
+  } catch (thrown) {
+    throw new CliError({
+      code: "tool_output_invalid",
+      message: plainLine(`${toolName} ran, but its result cannot be written as JSON: ${messageOf(thrown)}`),
+      fix: "Correct the tool, or leave out --json.",
+    });
+  }
+};
+
 export const addToolsCommands = (program: Command, invocation: Invocation): void => {
   const { terminal, options } = invocation;
   const withTools = <A, E>(use: (tools: Tools["Type"]) => Effect.Effect<A, E>): Promise<A> =>
@@ -55,7 +69,7 @@ export const addToolsCommands = (program: Command, invocation: Invocation): void
     const listed = await withTools((service) => service.list(callerOf(flags)));
     const rows = listed.map(({ name, pluginId = "", description }) => [name, pluginId, clip(description, 80)]);
     if (terminal.wantsJson) terminal.json({ tools: listed });
-    else if (rows.length === 0) terminal.print("No tools are offered. chela plugins doctor says why.");
+    else if (rows.length === 0) terminal.print('No tools are offered. Run "chela plugins doctor" to see why.');
     else terminal.print(...table([["TOOL", "PLUGIN", "DESCRIPTION"], ...rows]));
   });
 
@@ -65,9 +79,17 @@ export const addToolsCommands = (program: Command, invocation: Invocation): void
     .option("--args <json>", "the same as [args]")
     .addOption(new Option("--params <json>").hideHelp())
     .action(async (toolName: string, given: string | undefined, flags: Flags) => {
-      const args = await readArguments(given ?? flags.args ?? flags.params);
+      const [text, another] = [given, flags.args, flags.params].filter((value) => value !== undefined);
+      if (another !== undefined) {
+        throw new CliError({
+          code: "request_invalid",
+          message: "The arguments are given twice.",
+          fix: "Give them once.",
+        });
+      }
+      const args = await readArguments(text);
       const result = await withTools((service) => service.invoke(toolName, args, callerOf(flags)));
-      if (terminal.wantsJson) terminal.json({ ok: true, toolName, result });
+      if (terminal.wantsJson) terminal.raw(asJson(toolName, result));
       else terminal.print(...asText(result));
     });
 };

@@ -1,70 +1,55 @@
 import type { Command } from "commander";
 import * as Effect from "effect/Effect";
-import { about } from "../../../domain/diagnostics/diagnostic.js";
+import type { Fault } from "../../../domain/plugins/owner.js";
 import type { Registration } from "../../../domain/registrations/row.js";
 import { cliNamesOf, descriptorsOf } from "../../../domain/registrations/rows/commands.js";
 import { HostConfig } from "../../../services/host-config.js";
 import { Reporter } from "../../../services/reporter.js";
+import { addPlaceholder, groupAt } from "../program.js";
 
-type Cli = Registration<"registerCli">;
+export type Cli = Registration<"registerCli">;
 
-export const childNamed = (parent: Command, name: string | undefined): Command | undefined =>
-  parent.commands.find((child) => name !== undefined && (child.name() === name || child.aliases().includes(name)));
-
-const parentAt = (program: Command, path: ReadonlyArray<string>): Command =>
-  path.reduce(
-    (parent, name) => childNamed(parent, name) ?? parent.command(name).description("Commands from plugins"),
-    program,
-  );
+export interface FailedRegistrar {
+  readonly registration: Cli;
+  readonly fault: Fault;
+}
 
 /**
- * Puts plugins' commands on a program. A registrar whose commands all have descriptors runs only if `words` names one
- * of them; until then, help shows the descriptors. A registrar that fails is logged, and the others go on.
+ * Puts plugins' commands on a program, parents first. A registrar whose commands all have descriptors runs only if one
+ * of them is among `args`; until then, help shows the descriptors. A registrar that fails does not stop the others.
  */
 export const attachCommands = (
   program: Command,
   registrations: ReadonlyArray<Cli>,
-  words: ReadonlyArray<string>,
-): Effect.Effect<void, never, HostConfig | Reporter> =>
+  args: ReadonlyArray<string>,
+): Effect.Effect<ReadonlyArray<FailedRegistrar>, never, HostConfig | Reporter> =>
   Effect.gen(function* () {
     const config = yield* HostConfig;
     const reporter = yield* Reporter;
+    const { workspaceDir } = config.foldersOf(config.roster.defaultId);
     const depth = ({ args: [, options] }: Cli): number => options?.parentPath?.length ?? 0;
+    const failed: FailedRegistrar[] = [];
 
-    for (const { owner, args } of registrations.toSorted((a, b) => depth(a) - depth(b))) {
-      const [registrar, options] = args;
+    for (const registration of registrations.toSorted((a, b) => depth(a) - depth(b))) {
+      const { owner } = registration;
+      const [registrar, options] = registration.args;
       const parentPath = options?.parentPath ?? [];
-      const parent = parentAt(program, parentPath);
+      const parent = groupAt(program, parentPath);
       const descriptors = descriptorsOf(options);
-      const named = (name: string): boolean => [...parentPath, name].every((word, index) => word === words[index]);
-      if (
-        cliNamesOf(options).every((name) => !named(name) && descriptors.some((descriptor) => descriptor.name === name))
-      ) {
-        for (const { name, description } of descriptors)
-          if (!childNamed(parent, name)) parent.command(name).description(description);
+      const canWait = (name: string): boolean => !args.includes(name) && descriptors.some((one) => one.name === name);
+      if (cliNamesOf(options).every(canWait)) {
+        for (const { name, description } of descriptors) addPlaceholder(parent, name, description);
         continue;
       }
-      const { workspaceDir } = config.foldersOf(config.roster.defaultId);
-      const context = {
-        program: parent,
-        parentPath,
-        config: config.current(),
-        workspaceDir,
-        logger: reporter.loggerFor(owner.id),
-      };
+      const logger = reporter.loggerFor(owner.id);
+      const context = { program: parent, parentPath, config: config.current(), workspaceDir, logger };
       yield* Effect.promise(async () => {
         try {
           await owner.enter(() => registrar(context));
         } catch (thrown) {
-          const { message, location, stack } = owner.explain(thrown);
-          const problem = {
-            code: "command_failed",
-            message: `The registrar failed: ${message}`,
-            fix: "Mend the plugin.",
-            location,
-          } as const;
-          reporter.incident(about(owner, "error", problem, "registerCli"), stack);
+          failed.push({ registration, fault: owner.explain(thrown) });
         }
       });
     }
+    return failed;
   });

@@ -6,8 +6,9 @@ import * as Schema from "effect/Schema";
 import { decode, recordOf, Strings } from "../../../domain/decode.js";
 import type { CatalogEntry } from "../../../domain/plugins/catalog.js";
 
-export interface RootCommand {
-  readonly name: string;
+export interface KnownCommand {
+  /** Such as `["nodes", "camera"]`. */
+  readonly path: ReadonlyArray<string>;
   readonly description: string;
 }
 
@@ -15,21 +16,21 @@ const Stored = recordOf(
   Schema.Struct({
     files: Strings,
     stamp: Schema.String,
-    commands: Schema.Array(Schema.Struct({ name: Schema.String, description: Schema.String })),
+    commands: Schema.Array(Schema.Struct({ path: Strings, description: Schema.String })),
   }),
 );
 
 /** Changes when the plugin's code, manifest or config does. */
-const stampOf = ({ manifest, entry, packageVersion }: CatalogEntry, files: ReadonlyArray<string>): string => {
+const stampOf = ({ manifest, entry, packageVersion, code }: CatalogEntry, files: ReadonlyArray<string>): string => {
   const stats = files
-    .map((file) => statSync(file, { throwIfNoEntry: false }))
+    .map((file) => Either.getOrUndefined(Either.try(() => statSync(file))))
     .map((stat) => [stat?.size, stat?.ctimeMs]);
   return createHash("sha256")
-    .update(JSON.stringify([manifest, entry, packageVersion, stats]))
+    .update(JSON.stringify([manifest, entry, packageVersion, code, stats]))
     .digest("hex");
 };
 
-/** The root commands that each plugin was last seen to register. If it cannot be read or written, help is only slower. */
+/** The commands that each plugin was last seen to register. If it cannot be read or written, help is only slower. */
 export class MetadataCache {
   private readonly entries: Record<string, (typeof Stored.Type)[string]>;
   private changed = false;
@@ -42,12 +43,12 @@ export class MetadataCache {
     this.entries = { ...Either.getOrUndefined(read) };
   }
 
-  get(plugin: CatalogEntry): ReadonlyArray<RootCommand> | undefined {
+  get(plugin: CatalogEntry): ReadonlyArray<KnownCommand> | undefined {
     const entry = this.entries[plugin.source];
     return entry && entry.stamp === stampOf(plugin, entry.files) ? entry.commands : undefined;
   }
 
-  set(plugin: CatalogEntry, files: ReadonlyArray<string>, commands: ReadonlyArray<RootCommand>): void {
+  set(plugin: CatalogEntry, files: ReadonlyArray<string>, commands: ReadonlyArray<KnownCommand>): void {
     this.entries[plugin.source] = { files, stamp: stampOf(plugin, files), commands };
     this.changed = true;
   }

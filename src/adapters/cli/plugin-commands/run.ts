@@ -1,75 +1,97 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, CommanderError } from "commander";
 import * as Effect from "effect/Effect";
+import type { Fault, Owner } from "../../../domain/plugins/owner.js";
 import { registered } from "../../../domain/registrations/registry.js";
 import { RegistrationModes } from "../../../services/registration-modes.js";
 import { Reporter } from "../../../services/reporter.js";
 import { catalogHost } from "../../presets/cli.js";
-import { CliError, type CommandLine, commandWords } from "../command-line.js";
+import { CliError } from "../command-line.js";
 import { type Invocation, runOn } from "../invocation.js";
-import { attachCommands, childNamed } from "./attach.js";
-import { rootCommands } from "./root-commands.js";
+import { addPlaceholder, groupAt, hasCommand } from "../program.js";
+import { attachCommands, type Cli } from "./attach.js";
+import { knownCommands } from "./known-commands.js";
+import type { Leftovers } from "./leftovers.js";
 
-const POLL_MS = 10;
+/** One way to read the command line: the host that it chooses, the host's own commands, and the arguments left. */
+export interface Reading {
+  readonly invocation: Invocation;
+  readonly program: Command;
+  readonly args: ReadonlyArray<string>;
+}
 
-/**
- * An action may return while its work goes on, and a plugin may have left a timer when it loaded. So the command is
- * over when no more is keeping the process alive than was before it ran.
- */
-const outlast = async (action: () => Promise<unknown>): Promise<void> => {
-  const busy = (): number =>
-    process.getActiveResourcesInfo().filter((kind) => !["PipeWrap", "TTYWrap"].includes(kind)).length;
-  const before = busy();
-  await action();
-  do await sleep(POLL_MS);
-  while (busy() > before + 1 || process.stdin.readableFlowing);
+type Path = ReadonlyArray<string>;
+
+const startsWith = (path: Path, start: Path): boolean => start.every((word, index) => word === path[index]);
+
+const pathsOf = ({ names }: Cli): ReadonlyArray<Path> => names.map((name) => name.split(" "));
+
+const commandFailed = (owner: Owner, { message, location, stack }: Fault, reporter: Reporter["Type"]): CliError => {
+  reporter.log({ level: "debug", source: owner.id, message, stack });
+  return new CliError({
+    code: "command_failed",
+    message: reporter.redact(message),
+    fix: `This command belongs to the plugin "${owner.id}". Set logging.level to "debug" for the stack.`,
+    location,
+  });
 };
 
-/** Adds plugins' root commands to help. A config that cannot be read is logged, and help is shown all the same. */
-export const addPluginHelp = (program: Command, { options }: Invocation): Promise<void> =>
+/** Adds plugins' commands to help, parents first. */
+export const addPluginHelp = ({ program, invocation }: Reading): Promise<void> =>
   runOn(
-    catalogHost({ ...options, logLevel: "error" }),
-    Effect.map(rootCommands, (commands) => {
-      for (const { name, description } of commands)
-        if (!childNamed(program, name)) program.command(name).description(description);
+    catalogHost({ ...invocation.options, logLevel: "error" }),
+    Effect.map(knownCommands, (commands) => {
+      for (const { path, description } of commands.toSorted((a, b) => a.path.length - b.path.length)) {
+        addPlaceholder(groupAt(program, path.slice(0, -1)), path.at(-1) ?? "", description);
+      }
     }),
   );
 
-/** Runs a command that a plugin brings, and says whether any plugin does. */
+/** Loads the plugins that have commands under the first word of `path`, and gives those commands. */
+const loadCommands = (path: Path, { strays }: Invocation) =>
+  Effect.gen(function* () {
+    const reporter = yield* Reporter;
+    const related = (yield* knownCommands).filter((command) => command.path[0] === path[0]);
+    // Otherwise any plugin may have it: as an alias, or as a command that it keeps out of `cli-metadata`.
+    const isKnown = related.some((command) => startsWith(path, command.path) || startsWith(command.path, path));
+    const snapshot = yield* (yield* RegistrationModes).snapshot(
+      "discovery",
+      ({ id }) => !isKnown || related.some(({ pluginId }) => pluginId === id),
+    );
+    strays.blameOn(() => snapshot, reporter);
+    for (const diagnostic of snapshot.diagnostics()) if (diagnostic.level === "error") reporter.report(diagnostic);
+    const all = registered(snapshot.registry, "registerCli");
+    return isKnown ? all.filter((cli) => pathsOf(cli).some(([root]) => root === path[0])) : all;
+  });
+
+/** Runs the command at `path` if a plugin brings it, and says whether one does. */
 export const runPluginCommand = (
-  program: Command,
-  line: CommandLine,
-  { terminal, options, strays }: Invocation,
+  { program, args, invocation }: Reading,
+  path: Path,
+  leftovers: Leftovers,
 ): Promise<boolean> =>
   runOn(
-    catalogHost(options),
+    catalogHost(invocation.options),
     Effect.gen(function* () {
       const reporter = yield* Reporter;
-      const words = commandWords(line);
-      const owners = (yield* rootCommands).filter(({ name }) => name === words[0]).map(({ pluginId }) => pluginId);
-      // With no known owner, it may be a command that its plugin keeps out of `cli-metadata`.
-      const snapshot = yield* (yield* RegistrationModes).snapshot("discovery", ({ id, manifest }) =>
-        owners.length > 0 ? owners.includes(id) : !manifest.cliCommands,
-      );
-      strays.blameOn(() => snapshot, reporter);
-      for (const diagnostic of snapshot.diagnostics()) if (diagnostic.level === "error") reporter.report(diagnostic);
+      const registrations = yield* loadCommands(path, invocation);
+      const isNamed = (cli: Cli): boolean => pathsOf(cli).some((own) => startsWith(path, own));
+      for (const { registration, fault } of yield* attachCommands(program, registrations, args)) {
+        const { owner } = registration;
+        const message = `The registrar of "${registration.names.join('", "')}" failed: ${fault.message}`;
+        if (isNamed(registration)) return yield* commandFailed(owner, { ...fault, message }, reporter);
+        reporter.log({ level: "warn", source: owner.id, message });
+      }
+      const suspects = [...registrations.filter(isNamed), ...registrations].map(({ owner }) => owner);
+      const [likeliest] = suspects;
+      if (!likeliest || !hasCommand(program, path)) return false;
 
-      const wanted = registered(snapshot.registry, "registerCli").filter(({ names }) =>
-        names.some((path) => path.split(" ")[0] === words[0]),
-      );
-      const owner = (
-        wanted.findLast(({ names }) => names.some((path) => `${words.join(" ")} `.startsWith(`${path} `))) ?? wanted[0]
-      )?.owner;
-      if (!owner) return false;
-      yield* attachCommands(program, wanted, words);
-      terminal.handOver();
+      invocation.terminal.handOver();
       yield* Effect.tryPromise({
-        try: () => outlast(() => owner.enter(() => program.parseAsync(line.rest, { from: "user" }))),
+        try: () => leftovers.outlast(() => program.parseAsync(args, { from: "user" })),
         catch: (thrown) => {
           if (thrown instanceof CommanderError) return thrown;
-          const { message, location } = owner.explain(thrown);
-          const fix = `This command belongs to the plugin "${owner.id}".`;
-          return new CliError({ code: "command_failed", message: reporter.redact(message), fix, location });
+          const owner = suspects.find((suspect) => suspect.explain(thrown).location) ?? likeliest;
+          return commandFailed(owner, owner.explain(thrown), reporter);
         },
       });
       return true;

@@ -11,21 +11,29 @@ import { Environment } from "../../../services/environment.js";
 import { PluginCatalog } from "../../../services/plugin-catalog.js";
 import { RegistrationModes } from "../../../services/registration-modes.js";
 import type { CatalogServices } from "../../presets/cli.js";
-import { attachCommands, childNamed } from "./attach.js";
-import { MetadataCache, type RootCommand } from "./metadata-cache.js";
+import { childNamed } from "../program.js";
+import { attachCommands } from "./attach.js";
+import { type KnownCommand, MetadataCache } from "./metadata-cache.js";
 
 type Needs = CatalogServices | Scope.Scope;
 
-const fromManifest = ({ manifest: { cliCommands } }: CatalogEntry): ReadonlyArray<RootCommand> | undefined =>
+const fromManifest = ({ manifest: { cliCommands } }: CatalogEntry): ReadonlyArray<KnownCommand> | undefined =>
   cliCommands &&
   descriptorsOf({
     descriptors: cliCommands.map(({ name, description }) => ({ name, description: description || name })),
-  });
+  }).map(({ name, description }) => ({ path: [name], description }));
 
+const descriptionAt = (program: Command, path: ReadonlyArray<string>): string =>
+  plainLine(
+    path.reduce<Command | undefined>((parent, name) => parent && childNamed(parent, name), program)?.description() ??
+      "",
+  );
+
+/** A fault is passed over here. It is told when the command is run. */
 const fromCode = (
   plugin: CatalogEntry,
   cache: MetadataCache,
-): Effect.Effect<ReadonlyArray<RootCommand>, never, Needs> =>
+): Effect.Effect<ReadonlyArray<KnownCommand>, never, Needs> =>
   Effect.gen(function* () {
     const modes = yield* RegistrationModes;
     // `api.runtime` is empty in `cli-metadata`, which plugins from before that mode do not expect.
@@ -36,21 +44,20 @@ const fromCode = (
       if (outcome?.status !== "loaded") break;
       const registrations = registered(registry, "registerCli");
       const scratch = new Command();
-      yield* attachCommands(scratch, registrations, []);
-      const claimed = registrations.flatMap(({ names }) => names.map((path) => path.split(" ", 1).join()));
-      const commands = [...new Set(claimed)].map((name) => ({
-        name,
-        description: plainLine(childNamed(scratch, name)?.description() ?? ""),
-      }));
+      const failed = yield* attachCommands(scratch, registrations, []);
+      if (failed.length > 0 && pass === "cli-metadata") continue;
+      const commands = registrations
+        .flatMap(({ names }) => names.map((name) => name.split(" ")))
+        .map((path) => ({ path, description: descriptionAt(scratch, path) }));
       cache.set(plugin, outcome.files, commands);
       return commands;
     }
     return [];
   });
 
-/** Each enabled plugin's root commands: from its manifest, else from the cache, else by loading it for its metadata. */
-export const rootCommands: Effect.Effect<
-  ReadonlyArray<RootCommand & { readonly pluginId: string }>,
+/** Each enabled plugin's commands: from its manifest, else from the cache, else by loading it for its metadata. */
+export const knownCommands: Effect.Effect<
+  ReadonlyArray<KnownCommand & { readonly pluginId: string }>,
   never,
   Environment | Needs
 > = Effect.gen(function* () {
@@ -59,7 +66,7 @@ export const rootCommands: Effect.Effect<
   const lists = yield* Effect.forEach(plugins, (plugin) => {
     const known = fromManifest(plugin) ?? cache.get(plugin);
     return Effect.map(known ? Effect.succeed(known) : fromCode(plugin, cache), (commands) =>
-      commands.map(({ name, description }) => ({ name, description, pluginId: plugin.id })),
+      commands.map((command) => ({ ...command, pluginId: plugin.id })),
     );
   });
   cache.save();

@@ -1,0 +1,34 @@
+import { CommanderError } from "commander";
+import { locatedMessage, type Problem } from "../../domain/diagnostics/diagnostic.js";
+import { messageOf, plainText } from "../../domain/text.js";
+import type { Terminal } from "./terminal.js";
+
+const isProblem = (thrown: unknown): thrown is Error & Problem & { readonly pluginId?: string } =>
+  thrown instanceof Error && "fix" in thrown;
+
+const asText = (thrown: unknown): string => {
+  if (!isProblem(thrown)) return (thrown as Error | undefined)?.stack ?? messageOf(thrown);
+  const whose = thrown.pluginId && thrown.code !== "plugin_required" ? `plugin ${thrown.pluginId}: ` : "";
+  return `${whose}${locatedMessage(thrown)} [${thrown.code}]\n  Fix: ${thrown.fix}`;
+};
+
+const asJson = (thrown: unknown): object => {
+  if (isProblem(thrown)) return { ...thrown, _tag: undefined, message: locatedMessage(thrown) };
+  if (!(thrown instanceof CommanderError)) return { message: messageOf(thrown) };
+  return {
+    message: thrown.message.replace(/^error: /, ""),
+    code: "request_invalid",
+    fix: "Add --help to see how the command is used.",
+  };
+};
+
+export const complain = (thrown: unknown): void => void process.stderr.write(`error: ${plainText(asText(thrown))}\n`);
+
+/** Says what went wrong, and gives the exit code. Commander has already told standard error of its own errors. */
+export const fail = (thrown: unknown, terminal: Terminal): number => {
+  const usage = thrown instanceof CommanderError ? thrown : undefined;
+  if (usage?.exitCode === 0) return 0;
+  if (terminal.wantsJson) terminal.json({ ok: false, error: { type: "cli_error", ...asJson(thrown) } });
+  else if (!usage) complain(thrown);
+  return usage?.exitCode ?? 1;
+};
