@@ -70,18 +70,19 @@ export const growthTable = (steps) => {
   return table("Chela's growth (in brackets, the cost of each added plugin)", header, rows);
 };
 
-export const hooksTable = ({ tapable, tapableBesideHost, service, promise }) =>
+export const hooksTable = ({ tapable, tapableInEffect, service, serviceImported, promise }) =>
   table(
     "Ten async `before_tool_call` handlers",
     ["", "Per call", "÷ tapable", "Target"],
     [
       ["tapable's `AsyncSeriesBailHook`", tapable, ""],
-      ["The same, in a process that has a host", tapableBesideHost, ""],
+      ["The same, awaited inside an Effect", tapableInEffect, ""],
       [
         "`HookDecisions`, inside an Effect",
         service,
         verdict(`at most ${times(HOOK_TARGET)}`, service <= tapable * HOOK_TARGET),
       ],
+      ["The same, for entries that the application imported", serviceImported, ""],
       ["`host.hooks.run`", promise, ""],
     ].map(([label, cost, target]) => [label, `${number(cost)} µs`, times(cost / tapable), target]),
   );

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
 import { inventory } from "../src/adapters/plugin-sdk/inventory.js";
 
 const root = join(import.meta.dirname, "..");
@@ -23,6 +23,20 @@ for (const [name, status] of Object.entries(inventory)) {
   if (status === "private" || status === "test-only") rmSync(join(dist, "adapters", "plugin-sdk", `${name}.d.ts`));
 }
 
+// Importing one of Node's modules reads all its exports, and so loads all that it keeps lazy: `node:http` then brings a
+// whole fetch client. Requiring it does not.
+const requireBuiltins: Plugin = {
+  name: "require-builtins",
+  setup: (bundler) => {
+    bundler.onResolve({ filter: /^node:/ }, ({ path, kind }) =>
+      kind === "import-statement" ? { path, namespace: "builtin" } : undefined,
+    );
+    bundler.onLoad({ filter: /^/, namespace: "builtin" }, ({ path }) => ({
+      contents: `module.exports = require(${JSON.stringify(path)});`,
+    }));
+  },
+};
+
 // The CLI: a bundle, since reading Effect's modules one by one takes five times as long as all the rest of a start.
 // It stays at the depth of the source, so that paths from `import.meta.url` hold.
 const bin = join(dist, "adapters", "bin");
@@ -40,6 +54,7 @@ await build({
   banner: {
     js: 'import { createRequire as __requireAt } from "node:module"; const require = __requireAt(import.meta.url);',
   },
+  plugins: [requireBuiltins],
   logLevel: "warning",
 });
 chmodSync(join(bin, "chela.js"), 0o755);

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { median } from "./median.mjs";
 
-const CALLERS = ["tapable", "tapableBesideHost", "service", "promise"];
+const CALLERS = ["tapable", "tapableInEffect", "service", "serviceImported", "promise"];
 const WARM_UP_ROUNDS = 2;
 
 const startCaller = async (name, node) => {

@@ -1,5 +1,8 @@
 // Calls ten async before_tool_call handlers in one way, and times a round of calls whenever its parent asks.
 import { once } from "node:events";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 
 const BATCH = 500;
 const MAX_CALLS = 50_000;
@@ -18,44 +21,73 @@ const handlers = Array.from({ length: 10 }, (_, index) => {
   return { id, handle };
 });
 
-const hostOptions = {
-  config: {},
-  plugins: handlers.map(({ id, handle }) => ({ entry: { id, register: (api) => api.on("before_tool_call", handle) } })),
+const home = mkdtempSync(join(tmpdir(), "chela-bench-"));
+process.on("exit", () => rmSync(home, { recursive: true }));
+process.benchHandlers = handlers;
+
+/** Plugins in folders, as published ones are. */
+const onDisk = () =>
+  handlers.map(({ id }, index) => {
+    const folder = join(home, id);
+    mkdirSync(folder);
+    writeFileSync(join(folder, "openclaw.plugin.json"), JSON.stringify({ id, configSchema: {} }));
+    const source = `export default (api) => api.on("before_tool_call", process.benchHandlers[${index}].handle);`;
+    writeFileSync(join(folder, "index.mjs"), source);
+    return folder;
+  });
+
+/** Entries that the application imported. Each call into one enters an AsyncLocalStorage. */
+const imported = () =>
+  handlers.map(({ id, handle }) => ({ entry: { id, register: (api) => api.on("before_tool_call", handle) } }));
+
+const hostOptions = (plugins) => ({ config: {}, stateDir: home, plugins });
+
+/** A step inside a running Effect, as on the tool path. */
+const insideEffect = async (plugins) => {
+  const { HookDecisions, nodeHost } = await import("chela");
+  const Effect = await import("effect/Effect");
+  const ManagedRuntime = await import("effect/ManagedRuntime");
+  const runtime = ManagedRuntime.make(nodeHost(hostOptions(plugins)));
+  const hooks = await runtime.runPromise(HookDecisions);
+  const batch = Effect.gen(function* () {
+    for (let call = 0; call < BATCH; call++) yield* hooks.run("before_tool_call", event, context);
+  });
+  return () => runtime.runPromise(batch);
+};
+
+const tapableHook = async () => {
+  const { AsyncSeriesBailHook } = await import("tapable");
+  const hook = new AsyncSeriesBailHook(["event", "context"]);
+  for (const { id, handle } of handlers) hook.tapPromise(id, handle);
+  return hook;
 };
 
 /** Each sets itself up, and gives a function that makes one batch of calls. */
 const callers = {
   tapable: async () => {
-    const { AsyncSeriesBailHook } = await import("tapable");
-    const hook = new AsyncSeriesBailHook(["event", "context"]);
-    for (const { id, handle } of handlers) hook.tapPromise(id, handle);
+    const hook = await tapableHook();
     return async () => {
       for (let call = 0; call < BATCH; call++) await hook.promise(event, context);
     };
   },
 
-  /** On Node 20, a host's AsyncLocalStorage makes every promise in its process dearer. This row shows by how much. */
-  tapableBesideHost: async () => {
-    await (await callers.promise())();
-    return callers.tapable();
+  /** Shows what it costs an Effect to wait for anything. */
+  tapableInEffect: async () => {
+    const hook = await tapableHook();
+    const Effect = await import("effect/Effect");
+    const batch = Effect.gen(function* () {
+      for (let call = 0; call < BATCH; call++) yield* Effect.promise(() => hook.promise(event, context));
+    });
+    return () => Effect.runPromise(batch);
   },
 
-  /** A step inside a running Effect, as on the tool path. */
-  service: async () => {
-    const { HookDecisions, nodeHost } = await import("chela");
-    const Effect = await import("effect/Effect");
-    const ManagedRuntime = await import("effect/ManagedRuntime");
-    const runtime = ManagedRuntime.make(nodeHost(hostOptions));
-    const hooks = await runtime.runPromise(HookDecisions);
-    const batch = Effect.gen(function* () {
-      for (let call = 0; call < BATCH; call++) yield* hooks.run("before_tool_call", event, context);
-    });
-    return () => runtime.runPromise(batch);
-  },
+  service: () => insideEffect(onDisk()),
+
+  serviceImported: () => insideEffect(imported()),
 
   promise: async () => {
     const { createHost } = await import("chela/promise");
-    const host = await createHost(hostOptions);
+    const host = await createHost(hostOptions(onDisk()));
     return async () => {
       for (let call = 0; call < BATCH; call++) await host.hooks.run("before_tool_call", event, context);
     };

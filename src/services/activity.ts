@@ -2,9 +2,6 @@ import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type { HostClosed } from "../domain/errors.js";
 
-/** How long closing waits for work under way. */
-export const DRAIN_MS = 3_000;
-
 /** A wait on plugin code. Stop it when the wait ends, however it ends. */
 export interface Watch {
   /** Starts the wait, or starts it again for the next promise. Without a time limit, only closing ends it. */
@@ -20,6 +17,8 @@ export class Activity extends Context.Tag("chela/Activity")<
     readonly admit: <A, E>(work: Effect.Effect<A, E>) => Effect.Effect<A, E | HostClosed>;
     /** For what admitted work sets off and does not wait for. It starts at once, and closing waits for it too. */
     readonly background: (work: Effect.Effect<unknown, unknown>) => void;
+    /** For finalizers: waits for `idle`, for as long as closing waits, even in a fiber that has been interrupted. */
+    readonly drain: (idle: Effect.Effect<void>) => Effect.Effect<void>;
     /** `expire` is called at most once for each `start`, on Effect's `Clock`. */
     readonly watch: (expire: (why: "timeout" | "closed") => void) => Watch;
   }

@@ -31,6 +31,7 @@ export class HookDecisions extends Context.Tag("chela/HookDecisions")<
       context: HookContext<Name>,
       options?: { readonly pluginId?: string },
     ) => Effect.Effect<Decision<HookResult<Name>>, HookError | HostClosed>;
+    readonly has: (name: PluginHookName) => boolean;
     /** Starts the handlers, and does not wait for them. */
     readonly notify: <Name extends PluginHookName>(
       name: Name,

@@ -81,3 +81,23 @@ it.scoped("ends a wait that begins after the close", () =>
     expect(yield* Effect.flip(host.hooks.run("before_dispatch", EVENT, {}))).toMatchObject({ code: "host_closed" });
   }),
 );
+
+it.scoped("drains, and then aborts, also when the fiber that owns the host is interrupted", () =>
+  Effect.gen(function* () {
+    const observer = held();
+    const owner = yield* Effect.fork(
+      Effect.scoped(
+        Effect.flatMap(hostWith("after_tool_call", observer), (host) =>
+          Effect.zipRight(host.tools.invoke("read", {}), Effect.never),
+        ),
+      ),
+    );
+    const { abortSignal } = yield* observer.called;
+    yield* Fiber.interruptFork(owner);
+    yield* TestClock.adjust(2_999);
+    expect(abortSignal.aborted).toBe(false);
+    yield* TestClock.adjust(1);
+    yield* Fiber.await(owner);
+    expect(abortSignal.aborted).toBe(true);
+  }),
+);

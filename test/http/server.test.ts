@@ -6,7 +6,7 @@ import * as TestClock from "effect/TestClock";
 import * as TestContext from "effect/TestContext";
 import { describe, expect, it } from "vitest";
 import { nodeHost, serveGateway } from "../../src/adapters/presets/effect.js";
-import { DRAIN_MS } from "../../src/services/activity.js";
+import { DRAIN_MS } from "../../src/layers/bridge/activity.js";
 import { hostOptions, refusal, startHost } from "../support/host.js";
 import { aborted, bearer, clientOf, serve, slowTool, TOKEN } from "./support.js";
 

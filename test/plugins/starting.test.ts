@@ -88,6 +88,19 @@ describe("a required plugin", () => {
   it.each([
     ["fails to register", () => ({ plugins: [inline("p", broken)], config: required }), /broken/],
     ["would wait, and fails", () => ({ plugins: [inline("p", broken, waits)], config: required }), /broken/],
+    [
+      "has its policy refused",
+      () => ({
+        plugins: [
+          inline(
+            "p",
+            policy(() => {}),
+          ),
+        ],
+        config: required,
+      }),
+      /does not list "rule"/,
+    ],
     ["is not found", () => ({ config: required }), /not found/],
     [
       "is left out of the allow-list",

@@ -142,3 +142,13 @@ it.scoped("takes a discovery snapshot without touching the live registry, its di
     expect((yield* host.tools.invoke("loads", {})).details).toBe(1);
   }),
 );
+
+it.scoped.each([
+  [{ activation: { onCapabilities: ["hook"] } }, ["on"]],
+  [{}, []],
+])("looks in full mode for hooks that tool-discovery did not yield, under the manifest %j", ([manifest, kept]) =>
+  Effect.gen(function* () {
+    const register = (api) => api.registrationMode === "full" && api.on("before_tool_call", f);
+    expect((yield* load([inline("p", register, manifest)], "tool-discovery")).kept()).toEqual(kept);
+  }),
+);

@@ -1,18 +1,17 @@
-import { createHash, timingSafeEqual } from "node:crypto";
+import { timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { isLoopback } from "../../domain/config/listener.js";
 
 export type Authorizer = (request: IncomingMessage) => boolean;
 
-const digest = (text: string, encoding: BufferEncoding): Buffer => createHash("sha256").update(text, encoding).digest();
-
-/** Digests are compared, so that the time taken shows neither the secret's content nor its length. */
+/** The secret's whole length is always compared, so that the time taken shows neither its content nor its length. */
 export const bearerAuth = (secret: string): Authorizer => {
-  const expected = digest(secret.trim(), "utf8");
+  const expected = Buffer.from(secret.trim());
   return ({ headers }) => {
-    const given = /^Bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1];
     // Node hands over a header's bytes as Latin-1.
-    return given !== undefined && timingSafeEqual(digest(given, "latin1"), expected);
+    const given = Buffer.from(/^Bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1] ?? "", "latin1");
+    const sameLength = given.length === expected.length;
+    return timingSafeEqual(sameLength ? given : expected, expected) && sameLength;
   };
 };
 

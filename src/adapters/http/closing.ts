@@ -1,9 +1,8 @@
 import type { Server, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import * as Effect from "effect/Effect";
-import * as Fiber from "effect/Fiber";
 import { HostClosed } from "../../domain/errors.js";
-import { DRAIN_MS } from "../../services/activity.js";
+import type { Activity } from "../../services/activity.js";
 import { sendJson } from "./replies.js";
 import { replyTo } from "./tools-invoke.js";
 
@@ -11,7 +10,7 @@ import { replyTo } from "./tools-invoke.js";
  * Gives the way to close a server. Requests under way get a short while to finish; those left are answered with 503,
  * which aborts their calls. Node's own `close` would also wait for connections that are merely open.
  */
-export const makeCloser = (server: Server): Effect.Effect<void> => {
+export const makeCloser = (server: Server, { drain }: Activity["Type"]): Effect.Effect<void> => {
   /** Each busy connection's last request. One that is queued behind another gets no `close` event if the client goes. */
   const pending = new Map<Socket, ServerResponse>();
   let onIdle = (): void => {};
@@ -24,21 +23,14 @@ export const makeCloser = (server: Server): Effect.Effect<void> => {
     response.on("close", () => pending.get(socket) === response && settle(socket));
   });
 
-  const drain = Effect.async<void>((resume) => {
+  const idle = Effect.async<void>((resume) => {
     server.close();
     for (const response of pending.values()) if (!response.headersSent) response.setHeader("connection", "close");
     onIdle = () => resume(Effect.void);
     if (pending.size === 0) onIdle();
   });
-  return drain.pipe(
-    Effect.timeoutOption(DRAIN_MS),
-    // In a fiber of its own, since the one that closes the scope may have been interrupted, and could not wait.
-    Effect.interruptible,
-    Effect.forkDaemon,
-    Effect.flatMap(Fiber.await),
-    Effect.andThen(() => {
-      for (const response of pending.values()) sendJson(response, ...replyTo(new HostClosed()));
-      server.closeAllConnections();
-    }),
-  );
+  return Effect.andThen(drain(idle), () => {
+    for (const response of pending.values()) sendJson(response, ...replyTo(new HostClosed()));
+    server.closeAllConnections();
+  });
 };

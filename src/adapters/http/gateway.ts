@@ -8,6 +8,7 @@ import { asSecretRef } from "../../domain/config/secret-ref.js";
 import { PLUGIN_API_VERSION } from "../../domain/contract/api.js";
 import { formatPath, isText } from "../../domain/data.js";
 import { ConfigError, GatewayError } from "../../domain/errors.js";
+import { Activity } from "../../services/activity.js";
 import { Environment } from "../../services/environment.js";
 import { HostConfig } from "../../services/host-config.js";
 import { Reporter } from "../../services/reporter.js";
@@ -94,7 +95,7 @@ export const serveGateway = (
 ): Effect.Effect<
   Gateway,
   ConfigError | GatewayError,
-  Environment | HostConfig | Reporter | Secrets | Tools | Scope.Scope
+  Activity | Environment | HostConfig | Reporter | Secrets | Tools | Scope.Scope
 > =>
   Effect.gen(function* () {
     const config = yield* HostConfig;
@@ -124,7 +125,7 @@ export const serveGateway = (
       } else if (route.open || authorized(request)) route.handle(request, response);
       else sendRefusal(response.setHeader("www-authenticate", "Bearer"), 401, "unauthorized", "Unauthorized");
     });
-    const close = makeCloser(server);
+    const close = makeCloser(server, yield* Activity);
     const port = yield* Effect.acquireRelease(listen(server, listener), () => close);
     const host = listener.host === "0.0.0.0" || listener.host === "::" ? "127.0.0.1" : listener.host;
     return { port, url: `http://${host.includes(":") ? `[${host}]` : host}:${port}` };

@@ -33,6 +33,7 @@ const hookHandlers = (registry: Registry): Handlers["hooks"] => {
       options: options ?? undefined,
       timeoutMs: budgetOf(owner, hook, options?.timeoutMs, hooks[hook].timeoutMs),
       timedAs: hook,
+      eventOnly: handler.length === 1,
       call: (event, context) => owner.enter(() => handler(event, context)),
     });
   }

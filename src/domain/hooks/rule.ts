@@ -32,6 +32,8 @@ export interface Handler<Event, Context> {
   /** The key under `hooks.timeouts` by which the operator sets its time limit. */
   readonly timedAs: string;
   readonly options?: HookOptions;
+  /** It declares the event as its one parameter, so it need not have a context to itself. */
+  readonly eventOnly?: boolean;
   readonly call: (event: Event, context: Context) => unknown;
 }
 

@@ -32,6 +32,7 @@ export const Manifest = Schema.extend(
     requiresPlugins: Strings,
     autoEnableWhenConfiguredProviders: Strings,
     activation: section({ onStartup: Schema.Boolean, onCommands: Strings, onCapabilities: Strings }),
+    setup: section({ requiresRuntime: Schema.Boolean }),
     channels: Strings,
     providers: Strings,
     cliBackends: Strings,

@@ -1,5 +1,4 @@
 import type { RegistrationMode } from "../contract/api.js";
-import { getIn } from "../data.js";
 import type { EntryFiles } from "../plugins/candidate.js";
 import type { Manifest } from "../plugins/manifest.js";
 
@@ -29,7 +28,7 @@ export const passes: Readonly<Record<Pass, PassRow>> = {
   "setup-module": {
     mode: "setup-only",
     entries: (files, manifest) =>
-      getIn(manifest, ["setup", "requiresRuntime"]) === false ? [] : [files.setup ?? files.setupModule ?? []].flat(),
+      manifest.setup?.requiresRuntime === false ? [] : [files.setup ?? files.setupModule ?? []].flat(),
     setup: true,
     unconfigured: true,
     bare: true,

@@ -67,7 +67,7 @@ export interface Row<M extends Method> {
   readonly returns?: (owner: Owner, ...args: ArgsOf<M>) => unknown;
   /** Why nothing in Chela uses it. */
   readonly inactive?: string | ((...args: ArgsOf<M>) => string | undefined);
-  /** It says who may do what. A host does not serve while one is inactive, or a required plugin's is malformed. */
+  /** It says who may do what. A host does not serve while one is inactive, or a required plugin's is refused. */
   readonly restricts?: true;
   /** The key of a plugin's record that lists its names. */
   readonly listedAs?: string;

@@ -1,4 +1,5 @@
 import type { Diagnostic, Problem } from "../diagnostics/diagnostic.js";
+import type { CatalogEntry } from "../plugins/catalog.js";
 import type { Owner } from "../plugins/owner.js";
 import { emptyRegistry, type Registry } from "./registry.js";
 
@@ -31,10 +32,18 @@ export const withOutcome = (snapshot: Snapshot, pluginId: string, outcome: LoadO
   outcomes: new Map(snapshot.outcomes).set(pluginId, outcome),
 });
 
-/** Why a host must not serve after this outcome: a policy never fails open. */
-export const reasonToStop = (required: boolean, outcome: LoadOutcome | undefined): Problem | undefined => {
+/**
+ * Why a host must not serve after this outcome: a policy never fails open. One that was refused for want of a grant or
+ * a declaration was never in force, so it stops the host only where the config itself calls the plugin required.
+ */
+export const reasonToStop = (
+  { required, entry }: Pick<CatalogEntry, "required" | "entry">,
+  outcome: LoadOutcome | undefined,
+): Problem | undefined => {
   if (outcome?.status === "loaded") {
-    return required || outcome.unguarded?.code === "registration_inactive" ? outcome.unguarded : undefined;
+    const code = outcome.unguarded?.code;
+    const stops = code === "registration_inactive" || (code === "registration_invalid" ? required : entry.required);
+    return stops ? outcome.unguarded : undefined;
   }
   if (!required || !outcome) return undefined;
   return outcome.status === "error"

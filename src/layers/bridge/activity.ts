@@ -3,17 +3,29 @@ import * as Deferred from "effect/Deferred";
 import * as Duration from "effect/Duration";
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
-import type * as Fiber from "effect/Fiber";
+import * as Fiber from "effect/Fiber";
 import * as Layer from "effect/Layer";
 import * as Runtime from "effect/Runtime";
 import { HostClosed } from "../../domain/errors.js";
-import { Activity, DRAIN_MS, type Watch } from "../../services/activity.js";
+import { Activity, type Watch } from "../../services/activity.js";
+
+export const DRAIN_MS = 3_000;
+
+/** In a fiber of its own, since a time limit works by interrupting, and a finalizer's fiber may be past that. */
+const drain = (idle: Effect.Effect<void>): Effect.Effect<void> =>
+  idle.pipe(
+    Effect.timeoutOption(DRAIN_MS),
+    Effect.interruptible,
+    Effect.forkDaemon,
+    Effect.flatMap(Fiber.await),
+    Effect.asVoid,
+  );
 
 type Fork = (effect: Effect.Effect<unknown, unknown>) => Fiber.RuntimeFiber<unknown, unknown>;
 
 /**
  * The waits on plugin code. Most promises settle within the turn of the event loop in which they were made, so a wait
- * gets a sleeping fiber only if it is still there on the next one. Its deadline counts from its start all the same.
+ * reads the clock, and gets a sleeping fiber, only if it is still there on the next one.
  */
 class Waits {
   readonly pending = new Set<Wait>();
@@ -39,7 +51,10 @@ class Waits {
 }
 
 class Wait implements Watch {
+  private timeoutMs: number | undefined;
   private deadline: number | undefined;
+  /** It has outlived a turn before. Its later waits are timed from their start, which keeps a test clock exact. */
+  private slow = false;
   private sleeper: Fiber.RuntimeFiber<unknown, unknown> | undefined;
   private pending = false;
 
@@ -51,7 +66,8 @@ class Wait implements Watch {
   start(timeoutMs: number | undefined): void {
     const { waits } = this;
     this.disarm();
-    this.deadline = timeoutMs === undefined ? undefined : waits.clock.unsafeCurrentTimeMillis() + timeoutMs;
+    this.timeoutMs = timeoutMs;
+    if (this.slow && timeoutMs !== undefined) this.deadline = waits.clock.unsafeCurrentTimeMillis() + timeoutMs;
     if (!this.pending) waits.pending.add(this);
     this.pending = true;
     if (timeoutMs !== undefined || waits.closed) waits.sweepSoon();
@@ -64,10 +80,13 @@ class Wait implements Watch {
   }
 
   arm(): void {
-    const { deadline, waits } = this;
-    if (deadline === undefined || this.sleeper || !this.pending) return;
-    const left = deadline - waits.clock.unsafeCurrentTimeMillis();
-
+    const { timeoutMs, waits } = this;
+    if (timeoutMs === undefined || this.sleeper || !this.pending) return;
+    const now = waits.clock.unsafeCurrentTimeMillis();
+    const deadline = this.deadline ?? now + timeoutMs;
+    const left = deadline - now;
+    this.deadline = deadline;
+    this.slow = true;
     const ring = Effect.sync(() => {
       if (this.deadline !== deadline) return;
       this.sleeper = undefined;
@@ -112,7 +131,7 @@ export const activityLayer: Layer.Layer<Activity> = Layer.scoped(
     yield* Effect.addFinalizer(() =>
       Effect.gen(function* () {
         closing = true;
-        if (running > 0) yield* Effect.interruptible(Effect.timeoutOption(idle, DRAIN_MS));
+        if (running > 0) yield* drain(idle);
         waits.close();
       }),
     );
@@ -124,6 +143,7 @@ export const activityLayer: Layer.Layer<Activity> = Layer.scoped(
             closing ? Effect.fail(new HostClosed()) : counted(restore(work)),
         ),
       background: (work) => void fork(counted(Effect.ignore(work))),
+      drain,
       watch: (expire) => new Wait(waits, expire),
     };
   }),

@@ -51,11 +51,15 @@ class OwnContext {
   }
 }
 
+type Listener = Record<"resolved" | "rejected", (value: unknown) => void>;
+
 class Sequence<Event, Context, Result> {
   private index = -1;
   private over = false;
   private soFar: Result | undefined;
   private current: OwnContext | undefined;
+  private spare: OwnContext | undefined;
+  private listener: Listener | undefined;
   private readonly watch: Watch;
   failed = false;
 
@@ -74,20 +78,19 @@ class Sequence<Event, Context, Result> {
   advance(): void {
     const { rule, event } = this;
     while (!this.over) {
-      const turn = ++this.index;
-      const handler = this.handlers[turn];
+      const handler = this.handlers[++this.index];
       if (!handler) {
         this.finish(Effect.succeed({ result: this.soFar }));
         return;
       }
       try {
         if (handler.options && rule.applies?.(handler.options, event, this.context) === false) continue;
-        this.current = new OwnContext(this.context);
+        this.current = this.contextFor(handler);
         const answer = handler.call(rule.eventFor ? rule.eventFor(event, this.soFar) : event, this.current as Context);
         if (!isThenable(answer)) this.take(handler, answer);
         else if (rule.run === "sync") this.dropPromise(handler, answer);
         else {
-          this.await(turn, handler, answer);
+          this.await(handler, answer);
           return;
         }
       } catch (thrown) {
@@ -103,25 +106,33 @@ class Sequence<Event, Context, Result> {
     OwnContext.abort(this.current, reason);
   }
 
-  private await(turn: number, handler: Handler<Event, Context>, answer: PromiseLike<unknown>): void {
+  /** Making a context costs more than all else that is done for a handler, so those that take none share one. */
+  private contextFor({ eventOnly }: Handler<Event, Context>): OwnContext {
+    if (!eventOnly) return new OwnContext(this.context);
+    this.spare ??= new OwnContext(this.context);
+    return this.spare;
+  }
+
+  private await(handler: Handler<Event, Context>, answer: PromiseLike<unknown>): void {
     this.watch.start(handler.timeoutMs);
-    // A handler that settles after its time has run out finds that the turn has moved on.
-    Promise.resolve(answer).then(
-      (value) => {
-        if (turn !== this.index || this.over) return;
-        try {
-          this.take(handler, value);
-        } catch (thrown) {
-          this.threw(handler, thrown);
-        }
-        this.advance();
-      },
-      (thrown) => {
-        if (turn !== this.index || this.over) return;
+    this.listener ??= this.listen();
+    Promise.resolve(answer).then(this.listener.resolved, this.listener.rejected);
+  }
+
+  /** One listener serves until a handler runs out of time. That handler is left with it, and is no longer heard. */
+  private listen(): Listener {
+    const heard = (use: (handler: Handler<Event, Context>, value: unknown) => void) => (value: unknown) => {
+      const handler = this.handlers[this.index];
+      if (this.listener !== listener || this.over || !handler) return;
+      try {
+        use.call(this, handler, value);
+      } catch (thrown) {
         this.threw(handler, thrown);
-        this.advance();
-      },
-    );
+      }
+      this.advance();
+    };
+    const listener: Listener = { resolved: heard(this.take), rejected: heard(this.threw) };
+    return listener;
   }
 
   private take(handler: Handler<Event, Context>, answer: unknown): void {
@@ -151,6 +162,8 @@ class Sequence<Event, Context, Result> {
     if (!handler) return;
     const message = `The handler did not answer in ${handler.timeoutMs} ms.`;
     OwnContext.abort(this.current, new DOMException(message, "TimeoutError"));
+    this.spare = undefined;
+    this.listener = undefined;
     const { owner, timedAs } = handler;
     const setting = owner.hooks.timeouts?.[timedAs] ? ["timeouts", timedAs] : ["timeoutMs"];
     const fix = `Mend the plugin, or raise ${entryKey(owner.id, "hooks", ...setting)}.`;

@@ -16,8 +16,8 @@ export interface Draft {
   readonly registrations: Registration[];
   /** Warnings that hold if the plugin does load. */
   readonly caveats: Diagnostic[];
-  /** An access rule that was refused for its shape. */
-  malformedGuard?: Problem;
+  /** An access rule that was refused. */
+  refusedGuard?: Problem;
   open: boolean;
 }
 
@@ -56,7 +56,7 @@ export const buildApi = (
         const { refusal, label } = verdict;
         if (refusal.throws) throw Object.assign(new Error(`${refusal.message} ${refusal.fix}`), { code: refusal.code });
         const problem = reportHere(refusal.level ?? "error", refusal, label);
-        if (rowFor(method).restricts && refusal.code === "registration_invalid") draft.malformedGuard ??= problem;
+        if (rowFor(method).restricts) draft.refusedGuard ??= problem;
         return undefined;
       }
       draft.registrations.push(verdict.registration);

@@ -10,17 +10,12 @@ export const ignoreRejection = (value: unknown): void => {
   if (isThenable(value)) Promise.resolve(value).catch(() => {});
 };
 
-/** Whatever plugin code threw or rejected with. */
-export class Thrown {
-  readonly _tag = "Thrown";
-  constructor(readonly value: unknown) {}
-}
-
-/** Calls plugin code, and waits if it gives a promise. Interruption and the host's closing both abort `signal`. */
-export const callPlugin = (
+/** Waits for plugin code. Interruption and the host's closing both abort `signal`. */
+export const callPlugin = <A, E>(
   activity: Activity["Type"],
-  call: (signal: AbortSignal) => unknown,
-): Effect.Effect<unknown, Thrown | HostClosed> =>
+  call: (signal: AbortSignal) => Promise<A>,
+  onThrow: (thrown: unknown) => E,
+): Effect.Effect<A, E | HostClosed> =>
   Effect.async((resume) => {
     const controller = new AbortController();
     const watch = activity.watch(() => {
@@ -28,14 +23,14 @@ export const callPlugin = (
       resume(Effect.fail(closed));
       controller.abort(closed);
     });
-    const settle = (outcome: Effect.Effect<unknown, Thrown>): void => {
+    const settle = (outcome: Effect.Effect<A, E>): void => {
       watch.stop();
       resume(outcome);
     };
     watch.start(undefined);
-    new Promise((resolve) => resolve(call(controller.signal))).then(
+    call(controller.signal).then(
       (value) => settle(Effect.succeed(value)),
-      (thrown) => settle(Effect.fail(new Thrown(thrown))),
+      (thrown) => settle(Effect.failSync(() => onThrow(thrown))),
     );
     return Effect.sync(() => {
       watch.stop();

@@ -30,6 +30,8 @@ export const hookDecisionsLayer: Layer.Layer<HookDecisions, never, Activity | Pl
     const handlersFor = <Name extends PluginHookName>(name: Name) =>
       (live().hooks.get(canonicalHookName(name)) ?? []) as ReadonlyArray<Handler<HookEvent<Name>, HookContext<Name>>>;
 
+    const has = (name: PluginHookName): boolean => handlersFor(name).length > 0;
+
     const run: HookDecisions["Type"]["run"] = (name, event, context, options) =>
       Effect.suspend(() => {
         const only = options?.pluginId;
@@ -40,8 +42,9 @@ export const hookDecisionsLayer: Layer.Layer<HookDecisions, never, Activity | Pl
 
     return {
       run,
+      has,
       notify: (name, event, context) => {
-        if (handlersFor(name).length > 0) activity.background(run(name, event, context));
+        if (has(name)) activity.background(run(name, event, context));
       },
       policies: (event, context) =>
         Effect.suspend(() =>

@@ -12,6 +12,7 @@ import { messageOf } from "../../domain/text.js";
 import { Environment } from "../../services/environment.js";
 import type { HostConfig } from "../../services/host-config.js";
 import { ModuleLoader, type ModuleSpace, type SdkObserver } from "../../services/module-loader.js";
+import type { Processes } from "../../services/processes.js";
 import type { Reporter } from "../../services/reporter.js";
 import { Misses } from "../bridge/misses.js";
 import { makeRuntimeMaker } from "../bridge/plugin-runtime.js";
@@ -44,7 +45,7 @@ const directly = <A>(run: () => A): A => run();
 export const makeGenerationOpener: Effect.Effect<
   (plugin: CatalogEntry, report: Report) => Effect.Effect<Generation, never, Scope.Scope>,
   never,
-  Environment | HostConfig | ModuleLoader | Reporter
+  Environment | HostConfig | ModuleLoader | Processes | Reporter
 > = Effect.gen(function* () {
   const environment = yield* Environment;
   const loader = yield* ModuleLoader;

@@ -64,7 +64,10 @@ export const makePluginLoader: Effect.Effect<
     (thrown: unknown): PluginError => {
       const { message, location, stack } = generation.explain(thrown);
       reporter.log({ level: "debug", source: plugin.id, message: `${what}: ${message}`, stack });
-      return failure(plugin, { code, message: `${what}: ${message}`, fix, location });
+      const ourGap =
+        message.includes("which Chela lacks") || (thrown as Problem | undefined)?.code === "sdk_symbol_missing";
+      const advice = ourGap ? "The plugin needs more than Chela has, so disable it. See the compatibility page." : fix;
+      return failure(plugin, { code, message: `${what}: ${message}`, fix: advice, location });
     };
 
   const importEntry = (plugin: CatalogEntry, generation: Generation, pass: Pass, file: string | undefined) =>

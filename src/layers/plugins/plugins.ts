@@ -46,7 +46,7 @@ export const pluginsLayer = (
       const settle = (plugin: CatalogEntry, next: Snapshot): Effect.Effect<void, RequiredPluginError> => {
         live = next;
         waiting = waiting.filter((other) => other !== plugin);
-        const reason = reasonToStop(plugin.required, next.outcomes.get(plugin.id));
+        const reason = reasonToStop(plugin, next.outcomes.get(plugin.id));
         if (reason) stopped = RequiredPluginError.because(plugin.id, reason);
         return stopped ? Effect.fail(stopped) : Effect.void;
       };

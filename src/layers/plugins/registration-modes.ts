@@ -10,6 +10,7 @@ import type { Owner } from "../../domain/plugins/owner.js";
 import { inactiveProblem, labelOf, whyInactive } from "../../domain/registrations/judge.js";
 import type { Pass } from "../../domain/registrations/modes.js";
 import { admit } from "../../domain/registrations/registry.js";
+import type { Method } from "../../domain/registrations/row.js";
 import { emptySnapshot, type Report, type Snapshot, withOutcome } from "../../domain/registrations/snapshot.js";
 import { rowFor } from "../../domain/registrations/table.js";
 import type { Environment } from "../../services/environment.js";
@@ -25,7 +26,7 @@ type Drafted = Extract<Loaded, { status: "drafted" }>;
 
 const commit = (before: Snapshot, { owner, draft, files }: Drafted, report: Report): Snapshot => {
   const { registry, refused } = admit(before.registry, draft.registrations);
-  let unguarded = draft.malformedGuard;
+  let unguarded = draft.refusedGuard;
   draft.caveats.forEach(report);
   for (const registration of draft.registrations) {
     const label = labelOf(registration.calledAs, registration.names);
@@ -44,13 +45,14 @@ const commit = (before: Snapshot, { owner, draft, files }: Drafted, report: Repo
   return withOutcome({ ...before, registry }, owner.id, { status: "loaded", owner, files, unguarded });
 };
 
-/** Some plugins register their policies in `full` mode alone. Their tools must not run without them in any other. */
-const heldBackPolicies = (plugin: CatalogEntry, pass: Pass, loaded: Loaded): boolean =>
-  pass === "tool-discovery" &&
-  loaded.status === "drafted" &&
-  (loaded.owner.explicitlyEnabled || plugin.origin === "bundled") &&
-  Boolean(declared(plugin.manifest, "trustedToolPolicies")?.length) &&
-  !loaded.draft.registrations.some(({ method }) => method === "registerTrustedToolPolicy");
+/** Some plugins register their guards in `full` mode alone. Where that can be told, tools do not run without them. */
+const heldBackGuards = ({ manifest, entry, origin }: CatalogEntry, pass: Pass, loaded: Loaded): boolean => {
+  if (pass !== "tool-discovery" || loaded.status !== "drafted") return false;
+  const lacks = (wanted: Method): boolean => !loaded.draft.registrations.some(({ method }) => method === wanted);
+  const mayJudge = loaded.owner.explicitlyEnabled || origin === "bundled";
+  if (mayJudge && declared(manifest, "trustedToolPolicies")?.length) return lacks("registerTrustedToolPolicy");
+  return Boolean(entry.required || manifest.activation?.onCapabilities?.includes("hook")) && lacks("on");
+};
 
 export const registrationModesLayer: Layer.Layer<
   RegistrationModes,
@@ -78,7 +80,7 @@ export const registrationModesLayer: Layer.Layer<
         const scope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential);
         const next = yield* load(plugin, pass, report).pipe(
           Effect.flatMap((first) =>
-            heldBackPolicies(plugin, pass, first) ? load(plugin, "full", report) : Effect.succeed(first),
+            heldBackGuards(plugin, pass, first) ? load(plugin, "full", report) : Effect.succeed(first),
           ),
           Effect.flatMap((loaded) =>
             loaded.status === "drafted"

@@ -5,192 +5,142 @@ import * as Exit from "effect/Exit";
 import * as Option from "effect/Option";
 import type { ToolHookContext } from "../../domain/contract/hooks.js";
 import type { AgentToolResult } from "../../domain/contract/tools.js";
-import { copyData, formatIssues, getIn, type Issue, isRecord, nestsDeeperThan } from "../../domain/data.js";
-import { about, type Problem } from "../../domain/diagnostics/diagnostic.js";
-import { type HostClosed, InvalidToolCall, type ToolBlocked, type ToolError, ToolFailed } from "../../domain/errors.js";
+import { copyData, formatIssues, getIn, isRecord, nestsDeeperThan } from "../../domain/data.js";
+import { problemOf } from "../../domain/diagnostics/diagnostic.js";
+import { type ToolError, ToolFailed } from "../../domain/errors.js";
 import { type CallOptions, MAX_ARGUMENT_DEPTH } from "../../domain/tools/call.js";
 import { normalizeResult, withheldResult } from "../../domain/tools/result.js";
 import { Activity } from "../../services/activity.js";
 import { HookDecisions } from "../../services/hook-decisions.js";
 import { Reporter } from "../../services/reporter.js";
 import { Schemas } from "../../services/schemas.js";
-import { callPlugin, Thrown } from "../bridge/plugin-call.js";
-import { blockedBy, passGates } from "./gates.js";
+import { callPlugin } from "../bridge/plugin-call.js";
+import { badArguments, toolFailed, toolThrew } from "./failures.js";
+import { passGates } from "./gates.js";
 import { compileToolSchemas, type ToolSchemas } from "./tool-schemas.js";
 import type { BuiltTool } from "./toolbox.js";
 
 type Params = Record<string, unknown>;
-type Context = ToolHookContext & { readonly toolCallId: string };
+type Step<A> = Effect.Effect<A, ToolError>;
 
-const badArguments = (
-  toolName: string,
-  issues: ReadonlyArray<Issue>,
-  detail = formatIssues(issues, ["args"]),
-): InvalidToolCall =>
-  new InvalidToolCall({
-    code: "tool_arguments_invalid",
-    message: `Invalid arguments for ${toolName}: ${detail}`,
-    fix: "Correct the arguments. The tool list has the schema.",
-    toolName,
-    issues,
-  });
-
-export type Execute = (
-  tool: BuiltTool,
-  args: unknown,
-  context: Context,
-  options: CallOptions,
-) => Effect.Effect<AgentToolResult, ToolError>;
-
-/** A call, from its arguments to its result: the check, the gates, the tool, middleware, the output schema, the observers. */
-export const makeExecute: Effect.Effect<Execute, never, Activity | HookDecisions | Reporter | Schemas> = Effect.gen(
-  function* () {
-    const activity = yield* Activity;
-    const hooks = yield* HookDecisions;
-    const reporter = yield* Reporter;
-    const schemas = yield* Schemas;
-    const clock = yield* Effect.clock;
-
-    const failed = ({ name, owner }: BuiltTool, problem: Problem, stack?: string): ToolFailed => {
-      reporter.incident(about(owner, "error", problem, `tool ${name}`), stack);
-      const { code, fix, location } = problem;
-      return new ToolFailed({
-        code,
-        fix,
-        location,
-        message: reporter.redact(problem.message),
-        toolName: name,
-        pluginId: owner.id,
-      });
-    };
-
-    /** Two of the SDK's errors are the caller's fault, and not the tool's. */
-    const threw = (built: BuiltTool, thrown: unknown): InvalidToolCall | ToolBlocked | ToolFailed => {
-      const { message, location, stack } = built.owner.explain(thrown);
-      const kind = (thrown as Error | null | undefined)?.name;
-      if (kind === "ToolInputError") return badArguments(built.name, [], reporter.redact(message));
-      if (kind === "ToolAuthorizationError") return blockedBy(built.owner.id, built.name, reporter.redact(message));
-      return failed(
-        built,
-        { code: "tool_failed", message, fix: "See the position given, or the host's log.", location },
-        stack,
-      );
-    };
-
-    const checkArguments = (
-      built: BuiltTool,
-      { parameters }: ToolSchemas,
-      args: unknown,
-      action: string | undefined,
-    ) => {
-      const { name, tool, owner } = built;
-      const refuse = (message: string) => Either.left(badArguments(name, [{ path: [], message }]));
-      if (nestsDeeperThan(args, MAX_ARGUMENT_DEPTH)) return refuse(`must not nest deeper than ${MAX_ARGUMENT_DEPTH}`);
-      return Either.flatMap(
-        Either.try({
-          try: () =>
-            tool.prepareArguments
-              ? owner.enter(() => tool.prepareArguments?.(copyData(args ?? {})))
-              : copyData(args ?? {}),
-          catch: (thrown) => threw(built, thrown),
-        }),
-        (prepared): Either.Either<Params, InvalidToolCall> => {
-          if (!isRecord(prepared)) return refuse("must be an object");
-          const takesAction =
-            action !== undefined && getIn(parameters.jsonSchema, ["properties", "action"]) !== undefined;
-          const params = takesAction ? { action, ...prepared } : prepared;
-          return Either.mapBoth(parameters.check(params), {
-            onLeft: (issues) => badArguments(name, issues),
-            onRight: () => params,
-          });
-        },
-      );
-    };
-
-    const run = (
-      built: BuiltTool,
-      { parameters }: ToolSchemas,
-      params: Params,
-      context: Context,
-      { onUpdate }: CallOptions,
-    ) =>
-      Effect.gen(function* () {
-        const { name, tool, owner } = built;
-        // Policies and hooks deal in JSON. A tool that was written on an Effect schema gets the decoded value.
-        const input = parameters.decodes
-          ? yield* Either.mapLeft(parameters.check(params), (issues) => badArguments(name, issues))
-          : params;
-        const update = onUpdate && ((partial: unknown) => onUpdate(normalizeResult(partial)));
-        return (yield* Effect.mapError(
-          callPlugin(activity, async (signal) =>
-            normalizeResult(await owner.enter(() => tool.execute(context.toolCallId, input, signal, update))),
-          ),
-          (error) => (error instanceof Thrown ? threw(built, error.value) : error),
-        )) as AgentToolResult;
-      });
-
-    const finish = (
-      built: BuiltTool,
-      { output }: ToolSchemas,
-      args: Params,
-      result: AgentToolResult,
-      context: Context,
-    ) => {
-      const { toolName, toolCallId, agentId, sessionId, sessionKey, runId } = context;
-      const isError = getIn(result, ["isError"]) === true;
-      return Effect.matchEffect(
-        hooks.middleware(
-          { toolCallId, toolName, args, result, isError },
-          { runtime: "openclaw", agentId, sessionId, sessionKey, runId },
-        ),
-        {
-          onFailure: (error): Effect.Effect<AgentToolResult, HostClosed> =>
-            error._tag === "HookError" ? Effect.succeed(withheldResult()) : Effect.fail(error),
-          onSuccess: (final): Effect.Effect<AgentToolResult, ToolFailed> => {
-            const checked = output?.check(final.details);
-            if (!checked || Either.isRight(checked)) return Effect.succeed(final);
-            const message = `The result breaks the tool's outputSchema: ${formatIssues(checked.left, ["details"])}.`;
-            return failed(built, { code: "tool_output_invalid", message, fix: "Correct the tool, or its schema." });
-          },
-        },
-      );
-    };
-
-    return (built, args, context, options) =>
-      Effect.gen(function* () {
-        const compiled = yield* Effect.mapError(compileToolSchemas(schemas, built), (diagnostic) => {
-          reporter.report(diagnostic);
-          const { code, message, fix } = diagnostic;
-          return new ToolFailed({ code, message, fix, toolName: built.name, pluginId: built.owner.id });
-        });
-        const params = yield* passGates(
-          hooks,
-          reporter.redact,
-          yield* checkArguments(built, compiled, args, options.action),
-          context,
-        );
-        const began = clock.unsafeCurrentTimeMillis();
-        const observe = (outcome: { result: AgentToolResult } | { error: string }): void => {
-          const { toolName, toolCallId, runId } = context;
-          const durationMs = clock.unsafeCurrentTimeMillis() - began;
-          hooks.notify(
-            "after_tool_call",
-            { toolName, params, toolCallId, ...(runId && { runId }), ...outcome, durationMs },
-            context,
-          );
-        };
-        return yield* run(built, compiled, params, context, options).pipe(
-          Effect.flatMap((result) => finish(built, compiled, params, result, context)),
-          Effect.onExit((exit) => Effect.sync(() => observe(outcomeOf(exit)))),
-        );
-      });
-  },
-);
+export interface Call {
+  readonly built: BuiltTool;
+  readonly context: ToolHookContext & { readonly toolCallId: string };
+  readonly options: CallOptions;
+}
 
 const outcomeOf = (exit: Exit.Exit<AgentToolResult, ToolError>): { result: AgentToolResult } | { error: string } =>
-  Exit.match(exit, {
-    onSuccess: (result) => ({ result }),
-    onFailure: (cause) => ({
-      error: Option.getOrUndefined(Cause.failureOption(cause))?.message ?? "The call was aborted.",
-    }),
-  });
+  Exit.isSuccess(exit)
+    ? { result: exit.value }
+    : { error: Option.getOrUndefined(Cause.failureOption(exit.cause))?.message ?? "The call was aborted." };
+
+/** A call, from its arguments to its result. Its steps stand here in the order in which they run. */
+export const makeExecute: Effect.Effect<
+  (call: Call, args: unknown) => Step<AgentToolResult>,
+  never,
+  Activity | HookDecisions | Reporter | Schemas
+> = Effect.gen(function* () {
+  const activity = yield* Activity;
+  const hooks = yield* HookDecisions;
+  const reporter = yield* Reporter;
+  const schemas = yield* Schemas;
+  const clock = yield* Effect.clock;
+  const compiled = new WeakMap<object, Step<ToolSchemas>>();
+
+  const schemasOf = (built: BuiltTool): Step<ToolSchemas> =>
+    compiled.get(built.tool) ??
+    Effect.mapBoth(compileToolSchemas(schemas, built), {
+      onSuccess: (both) => {
+        compiled.set(built.tool, Effect.succeed(both));
+        return both;
+      },
+      onFailure: (diagnostic) => {
+        reporter.report(diagnostic);
+        return new ToolFailed({ ...problemOf(diagnostic), toolName: built.name, pluginId: built.owner.id });
+      },
+    });
+
+  const checkArguments = (
+    { built, options: { action } }: Call,
+    { parameters }: ToolSchemas,
+    args: unknown,
+  ): Step<Params> => {
+    const { name, tool, owner } = built;
+    if (nestsDeeperThan(args, MAX_ARGUMENT_DEPTH)) {
+      return badArguments(name, [{ path: [], message: `must not nest deeper than ${MAX_ARGUMENT_DEPTH}` }]);
+    }
+    let prepared: unknown = copyData(args ?? {});
+    try {
+      if (tool.prepareArguments) prepared = owner.enter(() => tool.prepareArguments?.(prepared));
+    } catch (thrown) {
+      return toolThrew(reporter, built, thrown);
+    }
+    if (!isRecord(prepared)) return badArguments(name, [{ path: [], message: "must be an object" }]);
+    const takesAction = action !== undefined && getIn(parameters.jsonSchema, ["properties", "action"]) !== undefined;
+    const params = takesAction ? { action, ...prepared } : prepared;
+    const checked = parameters.check(params);
+    return Either.isLeft(checked) ? badArguments(name, checked.left) : Effect.succeed(params);
+  };
+
+  const run = (
+    { built, context, options: { onUpdate } }: Call,
+    { parameters }: ToolSchemas,
+    params: Params,
+  ): Step<AgentToolResult> => {
+    const { name, tool, owner } = built;
+    // Policies and hooks deal in JSON. A tool that was written on an Effect schema gets the decoded value.
+    const input = parameters.decodes ? parameters.check(params) : Either.right(params);
+    if (Either.isLeft(input)) return badArguments(name, input.left);
+    const update = onUpdate && ((partial: unknown) => onUpdate(normalizeResult(partial)));
+    return callPlugin(
+      activity,
+      async (signal) =>
+        normalizeResult(await owner.enter(() => tool.execute(context.toolCallId, input.right, signal, update))),
+      (thrown) => toolThrew(reporter, built, thrown),
+    );
+  };
+
+  const finish = (
+    { built, context }: Call,
+    { output }: ToolSchemas,
+    args: Params,
+    result: AgentToolResult,
+  ): Step<AgentToolResult> => {
+    const { toolName, toolCallId, agentId, sessionId, sessionKey, runId } = context;
+    const event = { toolCallId, toolName, args, result, isError: "isError" in result && result.isError === true };
+    return Effect.matchEffect(hooks.middleware(event, { runtime: "openclaw", agentId, sessionId, sessionKey, runId }), {
+      onFailure: (error): Step<AgentToolResult> =>
+        error._tag === "HookError" ? Effect.succeed(withheldResult()) : error,
+      onSuccess: (final): Step<AgentToolResult> => {
+        const checked = output?.check(final.details);
+        if (!checked || Either.isRight(checked)) return Effect.succeed(final);
+        const message = `The result breaks the tool's outputSchema: ${formatIssues(checked.left, ["details"])}.`;
+        return toolFailed(reporter, built, {
+          code: "tool_output_invalid",
+          message,
+          fix: "Correct the tool, or its schema.",
+        });
+      },
+    });
+  };
+
+  const observed = ({ context }: Call, params: Params, work: Step<AgentToolResult>): Step<AgentToolResult> => {
+    if (!hooks.has("after_tool_call")) return work;
+    const { toolName, toolCallId, runId } = context;
+    const began = clock.unsafeCurrentTimeMillis();
+    return Effect.onExit(work, (exit) => {
+      const durationMs = clock.unsafeCurrentTimeMillis() - began;
+      const event = { toolName, params, toolCallId, ...(runId && { runId }), ...outcomeOf(exit), durationMs };
+      return Effect.sync(() => hooks.notify("after_tool_call", event, context));
+    });
+  };
+
+  return (call, args) =>
+    Effect.gen(function* () {
+      const both = yield* schemasOf(call.built);
+      const checked = yield* checkArguments(call, both, args);
+      const params = yield* passGates(hooks, reporter.redact, checked, call.context);
+      const work = Effect.flatMap(run(call, both, params), (result) => finish(call, both, params, result));
+      return yield* observed(call, params, work);
+    });
+});

@@ -2,11 +2,12 @@ import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
 import { resolveSession, type Session } from "../../domain/config/agents.js";
+import type { AgentToolResult } from "../../domain/contract/tools.js";
 import { formatIssues } from "../../domain/data.js";
-import { InvalidToolCall, ToolNotFound } from "../../domain/errors.js";
+import { InvalidToolCall, type ToolError } from "../../domain/errors.js";
 import { perRegistry, type Registry, registered } from "../../domain/registrations/registry.js";
 import { nearest } from "../../domain/text.js";
-import type { Caller, ToolInfo } from "../../domain/tools/call.js";
+import type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";
 import { type ToolFilter, toolFilter } from "../../domain/tools/policy.js";
 import { Activity } from "../../services/activity.js";
 import type { HookDecisions } from "../../services/hook-decisions.js";
@@ -16,8 +17,8 @@ import { Reporter } from "../../services/reporter.js";
 import { Schemas } from "../../services/schemas.js";
 import { Tools } from "../../services/tools.js";
 import { makeExecute } from "./execute.js";
-import { blockedByFailure } from "./gates.js";
-import { toolContext } from "./tool-context.js";
+import { blockedByFailure, notFound } from "./failures.js";
+import { hookContext, toolContext } from "./tool-context.js";
 import { compileToolSchemas, type ToolSchemas } from "./tool-schemas.js";
 import { type BuiltTool, Toolbox } from "./toolbox.js";
 
@@ -38,9 +39,6 @@ const describe = (registry: Registry, built: BuiltTool, { parameters, output }: 
     ...(metadata?.tags && { tags: metadata.tags }),
   };
 };
-
-const notFound = (toolName: string, fix: string): ToolNotFound =>
-  new ToolNotFound({ code: "tool_not_found", message: `Tool not available: ${toolName}`, fix, toolName });
 
 const misspelt = (name: string, known: ReadonlyArray<string>): string => {
   const guess = nearest(
@@ -88,6 +86,32 @@ export const toolsLayer: Layer.Layer<
         });
       });
 
+    const call = (
+      toolbox: Toolbox,
+      name: string,
+      args: unknown,
+      options: CallOptions,
+    ): Effect.Effect<AgentToolResult, ToolError> => {
+      const resolved = sessionOf(options, name);
+      if (Either.isLeft(resolved)) return resolved.left;
+      const session = resolved.right;
+      let current = true;
+      const built = toolbox.find(name, () => toolContext(config, session, options, () => current));
+      if (built?.name !== name) return notFound(name, misspelt(name, built ? [built.name] : toolbox.knownNames()));
+      const hiddenFix = filterFor(session, options)(built);
+      if (hiddenFix) return notFound(name, hiddenFix);
+
+      const work = execute({ built, context: hookContext(name, session, options), options }, args);
+      const madeForThisCall = built.tool !== built.source.args[0];
+      if (!madeForThisCall) return work;
+      return Effect.ensuring(
+        work,
+        Effect.sync(() => {
+          current = false;
+        }),
+      );
+    };
+
     return {
       list: (caller = {}) =>
         activity.admit(
@@ -108,33 +132,9 @@ export const toolsLayer: Layer.Layer<
 
       invoke: (name, args, options = {}) =>
         activity.admit(
-          Effect.gen(function* () {
-            const session = yield* sessionOf(options, name);
-            const { registry } = yield* Effect.catchTag(
-              plugins.ensure({ for: "tool-call", toolName: name }),
-              "RequiredPluginError",
-              (error) => blockedByFailure(name, error),
-            );
-            let current = true;
-            const toolbox = toolboxOf(registry);
-            const built = toolbox.find(name, () => toolContext(config, session, options, () => current));
-            if (built?.name !== name)
-              return yield* notFound(name, misspelt(name, built ? [built.name] : toolbox.knownNames()));
-            const hiddenFix = filterFor(session, options)(built);
-            if (hiddenFix) return yield* notFound(name, hiddenFix);
-
-            const { sessionId, runId, toolCallId = crypto.randomUUID() } = options;
-            const context = {
-              toolName: name,
-              toolCallId,
-              ...session,
-              ...(sessionId && { sessionId }),
-              ...(runId && { runId }),
-            };
-            const ended = Effect.sync(() => {
-              current = false;
-            });
-            return yield* Effect.ensuring(execute(built, args, context, options), ended);
+          Effect.matchEffect(plugins.ensure({ for: "tool-call", toolName: name }), {
+            onSuccess: ({ registry }) => call(toolboxOf(registry), name, args, options),
+            onFailure: (error) => Effect.fail(error._tag === "HostClosed" ? error : blockedByFailure(name, error)),
           }),
         ),
     };

@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { type Command, Option } from "commander";
 import * as Effect from "effect/Effect";
 import { parsePort } from "../../../domain/config/listener.js";
@@ -12,14 +12,14 @@ import { blameLivePlugins, type Invocation, runOn } from "../invocation.js";
 
 type Flags = GatewayOptions & { readonly passwordFile?: string; readonly verbose?: boolean };
 
-const readPassword = (file: string): Promise<string> =>
-  readFile(file, "utf8").catch(({ code }: NodeJS.ErrnoException) => {
-    throw new CliError({
-      code: "gateway_auth_missing",
-      message: `${file} cannot be read (${code}).`,
-      fix: "Correct --password-file.",
-    });
-  });
+const readPassword = (file: string): string => {
+  try {
+    return readFileSync(file, "utf8");
+  } catch (error) {
+    const message = `${file} cannot be read (${(error as NodeJS.ErrnoException).code}).`;
+    throw new CliError({ code: "gateway_auth_missing", message, fix: "Correct --password-file." });
+  }
+};
 
 /** The first signal closes the gateway in good order. A second ends the process at once. */
 const stopSignal = (): Promise<string> =>
@@ -36,7 +36,7 @@ const runGateway = async (flags: Flags, invocation: Invocation): Promise<void> =
   void stopped.then(() => listening || startup.abort());
 
   const { serveGateway } = await import("../../http/gateway.js");
-  const password = flags.passwordFile === undefined ? flags.password : await readPassword(flags.passwordFile);
+  const password = flags.passwordFile === undefined ? flags.password : readPassword(flags.passwordFile);
   const host = nodeHost({ ...invocation.options, log: writeToStderr, logLevel: flags.verbose ? "debug" : undefined });
   const serve = Effect.gen(function* () {
     yield* blameLivePlugins(invocation);

@@ -1,0 +1,69 @@
+import { formatIssues, type Issue } from "../../domain/data.js";
+import { about, type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
+import { type HookError, InvalidToolCall, ToolBlocked, ToolFailed, ToolNotFound } from "../../domain/errors.js";
+import type { Reporter } from "../../services/reporter.js";
+import type { BuiltTool } from "./toolbox.js";
+
+export const notFound = (toolName: string, fix: string): ToolNotFound =>
+  new ToolNotFound({ code: "tool_not_found", message: `Tool not available: ${toolName}`, fix, toolName });
+
+export const badArguments = (
+  toolName: string,
+  issues: ReadonlyArray<Issue>,
+  detail = formatIssues(issues, ["args"]),
+): InvalidToolCall =>
+  new InvalidToolCall({
+    code: "tool_arguments_invalid",
+    message: `Invalid arguments for ${toolName}: ${detail}`,
+    fix: "Correct the arguments. The tool list has the schema.",
+    toolName,
+    issues,
+  });
+
+export const blockedBy = (
+  pluginId: string,
+  toolName: string,
+  message: string,
+  fix = `See the rules of the plugin "${pluginId}".`,
+): ToolBlocked => new ToolBlocked({ code: "tool_blocked", message, fix, toolName, pluginId, requiresApproval: false });
+
+/** The cause is in the log. The caller gets a fixed message, since a handler's error may hold anything. */
+export const blockedByFailure = (
+  toolName: string,
+  { pluginId, fix }: Pick<HookError, "pluginId" | "fix">,
+): ToolBlocked =>
+  blockedBy(pluginId, toolName, `The call was blocked, because a check by the plugin "${pluginId}" failed.`, fix);
+
+/** Logs the failure too. */
+export const toolFailed = (
+  reporter: Reporter["Type"],
+  { name, owner }: BuiltTool,
+  problem: Problem,
+  stack?: string,
+): ToolFailed => {
+  reporter.incident(about(owner, "error", problem, `tool ${name}`), stack);
+  return new ToolFailed({
+    ...problemOf(problem),
+    message: reporter.redact(problem.message),
+    toolName: name,
+    pluginId: owner.id,
+  });
+};
+
+/** Two of the SDK's errors are the caller's fault, and not the tool's. */
+export const toolThrew = (
+  reporter: Reporter["Type"],
+  built: BuiltTool,
+  thrown: unknown,
+): InvalidToolCall | ToolBlocked | ToolFailed => {
+  const { message, location, stack } = built.owner.explain(thrown);
+  const kind = (thrown as Error | null | undefined)?.name;
+  if (kind === "ToolInputError") return badArguments(built.name, [], reporter.redact(message));
+  if (kind === "ToolAuthorizationError") return blockedBy(built.owner.id, built.name, reporter.redact(message));
+  return toolFailed(
+    reporter,
+    built,
+    { code: "tool_failed", message, fix: "See the position given, or the host's log.", location },
+    stack,
+  );
+};
