@@ -2,6 +2,7 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
+    maxWorkers: "100%",
     projects: [
       // Runs on the source and on a build of the CLI, and needs nothing but this checkout.
       {
