@@ -3,7 +3,7 @@ import type { ConfigError, StartupError } from "../../domain/errors.js";
 import { type CatalogServices, catalogLayer, type HostServices, hostLayer, type Ports } from "../../layers/host.js";
 import { type HostOptions, nodePorts } from "./node.js";
 
-export type { CatalogServices, HostServices, Ports };
+export type { CatalogServices };
 
 /** For commands that read manifests, and load plugins only when asked to. */
 export const catalogHost = (options: HostOptions): Layer.Layer<CatalogServices | Ports, ConfigError> =>

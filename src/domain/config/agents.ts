@@ -2,7 +2,7 @@ import * as Either from "effect/Either";
 import type { Issue } from "../data.js";
 import type { AgentSettings, Settings } from "./settings.js";
 
-export const normalizeAgentId = (id: string): string =>
+const normalizeAgentId = (id: string): string =>
   id
     .trim()
     .toLowerCase()

@@ -3,7 +3,7 @@ import type { Path } from "../data.js";
 import type { Problem } from "../diagnostics/diagnostic.js";
 import type { Settings } from "./settings.js";
 
-export const DEFAULT_PORT = 18_789;
+const DEFAULT_PORT = 18_789;
 
 /** What the command line or the application says. It overrides the config's `gateway` section. */
 export interface GatewayOptions {

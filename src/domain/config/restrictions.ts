@@ -18,7 +18,7 @@ const isOn = (mode: unknown): boolean => mode !== undefined && mode !== "off";
 const AGENTS = ["agents.defaults", "agents.list.*", "agents.entries.*"];
 const TOOL_SCOPES = ["tools", "agents.list.*.tools", "agents.entries.*.tools"];
 
-export const restrictions: ReadonlyArray<Restriction> = [
+const restrictions: ReadonlyArray<Restriction> = [
   {
     key: "gateway.auth.mode",
     what: "sign-in other than by token or password",

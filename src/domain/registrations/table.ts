@@ -10,7 +10,7 @@ import { sessionRows } from "./rows/sessions.js";
 import { toolRows } from "./rows/tools.js";
 
 /** One row per `register*` method. A new method is its types in `contract/`, and a row in `rows/`. */
-export const rows: Rows<RegistrationApi> = {
+const rows: Rows<RegistrationApi> = {
   ...toolRows,
   ...hookRows,
   ...commandRows,

@@ -40,7 +40,7 @@ export const normalizeResult = (returned: unknown): AgentToolResult => {
 };
 
 /** What middleware is given at most, and may give back at most. */
-export const MIDDLEWARE_LIMITS = {
+const MIDDLEWARE_LIMITS = {
   blocks: 200,
   textChars: 100_000,
   imageChars: 5_000_000,

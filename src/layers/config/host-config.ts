@@ -37,7 +37,7 @@ const unenforceableIn = ({ value, unresolved, locate }: ConfigDocument): HostCon
     .map((reference) => ({ ...unsetVariable(reference, locate), gatewayOnly: false })),
 ];
 
-export const unsetVariable = (
+const unsetVariable = (
   { path, variable }: ConfigDocument["unresolved"][number],
   locate: ConfigDocument["locate"],
 ): Problem => ({

@@ -23,8 +23,8 @@ import { buildApi, type Draft, emptyDraft } from "../bridge/plugin-api.js";
 import { ignoreRejection, isThenable } from "../bridge/plugin-call.js";
 import { type Generation, makeGenerationOpener } from "./generation.js";
 
-export const IMPORT_TIMEOUT_MS = 60_000;
-export const REGISTER_TIMEOUT_MS = 10_000;
+const IMPORT_TIMEOUT_MS = 60_000;
+const REGISTER_TIMEOUT_MS = 10_000;
 
 /** A plugin that has been imported and has registered, with nothing committed yet. */
 export type Loaded =

@@ -26,7 +26,7 @@ export const hasPrimaryModel = (config: OpenClawConfig): boolean =>
   resolveAgentModelPrimaryValue(config.agents?.defaults?.model) !== undefined;
 
 /** Entries whose references turn out to name one model are merged, the later over the earlier. */
-export const normalizeAgentModels = (models: AgentModels = {}): AgentModels => {
+const normalizeAgentModels = (models: AgentModels = {}): AgentModels => {
   const merged = new Map<string, Open>();
   for (const [written, entry] of Object.entries(models)) {
     const ref = normalizeModelRef(written);
