@@ -28,6 +28,20 @@ export const setIn = (value: unknown, [key, ...rest]: Path, next: unknown): unkn
 export const childrenOf = (value: unknown): ReadonlyArray<readonly [string | number, unknown]> =>
   Array.isArray(value) ? [...value.entries()] : isRecord(value) ? Object.entries(value) : [];
 
+/** The paths in `value` that a dotted pattern names. */
+export const expandPattern = (value: unknown, pattern: string): ReadonlyArray<Path> =>
+  pattern.split(".").reduce<ReadonlyArray<Path>>(
+    (paths, step) =>
+      paths.flatMap((path) =>
+        childrenOf(getIn(value, path))
+          .filter(([key]) => step === "*" || String(key) === step)
+          .map(([key]) => [...path, key]),
+      ),
+    [[]],
+  );
+
+export const startsWith = (path: Path, start: Path): boolean => start.every((key, index) => key === path[index]);
+
 /** Also true of a cycle, and never recurses deeper than `limit`. */
 export const nestsDeeperThan = (value: unknown, limit: number): boolean =>
   typeof value === "object" &&

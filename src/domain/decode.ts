@@ -21,7 +21,10 @@ export const toIssues = (formatted: ReadonlyArray<FormattedIssue>): ReadonlyArra
     if (expected === "undefined") continue;
     const message =
       expected === undefined
-        ? issue.message.replace(/^is missing$/, "is required").replace(/^is unexpected.*/s, "is not allowed")
+        ? issue.message
+            .replace(/^Unable to decode .* into /s, "must hold ")
+            .replace(/^is missing$/, "is required")
+            .replace(/^is unexpected.*/s, "is not allowed")
         : `${earlier ? `${earlier.message} or` : "must be"} ${plainly(expected)}`;
     issues.set(formatPath(path), { path, message });
   }

@@ -51,7 +51,7 @@ export class ToolBlocked extends Data.TaggedError("ToolBlocked")<
 > {}
 
 export class ToolFailed extends Data.TaggedError("ToolFailed")<
-  Problem & { readonly toolName: string; readonly pluginId: string }
+  Problem & { readonly toolName: string; readonly pluginId: string; readonly cause?: unknown }
 > {}
 
 export class HostClosed extends Data.TaggedError("HostClosed")<Problem> {

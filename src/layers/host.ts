@@ -10,6 +10,7 @@ import type { LogSink } from "../services/log-sink.js";
 import type { ModuleLoader } from "../services/module-loader.js";
 import type { PluginCatalog } from "../services/plugin-catalog.js";
 import type { PluginSource } from "../services/plugin-source.js";
+import type { PluginStatus } from "../services/plugin-status.js";
 import type { Plugins } from "../services/plugins.js";
 import type { Processes } from "../services/processes.js";
 import type { RegistrationModes } from "../services/registration-modes.js";
@@ -22,6 +23,7 @@ import { hostConfigLayer } from "./config/host-config.js";
 import { hookDecisionsLayer } from "./hooks/hook-decisions.js";
 import { inspectorLayer } from "./plugins/inspector.js";
 import { pluginCatalogLayer } from "./plugins/plugin-catalog.js";
+import { pluginStatusLayer } from "./plugins/plugin-status.js";
 import { type LiveMode, pluginsLayer } from "./plugins/plugins.js";
 import { registrationModesLayer } from "./plugins/registration-modes.js";
 import { reporterLayer } from "./reporter.js";
@@ -33,21 +35,24 @@ export type Ports = ConfigSource | Environment | LogSink | ModuleLoader | Plugin
 /** The services that have run no plugin code by the time they are built. */
 export type CatalogServices = HostConfig | Inspector | PluginCatalog | RegistrationModes | Reporter;
 
-export type HostServices = CatalogServices | Activity | HookDecisions | Plugins | Tools;
+export type HostServices = CatalogServices | Activity | HookDecisions | Plugins | PluginStatus | Tools;
 
 export const catalogLayer: Layer.Layer<CatalogServices, ConfigError, Ports> = Layer.merge(
   inspectorLayer,
   registrationModesLayer,
 ).pipe(Layer.provideMerge(pluginCatalogLayer), Layer.provideMerge(reporterLayer), Layer.provideMerge(hostConfigLayer));
 
-/** A whole host, with the ports left open. It closes from the top down, so work drains before plugins are let go. */
-export const hostLayer = (mode: LiveMode = "full"): Layer.Layer<HostServices, StartupError, Ports> =>
+/** It closes from the top down, so work drains before plugins are let go. */
+export const hostLayerIn = (mode: LiveMode): Layer.Layer<HostServices, StartupError, Ports> =>
   // Fresh, because Effect shares a layer among all who name it, and two hosts must share nothing.
   Layer.fresh(
-    toolsLayer.pipe(
+    Layer.merge(toolsLayer, pluginStatusLayer).pipe(
       Layer.provideMerge(hookDecisionsLayer),
       Layer.provideMerge(activityLayer),
       Layer.provideMerge(pluginsLayer(mode)),
       Layer.provideMerge(catalogLayer),
     ),
   );
+
+/** A whole host, with the ports left open. */
+export const hostLayer = (): Layer.Layer<HostServices, StartupError, Ports> => hostLayerIn("full");

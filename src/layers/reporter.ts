@@ -29,7 +29,11 @@ export const reporterLayer: Layer.Layer<Reporter, never, Environment | HostConfi
     });
     const log = (record: LogRecord): void => {
       if (isMuted(record.level)) return;
-      sink.write({ ...record, message: clean(record.message), ...(record.stack && { stack: clean(record.stack) }) });
+      try {
+        sink.write({ ...record, message: clean(record.message), ...(record.stack && { stack: clean(record.stack) }) });
+      } catch {
+        // A broken log has nowhere to be reported, and must not break the work that was being logged.
+      }
     };
     const logDiagnostic = (diagnostic: Diagnostic, stack?: string): void =>
       log({

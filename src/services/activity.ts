@@ -17,7 +17,9 @@ export class Activity extends Context.Tag("chela/Activity")<
     readonly admit: <A, E>(work: Effect.Effect<A, E>) => Effect.Effect<A, E | HostClosed>;
     /** For what admitted work sets off and does not wait for. It starts at once, and closing waits for it too. */
     readonly background: (work: Effect.Effect<unknown, unknown>) => void;
-    /** For finalizers: waits for `idle`, for as long as closing waits, even in a fiber that has been interrupted. */
+    /** Refuses new work from now on, and starts the time that all drains share. Closing does it in any case. */
+    readonly beginClosing: Effect.Effect<void>;
+    /** For finalizers: waits for `idle`, for what is left of that time, even in a fiber that has been interrupted. */
     readonly drain: (idle: Effect.Effect<void>) => Effect.Effect<void>;
     /** `expire` is called at most once for each `start`, on Effect's `Clock`. */
     readonly watch: (expire: (why: "timeout" | "closed") => void) => Watch;

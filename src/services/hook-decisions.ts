@@ -14,23 +14,23 @@ import type {
   ToolResultMiddlewareEvent,
   TrustedToolPolicyDecision,
 } from "../domain/contract/tools.js";
-import type { HookError, HostClosed } from "../domain/errors.js";
+import type { HookError, HostClosed, RequiredPluginError } from "../domain/errors.js";
 import type { Decision } from "../domain/hooks/rule.js";
 
 /**
- * Runs the handlers of the plugins that are loaded, by the hook's row, and gives their merged answer. It does not act
- * on that answer, and loads no waiting plugin. A failure on a hook that fails closed is a `HookError`.
+ * Runs plugins' handlers by the hook's row, and gives their merged answer. It does not act on that answer. A failure on
+ * a hook that fails closed is a `HookError`.
  */
 export class HookDecisions extends Context.Tag("chela/HookDecisions")<
   HookDecisions,
   {
-    /** `pluginId` runs only that plugin's handlers. */
+    /** First loads the waiting plugins that may have handlers. `pluginId` runs only that plugin's handlers. */
     readonly run: <Name extends PluginHookName>(
       name: Name,
       event: HookEvent<Name>,
       context: HookContext<Name>,
       options?: { readonly pluginId?: string },
-    ) => Effect.Effect<Decision<HookResult<Name>>, HookError | HostClosed>;
+    ) => Effect.Effect<Decision<HookResult<Name>>, HookError | HostClosed | RequiredPluginError>;
     readonly has: (name: PluginHookName) => boolean;
     /** Starts the handlers, and does not wait for them. */
     readonly notify: <Name extends PluginHookName>(

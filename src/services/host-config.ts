@@ -5,7 +5,7 @@ import type { Settings } from "../domain/config/settings.js";
 import type { OpenClawConfig } from "../domain/contract/values.js";
 import type { Path } from "../domain/data.js";
 import type { Diagnostic, Problem } from "../domain/diagnostics/diagnostic.js";
-import type { ConfigError } from "../domain/errors.js";
+import type { ConfigError, HostClosed } from "../domain/errors.js";
 import type { ConfigDocument } from "./config-source.js";
 
 export interface AgentFolders {
@@ -28,7 +28,7 @@ export class HostConfig extends Context.Tag("chela/HostConfig")<
     /** Gives `edit` a copy of the config, and stores what it makes of it. Edits run one at a time. */
     readonly update: <E>(
       edit: (draft: OpenClawConfig) => Effect.Effect<OpenClawConfig, E>,
-    ) => Effect.Effect<OpenClawConfig, E | ConfigError>;
+    ) => Effect.Effect<OpenClawConfig, E | ConfigError | HostClosed>;
     /** By default under this config; plugins may ask about another. */
     readonly foldersOf: (agentId: string, config?: OpenClawConfig) => AgentFolders;
     /** Access rules that cannot be honoured. A host that runs plugins, or one that listens, stops on these. */

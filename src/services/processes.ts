@@ -2,7 +2,7 @@ import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type { CommandOptions, CommandResult } from "../domain/contract/runtime.js";
 
-/** Port: runs programs for plugins, never through a shell. Closing the host stops those that still run. */
+/** Port: runs programs for plugins, never through a shell. Closing the host stops those that still run, and waits for them. */
 export class Processes extends Context.Tag("chela/Processes")<
   Processes,
   {

@@ -91,3 +91,9 @@ it("writes all of a big result into a pipe, and ends quietly if the reader leave
   expect(json.result.details.n).toBe("100000000000000000000");
   expect(await left.ended).toMatchObject({ code: 0, stderr: expect.not.stringContaining("EPIPE") });
 });
+
+it("fails, and says so as JSON, when a plugin ends the process", async () => {
+  const { chela } = user({ quitter: { source: "process.exit(0);" } });
+  const { code, json } = await chela("tools list --json");
+  expect([code, json.error.code]).toEqual([1, "plugin_crashed"]);
+});

@@ -37,6 +37,17 @@ describe("a key that restricts access, and is not enforced", () => {
     expect(await (await startHost({ config })).diagnostics()).toEqual([]);
   });
 
+  it.each([
+    [{ tools: { denny: ["exec"] } }, "deny"],
+    [{ plugins: { alow: ["p"] } }, "allow"],
+    [{ agents: { list: [{ id: "a", tools: { Profile: "minimal" } }] } }, "profile"],
+  ])("the misspelt rule in %j stops it too", async (config, meant) => {
+    expect(await refusal(startHost({ config }))).toMatchObject({
+      code: "config_invalid",
+      fix: `Did you mean "${meant}"?`,
+    });
+  });
+
   it("a deny-list with an unset variable stops it too", async () => {
     expect(await refusal(startHost({ config: { tools: { deny: ["${DENIED}"] } } }))).toMatchObject({
       code: "config_env_missing",
@@ -56,6 +67,11 @@ describe("a config that cannot be used", () => {
       "{ tools: { allow: ['a'],\n  alsoAllow: ['b'] } }",
       "config_invalid",
       ":2:3: tools.alsoAllow cannot stand beside allow",
+    ],
+    [
+      "{ agents: { list: [{ id: 'A' }], entries: { a: {} } } }",
+      "config_invalid",
+      ":1:45: agents.entries.a has the same id as agents.list[0]",
     ],
     ["{ gateway: { port: 70000 } }", "config_invalid", ":1:14: gateway.port must be a whole number from 0 to 65535."],
     ["{\n  tools: {", "config_syntax", ":2:11: The file is cut short"],

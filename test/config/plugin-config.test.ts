@@ -162,7 +162,7 @@ describe("a plugin that edits the config", () => {
       env,
       ...(typeof options === "function" ? options(file) : options),
     });
-    return { host, config: api.runtime.config, read: () => readFileSync(file, "utf8") };
+    return { host, logger: api.logger, config: api.runtime.config, read: () => readFileSync(file, "utf8") };
   };
 
   it("changes only what it meant to, in every spelling, and sees its edits", async () => {
@@ -200,6 +200,22 @@ describe("a plugin that edits the config", () => {
       ),
     ).toMatchObject({ code: "config_invalid" });
     expect(read()).toBe(text);
+  });
+
+  it("cannot store a key that stops start-up, nor anything once the host is closed", async () => {
+    const { host, config, read } = await start();
+    const nextConfig = { ...config.current(), tools: { byProvider: { acme: { deny: ["t"] } } } };
+    expect((await refusal(config.replaceConfigFile({ nextConfig }))).code).toBe("config_unsupported");
+    await host.close();
+    expect((await refusal(config.replaceConfigFile({ nextConfig: {} }))).code).toBe("host_closed");
+    expect(read()).toBe(text);
+  });
+
+  it("has a secret that it stores kept out of the log", async () => {
+    const { host, config, logger } = await start();
+    await config.replaceConfigFile({ nextConfig: { ...config.current(), mine: { apiKey: "fresh-secret" } } });
+    logger.info("stored fresh-secret");
+    expect(host.logs.at(-1).message).toBe("stored ***");
   });
 
   it("cannot write OpenClaw's file", async () => {

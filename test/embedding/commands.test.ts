@@ -44,7 +44,8 @@ describe("a command that a plugin runs", () => {
   it("that cannot start rejects with a plain error", async () => {
     const { run } = await start();
     expect((await refusal(run(["no-such-program-here"], 1000))).code).toBe("ENOENT");
-    expect((await refusal(run([], 1000))).code).toBe("ERR_INVALID_ARG_VALUE");
+    expect((await refusal(run([], 1000))).message).toBe("argv must not be empty.");
+    expect((await refusal(run(idle, { timeoutMs: "500" }))).message).toBe("options.timeoutMs must be a number.");
   });
 
   it("is stopped by its signal, and when the host closes", async () => {
@@ -53,7 +54,8 @@ describe("a command that a plugin runs", () => {
     const left = run(idle, {});
     expect(await run(idle, { signal: AbortSignal.abort() })).toMatchObject(stopped);
     await host.close();
-    expect(await left).toMatchObject(stopped);
+    expect(await Promise.race([left, new Promise(setImmediate)])).toMatchObject(stopped);
+    expect((await refusal(run(idle, {}))).code).toBe("host_closed");
   });
 
   effectIt.effect.each([

@@ -87,6 +87,26 @@ describe("a host", () => {
     expect((await refusal(host.tools.list())).code).toBe("host_closed");
   });
 
+  it("refuses calls as soon as it begins to close, also while its gateway drains", async () => {
+    const host = await startHost({ tools: [echoTool("t")] });
+    await host.listen({ port: 0, token: "secret" });
+    const closing = host.close();
+    expect((await refusal(host.tools.invoke("t"))).code).toBe("host_closed");
+    await closing;
+  });
+
+  it.each([
+    [() => startHost({ plugins: "./x" }), "options.plugins must be a list."],
+    [() => startHost({ plugins: [undefined] }), "options.plugins[0] must be a path, { path } or { entry }."],
+    [() => startHost({ logLevel: "loud" }), 'options.logLevel must be "debug" or "info" or "warn" or "error".'],
+    [async () => (await startHost()).tools.invoke(), "name must be a string."],
+    [async () => (await startHost()).tools.list({ agentId: 5 }), "caller.agentId must be a string."],
+    [async () => (await startHost()).listen({ token: 123456 }), "options.token must be a string."],
+  ])("that is called wrongly says which argument is at fault (%#)", async (call, message) => {
+    const error = await refusal(call());
+    expect([error.code, error.message]).toEqual(["request_invalid", message]);
+  });
+
   it("installs no process handler, and writes nothing to standard output", async () => {
     const handlers = () =>
       ["uncaughtException", "unhandledRejection", "SIGINT", "SIGTERM", "exit"].map((name) =>
@@ -119,7 +139,7 @@ describe("a host", () => {
     expect(host.plugins.registrations("registerService")[0].args[0]).toBe(service);
     expect(service.start).not.toHaveBeenCalled();
     expect(await host.hooks.run("resolve_exec_env", { toolName: "exec", host: "gateway" }, {})).toEqual({ A: "1" });
-    expect((await refusal(host.hooks.run("nope", {}, {}))).code).toBe("hook_unknown");
+    expect((await refusal(host.hooks.run("nope", {}, {}))).message).toBe("name must be a hook's name.");
   });
 });
 

@@ -78,6 +78,15 @@ describe("which entry is loaded", () => {
     ]);
   });
 
+  it("a plugin gets zod from the SDK, with a portability warning", async () => {
+    const source = `import { z } from "openclaw/plugin-sdk/zod"; export default (api) => api.logger.info(z.string().parse("ok"));`;
+    const host = await startHost(loading(writePlugin(scratch(), "p", { source })));
+    expect(host.logs.map(({ message, diagnostic }) => diagnostic?.code ?? message)).toEqual([
+      "plugin_not_portable",
+      "ok",
+    ]);
+  });
+
   it("a package under an old product name loads, with a portability warning", async () => {
     const dir = scratch({
       "package.json": { type: "module", clawdbot: { extensions: ["./main.js"] } },
@@ -203,6 +212,12 @@ describe("a faulty package is set aside before its code runs, and its sibling se
     expect(wire.tripped()).toBe(false);
   });
 
+  it("an installed package that names no entry", async () => {
+    const stateDir = scratch();
+    writePlugin(join(stateDir, "extensions"), "p", { openclaw: { extensions: undefined } });
+    expect(await errorOf(await startHost({ stateDir }), "p")).toMatchObject({ code: "package_invalid" });
+  });
+
   it("the reserved id", async () => {
     expect((await errorOf(await startHost(loading(writePlugin(scratch(), "node-mcp"))), "node-mcp")).message).toMatch(
       /id is reserved/,
@@ -319,6 +334,15 @@ describe("where plugins are found", () => {
       location: { line: 2, column: 3 },
     });
     expect(await toolNames(host)).toEqual(["t"]);
+  });
+
+  it("a broken link in a folder of plugins is reported", async () => {
+    const dir = scratch();
+    symlinkSync(join(dir, "gone"), join(dir, "policy"));
+    writePlugin(dir, "p");
+    expect(await (await startHost(loading(dir))).diagnostics()).toMatchObject([
+      { message: expect.stringContaining("policy does not exist") },
+    ]);
   });
 
   it("a path that the application names must be there", async () => {

@@ -68,6 +68,22 @@ describe("a plugin that waits", () => {
     expect(await refusal(host.tools.invoke("own"))).toMatchObject({ code: "tool_blocked", pluginId: "p" });
   });
 
+  it("loads before a hook is fired, if it declares hooks", async () => {
+    const register = (api) => api.on("before_install", () => ({ block: true }));
+    const host = await startHost({
+      plugins: [inline("p", register, { activation: { onStartup: false, onCapabilities: ["hook"] } })],
+    });
+    expect(await host.hooks.run("before_install", {}, {})).toEqual({ block: true });
+  });
+
+  it("is warned about, if it guards calls without declaring that", async () => {
+    const host = await startHost({ plugins: [inline("p", block, { ...waits, contracts: { tools: ["late"] } })] });
+    await host.tools.list();
+    expect(await host.diagnostics()).toMatchObject([
+      { level: "warn", fix: expect.stringContaining("activation.onCapabilities") },
+    ]);
+  });
+
   it("blocks every call from then on, if it guards tools and turns out to be broken", async () => {
     const execute = vi.fn();
     const host = await startHost({
@@ -100,6 +116,47 @@ describe("a required plugin", () => {
         config: required,
       }),
       /does not list "rule"/,
+    ],
+    [
+      "has its guarding hook refused",
+      () => ({
+        plugins: [inline("p", (api) => api.on("before_tool_call", () => {}, { matcher: ["*"] }))],
+        config: required,
+      }),
+      /matcher/,
+    ],
+    [
+      "has its middleware refused",
+      () => ({ plugins: [inline("p", (api) => api.registerAgentToolResultMiddleware(() => {}))], config: required }),
+      /agentToolResultMiddleware/,
+    ],
+    [
+      "has two policies of one id",
+      () => ({ plugins: [inline("p", (api) => [1, 2].map(() => policy(() => {})(api)), guards)], config: required }),
+      /already registered/,
+    ],
+    [
+      "never registers its policy",
+      () => ({ plugins: [inline("p", () => {}, guards)], config: required }),
+      /ended without it/,
+    ],
+    [
+      "guards tools, by a manifest that is not UTF-8",
+      () => ({
+        plugins: [
+          writePlugin(scratch(), "dir", {
+            files: {
+              "openclaw.plugin.json": Buffer.from(`\uFEFF${JSON.stringify({ id: "p", ...guards })}`, "utf16le"),
+            },
+          }),
+        ],
+      }),
+      /not UTF-8/,
+    ],
+    [
+      "misspells its guarding hook",
+      () => ({ plugins: [inline("p", (api) => api.on("before_toolcall", () => {}))], config: required }),
+      /Did you mean/,
     ],
     ["is not found", () => ({ config: required }), /not found/],
     [

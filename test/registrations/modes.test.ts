@@ -144,11 +144,26 @@ it.scoped("takes a discovery snapshot without touching the live registry, its di
 );
 
 it.scoped.each([
-  [{ activation: { onCapabilities: ["hook"] } }, ["on"]],
-  [{}, []],
+  [{ activation: { onCapabilities: ["hook"] } }, ["on", "on"]],
+  [{}, ["on"]],
 ])("looks in full mode for hooks that tool-discovery did not yield, under the manifest %j", ([manifest, kept]) =>
   Effect.gen(function* () {
-    const register = (api) => api.registrationMode === "full" && api.on("before_tool_call", f);
+    const register = (api) => {
+      api.on("after_tool_call", f);
+      if (api.registrationMode === "full") api.on("before_tool_call", f);
+    };
     expect((yield* load([inline("p", register, manifest)], "tool-discovery")).kept()).toEqual(kept);
+  }),
+);
+
+it.scoped("looks in full mode for declared middleware too, although a policy has turned up", () =>
+  Effect.gen(function* () {
+    const register = (api) => {
+      api.registerTrustedToolPolicy({ id: "x", description: "d", evaluate: f });
+      if (api.registrationMode === "full") api.registerAgentToolResultMiddleware(f);
+    };
+    const contracts = { trustedToolPolicies: ["x"], agentToolResultMiddleware: ["openclaw", "codex"] };
+    const loaded = yield* load([inline("p", register, { contracts })], "tool-discovery");
+    expect(loaded.kept()).toContain("registerAgentToolResultMiddleware");
   }),
 );

@@ -63,6 +63,13 @@ it("a tool on an Effect schema gets decoded values, while hooks see the JSON", a
   expect((await refusal(host.tools.invoke("t", { n: "3" }))).message).toContain("args.n must be even");
 });
 
+it("an Effect schema that cannot decode, or throws, refuses the arguments without quoting them", async () => {
+  const url = Schema.String.pipe(Schema.filter((text) => new URL(text).protocol === "https:"));
+  const host = await taking(Schema.Struct({ n: Schema.optional(Schema.NumberFromString), url: Schema.optional(url) }));
+  expect((await refusal(host.tools.invoke("t", { n: "hush" }))).message).toMatch(/args\.n must hold a number$/);
+  expect((await refusal(host.tools.invoke("t", { url: "nope" }))).code).toBe("tool_arguments_invalid");
+});
+
 const draft = (name) =>
   name === "draft-07" ? "http://json-schema.org/draft-07/schema#" : `https://json-schema.org/draft/${name}/schema`;
 const pair = [{ type: "string" }, { type: "integer" }];
@@ -89,6 +96,23 @@ describe.each([
   ["an unknown format", {}, { type: "string", format: "sku" }, "anything", 1],
   ["unknown keywords", { id: "old", "x-order": 1 }, { type: "string", sensitive: true }, "a", 1],
   ["a draft-03 required", {}, { type: "string", required: true }, "a", 1],
+  [
+    "a constant that looks like one",
+    {},
+    { const: { type: "x", required: true } },
+    { type: "x", required: true },
+    { type: "x" },
+  ],
+  ["nullable beside a union", {}, { nullable: true, anyOf: [{ type: "string" }, { type: "null" }] }, null, 1],
+  ["a draft-04 bound", {}, { type: "number", minimum: 0, exclusiveMinimum: true }, 1, 0],
+  ["an empty enum", {}, { properties: { a: { enum: [] } } }, {}, { a: 1 }],
+  [
+    "a repeated $id",
+    {},
+    { properties: { a: { $id: "S", type: "string" }, b: { $id: "S", type: "string" } } },
+    { b: "x" },
+    { b: 1 },
+  ],
   ["a pattern with a needless escape", {}, { type: "string", pattern: "^[\\w\\_]+$" }, "a_b", "a b"],
   ["a pattern with Unicode classes", {}, { type: "string", pattern: "^\\p{L}+$" }, "größe", "1"],
   ["a decimal step", {}, { type: "number", multipleOf: 0.1 }, 0.3, 0.35],
@@ -137,6 +161,11 @@ describe("arguments", () => {
   it("pass through prepareArguments first", async () => {
     const host = await taking({ required: ["query"] }, { prepareArguments: ({ q }) => ({ query: q }) });
     expect((await host.tools.invoke("t", { q: "x" })).details).toEqual({ query: "x" });
+  });
+
+  it("are refused when prepareArguments is async", async () => {
+    const host = await taking({}, { prepareArguments: () => Promise.reject(new Error("late")) });
+    expect((await refusal(host.tools.invoke("t"))).message).toBe("prepareArguments returned a promise.");
   });
 
   it("that miss a union are told its choices at once", async () => {

@@ -114,6 +114,25 @@ describe("a call", () => {
     expect(await observed.promise).toMatchObject({ error: "The call was aborted." });
   });
 
+  it("gives a result that no observer can change", async () => {
+    const host = await hostWith(echoTool("t"), (api) =>
+      api.on("after_tool_call", ({ result }) => result.content.pop()),
+    );
+    expect((await host.tools.invoke("t")).content).toEqual(text("t"));
+  });
+
+  it("ends although the log throws", async () => {
+    const log = () => {
+      throw new Error("no log");
+    };
+    const host = await hostWith(
+      echoTool("t"),
+      (api) => api.on("before_tool_call", () => Promise.reject(new Error("no"))),
+      { log },
+    );
+    expect((await refusal(host.tools.invoke("t"))).code).toBe("tool_blocked");
+  });
+
   it("does not wait for observers, nor fail with them", async () => {
     const slow = deferred();
     const host = await hostWith(echoTool("t"), (api) => {
@@ -146,6 +165,11 @@ describe("a refused call never reaches the tool", () => {
       hook(() => ({ requireApproval: approval })),
       { code: "tool_approval_required", message: "It deletes things.", requiresApproval: true },
     ],
+    ...[{ priority: "10" }, { priority: Infinity }, 10].map((options): any => [
+      `a hook with the options ${JSON.stringify(options)} blocks`,
+      (api) => api.on("before_tool_call", () => ({ block: true }), options),
+      { code: "tool_blocked" },
+    ]),
     [
       "a policy disallows",
       (api) => policy(api, () => ({ allow: false, reason: "never" })),
@@ -226,6 +250,16 @@ describe("a tool that fails", () => {
     },
   );
 
+  it("hands the application its own error, and never a plugin's", async () => {
+    const error = new Error("no");
+    const execute = () => Promise.reject(error);
+    const host = await hostWith(echoTool("own", { execute }), (api) =>
+      api.registerTool(echoTool("theirs", { execute })),
+    );
+    expect((await refusal(host.tools.invoke("own"))).cause).toBe(error);
+    expect((await refusal(host.tools.invoke("theirs"))).cause).toBeUndefined();
+  });
+
   it("on a runtime member that Chela lacks names the member", async () => {
     const register = (api) => api.registerTool(echoTool("t", { execute: () => api.runtime.tts.speak("hi") }));
     const host = await startHost({ plugins: [inline("p", register)] });
@@ -265,6 +299,12 @@ describe("a result", () => {
     expect(middleware.mock.calls[0][0].result.content).toEqual(content);
   });
 
+  it("passes a bundled plugin's middleware, which needs no manifest", async () => {
+    const register = (api) => api.registerAgentToolResultMiddleware(() => ({ result: { content: text("masked") } }));
+    const host = await startHost({ tools: [echoTool("t")], plugins: [inline("own", register, {}, true)] });
+    expect((await host.tools.invoke("t")).content).toEqual(text("masked"));
+  });
+
   it("is withheld when middleware fails", async () => {
     const host = await hostWith(echoTool("t"), (api) =>
       api.registerAgentToolResultMiddleware(() => Promise.reject(new Error("no"))),
@@ -286,6 +326,15 @@ describe("a result", () => {
       code: "tool_output_invalid",
       message: expect.stringContaining("details.n must be integer"),
     });
+  });
+
+  it("that was trimmed for middleware says so, when that breaks its output schema", async () => {
+    const host = await hostWith(echoTool("t", { outputSchema }), (api) =>
+      api.registerAgentToolResultMiddleware(() => {}),
+    );
+    expect((await refusal(host.tools.invoke("t", { n: 1, more: "x".repeat(100_000) }))).fix).toContain(
+      "limits of result middleware",
+    );
   });
 
   it.each([{ type: "thing" }, { properties: 5 }, "text", { $ref: "#/nowhere" }])(

@@ -61,6 +61,13 @@ const stall = async (): Promise<never> => {
 export const main = async (argv: ReadonlyArray<string>): Promise<never> => {
   const end = argv.indexOf("--");
   const terminal = new Terminal(argv.slice(0, end < 0 ? undefined : end).includes("--json"));
+  terminal.onForeignExit(() => {
+    const message = "A plugin ended the process with process.exit().";
+    process.exitCode = fail(
+      new CliError({ code: "plugin_crashed", message, fix: "Disable plugins in turn to find it." }),
+      terminal,
+    );
+  });
   const code = await Promise.race([dispatch(argv, terminal, new StrayFaults()), stall()]).then(
     () => Number(process.exitCode ?? 0),
     (thrown: unknown) => fail(thrown, terminal),

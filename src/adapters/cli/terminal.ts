@@ -5,6 +5,7 @@ import { toJson } from "../../domain/tools/result.js";
 export class Terminal {
   private readonly write = process.stdout.write.bind(process.stdout);
   private handedOver = false;
+  private exiting = false;
 
   constructor(readonly wantsJson: boolean) {
     // One function for good, since a plugin may keep it from import until its command runs.
@@ -16,6 +17,11 @@ export class Terminal {
     }) as typeof this.write;
     // A reader such as `head` may stop listening.
     for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  }
+
+  /** Calls `listener` if something other than `exit`, or a plugin's own command, ends the process. */
+  onForeignExit(listener: () => void): void {
+    process.on("exit", () => this.exiting || this.handedOver || listener());
   }
 
   /** For a plugin's own command, whose output is the answer. */
@@ -38,6 +44,7 @@ export class Terminal {
 
   /** Exits once all is written, whatever timers and sockets plugins have left open. */
   async exit(code: number): Promise<never> {
+    this.exiting = true;
     await Promise.all([
       new Promise((done) => this.write("", done)),
       new Promise((done) => process.stderr.write("", done)),

@@ -94,12 +94,18 @@ export const resolveEntryFiles = (
   };
 
   const { runtimeExtensions, setupEntry, runtimeSetupEntry } = block;
-  const extensions = block.extensions?.length ? block.extensions : [scriptNamed(names, "index") ?? []].flat();
+  // An installed package has to name its entries. A bare folder, or one that the user points at, may have an index file.
+  const installed = origin === "global" && names.includes("package.json");
+  const extensions = block.extensions?.length
+    ? block.extensions
+    : installed
+      ? []
+      : [scriptNamed(names, "index") ?? []].flat();
   if (extensions.length === 0) {
     const fix = 'Add "openclaw": { "extensions": ["./index.js"] } to package.json.';
     return Either.left({
       code: "package_invalid",
-      message: "The package names no entry, and has no index file.",
+      message: "The package names no entry.",
       fix,
       location: locate([]),
     });

@@ -1,5 +1,6 @@
-import { readdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
+import { separate } from "effect/Array";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
@@ -25,58 +26,43 @@ export interface DiscoveryOptions {
 
 const isScript = (name: string): boolean => SCRIPT_EXTENSIONS.includes(extname(name)) && !/\.d\.[cm]?ts$/.test(name);
 
-/** The plugins at a path: a file, a plugin's folder, or a folder of plugins. */
-const scan = (path: string, origin: Origin, handedIn: boolean, nested = false): ReadonlyArray<Candidate> => {
-  const real = realpathSync.native(path);
-  if (!statSync(real).isDirectory()) {
-    const root = dirname(real);
-    if (nested && !isScript(real)) return [];
-    // Naming the manifest, or package.json, names the plugin.
+const noPlugin = (path: string, why: string): Problem => ({
+  code: "plugin_path_missing",
+  message: `The plugin path ${path} ${why}.`,
+  fix: "Name the folder that holds openclaw.plugin.json.",
+});
+
+type Found = ReadonlyArray<Either.Either<Candidate, Problem>>;
+
+/** The plugins at a path, which is a file, a plugin's folder or a folder of plugins; and what could not be read there. */
+const scan = (path: string, origin: Origin, handedIn: boolean, nested = false): Found => {
+  try {
+    const real = realpathSync.native(path);
+    if (!statSync(real).isDirectory()) {
+      if (nested && !isScript(real)) return [];
+      // Naming the manifest, or package.json, names the plugin.
+      const folder = { root: dirname(real), names: readdirSync(dirname(real)), origin };
+      return [Either.right(readPluginPackage(folder, handedIn, isScript(real) ? basename(real) : undefined))];
+    }
+    const folder = { root: real, names: readdirSync(real), origin };
+    if (looksLikePlugin(folder, nested)) return [Either.right(readPluginPackage(folder, handedIn))];
+    if (nested && !basename(path).startsWith("@")) return [];
+    const names = folder.names.filter((name) => !isLeftover(name)).sort();
+    return names.flatMap((name) => scan(join(real, name), origin, handedIn, true));
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
     return [
-      readPluginPackage(
-        { root, names: readdirSync(root), origin },
-        handedIn,
-        isScript(real) ? basename(real) : undefined,
+      Either.left(
+        noPlugin(path, code === "ENOENT" || code === "ENOTDIR" ? "does not exist" : `cannot be read (${code})`),
       ),
     ];
   }
-  const folder = { root: real, names: readdirSync(real), origin };
-  if (looksLikePlugin(folder, nested)) return [readPluginPackage(folder, handedIn)];
-  if (nested && !basename(path).startsWith("@")) return [];
-  return folder.names
-    .filter((name) => !isLeftover(name))
-    .sort()
-    .flatMap((name) =>
-      Either.getOrElse(
-        Either.try(() => scan(join(real, name), origin, handedIn, true)),
-        () => [],
-      ),
-    );
 };
 
 /** For a path that the user named, where finding nothing is a mistake. */
-const scanNamed = (
-  path: string,
-  origin: Origin,
-  handedIn: boolean,
-): Either.Either<ReadonlyArray<Candidate>, Problem> => {
-  const missing = (why: string): Problem => ({
-    code: "plugin_path_missing",
-    message: `The plugin path ${path} ${why}.`,
-    fix: "Name the folder that holds openclaw.plugin.json.",
-  });
-  return Either.try({
-    try: () => scan(path, origin, handedIn),
-    catch: (error) => {
-      const { code } = error as NodeJS.ErrnoException;
-      return missing(code === "ENOENT" || code === "ENOTDIR" ? "does not exist" : `cannot be read (${code})`);
-    },
-  }).pipe(
-    Either.filterOrLeft(
-      (found) => found.length > 0,
-      () => missing("holds no plugin"),
-    ),
-  );
+const scanNamed = (path: string, origin: Origin, handedIn: boolean): Found => {
+  const found = scan(path, origin, handedIn);
+  return found.length > 0 ? found : [Either.left(noPlugin(path, "holds no plugin"))];
 };
 
 export const pluginSourceLayer = ({
@@ -90,31 +76,35 @@ export const pluginSourceLayer = ({
         const given = typeof input === "string" ? { path: input } : input;
         if (!("path" in given)) return Either.map(inlineCandidate(given, index), (candidate) => [candidate]);
         const origin = "bundled" in given && given.bundled ? "bundled" : "config";
-        return Either.mapLeft(scanNamed(resolvePath(process.cwd(), given.path), origin, true), ConfigError.from);
+        return Either.mapLeft(
+          Either.all(scanNamed(resolvePath(process.cwd(), given.path), origin, true)),
+          ConfigError.from,
+        );
       };
 
       return {
         applicationTools: tools,
         discover: ({ paths, workspaceDir, configFile }) =>
           Effect.gen(function* () {
-            const found = (yield* Either.all(plugins.map(handedIn))).flat();
-            const problems: Problem[] = [];
-            for (const { path, locate } of paths) {
-              const scanned = scanNamed(resolvePath(configDir, path), "config", false);
-              if (Either.isRight(scanned)) found.push(...scanned.right);
-              else problems.push({ ...scanned.left, location: locate() });
-            }
+            const named = (yield* Either.all(plugins.map(handedIn))).flat();
             const roots: ReadonlyArray<readonly [string, Origin]> = [
               [join(workspaceDir, ".openclaw", "extensions"), "workspace"],
-              [join(stateDir, "extensions"), "global"],
-              ...(configFile ? [[join(configDir, "extensions"), "global"] as const] : []),
+              ...[...new Set([stateDir, configFile ? configDir : stateDir])].map(
+                (dir) => [join(dir, "extensions"), "global"] as const,
+              ),
             ];
-            for (const [root, origin] of roots)
-              found.push(...Either.getOrElse(scanNamed(root, origin, false), () => []));
+            const [problems, others] = separate([
+              ...paths.flatMap(({ path, locate }) =>
+                scanNamed(resolvePath(configDir, path), "config", false).map(
+                  Either.mapLeft((problem) => ({ ...problem, location: locate() })),
+                ),
+              ),
+              ...roots.flatMap(([root, origin]) => (existsSync(root) ? scan(root, origin, false) : [])),
+            ]);
 
             // One folder may be reached by several paths, or through a link.
             const seen = new Set<string>();
-            const candidates = found.filter(({ rootDir, source, manifest }) => {
+            const candidates = [...named, ...others].filter(({ rootDir, source, manifest }) => {
               const key = `${rootDir ?? source}\0${manifest.id}`;
               return !seen.has(key) && seen.add(key);
             });

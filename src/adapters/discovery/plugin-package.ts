@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as Either from "effect/Either";
 import satisfies from "semver/functions/satisfies.js";
@@ -31,6 +31,13 @@ interface ManifestFile {
   readonly locate?: (path: Path) => Location;
 }
 
+/** The ASCII words of a file that is too large or not UTF-8, which is enough to salvage it. A pipe is not opened. */
+const legibleText = (file: string): string =>
+  Either.getOrElse(
+    Either.try(() => (statSync(file).isFile() ? readFileSync(file, "latin1").replaceAll("\0", "") : "")),
+    () => "",
+  );
+
 const readManifest = ({ root, names }: PluginFolder, fallbackId: string): ManifestFile => {
   const name = manifestNameIn(names);
   const broken = (text: string, problem: Problem): ManifestFile => ({
@@ -49,7 +56,7 @@ const readManifest = ({ root, names }: PluginFolder, fallbackId: string): Manife
   const fix = "Correct the manifest.";
   const file = readJson5File(join(root, name), { maxBytes: MAX_MANIFEST_BYTES });
   if (Either.isLeft(file)) {
-    const { text = "", message, location } = file.left;
+    const { text = legibleText(join(root, name)), message, location } = file.left;
     return broken(text, { code: "manifest_invalid", message, fix, location });
   }
   const { value, text, locate } = file.right;

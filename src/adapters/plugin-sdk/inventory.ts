@@ -65,4 +65,5 @@ export const inventory: Readonly<Record<string, SubpathStatus>> = {
   "text-utility-runtime": "private",
   "tool-plugin": "public",
   "tool-results": "public",
+  zod: "deprecated",
 };

@@ -1,6 +1,6 @@
 import * as Layer from "effect/Layer";
 import type { ConfigError, StartupError } from "../../domain/errors.js";
-import { type CatalogServices, catalogLayer, type HostServices, hostLayer, type Ports } from "../../layers/host.js";
+import { type CatalogServices, catalogLayer, type HostServices, hostLayerIn, type Ports } from "../../layers/host.js";
 import { type HostOptions, nodePorts } from "./node.js";
 
 export type { CatalogServices };
@@ -11,4 +11,4 @@ export const catalogHost = (options: HostOptions): Layer.Layer<CatalogServices |
 
 /** For commands that list or run tools, and then exit. */
 export const toolHost = (options: HostOptions): Layer.Layer<HostServices | Ports, StartupError> =>
-  Layer.provideMerge(hostLayer("tool-discovery"), nodePorts(options));
+  Layer.provideMerge(hostLayerIn("tool-discovery"), nodePorts(options));

@@ -6,22 +6,18 @@ import * as Scope from "effect/Scope";
 import type { HookContext, HookEvent, HookResult, PluginHookName } from "../../domain/contract/hooks.js";
 import type { AgentToolResult } from "../../domain/contract/tools.js";
 import type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";
-import { isHookName } from "../../domain/hooks/table.js";
-import { registered } from "../../domain/registrations/registry.js";
-import type { ArgsOf, Method } from "../../domain/registrations/row.js";
 import type { PluginRecord, PluginReport } from "../../domain/reports/plugin-report.js";
 import type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";
 import { Activity } from "../../services/activity.js";
 import { HookDecisions } from "../../services/hook-decisions.js";
-import { Inspector } from "../../services/inspector.js";
-import { Plugins } from "../../services/plugins.js";
-import { Reporter } from "../../services/reporter.js";
+import { PluginStatus } from "../../services/plugin-status.js";
 import { Tools } from "../../services/tools.js";
 import type { Gateway, GatewayOptions } from "../http/gateway.js";
+import { check } from "./argument-checks.js";
 import { type HostOptions, nodeHost } from "./node.js";
 import { settle } from "./settle.js";
 
-export type { AgentToolResult, Caller, CallOptions, Diagnostic, Gateway, GatewayOptions, HostOptions, ToolInfo };
+export * from "./shared-exports.js";
 
 /** A running host. Its methods reject with errors that have a stable `code`, a `message` and a `fix`. */
 export interface Host extends AsyncDisposable {
@@ -46,7 +42,7 @@ export interface Host extends AsyncDisposable {
     list(): Promise<ReadonlyArray<PluginRecord>>;
     inspect(id: string): Promise<PluginReport | undefined>;
     /** What the loaded plugins passed to one `api` method, inactive registrations included. */
-    registrations<M extends Method>(method: M): ReadonlyArray<{ readonly pluginId: string; readonly args: ArgsOf<M> }>;
+    readonly registrations: PluginStatus["Type"]["registrations"];
   };
   /** All that was refused, is inactive or is amiss, each with its fix. */
   diagnostics(): Promise<ReadonlyArray<Diagnostic>>;
@@ -58,43 +54,46 @@ export interface Host extends AsyncDisposable {
 
 /** Loads the plugins, and resolves once they can be called. */
 export const createHost = async (options: HostOptions = {}): Promise<Host> => {
+  check.createHost(options);
   const scope = Effect.runSync(Scope.make());
   const closeScope = Scope.close(scope, Exit.void);
   const services = await settle(Effect.onError(Layer.buildWithScope(nodeHost(options), scope), () => closeScope));
   const activity = Context.get(services, Activity);
   const hooks = Context.get(services, HookDecisions);
-  const plugins = Context.get(services, Plugins);
+  const status = Context.get(services, PluginStatus);
   const tools = Context.get(services, Tools);
 
-  const describe = () =>
-    settle(Context.get(services, Inspector).describe(plugins.current(), Context.get(services, Reporter).diagnostics()));
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => {
-    closing ??= settle(closeScope);
+    closing ??= settle(Effect.zipRight(activity.beginClosing, closeScope));
     return closing;
   };
 
   return {
     tools: {
-      list: (caller) => settle(tools.list(caller)),
-      invoke: (name, args, call) => settle(tools.invoke(name, args, call), call?.signal),
+      list: async (caller = {}) => {
+        check.list(caller);
+        return settle(tools.list(caller));
+      },
+      invoke: async (name, args, call = {}) => {
+        check.invoke(name, call);
+        return settle(tools.invoke(name, args, call), call.signal);
+      },
     },
     hooks: {
       run: async (name, event, context) => {
-        if (!isHookName(name))
-          throw Object.assign(new TypeError(`No hook is named "${name}".`), { code: "hook_unknown" });
-        const decide = Effect.zipRight(plugins.ensure({ for: "hooks" }), hooks.run(name, event, context ?? {}));
-        return (await settle(activity.admit(decide))).result;
+        check.runHook(name, event, context);
+        return (await settle(activity.admit(hooks.run(name, event, context ?? {})))).result;
       },
     },
     plugins: {
-      list: async () => (await describe()).plugins.map(({ plugin }) => plugin),
-      inspect: async (id) => (await describe()).plugins.find(({ plugin }) => plugin.id === id),
-      registrations: (method) =>
-        registered(plugins.current().registry, method).map(({ owner, args }) => ({ pluginId: owner.id, args })),
+      list: () => settle(status.list),
+      inspect: (id) => settle(status.inspect(id)),
+      registrations: status.registrations,
     },
-    diagnostics: async () => (await describe()).diagnostics,
-    listen: async (gateway) => {
+    diagnostics: () => settle(status.diagnostics),
+    listen: async (gateway = {}) => {
+      check.listen(gateway);
       const { serveGateway } = await import("../http/gateway.js");
       return settle(activity.admit(serveGateway(gateway).pipe(Scope.extend(scope), Effect.provide(services))));
     },

@@ -1,8 +1,12 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import * as Deferred from "effect/Deferred";
 import * as Effect from "effect/Effect";
+import * as Fiber from "effect/Fiber";
 import * as Layer from "effect/Layer";
 import type { CommandOptions, CommandResult } from "../../domain/contract/runtime.js";
+import { formatIssues } from "../../domain/data.js";
+import { HostClosed } from "../../domain/errors.js";
+import { args, filledListOf, number, object, optional, string } from "../../domain/registrations/shape.js";
 import { Environment } from "../../services/environment.js";
 import { Processes } from "../../services/processes.js";
 
@@ -113,30 +117,50 @@ const supervise = (
     });
   });
 
+const limit = optional(number);
+const callShape = args({ argv: filledListOf(string), options: object({ timeoutMs: limit, noOutputTimeoutMs: limit }) });
+
 export const processesLayer: Layer.Layer<Processes, never, Environment> = Layer.scoped(
   Processes,
   Effect.gen(function* () {
     const { variables } = yield* Environment;
     const closing = yield* Deferred.make<void>();
-    yield* Effect.addFinalizer(() => Deferred.succeed(closing, undefined));
+    const running = new Set<Fiber.Fiber<unknown, unknown>>();
+    yield* Effect.addFinalizer(() =>
+      Effect.suspend(() => Effect.zipRight(Deferred.succeed(closing, undefined), Fiber.awaitAll([...running]))),
+    );
+
+    const start = (
+      [program = "", ...rest]: ReadonlyArray<string>,
+      options: CommandOptions,
+    ): Effect.Effect<CommandResult, Error> =>
+      Effect.flatMap(
+        Effect.promise(() => import("node:child_process")),
+        ({ spawn }) =>
+          Effect.async<CommandResult, Error>((resume) => {
+            try {
+              const env = { ...(options.baseEnv ?? variables), ...options.env };
+              const child = spawn(program, rest, { cwd: options.cwd, env, windowsHide: true });
+              child.on("error", (error) => resume(Effect.fail(error)));
+              if (child.pid !== undefined) resume(supervise(child, options, closing));
+            } catch (error) {
+              resume(Effect.fail(error as Error));
+            }
+          }),
+      );
 
     return {
       run: (argv, options) =>
-        Effect.flatMap(
-          Effect.promise(() => import("node:child_process")),
-          ({ spawn }) =>
-            Effect.async<CommandResult, Error>((resume) => {
-              const [program = "", ...args] = argv;
-              try {
-                const env = { ...(options.baseEnv ?? variables), ...options.env };
-                const child = spawn(program, args, { cwd: options.cwd, env, windowsHide: true });
-                child.on("error", (error) => resume(Effect.fail(error)));
-                if (child.pid !== undefined) resume(supervise(child, options, closing));
-              } catch (error) {
-                resume(Effect.fail(error as Error));
-              }
-            }),
-        ),
+        Effect.gen(function* () {
+          const issue = callShape([argv, options]);
+          if (issue) return yield* Effect.fail(new TypeError(`${formatIssues([issue])}.`));
+          if (yield* Deferred.isDone(closing)) return yield* new HostClosed();
+          // The child is the host's to stop, whatever becomes of the caller.
+          const fiber = yield* Effect.forkDaemon(Effect.interruptible(start(argv, options)));
+          running.add(fiber);
+          fiber.addObserver(() => running.delete(fiber));
+          return yield* Fiber.join(fiber);
+        }),
     };
   }),
 );

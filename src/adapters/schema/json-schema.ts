@@ -4,7 +4,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import { fullFormats } from "ajv-formats/dist/formats.js";
 import * as Either from "effect/Either";
 import type { JsonSchemaObject } from "../../domain/contract/values.js";
-import { copyData, formatPath, type Issue, type Path } from "../../domain/data.js";
+import { copyData, formatPath, type Issue, isRecord, type Path } from "../../domain/data.js";
 import type { Validator } from "../../services/schemas.js";
 
 /** A refusal names this many faults at most, however many the input has. */
@@ -75,14 +75,35 @@ const toIssues = (errors: ReadonlyArray<ErrorObject>, value: unknown): ReadonlyA
   return [...byPath.values()];
 };
 
-/** Hand-written schemas often have draft-03's `required: true` on a property, which no later draft gives a meaning. */
-function withoutOldRequired(this: JsonSchemaObject, key: string, value: unknown): unknown {
-  return key === "required" && typeof value === "boolean" && typeof this.type === "string" ? undefined : value;
-}
+const DRAFT_04_BOUNDS = { exclusiveMinimum: "minimum", exclusiveMaximum: "maximum" };
+const DATA_KEYWORDS = ["const", "default", "enum", "examples"];
+const SCHEMA_MAPS = ["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"];
+
+/** Rewrites, to the same meaning, what schemas in use often have and the engine would refuse. */
+const tidy = (schema: unknown, ids: Set<unknown>): void => {
+  if (Array.isArray(schema)) for (const member of schema) tidy(member, ids);
+  if (!isRecord(schema)) return;
+  // Draft-03's `required: true` means nothing in later drafts, nor OpenAPI's `nullable` without a `type`.
+  if (typeof schema.required === "boolean") delete schema.required;
+  if (schema.type === undefined) delete schema.nullable;
+  for (const [flag, bound] of Object.entries(DRAFT_04_BOUNDS)) {
+    if (schema[flag] === true) schema[flag] = schema[bound];
+    else if (schema[flag] === false) delete schema[flag];
+  }
+  if (Array.isArray(schema.enum) && schema.enum.length === 0) Object.assign(schema, { enum: undefined, not: {} });
+  // TypeBox repeats an `$id` wherever its schema is used.
+  if (ids.has(schema.$id)) delete schema.$id;
+  else if (schema.$id) ids.add(schema.$id);
+  for (const [keyword, value] of Object.entries(schema)) {
+    if (DATA_KEYWORDS.includes(keyword)) continue;
+    tidy(SCHEMA_MAPS.includes(keyword) && isRecord(value) ? Object.values(value) : value, ids);
+  }
+};
 
 /** Throws for a schema that cannot be used. */
 export const compileJsonSchema = (text: string, useDefaults: boolean): Validator => {
-  const jsonSchema = JSON.parse(text, withoutOldRequired) as JsonSchemaObject;
+  const jsonSchema = JSON.parse(text) as JsonSchemaObject;
+  tidy(jsonSchema, new Set());
   // 2020-12 changed what `items` means. The engine for 2019-09 reads draft-07 as well.
   const is2020 =
     typeof jsonSchema.$schema === "string" ? jsonSchema.$schema.includes("2020-12") : text.includes('"prefixItems"');

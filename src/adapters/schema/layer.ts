@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect";
+import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
 import { isRecord } from "../../domain/data.js";
 import { messageOf } from "../../domain/text.js";
@@ -11,6 +12,18 @@ const MAX_KEPT_BY_TEXT = 2_000;
 
 const EFFECT_SCHEMA = Symbol.for("effect/Schema");
 const LEGACY_EFFECT_SCHEMA = Symbol.for("@effect/schema/Schema");
+
+/** An Effect schema runs its author's code, and a value that makes that code throw is refused. */
+const total = (validator: Validator): Validator => ({
+  ...validator,
+  check: (value) => {
+    try {
+      return validator.check(value);
+    } catch (thrown) {
+      return Either.left([{ path: [], message: `could not be checked: ${messageOf(thrown)}` }]);
+    }
+  },
+});
 
 /** Each engine is imported when the first schema of its kind turns up. */
 export const schemasLayer: Layer.Layer<Schemas> = Layer.sync(Schemas, () => {
@@ -31,9 +44,9 @@ export const schemasLayer: Layer.Layer<Schemas> = Layer.sync(Schemas, () => {
 
   const compile = async (schema: object, use: Use): Promise<Validator> => {
     if (EFFECT_SCHEMA in schema)
-      return (await import("./effect-schema.js")).compileEffectSchema(schema, use === "output");
+      return total((await import("./effect-schema.js")).compileEffectSchema(schema, use === "output"));
     if (LEGACY_EFFECT_SCHEMA in schema) {
-      return (await import("./legacy-effect-schema.js")).compileLegacyEffectSchema(schema, use === "output");
+      return total((await import("./legacy-effect-schema.js")).compileLegacyEffectSchema(schema, use === "output"));
     }
     // Read as JSON Schema, another library's object would accept anything.
     if (!isRecord(schema) || typeof schema.parse === "function")

@@ -1,5 +1,5 @@
 import * as Either from "effect/Either";
-import type { Issue } from "../data.js";
+import { formatPath, type Issue, type Path } from "../data.js";
 import type { AgentSettings, Settings } from "./settings.js";
 
 const normalizeAgentId = (id: string): string =>
@@ -17,13 +17,33 @@ export interface Roster {
 }
 
 /** Reads both spellings, `agents.list` and `agents.entries`. */
-export const rosterOf = ({ agents }: Settings): Roster => {
-  const named = [
-    ...(agents?.list ?? []).map((agent) => [normalizeAgentId(agent.id ?? ""), agent] as const),
-    ...Object.entries(agents?.entries ?? {}).map(([id, agent]) => [normalizeAgentId(id), agent] as const),
-  ];
-  return { defaultId: (named.find(([, agent]) => agent.default) ?? named[0])?.[0] ?? "main", agents: new Map(named) };
+const agentsIn = ({ agents }: Settings): ReadonlyArray<{ id: string; path: Path; agent: AgentSettings }> => [
+  ...(agents?.list ?? []).map((agent, index) => ({
+    id: normalizeAgentId(agent.id ?? ""),
+    path: ["agents", "list", index],
+    agent,
+  })),
+  ...Object.entries(agents?.entries ?? {}).map(([key, agent]) => ({
+    id: normalizeAgentId(key),
+    path: ["agents", "entries", key],
+    agent,
+  })),
+];
+
+export const rosterOf = (settings: Settings): Roster => {
+  const named = agentsIn(settings);
+  const defaultId = (named.find(({ agent }) => agent.default) ?? named[0])?.id ?? "main";
+  return { defaultId, agents: new Map(named.map(({ id, agent }) => [id, agent])) };
 };
+
+/** Of two agents with one id, one would lose its tool policy. */
+export const clashingAgents = (settings: Settings): ReadonlyArray<Issue> =>
+  agentsIn(settings).flatMap(({ id, path }, index, all) => {
+    const earlier = all.slice(0, index).find((other) => other.id === id);
+    return earlier
+      ? [{ path, message: `has the same id as ${formatPath(earlier.path)}, since both are read as "${id}"` }]
+      : [];
+  });
 
 export interface Session {
   readonly agentId: string;

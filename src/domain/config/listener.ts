@@ -1,6 +1,7 @@
 import * as Either from "effect/Either";
 import type { Path } from "../data.js";
 import type { Problem } from "../diagnostics/diagnostic.js";
+import type { Variables } from "./env-references.js";
 import type { Settings } from "./settings.js";
 
 const DEFAULT_PORT = 18_789;
@@ -9,8 +10,8 @@ const DEFAULT_PORT = 18_789;
 export interface GatewayOptions {
   /** 0 picks a free one. */
   readonly port?: number;
-  readonly bind?: string;
-  readonly auth?: string;
+  readonly bind?: "loopback" | "lan" | "custom";
+  readonly auth?: "token" | "password" | "none";
   readonly token?: string;
   readonly password?: string;
 }
@@ -21,8 +22,6 @@ export interface Listener {
   /** Nothing when auth is off. `value` is a string or a `SecretRef`, and `path` is set if it is the config's. */
   readonly secret: { readonly value: unknown; readonly path?: Path } | undefined;
 }
-
-type Variables = Readonly<Record<string, string | undefined>>;
 
 const invalid = (message: string, fix: string): Either.Either<never, Problem> =>
   Either.left({ code: "config_invalid", message, fix });

@@ -1,4 +1,5 @@
-import { childrenOf, getIn, isRecord, type Path } from "../data.js";
+import { childrenOf, expandPattern, getIn, isRecord, type Path, startsWith } from "../data.js";
+import { nearest } from "../text.js";
 
 /** A key that says who may connect or what they may call, and that Chela does not enforce. It is never ignored. */
 interface Restriction {
@@ -40,18 +41,6 @@ const restrictions: ReadonlyArray<Restriction> = [
   ...AGENTS.map((scope) => ({ key: `${scope}.sandbox.mode`, what: "a sandbox", inForce: isOn })),
 ];
 
-/** The paths in `value` that a dotted pattern names. */
-export const expandPattern = (value: unknown, pattern: string): ReadonlyArray<Path> =>
-  pattern.split(".").reduce<ReadonlyArray<Path>>(
-    (paths, step) =>
-      paths.flatMap((path) =>
-        childrenOf(getIn(value, path))
-          .filter(([key]) => step === "*" || String(key) === step)
-          .map(([key]) => [...path, key]),
-      ),
-    [[]],
-  );
-
 export const unenforced = (config: unknown): ReadonlyArray<Restriction & { readonly path: Path }> =>
   restrictions.flatMap((restriction) =>
     expandPattern(config, restriction.key)
@@ -59,10 +48,17 @@ export const unenforced = (config: unknown): ReadonlyArray<Restriction & { reado
       .map((path) => ({ ...restriction, path })),
   );
 
-const RULE_LISTS = [...TOOL_SCOPES, "gateway.tools", "plugins"].flatMap((scope) => [`${scope}.allow`, `${scope}.deny`]);
+const RULE_SCOPES = [...TOOL_SCOPES, "gateway.tools", "plugins"];
+const RULE_LISTS = RULE_SCOPES.flatMap((scope) => [`${scope}.allow`, `${scope}.deny`]);
+const RULE_KEYS = ["allow", "alsoAllow", "deny", "profile"];
+
+/** Keys such as `tools.denny`, which were meant to restrict and would not. */
+export const misspeltRules = (config: unknown): ReadonlyArray<{ readonly path: Path; readonly meant: string }> =>
+  RULE_SCOPES.flatMap((scope) => expandPattern(config, `${scope}.*`)).flatMap((path) => {
+    const meant = nearest(String(path.at(-1)), RULE_KEYS);
+    return meant && meant !== path.at(-1) ? [{ path, meant }] : [];
+  });
 
 /** Whether `path` is an entry of an allow or deny list, where an unset `${NAME}` would quietly change who may do what. */
 export const isAccessRule = (config: unknown, path: Path): boolean =>
-  RULE_LISTS.some((pattern) =>
-    expandPattern(config, pattern).some((list) => list.every((key, index) => key === path[index])),
-  );
+  RULE_LISTS.some((pattern) => expandPattern(config, pattern).some((list) => startsWith(path, list)));

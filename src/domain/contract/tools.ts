@@ -17,6 +17,7 @@ export interface AgentToolResult<Details = unknown> {
   content: (TextContent | ImageContent)[];
   /** For programs. It never reaches a model. */
   details: Details;
+  isError?: boolean;
   terminate?: boolean;
 }
 

@@ -9,6 +9,7 @@ import type {
 import type { ReplyPayload } from "../contract/values.js";
 import { copyData, isRecord, isText } from "../data.js";
 import type { Owner } from "../plugins/owner.js";
+import { namePattern } from "../tools/policy.js";
 import type { Merge } from "./rule.js";
 
 /** How one field's values combine. It is never given a `next` of null or undefined. */
@@ -26,10 +27,7 @@ export const concat = <T>(soFar: T[] | undefined, next: T[]): T[] => {
 };
 
 const allows = (list: ReadonlyArray<string>, name: string): boolean =>
-  list.some((entry) => {
-    const pattern = entry.replace(/[\\^$.|?+()[\]{}]/g, "\\$&").replace(/\*+/g, ".*");
-    return new RegExp(`^${pattern}$`, "i").test(name);
-  });
+  list.some((entry) => namePattern(entry).test(name));
 
 /** For lists of tool names and `*` patterns: what both allow. A malformed list allows nothing. */
 export const intersect: Combine<string[]> = (soFar, next) => {

@@ -62,7 +62,10 @@ export const budgetOf = (
 ): number | undefined =>
   hooks.timeouts?.[hook] ?? hooks.timeoutMs ?? (Number.isFinite(asked) && Number(asked) > 0 ? asked : fallback);
 
+/** A priority that is no number counts as 0, since dropping a guard over it would let calls through. */
+const priorityOf = ({ options }: { readonly options?: HookOptions }): number => Number(options?.priority) || 0;
+
 /** Highest priority first. The sort is stable, so ties keep their order of registration. */
 export const byPriority = <H extends { readonly options?: HookOptions }>(
   handlers: ReadonlyArray<H>,
-): ReadonlyArray<H> => handlers.toSorted((a, b) => (b.options?.priority ?? 0) - (a.options?.priority ?? 0));
+): ReadonlyArray<H> => handlers.toSorted((a, b) => priorityOf(b) - priorityOf(a) || 0);

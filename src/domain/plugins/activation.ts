@@ -1,17 +1,10 @@
 import type { CatalogEntry } from "./catalog.js";
+import { mayGuard } from "./guards.js";
 import { declared } from "./manifest.js";
 
 /** What the host is about to do, and so which waiting plugins it must load first. */
 export type Need =
   { readonly for: "startup" | "hooks" | "tool-list" } | { readonly for: "tool-call"; readonly toolName: string };
-
-const guardsOrObserves = ({ manifest, entry: { hooks } }: CatalogEntry): boolean =>
-  Boolean(
-    declared(manifest, "trustedToolPolicies")?.length ||
-      declared(manifest, "agentToolResultMiddleware")?.length ||
-      manifest.activation?.onCapabilities?.includes("hook") ||
-      Object.values(hooks ?? {}).some(Boolean),
-  );
 
 const offersTool = ({ manifest }: CatalogEntry, wanted: (name: string) => boolean): boolean =>
   declared(manifest, "tools")?.some(wanted) ?? Boolean(manifest.activation?.onCapabilities?.includes("tool"));
@@ -22,12 +15,10 @@ export const isNeeded = (plugin: CatalogEntry, need: Need): boolean => {
     case "startup":
       return plugin.manifest.activation?.onStartup !== false || plugin.entry.required === true;
     case "hooks":
-      return guardsOrObserves(plugin);
+      return mayGuard(plugin);
     case "tool-list":
       return offersTool(plugin, () => true);
     case "tool-call":
-      return (
-        guardsOrObserves(plugin) || offersTool(plugin, (name) => name.toLowerCase() === need.toolName.toLowerCase())
-      );
+      return mayGuard(plugin) || offersTool(plugin, (name) => name.toLowerCase() === need.toolName.toLowerCase());
   }
 };

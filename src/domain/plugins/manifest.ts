@@ -31,7 +31,7 @@ export const Manifest = Schema.extend(
     legacyPluginIds: Strings,
     requiresPlugins: Strings,
     autoEnableWhenConfiguredProviders: Strings,
-    activation: section({ onStartup: Schema.Boolean, onCommands: Strings, onCapabilities: Strings }),
+    activation: section({ onStartup: Schema.Boolean, onCapabilities: Strings }),
     setup: section({ requiresRuntime: Schema.Boolean }),
     channels: Strings,
     providers: Strings,

@@ -67,7 +67,9 @@ export interface Row<M extends Method> {
   readonly returns?: (owner: Owner, ...args: ArgsOf<M>) => unknown;
   /** Why nothing in Chela uses it. */
   readonly inactive?: string | ((...args: ArgsOf<M>) => string | undefined);
-  /** It says who may do what. A host does not serve while one is inactive, or a required plugin's is refused. */
+  /** Whether a call, which may be malformed, was meant to check tool calls. Refusing one can stop a required plugin's host. */
+  readonly guards?: (first: unknown) => boolean;
+  /** It restricts access, so a host does not serve while it is inactive. */
   readonly restricts?: true;
   /** The key of a plugin's record that lists its names. */
   readonly listedAs?: string;

@@ -33,8 +33,8 @@ export const withOutcome = (snapshot: Snapshot, pluginId: string, outcome: LoadO
 });
 
 /**
- * Why a host must not serve after this outcome: a policy never fails open. One that was refused for want of a grant or
- * a declaration was never in force, so it stops the host only where the config itself calls the plugin required.
+ * Why a host must not serve after this outcome: a policy never fails open. A malformed guard stops the host of any
+ * required plugin. One that is refused or absent for another reason does so only where the config itself says required.
  */
 export const reasonToStop = (
   { required, entry }: Pick<CatalogEntry, "required" | "entry">,

@@ -13,13 +13,13 @@ export interface Caller {
   readonly agentAccountId?: string;
   /** True by default: whoever holds the host, or its token, is its owner. */
   readonly senderIsOwner?: boolean;
-  /** The call came over the network, so `gateway.tools` applies too. */
+  /** The call came over the network, so `gateway.tools` applies too. @internal */
   readonly overGateway?: boolean;
 }
 
 export interface CallOptions extends Caller {
   readonly toolCallId?: string;
-  /** Becomes `args.action`, if the tool takes one and the arguments have none. */
+  /** Becomes `args.action`, if the tool takes one and the arguments have none. @internal */
   readonly action?: string;
   /** Hears the partial results that the tool reports. They have not passed middleware. */
   readonly onUpdate?: AgentToolUpdateCallback;

@@ -61,18 +61,18 @@ export interface PolicySubject {
 
 type Matcher = (tool: PolicySubject) => boolean;
 
-const escapeRegExp = (text: string): string => text.replace(/[\\^$.|?*+()[\]{}]/g, "\\$&");
+/** `*` stands for any run of characters, and case does not count. */
+export const namePattern = (entry: string): RegExp =>
+  new RegExp(`^${entry.replace(/[\\^$.|?+()[\]{}]/g, "\\$&").replace(/\*+/g, ".*")}$`, "is");
 
 /** An entry is a tool name, a `*` pattern, a group, a plugin id or `group:plugins`, in any case. */
 const matcherOf = (entries: ReadonlyArray<string>): Matcher => {
   const names = new Set(entries.map(canonicalToolName).flatMap((entry) => GROUPS.get(entry) ?? entry));
-  const patterns = [...names]
-    .filter((name) => name.includes("*"))
-    .map((name) => new RegExp(`^${name.split(/\*+/).map(escapeRegExp).join(".*")}$`, "s"));
+  const patterns = [...names].filter((name) => name.includes("*")).map(namePattern);
   return ({ name, pluginId }) =>
     names.has(canonicalToolName(name)) ||
     (pluginId !== undefined && (names.has("group:plugins") || names.has(pluginId.toLowerCase()))) ||
-    patterns.some((pattern) => pattern.test(name.toLowerCase()) || pattern.test(canonicalToolName(name)));
+    patterns.some((pattern) => pattern.test(name) || pattern.test(canonicalToolName(name)));
 };
 
 /** Gives the fix for a tool that the policy hides, and nothing for one that it lets through. */

@@ -78,14 +78,18 @@ const trimBlock = (block: Block): Block => {
   return { ...block, text: block.text.slice(0, MIDDLEWARE_LIMITS.textChars).replace(/[\ud800-\udbff]$/, "") };
 };
 
+/** Stands in for `details` that are over the limits. */
+export const TRIMMED: object = Object.freeze({ truncated: true });
+
 export const fitToLimits = (result: AgentToolResult): AgentToolResult => ({
   ...result,
   content: result.content.slice(0, MIDDLEWARE_LIMITS.blocks).map(trimBlock),
-  details: detailsFit(result.details) ? result.details : { truncated: true },
+  details: detailsFit(result.details) ? result.details : TRIMMED,
 });
 
 /** Stands in for a result that middleware failed on, since that middleware may have been there to hide part of it. */
 export const withheldResult = (): AgentToolResult => ({
+  isError: true,
   content: [text("The tool's result was withheld, because a step that processes results failed.")],
   details: { status: "error", middlewareError: true },
 });

@@ -12,9 +12,9 @@ import { Activity, type Watch } from "../../services/activity.js";
 export const DRAIN_MS = 3_000;
 
 /** In a fiber of its own, since a time limit works by interrupting, and a finalizer's fiber may be past that. */
-const drain = (idle: Effect.Effect<void>): Effect.Effect<void> =>
+const waitAtMost = (ms: number, idle: Effect.Effect<void>): Effect.Effect<void> =>
   idle.pipe(
-    Effect.timeoutOption(DRAIN_MS),
+    Effect.timeoutOption(ms),
     Effect.interruptible,
     Effect.forkDaemon,
     Effect.flatMap(Fiber.await),
@@ -117,11 +117,17 @@ export const activityLayer: Layer.Layer<Activity> = Layer.scoped(
     const fork: Fork = (effect) => runFork(Effect.interruptible(effect));
     const waits = new Waits(yield* Effect.clock, fork);
     const idle = yield* Deferred.make<void>();
-    let closing = false;
+    let closesAt: number | undefined;
     let running = 0;
 
+    const now = (): number => waits.clock.unsafeCurrentTimeMillis();
+    const beginClosing = Effect.sync(() => {
+      closesAt ??= now() + DRAIN_MS;
+    });
+    const drain = (done: Effect.Effect<void>): Effect.Effect<void> =>
+      Effect.suspend(() => waitAtMost(closesAt === undefined ? DRAIN_MS : Math.max(0, closesAt - now()), done));
     const leave = Effect.sync(() => {
-      if (--running === 0 && closing) Deferred.unsafeDone(idle, Exit.void);
+      if (--running === 0 && closesAt !== undefined) Deferred.unsafeDone(idle, Exit.void);
     });
     const counted = <A, E>(work: Effect.Effect<A, E>): Effect.Effect<A, E> => {
       running++;
@@ -130,7 +136,7 @@ export const activityLayer: Layer.Layer<Activity> = Layer.scoped(
 
     yield* Effect.addFinalizer(() =>
       Effect.gen(function* () {
-        closing = true;
+        yield* beginClosing;
         if (running > 0) yield* drain(idle);
         waits.close();
       }),
@@ -140,9 +146,10 @@ export const activityLayer: Layer.Layer<Activity> = Layer.scoped(
       admit: <A, E>(work: Effect.Effect<A, E>) =>
         Effect.uninterruptibleMask(
           (restore): Effect.Effect<A, E | HostClosed> =>
-            closing ? Effect.fail(new HostClosed()) : counted(restore(work)),
+            closesAt === undefined ? counted(restore(work)) : Effect.fail(new HostClosed()),
         ),
       background: (work) => void fork(counted(Effect.ignore(work))),
+      beginClosing,
       drain,
       watch: (expire) => new Wait(waits, expire),
     };

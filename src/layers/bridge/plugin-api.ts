@@ -16,12 +16,14 @@ export interface Draft {
   readonly registrations: Registration[];
   /** Warnings that hold if the plugin does load. */
   readonly caveats: Diagnostic[];
-  /** An access rule that was refused. */
+  /** The methods by which it tried to guard tool calls, whatever came of that. */
+  readonly guards: Set<Method>;
+  /** A guard that was refused. */
   refusedGuard?: Problem;
   open: boolean;
 }
 
-export const emptyDraft = (): Draft => ({ registrations: [], caveats: [], open: true });
+export const emptyDraft = (): Draft => ({ registrations: [], caveats: [], guards: new Set(), open: true });
 
 const LATE: Problem = {
   code: "registration_late",
@@ -50,13 +52,15 @@ export const buildApi = (
     (method: Method): Member =>
     (...args) => {
       if (!draft.open) return void reportHere("error", LATE, guessLabel(method, args));
+      const isGuard = rowFor(method).guards?.(args[0]);
+      if (isGuard) draft.guards.add(method);
       const verdict = judge(owner, pass, method, args);
       if (verdict.kind === "skipped") return undefined;
       if (verdict.kind === "refused") {
         const { refusal, label } = verdict;
         if (refusal.throws) throw Object.assign(new Error(`${refusal.message} ${refusal.fix}`), { code: refusal.code });
         const problem = reportHere(refusal.level ?? "error", refusal, label);
-        if (rowFor(method).restricts) draft.refusedGuard ??= problem;
+        if (isGuard) draft.refusedGuard ??= problem;
         return undefined;
       }
       draft.registrations.push(verdict.registration);

@@ -1,12 +1,13 @@
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import * as Runtime from "effect/Runtime";
+import { secretsIn } from "../../domain/config/redaction.js";
 import { PLUGIN_API_VERSION } from "../../domain/contract/api.js";
 import type { ConfigWriteResult, PluginRuntime } from "../../domain/contract/runtime.js";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { copyData, isRecord } from "../../domain/data.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
-import { ConfigError } from "../../domain/errors.js";
+import { ConfigError, HostClosed } from "../../domain/errors.js";
 import { notPortable } from "../../domain/registrations/row.js";
 import { messageOf } from "../../domain/text.js";
 import { Environment } from "../../services/environment.js";
@@ -29,17 +30,18 @@ export const makeRuntimeMaker: Effect.Effect<RuntimeMaker, never, Environment | 
     /** Plugins see plain errors, never Effect's. */
     const settle = async <A>(effect: Effect.Effect<A, unknown>): Promise<A> =>
       Either.getOrThrowWith(await runPromise(Effect.interruptible(Effect.either(effect))), (error) =>
-        error instanceof ConfigError
+        error instanceof ConfigError || error instanceof HostClosed
           ? Object.assign(new Error(`${error.message} ${error.fix}`), { code: error.code })
           : error,
       );
 
-    const write = async (edit: (draft: OpenClawConfig) => Promise<OpenClawConfig>): Promise<ConfigWriteResult> => ({
-      path: config.file ?? "",
-      nextConfig: await settle(
+    const write = async (edit: (draft: OpenClawConfig) => Promise<OpenClawConfig>): Promise<ConfigWriteResult> => {
+      const nextConfig = await settle(
         config.update((draft) => Effect.tryPromise({ try: () => edit(draft), catch: (thrown) => thrown })),
-      ),
-    });
+      );
+      secretsIn(nextConfig).forEach(reporter.conceal);
+      return { path: config.file ?? "", nextConfig };
+    };
     const replace = (next: OpenClawConfig): Promise<ConfigWriteResult> =>
       write(async () => (isRecord(next) ? next : Promise.reject(new TypeError("The next config must be an object."))));
 

@@ -1,28 +1,38 @@
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
-import { type Folder, foldersOf, rosterOf } from "../../domain/config/agents.js";
-import { isAccessRule, unenforced } from "../../domain/config/restrictions.js";
+import { clashingAgents, type Folder, foldersOf, rosterOf } from "../../domain/config/agents.js";
+import { isAccessRule, misspeltRules, unenforced } from "../../domain/config/restrictions.js";
 import { PluginEntry, Settings } from "../../domain/config/settings.js";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { copyData, formatIssues, formatPath, isRecord, setIn } from "../../domain/data.js";
 import { decode, excessKeys } from "../../domain/decode.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
-import { ConfigError } from "../../domain/errors.js";
+import { ConfigError, HostClosed } from "../../domain/errors.js";
 import { type ConfigDocument, ConfigSource } from "../../services/config-source.js";
 import { Environment } from "../../services/environment.js";
 import { HostConfig } from "../../services/host-config.js";
 
 const decodeSettings = (value: unknown, locate: ConfigDocument["locate"]): Either.Either<Settings, ConfigError> =>
-  Either.mapLeft(decode(Settings, copyData(value)), (issues) => {
-    const location = locate(issues[0]?.path ?? []);
-    return ConfigError.from({
-      code: "config_invalid",
-      message: `${formatIssues(issues)}.`,
-      fix: "Correct the config.",
-      location,
-    });
-  });
+  decode(Settings, copyData(value)).pipe(
+    Either.filterOrLeft((settings) => clashingAgents(settings).length === 0, clashingAgents),
+    Either.mapLeft((issues) => {
+      const location = locate(issues[0]?.path ?? []);
+      return ConfigError.from({
+        code: "config_invalid",
+        message: `${formatIssues(issues)}.`,
+        fix: "Correct the config.",
+        location,
+      });
+    }),
+  );
+
+/** A plugin must not leave behind a config that the next start would refuse. */
+const checkEdit = (before: OpenClawConfig, after: OpenClawConfig): Either.Either<unknown, ConfigError> => {
+  const refusals = (value: OpenClawConfig) => unenforceableIn({ value, unresolved: [], locate: () => undefined });
+  const added = refusals(after).find(({ message }) => !refusals(before).some((old) => old.message === message));
+  return added ? Either.left(ConfigError.from(added)) : decodeSettings(after, () => undefined);
+};
 
 const unenforceableIn = ({ value, unresolved, locate }: ConfigDocument): HostConfig["Type"]["unenforceable"] => [
   ...unenforced(value).map(({ path, what, gatewayOnly = false }) => ({
@@ -31,6 +41,13 @@ const unenforceableIn = ({ value, unresolved, locate }: ConfigDocument): HostCon
     fix: `Remove ${formatPath(path)}, or give Chela a config of its own with --config.`,
     location: locate(path),
     gatewayOnly,
+  })),
+  ...misspeltRules(value).map(({ path, meant }) => ({
+    code: "config_invalid" as const,
+    message: `${formatPath(path)} is not a key, so it would restrict nothing.`,
+    fix: `Did you mean "${meant}"?`,
+    location: locate(path),
+    gatewayOnly: false,
   })),
   ...unresolved
     .filter(({ path }) => isAccessRule(value, path))
@@ -47,7 +64,7 @@ const unsetVariable = (
   location: locate(path),
 });
 
-export const hostConfigLayer: Layer.Layer<HostConfig, ConfigError, ConfigSource | Environment> = Layer.effect(
+export const hostConfigLayer: Layer.Layer<HostConfig, ConfigError, ConfigSource | Environment> = Layer.scoped(
   HostConfig,
   Effect.gen(function* () {
     const source = yield* ConfigSource;
@@ -55,6 +72,12 @@ export const hostConfigLayer: Layer.Layer<HostConfig, ConfigError, ConfigSource 
     const document = yield* source.read;
     const { locate, unresolved } = document;
     const settings = yield* decodeSettings(document.value, locate);
+    let closed = false;
+    yield* Effect.addFinalizer(() =>
+      Effect.sync(() => {
+        closed = true;
+      }),
+    );
     const editing = yield* Effect.makeSemaphore(1);
 
     // Plugins may change the object that they are shown, so edits are measured against one that they never see.
@@ -83,8 +106,8 @@ export const hostConfigLayer: Layer.Layer<HostConfig, ConfigError, ConfigSource 
           Effect.gen(function* () {
             const before = stored;
             const after = copyData(yield* edit(copyData(before)));
-            // A plugin must not leave behind a config that the next start would refuse.
-            yield* decodeSettings(after, () => undefined);
+            if (closed) return yield* new HostClosed();
+            yield* checkEdit(before, after);
             yield* source.write(before, after);
             store(after);
             return current();

@@ -33,7 +33,7 @@ export const hookDecisionsLayer: Layer.Layer<HookDecisions, never, Activity | Pl
     const has = (name: PluginHookName): boolean => handlersFor(name).length > 0;
 
     const run: HookDecisions["Type"]["run"] = (name, event, context, options) =>
-      Effect.suspend(() => {
+      Effect.flatMap(plugins.ensure({ for: "hooks" }), () => {
         const only = options?.pluginId;
         const handlers =
           only === undefined ? handlersFor(name) : handlersFor(name).filter(({ owner }) => owner.id === only);

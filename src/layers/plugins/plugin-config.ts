@@ -1,8 +1,17 @@
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
-import { expandPattern } from "../../domain/config/restrictions.js";
 import { findSecretRefs } from "../../domain/config/secret-ref.js";
-import { formatIssues, formatPath, getIn, type Issue, isRecord, type Path, setIn } from "../../domain/data.js";
+import {
+  expandPattern,
+  formatIssues,
+  formatPath,
+  getIn,
+  type Issue,
+  isRecord,
+  type Path,
+  setIn,
+  startsWith,
+} from "../../domain/data.js";
 import { PluginError } from "../../domain/errors.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
 import type { Manifest } from "../../domain/plugins/manifest.js";
@@ -17,8 +26,6 @@ const secretFields = ({ configContracts, uiHints }: Manifest, config: unknown): 
     ...(configContracts?.secretInputs?.paths ?? []).flatMap(({ path }) => path ?? []),
     ...Object.keys(isRecord(uiHints) ? uiHints : {}).filter((key) => getIn(uiHints, [key, "sensitive"]) === true),
   ].flatMap((pattern) => expandPattern(config, pattern));
-
-const startsWith = (path: Path, prefix: Path): boolean => prefix.every((key, index) => key === path[index]);
 
 /** Judges a plugin's config, and its channels', against its manifest. */
 export const makeConfigJudge: Effect.Effect<

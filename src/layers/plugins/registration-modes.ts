@@ -5,12 +5,11 @@ import * as Layer from "effect/Layer";
 import * as Scope from "effect/Scope";
 import { about, diagnosticSet, type Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
-import { declared } from "../../domain/plugins/manifest.js";
+import { absentPolicy, lacksGuards, unannouncedGuard } from "../../domain/plugins/guards.js";
 import type { Owner } from "../../domain/plugins/owner.js";
 import { inactiveProblem, labelOf, whyInactive } from "../../domain/registrations/judge.js";
 import type { Pass } from "../../domain/registrations/modes.js";
 import { admit } from "../../domain/registrations/registry.js";
-import type { Method } from "../../domain/registrations/row.js";
 import { emptySnapshot, type Report, type Snapshot, withOutcome } from "../../domain/registrations/snapshot.js";
 import { rowFor } from "../../domain/registrations/table.js";
 import type { Environment } from "../../services/environment.js";
@@ -24,21 +23,23 @@ import { type Loaded, makePluginLoader } from "./load-plugin.js";
 
 type Drafted = Extract<Loaded, { status: "drafted" }>;
 
-const commit = (before: Snapshot, { owner, draft, files }: Drafted, report: Report): Snapshot => {
+const commit = (before: Snapshot, plugin: CatalogEntry, { owner, draft, files }: Drafted, report: Report): Snapshot => {
   const { registry, refused } = admit(before.registry, draft.registrations);
-  let unguarded = draft.refusedGuard;
+  let unguarded = draft.refusedGuard ?? absentPolicy(plugin, draft.registrations);
+  const unannounced = unannouncedGuard(plugin, draft.guards);
+  if (unannounced) report(about(owner, "warn", unannounced));
   draft.caveats.forEach(report);
   for (const registration of draft.registrations) {
+    const { guards, restricts } = rowFor(registration.method);
     const label = labelOf(registration.calledAs, registration.names);
     const refusal = refused.find((entry) => entry.registration === registration)?.problem;
     const inactive = whyInactive(registration);
-    if (refusal) report(about(owner, "error", refusal, label));
-    else if (inactive && rowFor(registration.method).restricts) {
-      unguarded = {
-        ...inactiveProblem(inactive),
-        message: `${label} restricts access, and cannot be enforced: ${inactive}.`,
-        fix: "Disable the plugin.",
-      };
+    if (refusal) {
+      report(about(owner, "error", refusal, label));
+      if (guards?.(registration.args[0])) unguarded ??= refusal;
+    } else if (inactive && restricts) {
+      const message = `${label} restricts access, and cannot be enforced: ${inactive}.`;
+      unguarded = { ...inactiveProblem(inactive), message, fix: "Disable the plugin." };
       report(about(owner, "error", unguarded));
     } else if (inactive) report(about(owner, "warn", inactiveProblem(inactive), label));
   }
@@ -46,13 +47,8 @@ const commit = (before: Snapshot, { owner, draft, files }: Drafted, report: Repo
 };
 
 /** Some plugins register their guards in `full` mode alone. Where that can be told, tools do not run without them. */
-const heldBackGuards = ({ manifest, entry, origin }: CatalogEntry, pass: Pass, loaded: Loaded): boolean => {
-  if (pass !== "tool-discovery" || loaded.status !== "drafted") return false;
-  const lacks = (wanted: Method): boolean => !loaded.draft.registrations.some(({ method }) => method === wanted);
-  const mayJudge = loaded.owner.explicitlyEnabled || origin === "bundled";
-  if (mayJudge && declared(manifest, "trustedToolPolicies")?.length) return lacks("registerTrustedToolPolicy");
-  return Boolean(entry.required || manifest.activation?.onCapabilities?.includes("hook")) && lacks("on");
-};
+const heldBackGuards = (plugin: CatalogEntry, pass: Pass, loaded: Loaded): boolean =>
+  pass === "tool-discovery" && loaded.status === "drafted" && lacksGuards(plugin, loaded.draft.guards);
 
 export const registrationModesLayer: Layer.Layer<
   RegistrationModes,
@@ -84,7 +80,7 @@ export const registrationModesLayer: Layer.Layer<
           ),
           Effect.flatMap((loaded) =>
             loaded.status === "drafted"
-              ? Effect.try({ try: () => commit(before, loaded, report), catch: unreadable(loaded.owner) })
+              ? Effect.try({ try: () => commit(before, plugin, loaded, report), catch: unreadable(loaded.owner) })
               : Effect.succeed(withOutcome(before, plugin.id, loaded)),
           ),
           Scope.extend(scope),

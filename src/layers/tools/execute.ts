@@ -5,16 +5,16 @@ import * as Exit from "effect/Exit";
 import * as Option from "effect/Option";
 import type { ToolHookContext } from "../../domain/contract/hooks.js";
 import type { AgentToolResult } from "../../domain/contract/tools.js";
-import { copyData, formatIssues, getIn, isRecord, nestsDeeperThan } from "../../domain/data.js";
+import { copyData, formatIssues, getIn, type Issue, isRecord, nestsDeeperThan } from "../../domain/data.js";
 import { problemOf } from "../../domain/diagnostics/diagnostic.js";
-import { type ToolError, ToolFailed } from "../../domain/errors.js";
+import { type InvalidToolCall, type ToolError, ToolFailed } from "../../domain/errors.js";
 import { type CallOptions, MAX_ARGUMENT_DEPTH } from "../../domain/tools/call.js";
-import { normalizeResult, withheldResult } from "../../domain/tools/result.js";
+import { normalizeResult, TRIMMED, withheldResult } from "../../domain/tools/result.js";
 import { Activity } from "../../services/activity.js";
 import { HookDecisions } from "../../services/hook-decisions.js";
 import { Reporter } from "../../services/reporter.js";
 import { Schemas } from "../../services/schemas.js";
-import { callPlugin } from "../bridge/plugin-call.js";
+import { callPlugin, ignoreRejection, isThenable } from "../bridge/plugin-call.js";
 import { badArguments, toolFailed, toolThrew } from "./failures.js";
 import { passGates } from "./gates.js";
 import { compileToolSchemas, type ToolSchemas } from "./tool-schemas.js";
@@ -29,9 +29,10 @@ export interface Call {
   readonly options: CallOptions;
 }
 
+/** Observers get a copy, so that they cannot change what has passed middleware and the output schema. */
 const outcomeOf = (exit: Exit.Exit<AgentToolResult, ToolError>): { result: AgentToolResult } | { error: string } =>
   Exit.isSuccess(exit)
-    ? { result: exit.value }
+    ? { result: copyData(exit.value) }
     : { error: Option.getOrUndefined(Cause.failureOption(exit.cause))?.message ?? "The call was aborted." };
 
 /** A call, from its arguments to its result. Its steps stand here in the order in which they run. */
@@ -46,6 +47,13 @@ export const makeExecute: Effect.Effect<
   const schemas = yield* Schemas;
   const clock = yield* Effect.clock;
   const compiled = new WeakMap<object, Step<ToolSchemas>>();
+
+  /** A schema's own messages may quote the value. */
+  const refused = (name: string, issues: ReadonlyArray<Issue>): InvalidToolCall =>
+    badArguments(
+      name,
+      issues.map(({ path, message }) => ({ path, message: reporter.redact(message) })),
+    );
 
   const schemasOf = (built: BuiltTool): Step<ToolSchemas> =>
     compiled.get(built.tool) ??
@@ -75,11 +83,19 @@ export const makeExecute: Effect.Effect<
     } catch (thrown) {
       return toolThrew(reporter, built, thrown);
     }
+    if (isThenable(prepared)) {
+      ignoreRejection(prepared);
+      return toolFailed(reporter, built, {
+        code: "tool_failed",
+        message: "prepareArguments returned a promise.",
+        fix: "Make it synchronous.",
+      });
+    }
     if (!isRecord(prepared)) return badArguments(name, [{ path: [], message: "must be an object" }]);
     const takesAction = action !== undefined && getIn(parameters.jsonSchema, ["properties", "action"]) !== undefined;
     const params = takesAction ? { action, ...prepared } : prepared;
     const checked = parameters.check(params);
-    return Either.isLeft(checked) ? badArguments(name, checked.left) : Effect.succeed(params);
+    return Either.isLeft(checked) ? refused(name, checked.left) : Effect.succeed(params);
   };
 
   const run = (
@@ -90,7 +106,7 @@ export const makeExecute: Effect.Effect<
     const { name, tool, owner } = built;
     // Policies and hooks deal in JSON. A tool that was written on an Effect schema gets the decoded value.
     const input = parameters.decodes ? parameters.check(params) : Either.right(params);
-    if (Either.isLeft(input)) return badArguments(name, input.left);
+    if (Either.isLeft(input)) return refused(name, input.left);
     const update = onUpdate && ((partial: unknown) => onUpdate(normalizeResult(partial)));
     return callPlugin(
       activity,
@@ -107,7 +123,7 @@ export const makeExecute: Effect.Effect<
     result: AgentToolResult,
   ): Step<AgentToolResult> => {
     const { toolName, toolCallId, agentId, sessionId, sessionKey, runId } = context;
-    const event = { toolCallId, toolName, args, result, isError: "isError" in result && result.isError === true };
+    const event = { toolCallId, toolName, args, result, isError: result.isError === true };
     return Effect.matchEffect(hooks.middleware(event, { runtime: "openclaw", agentId, sessionId, sessionKey, runId }), {
       onFailure: (error): Step<AgentToolResult> =>
         error._tag === "HookError" ? Effect.succeed(withheldResult()) : error,
@@ -118,7 +134,10 @@ export const makeExecute: Effect.Effect<
         return toolFailed(reporter, built, {
           code: "tool_output_invalid",
           message,
-          fix: "Correct the tool, or its schema.",
+          fix:
+            final.details === TRIMMED
+              ? "Its details are over the limits of result middleware, and were dropped. Return less."
+              : "Correct the tool, or its schema.",
         });
       },
     });

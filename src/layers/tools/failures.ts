@@ -40,6 +40,7 @@ export const toolFailed = (
   { name, owner }: BuiltTool,
   problem: Problem,
   stack?: string,
+  cause?: unknown,
 ): ToolFailed => {
   reporter.incident(about(owner, "error", problem, `tool ${name}`), stack);
   return new ToolFailed({
@@ -47,6 +48,7 @@ export const toolFailed = (
     message: reporter.redact(problem.message),
     toolName: name,
     pluginId: owner.id,
+    ...(cause !== undefined && { cause }),
   });
 };
 
@@ -60,10 +62,13 @@ export const toolThrew = (
   const kind = (thrown as Error | null | undefined)?.name;
   if (kind === "ToolInputError") return badArguments(built.name, [], reporter.redact(message));
   if (kind === "ToolAuthorizationError") return blockedBy(built.owner.id, built.name, reporter.redact(message));
+  // The application gets its own tools' errors back. A plugin's may hold secrets.
+  const cause = built.pluginId === undefined ? thrown : undefined;
   return toolFailed(
     reporter,
     built,
     { code: "tool_failed", message, fix: "See the position given, or the host's log.", location },
     stack,
+    cause,
   );
 };

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import type { ApprovalRequest, BeforeToolCallResult, ToolHookContext } from "../../domain/contract/hooks.js";
 import { isText } from "../../domain/data.js";
-import { type HookError, type HostClosed, ToolBlocked } from "../../domain/errors.js";
+import { type HookError, type HostClosed, type RequiredPluginError, ToolBlocked } from "../../domain/errors.js";
 import type { Decision } from "../../domain/hooks/rule.js";
 import type { HookDecisions } from "../../services/hook-decisions.js";
 import { blockedBy, blockedByFailure } from "./failures.js";
@@ -34,11 +34,11 @@ export const passGates = (
   const eventWith = (given: Params) => ({ toolName, toolCallId, ...(runId && { runId }), params: given });
 
   const gate = (
-    decide: Effect.Effect<Decision<BeforeToolCallResult>, HookError | HostClosed>,
+    decide: Effect.Effect<Decision<BeforeToolCallResult>, HookError | HostClosed | RequiredPluginError>,
     next: (answered: Params | undefined) => Gated,
   ): Gated =>
     Effect.matchEffect(decide, {
-      onFailure: (error): Gated => (error._tag === "HookError" ? blockedByFailure(toolName, error) : error),
+      onFailure: (error): Gated => (error._tag === "HostClosed" ? error : blockedByFailure(toolName, error)),
       onSuccess: ({ result, endedBy = "" }): Gated => {
         if (result?.block) {
           const reason = isText(result.blockReason)

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { type Command, Option } from "commander";
 import * as Effect from "effect/Effect";
 import { parsePort } from "../../../domain/config/listener.js";
+import { Activity } from "../../../services/activity.js";
 import { Plugins } from "../../../services/plugins.js";
 import { Reporter } from "../../../services/reporter.js";
 import type { GatewayOptions } from "../../http/gateway.js";
@@ -22,14 +23,15 @@ const readPassword = (file: string): string => {
 };
 
 /** The first signal closes the gateway in good order. A second ends the process at once. */
-const stopSignal = (): Promise<string> =>
+const stopSignal = ({ terminal }: Invocation): Promise<string> =>
   new Promise((resolve) => {
     let signals = 0;
-    for (const name of ["SIGINT", "SIGTERM"]) process.on(name, () => (++signals > 1 ? process.exit(1) : resolve(name)));
+    for (const name of ["SIGINT", "SIGTERM"])
+      process.on(name, () => (++signals > 1 ? terminal.exit(1) : resolve(name)));
   });
 
 const runGateway = async (flags: Flags, invocation: Invocation): Promise<void> => {
-  const stopped = stopSignal();
+  const stopped = stopSignal(invocation);
   const startup = new AbortController();
   let listening = false;
   // Nobody is being served yet, so a plugin that is slow to load need not be waited for.
@@ -47,6 +49,7 @@ const runGateway = async (flags: Flags, invocation: Invocation): Promise<void> =
     const loaded = [...(yield* Plugins).current().outcomes.values()].filter(({ status }) => status === "loaded");
     say(`Listening on ${url}. Plugins loaded: ${loaded.length}.`);
     say(`Stopping, on ${yield* Effect.promise(() => stopped)}.`);
+    yield* (yield* Activity).beginClosing;
   });
   await runOn(host, serve, startup.signal).catch((thrown: unknown) => {
     if (!startup.signal.aborted) throw thrown;

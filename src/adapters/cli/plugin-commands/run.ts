@@ -1,5 +1,6 @@
 import { type Command, CommanderError } from "commander";
 import * as Effect from "effect/Effect";
+import { startsWith } from "../../../domain/data.js";
 import type { Fault, Owner } from "../../../domain/plugins/owner.js";
 import { registered } from "../../../domain/registrations/registry.js";
 import { RegistrationModes } from "../../../services/registration-modes.js";
@@ -20,8 +21,6 @@ export interface Reading {
 }
 
 type Path = ReadonlyArray<string>;
-
-const startsWith = (path: Path, start: Path): boolean => start.every((word, index) => word === path[index]);
 
 const pathsOf = ({ names }: Cli): ReadonlyArray<Path> => names.map((name) => name.split(" "));
 

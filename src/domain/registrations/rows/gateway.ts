@@ -72,6 +72,7 @@ export const gatewayRows: Rows<GatewayApi> = {
     shape: args({ policy: object({ authorize: func }) }),
     duplicate: "accumulate",
     inactive: inactive.never("operator profiles for it to judge"),
+    guards: () => true,
     restricts: true,
   },
   registerService: {

@@ -1,11 +1,11 @@
 import type { HookApi, InternalHookOptions } from "../../contract/hooks.js";
-import { isText } from "../../data.js";
+import { isRecord, isText } from "../../data.js";
 import { hooks, isHookName } from "../../hooks/table.js";
 import { entryKey } from "../../plugins/enablement.js";
 import { mayReadConversation, mayWritePrompt, type Owner } from "../../plugins/owner.js";
 import { nearest } from "../../text.js";
 import { notPortable, type Refusal, type Rows } from "../row.js";
-import { args, either, filledListOf, func, number, object, optional, string, text, toolMatcher } from "../shape.js";
+import { anything, args, either, filledListOf, func, object, string, text, toolMatcher } from "../shape.js";
 
 const withoutGrant = (owner: Owner, grant: string, what: string): Refusal => ({
   level: "warn",
@@ -33,6 +33,12 @@ const gateHook = (owner: Owner, name: string): Refusal | undefined => {
   return withoutGrant(owner, grant, "changes the prompt");
 };
 
+/** A misspelling of such a hook's name counts too. */
+const isGuard = (name: unknown): boolean => {
+  const meant = isHookName(name) ? name : isText(name) ? nearest(name, Object.keys(hooks)) : undefined;
+  return isHookName(meant) && hooks[meant].failure === "closed" && !hooks[meant].inactive;
+};
+
 const internalName = (options: InternalHookOptions | undefined): string | undefined =>
   [options?.entry?.hook?.name, options?.name].find(isText)?.trim();
 
@@ -41,7 +47,7 @@ export const hookRows: Rows<HookApi> = {
     shape: args({
       name: string,
       handler: func,
-      options: optional(object({ priority: optional(number), matcher: toolMatcher })),
+      options: either(isRecord, object({ matcher: toolMatcher }), anything),
     }),
     names: (name) => [name],
     gate: gateHook,
@@ -50,6 +56,7 @@ export const hookRows: Rows<HookApi> = {
       return replacedBy ? [notPortable(`The hook ${name} has been removed.`, `Use ${replacedBy}.`)] : [];
     },
     duplicate: "accumulate",
+    guards: isGuard,
     inactive: (name) => hooks[name].inactive,
   },
   registerHook: {

@@ -97,7 +97,7 @@ export const toolRows: Rows<ToolApi> = {
         ? undefined
         : (mustDeclare(owner, "trustedToolPolicies", byId(policy)) ?? mustBeChosen(owner)),
     duplicate: "unique-in-plugin",
-    restricts: true,
+    guards: () => true,
   },
   registerAgentToolResultMiddleware: {
     shape: args({
@@ -108,6 +108,7 @@ export const toolRows: Rows<ToolApi> = {
     }),
     names: (_handler, options) => runtimesOf(options),
     gate: (owner, _handler, options) => {
+      if (owner.origin === "bundled") return undefined;
       const key = "agentToolResultMiddleware";
       const listed = runtimesOf({ runtimes: declared(owner.manifest, key) ?? [] });
       return (
@@ -119,6 +120,7 @@ export const toolRows: Rows<ToolApi> = {
       );
     },
     duplicate: "accumulate",
+    guards: () => true,
     inactive: (_handler, options) =>
       runtimesOf(options).includes("openclaw") ? undefined : "Chela has no codex runtime",
   },

@@ -1,0 +1,92 @@
+import { formatIssues, isRecord } from "../../domain/data.js";
+import { LOG_LEVELS } from "../../domain/diagnostics/log-record.js";
+import { ConfigError, InvalidToolCall } from "../../domain/errors.js";
+import { isHookName } from "../../domain/hooks/table.js";
+import {
+  anything,
+  args,
+  either,
+  func,
+  listOf,
+  number,
+  object,
+  oneOf,
+  optional,
+  type Shape,
+  string,
+  text,
+  where,
+} from "../../domain/registrations/shape.js";
+
+/** `chela/promise` is also called from plain JavaScript, where no compiler has checked the arguments. */
+
+const FIX = "Correct the call. The embedding page lists the arguments.";
+
+const strings = (...keys: ReadonlyArray<string>): Record<string, Shape> =>
+  Object.fromEntries(keys.map((key) => [key, optional(string)]));
+
+const isString = (value: unknown): boolean => typeof value === "string";
+
+const caller = strings("agentId", "sessionKey", "sessionId", "runId", "messageChannel", "agentAccountId");
+
+const plugin = either(
+  isString,
+  text,
+  either(
+    (given) => isRecord(given) && "path" in given,
+    object({ path: text }),
+    where((given) => isRecord(given) && Boolean(given.entry), "must be a path, { path } or { entry }"),
+  ),
+);
+
+const configCheck =
+  (named: Record<string, Shape>) =>
+  (...given: ReadonlyArray<unknown>): void => {
+    const issue = args(named)(given);
+    if (issue) throw new ConfigError({ code: "request_invalid", message: `${formatIssues([issue])}.`, fix: FIX });
+  };
+
+const callCheck =
+  (named: Record<string, Shape>) =>
+  (...given: ReadonlyArray<unknown>): void => {
+    const issue = args(named)(given);
+    if (!issue) return;
+    const toolName = typeof given[0] === "string" ? given[0] : "";
+    throw new InvalidToolCall({
+      code: "request_invalid",
+      message: `${formatIssues([issue])}.`,
+      fix: FIX,
+      toolName,
+      issues: [issue],
+    });
+  };
+
+export const check = {
+  createHost: configCheck({
+    options: object({
+      config: optional(either(isString, text, object())),
+      stateDir: optional(text),
+      env: optional(object()),
+      plugins: optional(listOf(plugin)),
+      tools: optional(listOf(anything)),
+      log: optional(func),
+      logLevel: optional(oneOf(...LOG_LEVELS)),
+    }),
+  }),
+  listen: configCheck({ options: object({ port: optional(number), ...strings("bind", "auth", "token", "password") }) }),
+  runHook: configCheck({
+    name: where(isHookName, "must be a hook's name"),
+    event: object(),
+    context: optional(object()),
+  }),
+  list: callCheck({ caller: object(caller) }),
+  invoke: callCheck({
+    name: string,
+    options: object({
+      ...caller,
+      toolCallId: optional(string),
+      onUpdate: optional(func),
+      signal: optional(where((signal) => signal instanceof AbortSignal, "must be an AbortSignal")),
+    }),
+  }),
+};

@@ -1,0 +1,23 @@
+/** What `chela` and `chela/promise` both export. */
+
+export type { AgentToolResult } from "../../domain/contract/tools.js";
+export type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";
+export type { LogRecord } from "../../domain/diagnostics/log-record.js";
+export {
+  ConfigError,
+  GatewayError,
+  HookError,
+  HostClosed,
+  InvalidToolCall,
+  RequiredPluginError,
+  type StartupError,
+  ToolBlocked,
+  type ToolError,
+  ToolFailed,
+  ToolNotFound,
+} from "../../domain/errors.js";
+export type { PluginRecord, PluginReport } from "../../domain/reports/plugin-report.js";
+export type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";
+export type { PluginInput } from "../discovery/layer.js";
+export type { Gateway, GatewayOptions } from "../http/gateway.js";
+export type { HostOptions } from "./node.js";
