@@ -5,10 +5,17 @@ type Block = TextContent | ImageContent;
 
 const text = (value: string): TextContent => ({ type: "text", text: value });
 
+const bigAsText = (_key: string, member: unknown): unknown => (typeof member === "bigint" ? String(member) : member);
+
 /** Big integers become strings. A cycle throws. */
-export const toJson = (value: unknown, indent?: number): string =>
-  JSON.stringify(value, (_key, member: unknown) => (typeof member === "bigint" ? String(member) : member), indent) ??
-  "";
+export const toJson = (value: unknown, indent?: number): string => {
+  try {
+    return JSON.stringify(value, undefined, indent) ?? "";
+  } catch {
+    // A replacer makes it several times slower, so it is kept for values that need one.
+    return JSON.stringify(value, bigAsText, indent);
+  }
+};
 
 const asText = (value: unknown): string => (typeof value === "string" ? value : value === null ? "" : toJson(value, 2));
 

@@ -55,12 +55,12 @@ type Listener = Record<"resolved" | "rejected", (value: unknown) => void>;
 
 class Sequence<Event, Context, Result> {
   private index = -1;
-  private over = false;
   private soFar: Result | undefined;
   private current: OwnContext | undefined;
   private spare: OwnContext | undefined;
   private listener: Listener | undefined;
   private readonly watch: Watch;
+  over = false;
   failed = false;
 
   constructor(
@@ -202,7 +202,8 @@ const inTurn = <Event, Context, Result>(
   Effect.async((resume) => {
     const sequence = new Sequence(rule, handlers, event, context, services, resume);
     sequence.advance();
-    return Effect.sync(() => sequence.abandon());
+    // Preparing for interruption has its cost, and handlers that are all synchronous leave nothing to interrupt.
+    return sequence.over ? undefined : Effect.sync(() => sequence.abandon());
   });
 
 /** Each handler is a sequence of one, and all are started before any is waited for. */

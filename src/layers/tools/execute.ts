@@ -154,12 +154,12 @@ export const makeExecute: Effect.Effect<
     });
   };
 
-  return (call, args) =>
-    Effect.gen(function* () {
-      const both = yield* schemasOf(call.built);
-      const checked = yield* checkArguments(call, both, args);
-      const params = yield* passGates(hooks, reporter.redact, checked, call.context);
-      const work = Effect.flatMap(run(call, both, params), (result) => finish(call, both, params, result));
-      return yield* observed(call, params, work);
-    });
+  // One generator function for all calls. `Effect.gen` would make one for each, which V8 is slow at.
+  return Effect.fnUntraced(function* (call: Call, args: unknown) {
+    const both = yield* schemasOf(call.built);
+    const checked = yield* checkArguments(call, both, args);
+    const params = yield* passGates(hooks, reporter.redact, checked, call.context);
+    const work = Effect.flatMap(run(call, both, params), (result) => finish(call, both, params, result));
+    return yield* observed(call, params, work);
+  });
 });
