@@ -37,7 +37,7 @@ const requireBuiltins: Plugin = {
   },
 };
 
-// The CLI: a bundle, since reading Effect's modules one by one takes five times as long as all the rest of a start.
+// The CLI: a bundle, since reading Effect's modules one by one takes longer than all the rest of a start.
 // It stays at the depth of the source, so that paths from `import.meta.url` hold.
 const bin = join(dist, "adapters", "bin");
 await build({

@@ -16,7 +16,7 @@ import {
   string,
   text,
   where,
-} from "../../domain/registrations/shape.js";
+} from "../../domain/shape.js";
 
 /** `chela/promise` is also called from plain JavaScript, where no compiler has checked the arguments. */
 

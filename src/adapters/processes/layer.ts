@@ -6,7 +6,7 @@ import * as Layer from "effect/Layer";
 import type { CommandOptions, CommandResult } from "../../domain/contract/runtime.js";
 import { formatIssues } from "../../domain/data.js";
 import { HostClosed } from "../../domain/errors.js";
-import { args, filledListOf, number, object, optional, string } from "../../domain/registrations/shape.js";
+import { args, filledListOf, number, object, optional, string } from "../../domain/shape.js";
 import { Environment } from "../../services/environment.js";
 import { Processes } from "../../services/processes.js";
 

@@ -47,10 +47,13 @@ export const codes = {
   plugin_required: ["A required plugin cannot serve, so the host does not either.", "Mend that plugin."],
   plugin_not_found: ["No plugin has this id.", "See `chela plugins list`."],
   plugin_not_portable: [
-    "The plugin leans on something that OpenClaw has removed or refuses. It works here.",
+    "The plugin leans on something that OpenClaw has removed or refuses. Chela accepts it.",
     "Make the change that the message names.",
   ],
-  plugin_crashed: ["Plugin code threw outside any call from the host.", "See the position given."],
+  plugin_crashed: [
+    "Plugin code threw outside any call from the host, or ended the process.",
+    "See the position given.",
+  ],
   sdk_symbol_missing: [
     "The plugin uses an SDK export that Chela lacks. Only code that calls it fails.",
     "See the compatibility page.",
@@ -82,7 +85,10 @@ export const codes = {
   tool_schema_invalid: ["The tool's `parameters` or `outputSchema` is not a usable schema.", "Correct the schema."],
   tool_output_invalid: ["The result's `details` break the tool's `outputSchema`.", "Correct the tool or its schema."],
   tool_factory_failed: ["A tool factory threw. Its tools are left out.", "See the position given."],
-  request_invalid: ["A request or command line cannot be understood.", "Correct what the message names."],
+  request_invalid: [
+    "A request, a command line or a call to the host cannot be understood.",
+    "Correct what the message names.",
+  ],
 
   gateway_auth_missing: [
     "The gateway has no token or password, or would listen beyond loopback without one.",

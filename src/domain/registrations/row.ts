@@ -3,8 +3,8 @@ import type { Problem } from "../diagnostics/diagnostic.js";
 import { entryKey } from "../plugins/enablement.js";
 import { declared } from "../plugins/manifest.js";
 import type { Owner } from "../plugins/owner.js";
+import { all, filledListOf, matching, oneOf, optional, type Shape, text } from "../shape.js";
 import type { Pass } from "./modes.js";
-import type { Shape } from "./shape.js";
 
 export type Method = keyof RegistrationApi;
 
@@ -95,6 +95,15 @@ export type Alias<M extends Method> = {
 /** One row per method of an interface: a missing one does not compile. */
 export type Rows<Api> = { readonly [M in keyof Api & Method]: Row<M> | Alias<M> };
 
+/** A wildcard would match no tool, and so switch a guard off without a word. */
+export const toolMatcher = optional(
+  filledListOf(all(text, matching(/^[^*]+$/, "must be a tool's name; leave the matcher out to match every tool"))),
+);
+
+export const scope = oneOf(
+  ...["admin", "write", "read", "approvals", "questions", "pairing", "talk.secrets"].map((name) => `operator.${name}`),
+);
+
 export const byId = (subject: { readonly id: string }): ReadonlyArray<string> => [subject.id.trim()];
 
 /** Refuses ids that the manifest's `contracts.<key>` leaves out. */
@@ -127,6 +136,6 @@ export const reserved = (name: string, holder: string): Refusal => ({
 
 export const notPortable = (what: string, fix: string): Problem => ({
   code: "plugin_not_portable",
-  message: `${what} It works here, but not on today's OpenClaw.`,
+  message: `${what} Chela accepts that, but today's OpenClaw does not.`,
   fix,
 });

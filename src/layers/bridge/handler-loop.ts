@@ -5,11 +5,12 @@ import { HookError, HostClosed } from "../../domain/errors.js";
 import type { Answer, Decision, Handler, Rule } from "../../domain/hooks/rule.js";
 import { entryKey } from "../../domain/plugins/enablement.js";
 import type { Activity, Watch } from "../../services/activity.js";
+import { OwnContext } from "./own-context.js";
 import { ignoreRejection, isThenable } from "./plugin-call.js";
 
 /**
  * The one loop that runs handlers. It is plain code inside a single Effect, because an Effect and a timer for each
- * handler cost some twenty times as much.
+ * handler would cost many times as much.
  */
 
 export interface LoopServices {
@@ -19,37 +20,6 @@ export interface LoopServices {
 }
 
 type Outcome<Result> = Effect.Effect<Decision<Result>, HookError | HostClosed>;
-
-/**
- * One handler's own copy of the context, with an `abortSignal` that is made only if the handler asks for it. A copy
- * is never shared, because a handler may keep it, and ask for the signal while another one is running.
- */
-class OwnContext {
-  static readonly #accessor: PropertyDescriptor & ThisType<OwnContext> = {
-    get() {
-      this.#controller ??= new AbortController();
-      this.#signal ??= this.#outer ? AbortSignal.any([this.#outer, this.#controller.signal]) : this.#controller.signal;
-      return this.#signal;
-    },
-    enumerable: true,
-    configurable: true,
-  };
-
-  readonly #outer: AbortSignal | undefined;
-  #controller: AbortController | undefined;
-  #signal: AbortSignal | undefined;
-
-  constructor(base: unknown) {
-    this.#outer = (base as { abortSignal?: AbortSignal }).abortSignal;
-    Object.defineProperty(Object.assign(this, base), "abortSignal", OwnContext.#accessor);
-  }
-
-  static abort(context: OwnContext | undefined, reason?: unknown): void {
-    if (!context) return;
-    context.#controller ??= new AbortController();
-    context.#controller.abort(reason);
-  }
-}
 
 type Listener = Record<"resolved" | "rejected", (value: unknown) => void>;
 

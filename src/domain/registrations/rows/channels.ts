@@ -1,9 +1,9 @@
 import type { ChannelApi, ChannelPlugin } from "../../contract/channels.js";
 import { isRecord } from "../../data.js";
 import { inactive } from "../../inactive.js";
+import { args, either, func, matching, object, text } from "../../shape.js";
 import { RUNTIME_PASSES } from "../modes.js";
 import { byId, type Rows } from "../row.js";
-import { args, either, func, matching, object, text } from "../shape.js";
 
 const isWrapped = (registration: unknown): registration is { plugin: ChannelPlugin } =>
   isRecord(registration) && isRecord(registration.plugin);

@@ -6,9 +6,6 @@ import type {
 } from "../../contract/commands.js";
 import { isText } from "../../data.js";
 import { inactive } from "../../inactive.js";
-import { plainLine } from "../../text.js";
-import { RUNTIME_PASSES } from "../modes.js";
-import { type Rows, reserved } from "../row.js";
 import {
   args,
   either,
@@ -20,10 +17,12 @@ import {
   oneOf,
   optional,
   recordOf,
-  scope,
   string,
   text,
-} from "../shape.js";
+} from "../../shape.js";
+import { plainLine } from "../../text.js";
+import { RUNTIME_PASSES } from "../modes.js";
+import { type Rows, reserved, scope } from "../row.js";
 
 const RESERVED_COMMANDS = (
   "help commands status diagnostics codex whoami context btw stop restart reset new compact config debug allowlist " +

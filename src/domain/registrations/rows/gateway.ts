@@ -1,8 +1,8 @@
 import type { GatewayApi, HttpRoute } from "../../contract/gateway.js";
 import { inactive } from "../../inactive.js";
+import { args, filledListOf, func, listOf, matching, object, oneOf, optional, text } from "../../shape.js";
 import { RUNTIME_PASSES } from "../modes.js";
-import { byId, type Rows, reserved } from "../row.js";
-import { args, filledListOf, func, listOf, matching, object, oneOf, optional, scope, text } from "../shape.js";
+import { byId, type Rows, reserved, scope } from "../row.js";
 
 /** The methods of OpenClaw's protocol that belong to the host. */
 const HOST_METHODS = (

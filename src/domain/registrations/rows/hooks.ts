@@ -3,9 +3,9 @@ import { isRecord, isText } from "../../data.js";
 import { hooks, isHookName } from "../../hooks/table.js";
 import { entryKey } from "../../plugins/enablement.js";
 import { mayReadConversation, mayWritePrompt, type Owner } from "../../plugins/owner.js";
+import { anything, args, either, filledListOf, func, object, string, text } from "../../shape.js";
 import { nearest } from "../../text.js";
-import { notPortable, type Refusal, type Rows } from "../row.js";
-import { anything, args, either, filledListOf, func, object, string, text, toolMatcher } from "../shape.js";
+import { notPortable, type Refusal, type Rows, toolMatcher } from "../row.js";
 
 const withoutGrant = (owner: Owner, grant: string, what: string): Refusal => ({
   level: "warn",

@@ -1,8 +1,8 @@
 import type { MemoryApi, MemoryCapability } from "../../contract/memory.js";
 import { inactive } from "../../inactive.js";
 import type { Owner } from "../../plugins/owner.js";
+import { args, func, object, optional, text } from "../../shape.js";
 import { byId, mustDeclare, type Refusal, type Rows, reserved } from "../row.js";
-import { args, func, object, optional, text } from "../shape.js";
 
 const mustHoldSlot = (owner: Owner): Refusal | undefined =>
   owner.holdsMemorySlot

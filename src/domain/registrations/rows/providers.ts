@@ -1,7 +1,5 @@
 import type { ProviderApi } from "../../contract/providers.js";
 import { inactive } from "../../inactive.js";
-import { RUNTIME_PASSES } from "../modes.js";
-import { byId, mustDeclare, type Rows } from "../row.js";
 import {
   anything,
   args,
@@ -16,7 +14,9 @@ import {
   string,
   text,
   where,
-} from "../shape.js";
+} from "../../shape.js";
+import { RUNTIME_PASSES } from "../modes.js";
+import { byId, mustDeclare, type Rows } from "../row.js";
 
 const isFunction = (value: unknown): boolean => typeof value === "function";
 

@@ -1,9 +1,9 @@
 import type { SessionApi } from "../../contract/sessions.js";
 import { isRecord, isText } from "../../data.js";
 import { inactive } from "../../inactive.js";
+import { all, args, func, listOf, matching, number, object, oneOf, optional, text, where } from "../../shape.js";
 import { RUNTIME_PASSES } from "../modes.js";
-import { byId, type Rows } from "../row.js";
-import { all, args, func, listOf, matching, number, object, oneOf, optional, scope, text, where } from "../shape.js";
+import { byId, type Rows, scope } from "../row.js";
 
 const synchronous = all(
   func,

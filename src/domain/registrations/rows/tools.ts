@@ -9,7 +9,6 @@ import type {
 import { isRecord } from "../../data.js";
 import { declared } from "../../plugins/manifest.js";
 import type { Owner } from "../../plugins/owner.js";
-import { type ArgsOf, byId, mustBeChosen, mustDeclare, notPortable, type Refusal, type Rows } from "../row.js";
 import {
   anything,
   args,
@@ -22,9 +21,18 @@ import {
   optional,
   string,
   text,
-  toolMatcher,
   where,
-} from "../shape.js";
+} from "../../shape.js";
+import {
+  type ArgsOf,
+  byId,
+  mustBeChosen,
+  mustDeclare,
+  notPortable,
+  type Refusal,
+  type Rows,
+  toolMatcher,
+} from "../row.js";
 
 export const isToolFactory = (tool: unknown): tool is OpenClawPluginToolFactory | VersionedToolFactory =>
   typeof tool === "function" || (isRecord(tool) && tool.contextVersion === 2 && typeof tool.create === "function");

@@ -1,7 +1,7 @@
-import { type Issue, isRecord, isText } from "../data.js";
+import { type Issue, isRecord, isText } from "./data.js";
 
 /**
- * Checks of what plugins register. They read members as a caller would, through getters and prototypes, and make no
+ * Checks of what plugins and applications hand in. They read members as a caller would, through getters and prototypes, and make no
  * copy: the host keeps the plugin's own object, so that its methods keep their `this`.
  */
 export type Shape = (value: unknown) => Issue | undefined;
@@ -82,12 +82,3 @@ export const args =
     firstIssue(Object.entries(named).entries(), ([index, [name, shape]]) =>
       under(name, shape((given as unknown[])[index])),
     );
-
-/** A wildcard would match no tool, and so switch a guard off without a word. */
-export const toolMatcher = optional(
-  filledListOf(all(text, matching(/^[^*]+$/, "must be a tool's name; leave the matcher out to match every tool"))),
-);
-
-export const scope = oneOf(
-  ...["admin", "write", "read", "approvals", "questions", "pairing", "talk.secrets"].map((name) => `operator.${name}`),
-);
