@@ -9,6 +9,7 @@ const entry = (path: string, typed: boolean): Record<string, string> => ({
 export const exportMap = (subpaths = inventory): Record<string, unknown> => ({
   ".": entry("presets/effect", true),
   "./promise": entry("presets/promise", true),
+  "./rpc": entry("rpc/public", true),
   ...Object.fromEntries(
     Object.entries(subpaths)
       .filter(([, status]) => status !== "test-only")

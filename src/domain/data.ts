@@ -62,6 +62,22 @@ export const copyData = <T>(value: T): T => {
   return copy;
 };
 
+/** The deepest paths at which two values differ. An absent record counts as an empty one, and a list as one value. */
+export const changedPaths = (before: unknown, after: unknown, at: Path = []): ReadonlyArray<Path> => {
+  if (Object.is(before, after)) return [];
+  const [a = {}, b = {}] = [before, after];
+  if (isRecord(a) && isRecord(b)) {
+    const keys = [...new Set([...Object.keys(a), ...Object.keys(b)])];
+    if (keys.length === 0 && (before === undefined || after === undefined)) return [at];
+    return keys.flatMap((key) => changedPaths(getIn(a, [key]), getIn(b, [key]), [...at, key]));
+  }
+  const sameList =
+    Array.isArray(a) && Array.isArray(b) && a.length === b.length && a.every((item, index) => sameData(item, b[index]));
+  return sameList ? [] : [at];
+};
+
+export const sameData = (a: unknown, b: unknown): boolean => changedPaths(a, b).length === 0;
+
 /** `a.b[0]["c.d"]`: a path as a user would look for it. */
 export const formatPath = (path: Path): string =>
   path

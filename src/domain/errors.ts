@@ -54,14 +54,32 @@ export class ToolFailed extends Data.TaggedError("ToolFailed")<
   Problem & { readonly toolName: string; readonly pluginId: string; readonly cause?: unknown }
 > {}
 
-export class HostClosed extends Data.TaggedError("HostClosed")<Problem> {
-  constructor() {
-    super({ code: "host_closed", message: "The host is closed.", fix: "Make the call on an open host." });
+const UNAVAILABLE = {
+  host_closed: { message: "The host is closed.", fix: "Make the call on an open host." },
+  host_suspended: { message: "The gateway is suspended.", fix: "Try again once it has been resumed." },
+  plugin_unloaded: {
+    message: "The call was aborted, because its plugin was reloaded or disabled and the call outlasted the drain.",
+    fix: "Make the call again, or raise gateway.drainTimeoutMs.",
+  },
+} as const;
+
+/** The work was refused or cut short, through no fault of its own. The same call may succeed later, or elsewhere. */
+export class HostUnavailable extends Data.TaggedError("HostUnavailable")<Problem> {
+  constructor(code: keyof typeof UNAVAILABLE) {
+    super({ code, ...UNAVAILABLE[code] });
   }
 }
 
+/** A plugin was not replaced. The generation that was serving, if any, still is. */
+export class ReloadFailed extends Data.TaggedError("ReloadFailed")<Problem & { readonly pluginId: string }> {}
+
+/** Another suspension holds the gateway, or the id is not the current suspension's. */
+export class SuspensionConflict extends Data.TaggedError("SuspensionConflict")<
+  Problem & { readonly retryAfterMs: number }
+> {}
+
 export class GatewayError extends Data.TaggedError("GatewayError")<Problem> {}
 
-export type ToolError = ToolNotFound | InvalidToolCall | ToolBlocked | ToolFailed | HostClosed;
+export type ToolError = ToolNotFound | InvalidToolCall | ToolBlocked | ToolFailed | HostUnavailable;
 
 export type StartupError = ConfigError | RequiredPluginError;

@@ -71,6 +71,7 @@ export const reporterLayer: Layer.Layer<Reporter, never, Environment | HostConfi
       },
       incident: (diagnostic, stack) => logDiagnostic(cleanDiagnostic(diagnostic), stack),
       diagnostics: kept.all,
+      forget: kept.remove,
       conceal: (secret) => {
         for (const spelling of spellingsOf(secret)) secrets.add(spelling);
       },

@@ -14,7 +14,7 @@ import type {
   ToolResultMiddlewareEvent,
   TrustedToolPolicyDecision,
 } from "../domain/contract/tools.js";
-import type { HookError, HostClosed, RequiredPluginError } from "../domain/errors.js";
+import type { HookError, HostUnavailable, RequiredPluginError } from "../domain/errors.js";
 import type { Decision } from "../domain/hooks/rule.js";
 
 /**
@@ -30,7 +30,7 @@ export class HookDecisions extends Context.Tag("chela/HookDecisions")<
       event: HookEvent<Name>,
       context: HookContext<Name>,
       options?: { readonly pluginId?: string },
-    ) => Effect.Effect<Decision<HookResult<Name>>, HookError | HostClosed | RequiredPluginError>;
+    ) => Effect.Effect<Decision<HookResult<Name>>, HookError | HostUnavailable | RequiredPluginError>;
     readonly has: (name: PluginHookName) => boolean;
     /** Starts the handlers, and does not wait for them. */
     readonly notify: <Name extends PluginHookName>(
@@ -42,11 +42,11 @@ export class HookDecisions extends Context.Tag("chela/HookDecisions")<
     readonly policies: (
       event: BeforeToolCallEvent,
       context: ToolHookContext,
-    ) => Effect.Effect<Decision<TrustedToolPolicyDecision>, HookError | HostClosed>;
+    ) => Effect.Effect<Decision<TrustedToolPolicyDecision>, HookError | HostUnavailable>;
     /** The result as the middleware for `context.runtime` leaves it. */
     readonly middleware: (
       event: ToolResultMiddlewareEvent,
       context: ToolResultMiddlewareContext,
-    ) => Effect.Effect<AgentToolResult, HookError | HostClosed>;
+    ) => Effect.Effect<AgentToolResult, HookError | HostUnavailable>;
   }
 >() {}

@@ -16,6 +16,8 @@ export class Reporter extends Context.Tag("chela/Reporter")<
     /** For a passing one, such as a handler that threw: it is logged every time, and not kept. */
     readonly incident: (diagnostic: Diagnostic, stack?: string) => void;
     readonly diagnostics: () => ReadonlyArray<Diagnostic>;
+    /** Drops the kept diagnostics that a reload has outdated. */
+    readonly forget: (stale: (diagnostic: Diagnostic) => boolean) => void;
     /** Makes a secret known. */
     readonly conceal: (secret: string) => void;
     readonly redact: (text: string) => string;

@@ -23,7 +23,7 @@ it("the export map gives private subpaths no types, and leaves test-only ones ou
 });
 
 it("every documented code is one that the source raises", () => {
-  const source = sourceFiles().filter(({ name }) => !name.endsWith("diagnostics/codes.ts"));
+  const source = sourceFiles().filter(({ name }) => !name.includes("diagnostics/codes"));
   expect(Object.keys(codes).filter((code) => !source.some(({ text }) => text.includes(`"${code}"`)))).toEqual([]);
 });
 

@@ -2,7 +2,11 @@ import { once } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Command } from "commander";
 import { CliError, commandPath, isHelp, type Reach, splitCommandLine } from "./command-line.js";
+import { addApprovalsCommands } from "./commands/approvals.js";
+import { addClientCommands } from "./commands/client.js";
 import { addGatewayCommands } from "./commands/gateway.js";
+import { addInstallCommands } from "./commands/installs.js";
+import { addMaintenanceCommands } from "./commands/maintenance.js";
 import { addPluginsCommands } from "./commands/plugins.js";
 import { addToolsCommands } from "./commands/tools.js";
 import { complain, fail } from "./failure.js";
@@ -18,6 +22,11 @@ const hostProgram = (invocation: Invocation): Command => {
   addPluginsCommands(program, invocation);
   addToolsCommands(program, invocation);
   addGatewayCommands(program, invocation);
+  addInstallCommands(program, invocation);
+  addClientCommands(program, invocation);
+  addApprovalsCommands(program, invocation);
+  addMaintenanceCommands(program, invocation);
+
   return program;
 };
 

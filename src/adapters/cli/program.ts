@@ -48,7 +48,9 @@ export const addPlaceholder = (parent: Command, name: string, description: strin
 export const hasCommand = (program: Command, [first, second]: ReadonlyArray<string>): boolean => {
   const root = childNamed(program, first);
   if (!root) return first === undefined;
-  return second === undefined || !HOST_COMMANDS.includes(root.name()) || childNamed(root, second) !== undefined;
+  const isGroup =
+    HOST_COMMANDS.includes(root.name()) && root.commands.length > 0 && root.registeredArguments.length === 0;
+  return second === undefined || !isGroup || childNamed(root, second) !== undefined;
 };
 
 export const unknownCommand = (program: Command, [first = "", second = ""]: ReadonlyArray<string>): CliError => {

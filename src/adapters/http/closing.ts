@@ -1,7 +1,7 @@
 import type { Server, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import * as Effect from "effect/Effect";
-import { HostClosed } from "../../domain/errors.js";
+import { HostUnavailable } from "../../domain/errors.js";
 import type { Activity } from "../../services/activity.js";
 import { sendJson } from "./replies.js";
 import { replyTo } from "./tools-invoke.js";
@@ -30,7 +30,7 @@ export const makeCloser = (server: Server, { drain }: Activity["Type"]): Effect.
     if (pending.size === 0) onIdle();
   });
   return Effect.andThen(drain(idle), () => {
-    for (const response of pending.values()) sendJson(response, ...replyTo(new HostClosed()));
+    for (const response of pending.values()) sendJson(response, ...replyTo(new HostUnavailable("host_closed")));
     server.closeAllConnections();
   });
 };

@@ -31,7 +31,7 @@ export const replyTo = (error: ToolError): Reply => {
       return failure(403, { type: "tool_call_blocked", message, requiresApproval: error.requiresApproval });
     case "ToolFailed":
       return TOOL_ERROR;
-    case "HostClosed":
+    case "HostUnavailable":
       return failure(503, { type: "unavailable", message });
   }
 };

@@ -1,6 +1,7 @@
 import * as Layer from "effect/Layer";
 import type { ConfigError, StartupError } from "../../domain/errors.js";
-import { type CatalogServices, catalogLayer, type HostServices, hostLayerIn, type Ports } from "../../layers/host.js";
+import { catalogLayer, hostLayerIn } from "../../layers/host.js";
+import type { CatalogServices, HostServices, Ports } from "../../services/all.js";
 import { type HostOptions, nodePorts } from "./node.js";
 
 export type { CatalogServices };

@@ -7,7 +7,7 @@ export {
   ConfigError,
   GatewayError,
   HookError,
-  HostClosed,
+  HostUnavailable,
   InvalidToolCall,
   RequiredPluginError,
   type StartupError,

@@ -5,7 +5,7 @@ import * as Fiber from "effect/Fiber";
 import * as Layer from "effect/Layer";
 import type { CommandOptions, CommandResult } from "../../domain/contract/runtime.js";
 import { formatIssues } from "../../domain/data.js";
-import { HostClosed } from "../../domain/errors.js";
+import { HostUnavailable } from "../../domain/errors.js";
 import { args, filledListOf, number, object, optional, string } from "../../domain/shape.js";
 import { Environment } from "../../services/environment.js";
 import { Processes } from "../../services/processes.js";
@@ -154,7 +154,7 @@ export const processesLayer: Layer.Layer<Processes, never, Environment> = Layer.
         Effect.gen(function* () {
           const issue = callShape([argv, options]);
           if (issue) return yield* Effect.fail(new TypeError(`${formatIssues([issue])}.`));
-          if (yield* Deferred.isDone(closing)) return yield* new HostClosed();
+          if (yield* Deferred.isDone(closing)) return yield* new HostUnavailable("host_closed");
           // The child is the host's to stop, whatever becomes of the caller.
           const fiber = yield* Effect.forkDaemon(Effect.interruptible(start(argv, options)));
           running.add(fiber);

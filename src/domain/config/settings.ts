@@ -1,5 +1,9 @@
 import * as Schema from "effect/Schema";
 import { recordOf, Strings, section, wholeNumber } from "../decode.js";
+import { listenerSettings } from "../gateway/settings.js";
+import { installSettings } from "../installs/settings.js";
+import { auditSettings } from "../setup/settings.js";
+import { telemetrySettings } from "../telemetry/settings.js";
 
 /** The config keys that Chela acts on. Any other key is kept for plugins, and listed by `plugins doctor`. */
 
@@ -47,14 +51,22 @@ export const Settings = section({
     entries: recordOf(agent),
   }),
   gateway: section({
-    mode: Schema.Literal("local", "remote"),
-    port: wholeNumber(0, 65_535),
-    bind: Schema.String,
-    customBindHost: Schema.String,
-    auth: section({ mode: Schema.String, token: Schema.Unknown, password: Schema.Unknown }),
+    ...listenerSettings,
     tools: section({ allow: Strings, deny: Strings }),
+    reload: section({ mode: Schema.Literal("hybrid", "hot", "restart", "off") }),
+    drainTimeoutMs: wholeNumber(0, 3_600_000),
+    remote: section({
+      url: Schema.String,
+      token: Schema.Unknown,
+      password: Schema.Unknown,
+      tlsFingerprint: Schema.String,
+    }),
   }),
-  logging: section({ level: Schema.Literal("silent", "fatal", "error", "warn", "info", "debug", "trace") }),
+  discovery: section({ mdns: section({ mode: Schema.Literal("off", "minimal", "full") }) }),
+  hooks: section({ internal: section({ enabled: Schema.Boolean }) }),
+  commands: section({ restart: Schema.Boolean }),
+  security: section({ ...installSettings, ...auditSettings }),
+  ...telemetrySettings,
   channels: recordOf(Schema.Unknown),
   secrets: Schema.Unknown,
   $schema: Schema.Unknown,

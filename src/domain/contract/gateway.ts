@@ -1,28 +1,11 @@
+import type { MigrationProvider, SecurityAuditCollector } from "./maintenance.js";
+import type { GatewayRequestHandler } from "./methods.js";
+import type { HttpHandler, HttpRoute } from "./routes.js";
 import type { Awaitable, JsonValue, Open, OpenClawConfig, OperatorScope, PluginLogger, Untyped } from "./values.js";
 
-/** Gets Node's own request and response. Only a literal `false` passes the request on. */
-export type HttpHandler = (request: Untyped, response: Untyped) => Awaitable<boolean | void>;
-
-export interface HttpRoute {
-  path: string;
-  auth: "gateway" | "plugin";
-  handler: HttpHandler;
-  match?: "exact" | "prefix";
-  handleUpgrade?(request: Untyped, socket: Untyped, head: Uint8Array): Awaitable<boolean | void>;
-  replaceExisting?: boolean;
-  gatewayRuntimeScopeSurface?: "write-default" | "trusted-operator";
-  nodeCapability?: Open;
-}
-
-export type GatewayRequestHandlerOptions = Open<{
-  req: Open<{ id: string; method: string }>;
-  params: Record<string, Untyped>;
-  client: Open | null;
-  respond(ok: boolean, payload?: unknown, error?: Open<{ code: string; message: string }>, meta?: Open): void;
-  context: Open;
-}>;
-
-export type GatewayRequestHandler = (options: GatewayRequestHandlerOptions) => unknown;
+export type * from "./maintenance.js";
+export type * from "./methods.js";
+export type * from "./routes.js";
 
 export interface OpenClawPluginServiceContext {
   config: OpenClawConfig;
@@ -50,29 +33,6 @@ export interface ReloadRules {
   hotPrefixes?: string[];
   noopPrefixes?: string[];
 }
-
-export interface SecurityAuditFinding {
-  checkId: string;
-  severity: "info" | "warn" | "critical";
-  title: string;
-  detail: string;
-  remediation?: string;
-}
-
-export type SecurityAuditCollector = (context: {
-  config: OpenClawConfig;
-  sourceConfig: OpenClawConfig;
-  env: Record<string, string | undefined>;
-  stateDir: string;
-  configPath: string;
-}) => Awaitable<SecurityAuditFinding[]>;
-
-export type MigrationProvider = Open<{
-  id: string;
-  label: string;
-  plan(context: Open): Awaitable<Open>;
-  apply(context: Open, plan?: Open): Awaitable<Open>;
-}>;
 
 export type NodeHostCommand = Open<{
   command: string;

@@ -1,3 +1,4 @@
+import type { HttpRoute } from "./routes.js";
 import type { Awaitable, Open, OpenClawConfig, PluginLogger } from "./values.js";
 
 type Env = Record<string, string | undefined>;
@@ -69,4 +70,8 @@ export interface SdkHost {
   readonly env: Env;
   /** One map per host, shared by its plugins, for whatever the SDK would otherwise keep process-wide. */
   readonly stores: Map<unknown, unknown>;
+  /** Reserves admission at once, starts `work` on the next microtask, and adopts its result. Drains wait for it. */
+  readonly detach: <A>(work: () => Awaitable<A>) => Promise<A>;
+  /** Serves a route until the function that it gives is called, or the plugin's generation ends. */
+  readonly addRoute: (route: HttpRoute) => () => void;
 }

@@ -1,3 +1,10 @@
+import { approvalCodes } from "./codes/approval.js";
+import { httpCodes } from "./codes/http.js";
+import { installCodes } from "./codes/install.js";
+import { operationCodes } from "./codes/operation.js";
+import { setupCodes } from "./codes/setup.js";
+import { telemetryCodes } from "./codes/telemetry.js";
+
 /** Every stable code, with what it means and the usual remedy. `docs/errors.md` is made from this table. */
 export const codes = {
   config_unreadable: [
@@ -96,6 +103,18 @@ export const codes = {
   ],
   gateway_listen_failed: ["The gateway cannot listen on its address.", "Choose another `--port`."],
   host_closed: ["The host was closed before or during the call.", "Make the call on an open host."],
+  host_suspended: ["The gateway is suspended, and admits no new work.", "Try again once it has been resumed."],
+  plugin_unloaded: [
+    "The call's plugin was reloaded or disabled, and the call outlasted the drain.",
+    "Make the call again, or raise `gateway.drainTimeoutMs`.",
+  ],
+  suspension_conflict: ["Another suspension holds the gateway.", "Wait for it to be resumed or to expire."],
+  ...approvalCodes,
+  ...installCodes,
+  ...setupCodes,
+  ...telemetryCodes,
+  ...httpCodes,
+  ...operationCodes,
 } as const satisfies Record<string, readonly [meaning: string, remedy: string]>;
 
 export type Code = keyof typeof codes;

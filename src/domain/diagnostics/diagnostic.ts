@@ -71,7 +71,11 @@ export const about = (
 const MAX_DIAGNOSTICS = 20_000;
 
 /** Keeps each diagnostic once. `add` tells whether it was new. */
-export const diagnosticSet = (): { add(diagnostic: Diagnostic): boolean; all(): ReadonlyArray<Diagnostic> } => {
+export const diagnosticSet = (): {
+  add(diagnostic: Diagnostic): boolean;
+  remove(stale: (diagnostic: Diagnostic) => boolean): void;
+  all(): ReadonlyArray<Diagnostic>;
+} => {
   const byLine = new Map<string, Diagnostic>();
   return {
     add: (diagnostic) => {
@@ -79,6 +83,9 @@ export const diagnosticSet = (): { add(diagnostic: Diagnostic): boolean; all(): 
       if (byLine.has(line) || byLine.size >= MAX_DIAGNOSTICS) return false;
       byLine.set(line, diagnostic);
       return true;
+    },
+    remove: (stale) => {
+      for (const [line, diagnostic] of byLine) if (stale(diagnostic)) byLine.delete(line);
     },
     all: () => [...byLine.values()],
   };

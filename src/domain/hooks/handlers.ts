@@ -27,6 +27,7 @@ const hookHandlers = (registry: Registry): Handlers["hooks"] => {
     const hook = canonicalHookName(name);
     const list = byHook.get(hook) ?? [];
     byHook.set(hook, list);
+    const enter = hooks[hook].starts ? owner.launch : owner.enter;
     list.push({
       owner,
       label: name,
@@ -34,7 +35,7 @@ const hookHandlers = (registry: Registry): Handlers["hooks"] => {
       timeoutMs: budgetOf(owner, hook, options?.timeoutMs, hooks[hook].timeoutMs),
       timedAs: hook,
       eventOnly: handler.length === 1,
-      call: (event, context) => owner.enter(() => handler(event, context)),
+      call: (event, context) => enter(() => handler(event, context)),
     });
   }
   return new Map([...byHook].map(([hook, list]) => [hook, byPriority(list)]));

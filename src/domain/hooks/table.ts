@@ -34,6 +34,8 @@ export interface HookRow<Event, Context, Result> extends Rule<Event, Context, Re
   readonly gate?: "prompt" | "conversation";
   /** Why Chela never fires it. An embedding application still can. */
   readonly inactive?: string;
+  /** Its handlers start work that outlives them, whose stray faults should name the plugin. */
+  readonly starts?: true;
   /** Its handlers are run as this hook's. */
   readonly aliasOf?: PluginHookName;
   /** Today's OpenClaw has dropped it, in favour of this. */
@@ -180,14 +182,13 @@ export const hooks: { readonly [Name in PluginHookName]: RowOf<Name> } = {
   subagent_delivery_target: { ...decide, merge: fields({ origin: first }), inactive: inactive.turns },
   subagent_ended: { ...observe, inactive: inactive.turns },
 
-  gateway_start: { ...observe, inactive: inactive.lifecycle },
-  gateway_stop: { ...observe, timeoutMs: 5_000, inactive: inactive.lifecycle },
+  gateway_start: { ...observe, starts: true },
+  gateway_stop: { ...observe, timeoutMs: 5_000 },
   deactivate: {
     ...observe,
     timeoutMs: 5_000,
     aliasOf: "gateway_stop",
     replacedBy: "gateway_stop",
-    inactive: inactive.lifecycle,
   },
   cron_reconciled: { ...observe, inactive: inactive.cron },
   cron_changed: { ...observe, inactive: inactive.cron },
@@ -195,7 +196,6 @@ export const hooks: { readonly [Name in PluginHookName]: RowOf<Name> } = {
     ...guard,
     merge: fields({ findings: concat, block: raised, blockReason: last }),
     ends: blocked,
-    inactive: inactive.installs,
   },
 
   skill_proposal_evaluate: { ...observe, timeoutMs: 120_000, eventFor: copyData, inactive: skills },

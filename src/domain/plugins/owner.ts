@@ -11,9 +11,13 @@ export interface Fault {
   readonly stack: string | undefined;
 }
 
+/** Stands for one load of a plugin. Only its identity counts. */
+export type GenerationId = symbol;
+
 /** One loaded generation of a plugin: whose a registration is, and what it has been granted. */
 export interface Owner {
   readonly id: string;
+  readonly generation: GenerationId;
   readonly name: string;
   readonly version: string | undefined;
   readonly description: string | undefined;
@@ -26,6 +30,8 @@ export interface Owner {
   readonly hooks: HookSettings;
   /** Every call into the plugin's code goes through this, so that the SDK can find the host. */
   readonly enter: <A>(run: () => A) => A;
+  /** As `enter`, for a call that starts timers and sockets: what they throw later can be laid on the plugin. */
+  readonly launch: <A>(run: () => A) => A;
   readonly explain: (thrown: unknown) => Fault;
 }
 

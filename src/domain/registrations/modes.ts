@@ -42,3 +42,6 @@ export const passes: Readonly<Record<Pass, PassRow>> = {
 
 /** The passes in which most methods are live. */
 export const RUNTIME_PASSES: ReadonlyArray<Pass> = ["full", "discovery", "tool-discovery"];
+
+/** Routes and methods are served before a channel's full entry loads, too. */
+export const SERVING_PASSES: ReadonlyArray<Pass> = [...RUNTIME_PASSES, "setup-runtime"];

@@ -11,6 +11,7 @@ import { messageOf } from "../text.js";
 /** The embedding application, as the owner of its own tools. */
 export const application: Owner = {
   id: "(application)",
+  generation: Symbol("application"),
   name: "application",
   version: undefined,
   description: undefined,
@@ -22,6 +23,7 @@ export const application: Owner = {
   holdsMemorySlot: false,
   hooks: {},
   enter: (run) => run(),
+  launch: (run) => run(),
   explain: (thrown) => ({
     message: messageOf(thrown),
     location: undefined,

@@ -21,6 +21,8 @@ export interface CallOptions extends Caller {
   readonly toolCallId?: string;
   /** Becomes `args.action`, if the tool takes one and the arguments have none. @internal */
   readonly action?: string;
+  /** False refuses a call that needs approval, and asks nobody. */
+  readonly approvals?: boolean;
   /** Hears the partial results that the tool reports. They have not passed middleware. */
   readonly onUpdate?: AgentToolUpdateCallback;
 }

@@ -1,155 +1,158 @@
-import type * as Clock from "effect/Clock";
-import * as Deferred from "effect/Deferred";
-import * as Duration from "effect/Duration";
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as Fiber from "effect/Fiber";
+import * as FiberRef from "effect/FiberRef";
 import * as Layer from "effect/Layer";
 import * as Runtime from "effect/Runtime";
-import { HostClosed } from "../../domain/errors.js";
-import { Activity, type Watch } from "../../services/activity.js";
+import { HostUnavailable } from "../../domain/errors.js";
+import type { GenerationId } from "../../domain/plugins/owner.js";
+import { Activity, type HoldKind } from "../../services/activity.js";
+import { HostConfig } from "../../services/host-config.js";
+import { within } from "./deadline.js";
+import { type Fork, Wait, Waits } from "./waits.js";
 
-export const DRAIN_MS = 3_000;
+export const DRAIN_MS = 10_000;
 
-/** In a fiber of its own, since a time limit works by interrupting, and a finalizer's fiber may be past that. */
-const waitAtMost = (ms: number, idle: Effect.Effect<void>): Effect.Effect<void> =>
-  idle.pipe(
-    Effect.timeoutOption(ms),
-    Effect.interruptible,
-    Effect.forkDaemon,
-    Effect.flatMap(Fiber.await),
-    Effect.asVoid,
-  );
+/** `using` is part of a request that is counted already. */
+type Kind = HoldKind | "background" | "using";
 
-type Fork = (effect: Effect.Effect<unknown, unknown>) => Fiber.RuntimeFiber<unknown, unknown>;
-
-/**
- * The waits on plugin code. Most promises settle within the turn of the event loop in which they were made, so a wait
- * reads the clock, and gets a sleeping fiber, only if it is still there on the next one.
- */
-class Waits {
-  readonly pending = new Set<Wait>();
-  private sweep: ReturnType<typeof setTimeout> | undefined;
-  closed = false;
-
-  constructor(
-    readonly clock: Clock.Clock,
-    readonly fork: Fork,
-  ) {}
-
-  sweepSoon(): void {
-    this.sweep ??= setTimeout(() => {
-      this.sweep = undefined;
-      for (const wait of [...this.pending]) this.closed ? wait.end("closed") : wait.arm();
-    }, 0);
-  }
-
-  close(): void {
-    this.closed = true;
-    for (const wait of [...this.pending]) wait.end("closed");
-  }
+interface Work {
+  readonly kind: Kind;
+  readonly generation?: GenerationId;
+  readonly cut?: (why: HostUnavailable) => void;
 }
 
-class Wait implements Watch {
-  private timeoutMs: number | undefined;
-  private deadline: number | undefined;
-  /** It has outlived a turn before. Its later waits are timed from their start, which keeps a test clock exact. */
-  private slow = false;
-  private sleeper: Fiber.RuntimeFiber<unknown, unknown> | undefined;
-  private pending = false;
+type Selection = (work: Work) => boolean;
 
-  constructor(
-    private readonly waits: Waits,
-    private readonly expire: (why: "timeout" | "closed") => void,
-  ) {}
+class Ledger {
+  private readonly open = new Set<Work>();
+  private readonly waiters = new Set<() => void>();
 
-  start(timeoutMs: number | undefined): void {
-    const { waits } = this;
-    this.disarm();
-    this.timeoutMs = timeoutMs;
-    if (this.slow && timeoutMs !== undefined) this.deadline = waits.clock.unsafeCurrentTimeMillis() + timeoutMs;
-    if (!this.pending) waits.pending.add(this);
-    this.pending = true;
-    if (timeoutMs !== undefined || waits.closed) waits.sweepSoon();
+  add(work: Work): () => void {
+    this.open.add(work);
+    return () => {
+      if (this.open.delete(work)) for (const look of this.waiters) look();
+    };
   }
 
-  stop(): void {
-    this.disarm();
-    if (this.pending) this.waits.pending.delete(this);
-    this.pending = false;
+  count(selected: Selection): number {
+    return [...this.open].filter(selected).length;
   }
 
-  arm(): void {
-    const { timeoutMs, waits } = this;
-    if (timeoutMs === undefined || this.sleeper || !this.pending) return;
-    const now = waits.clock.unsafeCurrentTimeMillis();
-    const deadline = this.deadline ?? now + timeoutMs;
-    const left = deadline - now;
-    this.deadline = deadline;
-    this.slow = true;
-    const ring = Effect.sync(() => {
-      if (this.deadline !== deadline) return;
-      this.sleeper = undefined;
-      this.end("timeout");
+  isBusy(selected: Selection): boolean {
+    for (const work of this.open) if (work.kind !== "socket" && selected(work)) return true;
+    return false;
+  }
+
+  idle(selected: Selection): Effect.Effect<void> {
+    return Effect.async((resume) => {
+      const look = (): void => {
+        if (this.isBusy(selected)) return;
+        this.waiters.delete(look);
+        resume(Effect.void);
+      };
+      this.waiters.add(look);
+      look();
+      return Effect.sync(() => this.waiters.delete(look));
     });
-    if (left <= 0) this.end("timeout");
-    else this.sleeper = waits.fork(Effect.zipRight(waits.clock.sleep(Duration.millis(left)), ring));
   }
 
-  end(why: "timeout" | "closed"): void {
-    if (!this.pending) return;
-    this.stop();
-    this.expire(why);
-  }
-
-  private disarm(): void {
-    this.sleeper?.unsafeInterruptAsFork(this.sleeper.id());
-    this.sleeper = undefined;
-    this.deadline = undefined;
+  cut(selected: Selection, why: HostUnavailable): void {
+    for (const work of [...this.open].filter(selected)) if (this.open.delete(work)) work.cut?.(why);
+    for (const look of this.waiters) look();
   }
 }
 
-export const activityLayer: Layer.Layer<Activity> = Layer.scoped(
+const everything: Selection = () => true;
+
+export const activityLayer: Layer.Layer<Activity, never, HostConfig> = Layer.scoped(
   Activity,
   Effect.gen(function* () {
+    const config = yield* HostConfig;
     // A layer is built uninterruptibly, and a fiber forked from its runtime would be so too.
     const runFork = Runtime.runFork(yield* Effect.runtime<never>());
     const fork: Fork = (effect) => runFork(Effect.interruptible(effect));
     const waits = new Waits(yield* Effect.clock, fork);
-    const idle = yield* Deferred.make<void>();
+    const ledger = new Ledger();
+    const admitted = FiberRef.unsafeMake(false);
     let closesAt: number | undefined;
-    let running = 0;
+    let suspended = false;
 
     const now = (): number => waits.clock.unsafeCurrentTimeMillis();
+    const drainMs = (): number => config.settings.gateway?.drainTimeoutMs ?? DRAIN_MS;
+    const refusal = (): HostUnavailable | undefined =>
+      closesAt !== undefined
+        ? new HostUnavailable("host_closed")
+        : suspended
+          ? new HostUnavailable("host_suspended")
+          : undefined;
+    const counted = <A, E, R>(kind: Kind, work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+      Effect.ensuring(work, Effect.sync(ledger.add({ kind })));
+
     const beginClosing = Effect.sync(() => {
-      closesAt ??= now() + DRAIN_MS;
+      closesAt ??= now() + drainMs();
     });
     const drain = (done: Effect.Effect<void>): Effect.Effect<void> =>
-      Effect.suspend(() => waitAtMost(closesAt === undefined ? DRAIN_MS : Math.max(0, closesAt - now()), done));
-    const leave = Effect.sync(() => {
-      if (--running === 0 && closesAt !== undefined) Deferred.unsafeDone(idle, Exit.void);
-    });
-    const counted = <A, E>(work: Effect.Effect<A, E>): Effect.Effect<A, E> => {
-      running++;
-      return Effect.ensuring(work, leave);
-    };
-
-    yield* Effect.addFinalizer(() =>
+      Effect.suspend(() =>
+        Effect.asVoid(within(closesAt === undefined ? drainMs() : Math.max(0, closesAt - now()), done)),
+      );
+    const drainAndCut = (selected: Selection, why: "host_closed" | "plugin_unloaded"): Effect.Effect<void> =>
       Effect.gen(function* () {
-        yield* beginClosing;
-        if (running > 0) yield* drain(idle);
-        waits.close();
+        if (ledger.isBusy(selected)) yield* drain(ledger.idle(selected));
+        ledger.cut(selected, new HostUnavailable(why));
+      });
+    const settle = Effect.gen(function* () {
+      yield* beginClosing;
+      yield* drainAndCut(everything, "host_closed");
+      waits.endAll();
+    });
+    yield* Effect.addFinalizer(() =>
+      Effect.andThen(settle, () => {
+        waits.closed = true;
       }),
     );
 
     return {
-      admit: <A, E>(work: Effect.Effect<A, E>) =>
-        Effect.uninterruptibleMask(
-          (restore): Effect.Effect<A, E | HostClosed> =>
-            closesAt === undefined ? counted(restore(work)) : Effect.fail(new HostClosed()),
+      refusal,
+      admit: <A, E, R>(work: Effect.Effect<A, E, R>) =>
+        Effect.uninterruptibleMask((restore) =>
+          FiberRef.getWith(admitted, (inside): Effect.Effect<A, E | HostUnavailable, R> => {
+            if (inside) return restore(work);
+            return refusal() ?? counted("request", Effect.locally(restore(work), admitted, true));
+          }),
         ),
-      background: (work) => void fork(counted(Effect.ignore(work))),
+      using: <A, E, R>(generation: GenerationId, work: Effect.Effect<A, E, R>) =>
+        Effect.suspend(() => {
+          let fiber: Fiber.RuntimeFiber<A, E> | undefined;
+          let cutBy: HostUnavailable | undefined;
+          const cut = (why: HostUnavailable): void => {
+            cutBy = why;
+            fiber?.unsafeInterruptAsFork(fiber.id());
+          };
+          return Effect.fork(Effect.suspend((): Effect.Effect<A, E, R> => (cutBy ? Effect.interrupt : work))).pipe(
+            Effect.flatMap((forked) => {
+              fiber = forked;
+              return Effect.onInterrupt(Fiber.await(forked), () => Fiber.interrupt(forked));
+            }),
+            Effect.flatMap(
+              (exit): Effect.Effect<A, E | HostUnavailable> => (cutBy && Exit.isFailure(exit) ? cutBy : exit),
+            ),
+            Effect.ensuring(Effect.sync(ledger.add({ kind: "using", generation, cut }))),
+          );
+        }),
+      hold: (kind, generation, cut) => ledger.add({ kind, generation, cut }),
+      isBusy: (generation) => ledger.isBusy((work) => work.generation === generation),
+      background: (work) => void fork(counted("background", Effect.ignore(work))),
+      census: () => {
+        const count = (kind: Kind): number => ledger.count((work) => work.kind === kind);
+        return { request: count("request"), detached: count("detached"), background: count("background") };
+      },
+      setSuspended: (value) => {
+        suspended = value;
+      },
+      retire: (generation) => drainAndCut((work) => work.generation === generation, "plugin_unloaded"),
       beginClosing,
+      settle,
       drain,
       watch: (expire) => new Wait(waits, expire),
     };

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import { isRecord } from "../../domain/data.js";
 import { about, type Diagnostic, type Problem } from "../../domain/diagnostics/diagnostic.js";
-import { HookError, HostClosed } from "../../domain/errors.js";
+import { HookError, HostUnavailable } from "../../domain/errors.js";
 import type { Answer, Decision, Handler, Rule } from "../../domain/hooks/rule.js";
 import { entryKey } from "../../domain/plugins/enablement.js";
 import type { Activity, Watch } from "../../services/activity.js";
@@ -19,7 +19,7 @@ export interface LoopServices {
   readonly redact: (text: string) => string;
 }
 
-type Outcome<Result> = Effect.Effect<Decision<Result>, HookError | HostClosed>;
+type Outcome<Result> = Effect.Effect<Decision<Result>, HookError | HostUnavailable>;
 
 type Listener = Record<"resolved" | "rejected", (value: unknown) => void>;
 
@@ -150,7 +150,7 @@ class Sequence<Event, Context, Result> {
   }
 
   private close(): void {
-    const closed = new HostClosed();
+    const closed = new HostUnavailable("host_closed");
     this.abandon(closed);
     this.done(Effect.fail(closed));
   }
@@ -185,7 +185,7 @@ const together = <Event, Context, Result>(
   services: LoopServices,
 ): Outcome<Result> =>
   Effect.async((resume) => {
-    const outcomes: Effect.Effect<Answer<Result>, HookError | HostClosed>[] = [];
+    const outcomes: Effect.Effect<Answer<Result>, HookError | HostUnavailable>[] = [];
     let pending = handlers.length;
     const sequences = handlers.map((handler, index) => {
       const sequence: Sequence<Event, Context, Result> = new Sequence(

@@ -10,6 +10,7 @@ import type { Group, Method, Registration } from "../../domain/registrations/row
 import type { Report } from "../../domain/registrations/snapshot.js";
 import { methods, rowFor } from "../../domain/registrations/table.js";
 import type { Misses } from "./misses.js";
+import { plainError } from "./plugin-call.js";
 
 /** What a plugin registers is collected here, and takes effect only if `register` ends well. */
 export interface Draft {
@@ -58,7 +59,7 @@ export const buildApi = (
       if (verdict.kind === "skipped") return undefined;
       if (verdict.kind === "refused") {
         const { refusal, label } = verdict;
-        if (refusal.throws) throw Object.assign(new Error(`${refusal.message} ${refusal.fix}`), { code: refusal.code });
+        if (refusal.throws) throw plainError(refusal);
         const problem = reportHere(refusal.level ?? "error", refusal, label);
         if (isGuard) draft.refusedGuard ??= problem;
         return undefined;

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect";
-import { HostClosed } from "../../domain/errors.js";
+import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import { HostUnavailable } from "../../domain/errors.js";
 import type { Activity } from "../../services/activity.js";
 
 export const isThenable = (value: unknown): value is PromiseLike<unknown> =>
@@ -10,16 +11,20 @@ export const ignoreRejection = (value: unknown): void => {
   if (isThenable(value)) Promise.resolve(value).catch(() => {});
 };
 
+/** Plugins see plain errors, never Effect's. */
+export const plainError = ({ code, message, fix }: Problem): Error =>
+  Object.assign(new Error(`${message} ${fix}`), { code });
+
 /** Waits for plugin code. Interruption and the host's closing both abort `signal`. */
 export const callPlugin = <A, E>(
   activity: Activity["Type"],
   call: (signal: AbortSignal) => Promise<A>,
   onThrow: (thrown: unknown) => E,
-): Effect.Effect<A, E | HostClosed> =>
+): Effect.Effect<A, E | HostUnavailable> =>
   Effect.async((resume) => {
     const controller = new AbortController();
     const watch = activity.watch(() => {
-      const closed = new HostClosed();
+      const closed = new HostUnavailable("host_closed");
       resume(Effect.fail(closed));
       controller.abort(closed);
     });

@@ -7,7 +7,7 @@ import type { ConfigWriteResult, PluginRuntime } from "../../domain/contract/run
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { copyData, isRecord } from "../../domain/data.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
-import { ConfigError, HostClosed } from "../../domain/errors.js";
+import { ConfigError, HostUnavailable } from "../../domain/errors.js";
 import { notPortable } from "../../domain/registrations/row.js";
 import { messageOf } from "../../domain/text.js";
 import { Environment } from "../../services/environment.js";
@@ -15,6 +15,7 @@ import { HostConfig } from "../../services/host-config.js";
 import { Processes } from "../../services/processes.js";
 import { Reporter } from "../../services/reporter.js";
 import type { Misses } from "./misses.js";
+import { plainError } from "./plugin-call.js";
 
 export type RuntimeMaker = (pluginId: string, misses: Misses, warn: (problem: Problem) => void) => PluginRuntime;
 
@@ -27,12 +28,9 @@ export const makeRuntimeMaker: Effect.Effect<RuntimeMaker, never, Environment | 
     const processes = yield* Processes;
     const runPromise = Runtime.runPromise(yield* Effect.runtime<never>());
 
-    /** Plugins see plain errors, never Effect's. */
     const settle = async <A>(effect: Effect.Effect<A, unknown>): Promise<A> =>
       Either.getOrThrowWith(await runPromise(Effect.interruptible(Effect.either(effect))), (error) =>
-        error instanceof ConfigError || error instanceof HostClosed
-          ? Object.assign(new Error(`${error.message} ${error.fix}`), { code: error.code })
-          : error,
+        error instanceof ConfigError || error instanceof HostUnavailable ? plainError(error) : error,
       );
 
     const write = async (edit: (draft: OpenClawConfig) => Promise<OpenClawConfig>): Promise<ConfigWriteResult> => {

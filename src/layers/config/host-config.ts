@@ -1,77 +1,20 @@
 import * as Effect from "effect/Effect";
-import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
-import { clashingAgents, type Folder, foldersOf, rosterOf } from "../../domain/config/agents.js";
-import { isAccessRule, misspeltRules, unenforced } from "../../domain/config/restrictions.js";
-import { PluginEntry, Settings } from "../../domain/config/settings.js";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
-import { copyData, formatIssues, formatPath, isRecord, setIn } from "../../domain/data.js";
-import { decode, excessKeys } from "../../domain/decode.js";
-import type { Problem } from "../../domain/diagnostics/diagnostic.js";
-import { ConfigError, HostClosed } from "../../domain/errors.js";
-import { type ConfigDocument, ConfigSource } from "../../services/config-source.js";
+import { copyData, formatPath, getIn, type Path, sameData, setIn } from "../../domain/data.js";
+import { type ConfigError, HostUnavailable } from "../../domain/errors.js";
+import { ConfigSource } from "../../services/config-source.js";
 import { Environment } from "../../services/environment.js";
 import { HostConfig } from "../../services/host-config.js";
-
-const decodeSettings = (value: unknown, locate: ConfigDocument["locate"]): Either.Either<Settings, ConfigError> =>
-  decode(Settings, copyData(value)).pipe(
-    Either.filterOrLeft((settings) => clashingAgents(settings).length === 0, clashingAgents),
-    Either.mapLeft((issues) => {
-      const location = locate(issues[0]?.path ?? []);
-      return ConfigError.from({
-        code: "config_invalid",
-        message: `${formatIssues(issues)}.`,
-        fix: "Correct the config.",
-        location,
-      });
-    }),
-  );
-
-/** A plugin must not leave behind a config that the next start would refuse. */
-const checkEdit = (before: OpenClawConfig, after: OpenClawConfig): Either.Either<unknown, ConfigError> => {
-  const refusals = (value: OpenClawConfig) => unenforceableIn({ value, unresolved: [], locate: () => undefined });
-  const added = refusals(after).find(({ message }) => !refusals(before).some((old) => old.message === message));
-  return added ? Either.left(ConfigError.from(added)) : decodeSettings(after, () => undefined);
-};
-
-const unenforceableIn = ({ value, unresolved, locate }: ConfigDocument): HostConfig["Type"]["unenforceable"] => [
-  ...unenforced(value).map(({ path, what, gatewayOnly = false }) => ({
-    code: "config_unsupported" as const,
-    message: `${formatPath(path)} asks for ${what}, which Chela does not enforce.`,
-    fix: `Remove ${formatPath(path)}, or give Chela a config of its own with --config.`,
-    location: locate(path),
-    gatewayOnly,
-  })),
-  ...misspeltRules(value).map(({ path, meant }) => ({
-    code: "config_invalid" as const,
-    message: `${formatPath(path)} is not a key, so it would restrict nothing.`,
-    fix: `Did you mean "${meant}"?`,
-    location: locate(path),
-    gatewayOnly: false,
-  })),
-  ...unresolved
-    .filter(({ path }) => isAccessRule(value, path))
-    .map((reference) => ({ ...unsetVariable(reference, locate), gatewayOnly: false })),
-];
-
-const unsetVariable = (
-  { path, variable }: ConfigDocument["unresolved"][number],
-  locate: ConfigDocument["locate"],
-): Problem => ({
-  code: "config_env_missing",
-  message: `${formatPath(path)} refers to the variable ${variable}, which is unset or empty.`,
-  fix: `Set ${variable}.`,
-  location: locate(path),
-});
+import { checkEdit, understand } from "./revision.js";
 
 export const hostConfigLayer: Layer.Layer<HostConfig, ConfigError, ConfigSource | Environment> = Layer.scoped(
   HostConfig,
   Effect.gen(function* () {
     const source = yield* ConfigSource;
     const environment = yield* Environment;
-    const document = yield* source.read;
-    const { locate, unresolved } = document;
-    const settings = yield* decodeSettings(document.value, locate);
+    const reread = Effect.flatMap(source.read, (document) => understand(document, environment));
+    let revision = yield* reread;
     let closed = false;
     yield* Effect.addFinalizer(() =>
       Effect.sync(() => {
@@ -79,9 +22,10 @@ export const hostConfigLayer: Layer.Layer<HostConfig, ConfigError, ConfigSource 
       }),
     );
     const editing = yield* Effect.makeSemaphore(1);
+    const revealed = new Map<string, { readonly path: Path; readonly secret: string }>();
 
     // Plugins may change the object that they are shown, so edits are measured against one that they never see.
-    let stored = document.value;
+    let stored = revision.value;
     let shown: OpenClawConfig | undefined;
     const store = (next: OpenClawConfig): void => {
       stored = next;
@@ -91,43 +35,58 @@ export const hostConfigLayer: Layer.Layer<HostConfig, ConfigError, ConfigSource 
       shown ??= copyData(stored);
       return shown;
     };
-    const resolve = ({ from, path }: Folder): string => environment.resolvePath(environment[from], path);
+    const reveal = (path: Path, secret: string): void => {
+      revealed.set(formatPath(path), { path, secret });
+      store(setIn(stored, path, secret) as OpenClawConfig);
+    };
 
     return {
       file: source.file,
-      locate,
-      unresolved,
-      settings,
-      roster: rosterOf(settings),
+      get revision() {
+        return revision;
+      },
+      get settings() {
+        return revision.settings;
+      },
+      get roster() {
+        return revision.roster;
+      },
+      get unresolved() {
+        return revision.unresolved;
+      },
+      get unenforceable() {
+        return revision.unenforceable;
+      },
+      get warnings() {
+        return revision.warnings;
+      },
+      locate: (path) => revision.locate(path),
+      foldersOf: (agentId, config) => revision.foldersOf(agentId, config),
+      ignoredKeys: () => revision.ignoredKeys(),
+      reread,
+      adopt: (next) => {
+        const standing = [...revealed.values()].filter(({ path }) =>
+          sameData(getIn(revision.value, path), getIn(next.value, path)),
+        );
+        revision = next;
+        revealed.clear();
+        store(next.value);
+        for (const { path, secret } of standing) reveal(path, secret);
+      },
       current,
-      reveal: (path, secret) => store(setIn(stored, path, secret) as OpenClawConfig),
+      reveal,
       update: (edit) =>
         editing.withPermits(1)(
           Effect.gen(function* () {
             const before = stored;
             const after = copyData(yield* edit(copyData(before)));
-            if (closed) return yield* new HostClosed();
+            if (closed) return yield* new HostUnavailable("host_closed");
             yield* checkEdit(before, after);
             yield* source.write(before, after);
             store(after);
             return current();
           }),
         ),
-      foldersOf: (agentId, config) => {
-        const folders = foldersOf(
-          config ? Either.getOrElse(decode(Settings, config), () => settings) : settings,
-          agentId,
-        );
-        return { workspaceDir: resolve(folders.workspace), agentDir: resolve(folders.agent) };
-      },
-      unenforceable: unenforceableIn(document),
-      warnings: unresolved.map((reference) => ({ level: "warn", ...unsetVariable(reference, locate) })),
-      ignoredKeys: () => [
-        ...excessKeys(Settings, document.value),
-        ...Object.entries(settings.plugins?.entries ?? {})
-          .filter(([, entry]) => isRecord(entry))
-          .flatMap(([id, entry]) => excessKeys(PluginEntry, entry).map((path) => ["plugins", "entries", id, ...path])),
-      ],
     };
   }),
 );

@@ -9,11 +9,14 @@ import type { Fault, Owner } from "../../domain/plugins/owner.js";
 import { notPortable } from "../../domain/registrations/row.js";
 import type { Report } from "../../domain/registrations/snapshot.js";
 import { messageOf } from "../../domain/text.js";
+import { Activity } from "../../services/activity.js";
 import { Environment } from "../../services/environment.js";
 import type { HostConfig } from "../../services/host-config.js";
+import { LateRoutes } from "../../services/late-routes.js";
 import { ModuleLoader, type ModuleSpace, type SdkObserver } from "../../services/module-loader.js";
 import type { Processes } from "../../services/processes.js";
 import type { Reporter } from "../../services/reporter.js";
+import { runDetached } from "../bridge/detached-work.js";
 import { Misses } from "../bridge/misses.js";
 import { makeRuntimeMaker } from "../bridge/plugin-runtime.js";
 
@@ -40,15 +43,19 @@ const observerFor = (misses: Misses, warn: (problem: Problem) => void): SdkObser
     warn(notPortable(`The import "${specifier}" has been removed.`, "Import from a subpath of openclaw/plugin-sdk.")),
 });
 
+export type GenerationNeeds = Activity | Environment | HostConfig | LateRoutes | ModuleLoader | Processes | Reporter;
+
 const directly = <A>(run: () => A): A => run();
 
 export const makeGenerationOpener: Effect.Effect<
   (plugin: CatalogEntry, report: Report) => Effect.Effect<Generation, never, Scope.Scope>,
   never,
-  Environment | HostConfig | ModuleLoader | Processes | Reporter
+  GenerationNeeds
 > = Effect.gen(function* () {
   const environment = yield* Environment;
   const loader = yield* ModuleLoader;
+  const activity = yield* Activity;
+  const lateRoutes = yield* LateRoutes;
   const makeRuntime = yield* makeRuntimeMaker;
   const stores = new Map<unknown, unknown>();
 
@@ -58,7 +65,17 @@ export const makeGenerationOpener: Effect.Effect<
       const misses = new Misses();
       const warn = (problem: Problem): void => report(about(plugin, "warn", problem));
       const runtime = makeRuntime(id, misses, warn);
-      const host: SdkHost = { pluginId: id, runtime, env: environment.variables, stores };
+      const generation = Symbol(id);
+      const host: SdkHost = {
+        pluginId: id,
+        runtime,
+        env: environment.variables,
+        stores,
+        detach: (work) => runDetached(activity, generation, work),
+        addRoute: (route) => lateRoutes.add(id, generation, route),
+      };
+      yield* Effect.addFinalizer(() => Effect.sync(() => lateRoutes.dropAll(generation)));
+      const launch = <A>(run: () => A): A => loader.enter(host, run);
       const rootDir = plugin.rootDir ?? environment.configDir;
       const space = yield* loader.open({ rootDir, host, observer: observerFor(misses, warn) });
       const explain = (thrown: unknown): Fault => ({
@@ -72,6 +89,7 @@ export const makeGenerationOpener: Effect.Effect<
         explain,
         ownerFor: (definition, kinds) => ({
           id,
+          generation,
           name: [definition.name, manifest.name].find(isText) ?? id,
           version: [definition.version, manifest.version, plugin.packageVersion].find(isText),
           description: [definition.description, manifest.description].find(isText),
@@ -83,7 +101,8 @@ export const makeGenerationOpener: Effect.Effect<
           holdsMemorySlot: plugin.slots.memory === id,
           hooks: plugin.entry.hooks ?? {},
           // What the loader loads has its SDK bound already.
-          enter: "module" in plugin.code ? (run) => loader.enter(host, run) : directly,
+          enter: "module" in plugin.code ? launch : directly,
+          launch,
           explain,
         }),
       };

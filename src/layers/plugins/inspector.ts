@@ -37,12 +37,12 @@ export const inspectorLayer: Layer.Layer<Inspector, never, HostConfig | PluginCa
       const catalog = yield* PluginCatalog;
       const { redact } = yield* Reporter;
       const schemas = yield* Schemas;
-      const agentId = config.roster.defaultId;
-      const session = { agentId, sessionKey: `agent:${agentId}:main` };
 
       return {
         describe: (loaded, known) =>
           Effect.gen(function* () {
+            const agentId = config.roster.defaultId;
+            const session = { agentId, sessionKey: `agent:${agentId}:main` };
             const found = diagnosticSet();
             for (const diagnostic of [...catalog.diagnostics, ...known]) found.add(diagnostic);
             for (const { gatewayOnly, ...problem } of config.unenforceable) found.add({ level: "error", ...problem });

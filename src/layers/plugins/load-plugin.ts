@@ -15,13 +15,11 @@ import type { LoadOutcome, Report } from "../../domain/registrations/snapshot.js
 import { messageOf } from "../../domain/text.js";
 import { Environment } from "../../services/environment.js";
 import { HostConfig } from "../../services/host-config.js";
-import type { ModuleLoader } from "../../services/module-loader.js";
 import { PluginCatalog } from "../../services/plugin-catalog.js";
-import type { Processes } from "../../services/processes.js";
 import { Reporter } from "../../services/reporter.js";
 import { buildApi, type Draft, emptyDraft } from "../bridge/plugin-api.js";
 import { ignoreRejection, isThenable } from "../bridge/plugin-call.js";
-import { type Generation, makeGenerationOpener } from "./generation.js";
+import { type Generation, type GenerationNeeds, makeGenerationOpener } from "./generation.js";
 
 const IMPORT_TIMEOUT_MS = 60_000;
 const REGISTER_TIMEOUT_MS = 10_000;
@@ -39,158 +37,158 @@ export type PluginLoader = (
 
 const muteLogger = (): PluginLogger => ({ debug() {}, info() {}, warn() {}, error() {} });
 
-export const makePluginLoader: Effect.Effect<
-  PluginLoader,
-  never,
-  Environment | HostConfig | ModuleLoader | PluginCatalog | Processes | Reporter
-> = Effect.gen(function* () {
-  const environment = yield* Environment;
-  const config = yield* HostConfig;
-  const catalog = yield* PluginCatalog;
-  const reporter = yield* Reporter;
-  const openGeneration = yield* makeGenerationOpener;
+export const makePluginLoader: Effect.Effect<PluginLoader, never, GenerationNeeds | PluginCatalog> = Effect.gen(
+  function* () {
+    const environment = yield* Environment;
+    const config = yield* HostConfig;
+    const catalog = yield* PluginCatalog;
+    const reporter = yield* Reporter;
+    const openGeneration = yield* makeGenerationOpener;
 
-  const failure = (plugin: CatalogEntry, problem: Problem): PluginError =>
-    new PluginError({
-      ...problem,
-      message: reporter.redact(problem.message),
-      location: problem.location ?? { file: plugin.source },
-      pluginId: plugin.id,
-    });
-
-  /** The stack is long, so it goes to the debug log; the diagnostic has the position. */
-  const caught =
-    (plugin: CatalogEntry, generation: Generation, code: Problem["code"], what: string, fix: string) =>
-    (thrown: unknown): PluginError => {
-      const { message, location, stack } = generation.explain(thrown);
-      reporter.log({ level: "debug", source: plugin.id, message: `${what}: ${message}`, stack });
-      const ourGap =
-        message.includes("which Chela lacks") || (thrown as Problem | undefined)?.code === "sdk_symbol_missing";
-      const advice = ourGap ? "The plugin needs more than Chela has, so disable it. See the compatibility page." : fix;
-      return failure(plugin, { code, message: `${what}: ${message}`, fix: advice, location });
-    };
-
-  const importEntry = (plugin: CatalogEntry, generation: Generation, pass: Pass, file: string | undefined) =>
-    Effect.gen(function* () {
-      const fix = "Mend the plugin, or install its dependencies.";
-      const exported =
-        "module" in plugin.code || file === undefined
-          ? plugin.code
-          : yield* generation.space.load(file).pipe(
-              Effect.timeoutFail({
-                duration: IMPORT_TIMEOUT_MS,
-                onTimeout: () => `its top-level code did not finish in ${IMPORT_TIMEOUT_MS / 1000} s`,
-              }),
-              Effect.mapError(caught(plugin, generation, "plugin_import_failed", "Importing it failed", fix)),
-            );
-      const entry = findEntry(exported, passes[pass].setup === true);
-      const problem: Problem | undefined = entry
-        ? checkEntryId(entry, plugin, file)
-        : {
-            code: "plugin_entry_invalid",
-            message: "The entry exports neither a function nor an object with register().",
-            fix: "Make definePluginEntry({ id, name, description, register }) its default export.",
-          };
-      if (entry && !problem) return entry;
-      return yield* failure(plugin, { ...(problem as Problem), location: { file: file ?? plugin.source } });
-    });
-
-  const register = (
-    plugin: CatalogEntry,
-    generation: Generation,
-    owner: Owner,
-    entry: Entry,
-    api: OpenClawPluginApi,
-    draft: Draft,
-  ) =>
-    Effect.gen(function* () {
-      const failed = caught(
-        plugin,
-        generation,
-        "plugin_register_failed",
-        "register() failed",
-        "Mend the plugin, or disable it.",
-      );
-      const returned = yield* Effect.try({
-        try: () =>
-          owner.enter(() => {
-            if (api.registrationMode === "full") registerFields(entry.definition, api);
-            return entry.register(api);
-          }),
-        catch: failed,
+    const failure = (plugin: CatalogEntry, problem: Problem): PluginError =>
+      new PluginError({
+        ...problem,
+        message: reporter.redact(problem.message),
+        location: problem.location ?? { file: plugin.source },
+        pluginId: plugin.id,
       });
-      if (!isThenable(returned)) return;
-      ignoreRejection(returned);
-      draft.caveats.push(about(plugin, "warn", notPortable("register() is async.", "Register synchronously.")));
-      yield* Effect.tryPromise({ try: () => returned, catch: (thrown) => thrown }).pipe(
-        Effect.timeoutFail({
-          duration: REGISTER_TIMEOUT_MS,
-          onTimeout: () => `it did not finish in ${REGISTER_TIMEOUT_MS / 1000} s`,
-        }),
-        Effect.mapError(failed),
-      );
+
+    /** The stack is long, so it goes to the debug log; the diagnostic has the position. */
+    const caught =
+      (plugin: CatalogEntry, generation: Generation, code: Problem["code"], what: string, fix: string) =>
+      (thrown: unknown): PluginError => {
+        const { message, location, stack } = generation.explain(thrown);
+        reporter.log({ level: "debug", source: plugin.id, message: `${what}: ${message}`, stack });
+        const ourGap =
+          message.includes("which Chela lacks") || (thrown as Problem | undefined)?.code === "sdk_symbol_missing";
+        const advice = ourGap
+          ? "The plugin needs more than Chela has, so disable it. See the compatibility page."
+          : fix;
+        return failure(plugin, { code, message: `${what}: ${message}`, fix: advice, location });
+      };
+
+    const importEntry = (plugin: CatalogEntry, generation: Generation, pass: Pass, file: string | undefined) =>
+      Effect.gen(function* () {
+        const fix = "Mend the plugin, or install its dependencies.";
+        const exported =
+          "module" in plugin.code || file === undefined
+            ? plugin.code
+            : yield* generation.space.load(file).pipe(
+                Effect.timeoutFail({
+                  duration: IMPORT_TIMEOUT_MS,
+                  onTimeout: () => `its top-level code did not finish in ${IMPORT_TIMEOUT_MS / 1000} s`,
+                }),
+                Effect.mapError(caught(plugin, generation, "plugin_import_failed", "Importing it failed", fix)),
+              );
+        const entry = findEntry(exported, passes[pass].setup === true);
+        const problem: Problem | undefined = entry
+          ? checkEntryId(entry, plugin, file)
+          : {
+              code: "plugin_entry_invalid",
+              message: "The entry exports neither a function nor an object with register().",
+              fix: "Make definePluginEntry({ id, name, description, register }) its default export.",
+            };
+        if (entry && !problem) return entry;
+        return yield* failure(plugin, { ...(problem as Problem), location: { file: file ?? plugin.source } });
+      });
+
+    const register = (
+      plugin: CatalogEntry,
+      generation: Generation,
+      owner: Owner,
+      entry: Entry,
+      api: OpenClawPluginApi,
+      draft: Draft,
+    ) =>
+      Effect.gen(function* () {
+        const failed = caught(
+          plugin,
+          generation,
+          "plugin_register_failed",
+          "register() failed",
+          "Mend the plugin, or disable it.",
+        );
+        const returned = yield* Effect.try({
+          try: () =>
+            owner.enter(() => {
+              if (api.registrationMode === "full") registerFields(entry.definition, api);
+              return entry.register(api);
+            }),
+          catch: failed,
+        });
+        if (!isThenable(returned)) return;
+        ignoreRejection(returned);
+        draft.caveats.push(about(plugin, "warn", notPortable("register() is async.", "Register synchronously.")));
+        yield* Effect.tryPromise({ try: () => returned, catch: (thrown) => thrown }).pipe(
+          Effect.timeoutFail({
+            duration: REGISTER_TIMEOUT_MS,
+            onTimeout: () => `it did not finish in ${REGISTER_TIMEOUT_MS / 1000} s`,
+          }),
+          Effect.mapError(failed),
+        );
+      });
+
+    const fieldsFor = (
+      plugin: CatalogEntry,
+      owner: Owner,
+      pass: Pass,
+      runtime: PluginRuntime,
+      pluginConfig: Record<string, unknown>,
+    ): PluginFields => ({
+      id: owner.id,
+      name: owner.name,
+      version: owner.version,
+      description: owner.description,
+      source: owner.source,
+      rootDir: plugin.rootDir,
+      registrationMode: passes[pass].mode,
+      config: passes[pass].unconfigured ? {} : config.current(),
+      pluginConfig,
+      runtime: passes[pass].bare ? ({} as PluginRuntime) : runtime,
+      logger: passes[pass].unconfigured ? muteLogger() : reporter.loggerFor(owner.id),
+      resolvePath: (input) =>
+        input.trim() ? environment.resolvePath(plugin.rootDir ?? environment.configDir, input.trim()) : "",
     });
 
-  const fieldsFor = (
-    plugin: CatalogEntry,
-    owner: Owner,
-    pass: Pass,
-    runtime: PluginRuntime,
-    pluginConfig: Record<string, unknown>,
-  ): PluginFields => ({
-    id: owner.id,
-    name: owner.name,
-    version: owner.version,
-    description: owner.description,
-    source: owner.source,
-    rootDir: plugin.rootDir,
-    registrationMode: passes[pass].mode,
-    config: passes[pass].unconfigured ? {} : config.current(),
-    pluginConfig,
-    runtime: passes[pass].bare ? ({} as PluginRuntime) : runtime,
-    logger: passes[pass].unconfigured ? muteLogger() : reporter.loggerFor(owner.id),
-    resolvePath: (input) =>
-      input.trim() ? environment.resolvePath(plugin.rootDir ?? environment.configDir, input.trim()) : "",
-  });
+    return (plugin, pass, report) =>
+      Effect.gen(function* () {
+        const pluginConfig = passes[pass].unconfigured && !plugin.problem ? {} : yield* catalog.configOf(plugin);
+        const generation = yield* openGeneration(plugin, report);
+        const files = "files" in plugin.code ? passes[pass].entries(plugin.code.files, plugin.manifest) : [undefined];
+        const entries = yield* Effect.forEach(files, (file) => importEntry(plugin, generation, pass, file));
+        const definition = entries[0]?.definition ?? {};
 
-  return (plugin, pass, report) =>
-    Effect.gen(function* () {
-      const pluginConfig = passes[pass].unconfigured && !plugin.problem ? {} : yield* catalog.configOf(plugin);
-      const generation = yield* openGeneration(plugin, report);
-      const files = "files" in plugin.code ? passes[pass].entries(plugin.code.files, plugin.manifest) : [undefined];
-      const entries = yield* Effect.forEach(files, (file) => importEntry(plugin, generation, pass, file));
-      const definition = entries[0]?.definition ?? {};
+        const draft = emptyDraft();
+        const { kinds, mismatch } = settleKinds(plugin.manifest, definition);
+        const outOfSlot = lostMemorySlot(plugin.id, kinds, plugin.slots.memory);
+        if (outOfSlot && plugin.manifest.kind === undefined) return { status: "disabled", ...outOfSlot } as const;
+        if (mismatch) draft.caveats.push(about(plugin, "warn", mismatch));
+        if (entries.some((entry) => entry.legacy)) {
+          draft.caveats.push(
+            about(plugin, "warn", notPortable("The entry has activate() in place of register().", "Rename it.")),
+          );
+        }
 
-      const draft = emptyDraft();
-      const { kinds, mismatch } = settleKinds(plugin.manifest, definition);
-      const outOfSlot = lostMemorySlot(plugin.id, kinds, plugin.slots.memory);
-      if (outOfSlot && plugin.manifest.kind === undefined) return { status: "disabled", ...outOfSlot } as const;
-      if (mismatch) draft.caveats.push(about(plugin, "warn", mismatch));
-      if (entries.some((entry) => entry.legacy)) {
-        draft.caveats.push(
-          about(plugin, "warn", notPortable("The entry has activate() in place of register().", "Rename it.")),
+        const owner = generation.ownerFor(definition, kinds);
+        const fields = fieldsFor(plugin, owner, pass, generation.runtime, pluginConfig);
+        const api = buildApi(owner, pass, fields, draft, report, generation.misses);
+        yield* Effect.forEach(entries, (entry) => register(plugin, generation, owner, entry, api, draft)).pipe(
+          Effect.ensuring(
+            Effect.sync(() => {
+              draft.open = false;
+            }),
+          ),
         );
-      }
-
-      const owner = generation.ownerFor(definition, kinds);
-      const fields = fieldsFor(plugin, owner, pass, generation.runtime, pluginConfig);
-      const api = buildApi(owner, pass, fields, draft, report, generation.misses);
-      yield* Effect.forEach(entries, (entry) => register(plugin, generation, owner, entry, api, draft)).pipe(
-        Effect.ensuring(
-          Effect.sync(() => {
-            draft.open = false;
+        return { status: "drafted", owner, draft, files: generation.space.files() } as const;
+      }).pipe(
+        // A plugin's getter can throw wherever its objects are read.
+        Effect.catchAllDefect((defect) =>
+          failure(plugin, {
+            code: "plugin_entry_invalid",
+            message: `Reading its entry failed: ${messageOf(defect)}`,
+            fix: "Mend the plugin.",
           }),
         ),
       );
-      return { status: "drafted", owner, draft, files: generation.space.files() } as const;
-    }).pipe(
-      // A plugin's getter can throw wherever its objects are read.
-      Effect.catchAllDefect((defect) =>
-        failure(plugin, {
-          code: "plugin_entry_invalid",
-          message: `Reading its entry failed: ${messageOf(defect)}`,
-          fix: "Mend the plugin.",
-        }),
-      ),
-    );
-});
+  },
+);

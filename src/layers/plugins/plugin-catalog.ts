@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { childrenOf, copyData, getIn } from "../../domain/data.js";
 import type { ConfigError, PluginError } from "../../domain/errors.js";
-import { buildCatalog } from "../../domain/plugins/catalog.js";
-import { HostConfig } from "../../services/host-config.js";
+import { buildCatalog, type Catalog, type CatalogEntry } from "../../domain/plugins/catalog.js";
+import { HostConfig, type Revision } from "../../services/host-config.js";
 import { PluginCatalog } from "../../services/plugin-catalog.js";
 import { PluginSource } from "../../services/plugin-source.js";
 import type { Reporter } from "../../services/reporter.js";
@@ -21,30 +21,43 @@ export const pluginCatalogLayer: Layer.Layer<
     const config = yield* HostConfig;
     const source = yield* PluginSource;
     const judgeConfig = yield* makeConfigJudge;
-    const { settings, locate } = config;
 
-    const { candidates, problems, platform } = yield* source.discover({
-      paths: (settings.plugins?.load?.paths ?? []).map((path, index) => ({
-        path,
-        locate: () => locate(["plugins", "load", "paths", index]),
-      })),
-      workspaceDir: config.foldersOf(config.roster.defaultId).workspaceDir,
-      configFile: config.file,
-    });
-    const configuredProviders = childrenOf(getIn(config.current(), ["models", "providers"])).map(([id]) => String(id));
-    const { plugins, diagnostics } = buildCatalog(candidates, { settings, configuredProviders, platform }, locate);
+    const survey = ({ value, settings, locate, roster, foldersOf, warnings }: Revision) =>
+      Effect.gen(function* () {
+        const { candidates, problems, platform } = yield* source.discover({
+          paths: (settings.plugins?.load?.paths ?? []).map((path, index) => ({
+            path,
+            locate: () => locate(["plugins", "load", "paths", index]),
+          })),
+          workspaceDir: foldersOf(roster.defaultId).workspaceDir,
+          configFile: config.file,
+        });
+        const configuredProviders = childrenOf(getIn(value, ["models", "providers"])).map(([id]) => String(id));
+        const { plugins, diagnostics } = buildCatalog(candidates, { settings, configuredProviders, platform }, locate);
+        const unfound = problems.map((problem) => ({ level: "error" as const, ...problem }));
+        return { plugins, diagnostics: [...warnings, ...unfound, ...diagnostics] };
+      });
 
-    const configs = new Map<string, Effect.Effect<Record<string, unknown>, PluginError>>();
-    for (const plugin of plugins) configs.set(plugin.id, yield* Effect.cached(judgeConfig(plugin)));
+    let catalog: Catalog = yield* survey(config.revision);
+    const configs = new WeakMap<CatalogEntry, Effect.Effect<Record<string, unknown>, PluginError>>();
 
     return {
-      plugins,
-      diagnostics: [
-        ...config.warnings,
-        ...problems.map((problem) => ({ level: "error" as const, ...problem })),
-        ...diagnostics,
-      ],
-      configOf: (plugin) => Effect.map(configs.get(plugin.id) ?? judgeConfig(plugin), copyData),
+      get plugins() {
+        return catalog.plugins;
+      },
+      get diagnostics() {
+        return catalog.diagnostics;
+      },
+      survey,
+      adopt: (next) => {
+        catalog = next;
+      },
+      configOf: (plugin) =>
+        Effect.gen(function* () {
+          const judged = configs.get(plugin) ?? (yield* Effect.cached(judgeConfig(plugin)));
+          configs.set(plugin, judged);
+          return copyData(yield* judged);
+        }),
     };
   }),
 );

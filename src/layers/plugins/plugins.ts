@@ -4,7 +4,7 @@ import * as Fiber from "effect/Fiber";
 import * as Layer from "effect/Layer";
 import * as Scope from "effect/Scope";
 import { about } from "../../domain/diagnostics/diagnostic.js";
-import { ConfigError, HostClosed, RequiredPluginError, type StartupError } from "../../domain/errors.js";
+import { ConfigError, HostUnavailable, RequiredPluginError, type StartupError } from "../../domain/errors.js";
 import { isNeeded, type Need } from "../../domain/plugins/activation.js";
 import { absentRequired, type CatalogEntry } from "../../domain/plugins/catalog.js";
 import { reasonToStop, type Snapshot, withOutcome } from "../../domain/registrations/snapshot.js";
@@ -73,6 +73,7 @@ export const pluginsLayer = (
 
       return {
         current: () => live,
+        handover: () => undefined,
         ensure: (need) =>
           Effect.suspend(() => {
             if (stopped) return Effect.fail(stopped);
@@ -81,8 +82,8 @@ export const pluginsLayer = (
             return Effect.forkIn(Effect.interruptible(loading.withPermits(1)(load(need))), scope).pipe(
               Effect.flatMap(Fiber.await),
               Effect.flatMap(
-                (exit): Effect.Effect<Snapshot, RequiredPluginError | HostClosed> =>
-                  Exit.isInterrupted(exit) ? new HostClosed() : exit,
+                (exit): Effect.Effect<Snapshot, RequiredPluginError | HostUnavailable> =>
+                  Exit.isInterrupted(exit) ? new HostUnavailable("host_closed") : exit,
               ),
             );
           }),

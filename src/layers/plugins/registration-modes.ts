@@ -12,13 +12,10 @@ import type { Pass } from "../../domain/registrations/modes.js";
 import { admit } from "../../domain/registrations/registry.js";
 import { emptySnapshot, type Report, type Snapshot, withOutcome } from "../../domain/registrations/snapshot.js";
 import { rowFor } from "../../domain/registrations/table.js";
-import type { Environment } from "../../services/environment.js";
-import type { HostConfig } from "../../services/host-config.js";
-import type { ModuleLoader } from "../../services/module-loader.js";
 import { PluginCatalog } from "../../services/plugin-catalog.js";
-import type { Processes } from "../../services/processes.js";
 import { RegistrationModes } from "../../services/registration-modes.js";
 import { Reporter } from "../../services/reporter.js";
+import type { GenerationNeeds } from "./generation.js";
 import { type Loaded, makePluginLoader } from "./load-plugin.js";
 
 type Drafted = Extract<Loaded, { status: "drafted" }>;
@@ -50,61 +47,58 @@ const commit = (before: Snapshot, plugin: CatalogEntry, { owner, draft, files }:
 const heldBackGuards = (plugin: CatalogEntry, pass: Pass, loaded: Loaded): boolean =>
   pass === "tool-discovery" && loaded.status === "drafted" && lacksGuards(plugin, loaded.draft.guards);
 
-export const registrationModesLayer: Layer.Layer<
-  RegistrationModes,
-  never,
-  Environment | HostConfig | ModuleLoader | PluginCatalog | Processes | Reporter
-> = Layer.effect(
-  RegistrationModes,
-  Effect.gen(function* () {
-    const catalog = yield* PluginCatalog;
-    const { redact } = yield* Reporter;
-    const load = yield* makePluginLoader;
+export const registrationModesLayer: Layer.Layer<RegistrationModes, never, GenerationNeeds | PluginCatalog> =
+  Layer.effect(
+    RegistrationModes,
+    Effect.gen(function* () {
+      const catalog = yield* PluginCatalog;
+      const { redact } = yield* Reporter;
+      const load = yield* makePluginLoader;
 
-    /** A commit reads the plugin's own objects again, and the plugin may have spoilt them since they were checked. */
-    const unreadable =
-      (owner: Owner) =>
-      (thrown: unknown): Problem => ({
-        code: "plugin_register_failed",
-        message: redact(`Reading what it registered failed: ${owner.explain(thrown).message}`),
-        fix: "Do not change an object after registering it.",
-        location: { file: owner.source },
-      });
+      /** A commit reads the plugin's own objects again, and the plugin may have spoilt them since they were checked. */
+      const unreadable =
+        (owner: Owner) =>
+        (thrown: unknown): Problem => ({
+          code: "plugin_register_failed",
+          message: redact(`Reading what it registered failed: ${owner.explain(thrown).message}`),
+          fix: "Do not change an object after registering it.",
+          location: { file: owner.source },
+        });
 
-    const extend: RegistrationModes["Type"]["extend"] = (before, plugin, pass, report) =>
-      Effect.gen(function* () {
-        const scope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential);
-        const next = yield* load(plugin, pass, report).pipe(
-          Effect.flatMap((first) =>
-            heldBackGuards(plugin, pass, first) ? load(plugin, "full", report) : Effect.succeed(first),
-          ),
-          Effect.flatMap((loaded) =>
-            loaded.status === "drafted"
-              ? Effect.try({ try: () => commit(before, plugin, loaded, report), catch: unreadable(loaded.owner) })
-              : Effect.succeed(withOutcome(before, plugin.id, loaded)),
-          ),
-          Scope.extend(scope),
-          Effect.catchAll((problem) => {
-            report(about(plugin, "error", problem));
-            return Effect.succeed(withOutcome(before, plugin.id, { status: "error", problem }));
-          }),
-        );
-        if (next.outcomes.get(plugin.id)?.status !== "loaded") yield* Scope.close(scope, Exit.void);
-        return next;
-      });
-
-    return {
-      extend,
-      snapshot: (pass, include = () => true) =>
+      const extend: RegistrationModes["Type"]["extend"] = (before, plugin, pass, report) =>
         Effect.gen(function* () {
-          const diagnostics = diagnosticSet();
-          const plugins = catalog.plugins.filter((plugin) => plugin.enablement.enabled && include(plugin));
-          yield* Effect.forEach(plugins, (plugin) => Effect.ignore(catalog.configOf(plugin)), { discard: true });
-          const snapshot = yield* Effect.reduce(plugins, emptySnapshot, (soFar, plugin) =>
-            extend(soFar, plugin, pass, diagnostics.add),
+          const scope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential);
+          const next = yield* load(plugin, pass, report).pipe(
+            Effect.flatMap((first) =>
+              heldBackGuards(plugin, pass, first) ? load(plugin, "full", report) : Effect.succeed(first),
+            ),
+            Effect.flatMap((loaded) =>
+              loaded.status === "drafted"
+                ? Effect.try({ try: () => commit(before, plugin, loaded, report), catch: unreadable(loaded.owner) })
+                : Effect.succeed(withOutcome(before, plugin.id, loaded)),
+            ),
+            Scope.extend(scope),
+            Effect.catchAll((problem) => {
+              report(about(plugin, "error", problem));
+              return Effect.succeed(withOutcome(before, plugin.id, { status: "error", problem }));
+            }),
           );
-          return { ...snapshot, diagnostics: diagnostics.all };
-        }),
-    };
-  }),
-);
+          if (next.outcomes.get(plugin.id)?.status !== "loaded") yield* Scope.close(scope, Exit.void);
+          return next;
+        });
+
+      return {
+        extend,
+        snapshot: (pass, include = () => true) =>
+          Effect.gen(function* () {
+            const diagnostics = diagnosticSet();
+            const plugins = catalog.plugins.filter((plugin) => plugin.enablement.enabled && include(plugin));
+            yield* Effect.forEach(plugins, (plugin) => Effect.ignore(catalog.configOf(plugin)), { discard: true });
+            const snapshot = yield* Effect.reduce(plugins, emptySnapshot, (soFar, plugin) =>
+              extend(soFar, plugin, pass, diagnostics.add),
+            );
+            return { ...snapshot, diagnostics: diagnostics.all };
+          }),
+      };
+    }),
+  );

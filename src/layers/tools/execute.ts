@@ -16,7 +16,7 @@ import { Reporter } from "../../services/reporter.js";
 import { Schemas } from "../../services/schemas.js";
 import { callPlugin, ignoreRejection, isThenable } from "../bridge/plugin-call.js";
 import { badArguments, toolFailed, toolThrew } from "./failures.js";
-import { passGates } from "./gates.js";
+import { type GateNeeds, makeGates } from "./gates.js";
 import { compileToolSchemas, type ToolSchemas } from "./tool-schemas.js";
 import type { BuiltTool } from "./toolbox.js";
 
@@ -39,12 +39,13 @@ const outcomeOf = (exit: Exit.Exit<AgentToolResult, ToolError>): { result: Agent
 export const makeExecute: Effect.Effect<
   (call: Call, args: unknown) => Step<AgentToolResult>,
   never,
-  Activity | HookDecisions | Reporter | Schemas
+  Activity | GateNeeds | HookDecisions | Reporter | Schemas
 > = Effect.gen(function* () {
   const activity = yield* Activity;
   const hooks = yield* HookDecisions;
   const reporter = yield* Reporter;
   const schemas = yield* Schemas;
+  const passGates = yield* makeGates;
   const clock = yield* Effect.clock;
   const compiled = new WeakMap<object, Step<ToolSchemas>>();
 
@@ -158,7 +159,7 @@ export const makeExecute: Effect.Effect<
   return Effect.fnUntraced(function* (call: Call, args: unknown) {
     const both = yield* schemasOf(call.built);
     const checked = yield* checkArguments(call, both, args);
-    const params = yield* passGates(hooks, reporter.redact, checked, call.context);
+    const params = yield* passGates(checked, call.context, call.options);
     const work = Effect.flatMap(run(call, both, params), (result) => finish(call, both, params, result));
     return yield* observed(call, params, work);
   });

@@ -1,13 +1,15 @@
 import * as Effect from "effect/Effect";
 import type { ApprovalRequest, BeforeToolCallResult, ToolHookContext } from "../../domain/contract/hooks.js";
 import { isText } from "../../domain/data.js";
-import { type HookError, type HostClosed, type RequiredPluginError, ToolBlocked } from "../../domain/errors.js";
+import { type HookError, type HostUnavailable, type RequiredPluginError, ToolBlocked } from "../../domain/errors.js";
 import type { Decision } from "../../domain/hooks/rule.js";
-import type { HookDecisions } from "../../services/hook-decisions.js";
+import type { CallOptions } from "../../domain/tools/call.js";
+import { HookDecisions } from "../../services/hook-decisions.js";
+import { Reporter } from "../../services/reporter.js";
 import { blockedBy, blockedByFailure } from "./failures.js";
 
 type Params = Record<string, unknown>;
-type Gated = Effect.Effect<Params, ToolBlocked | HostClosed>;
+type Gated = Effect.Effect<Params, ToolBlocked | HostUnavailable>;
 
 const unapproved = (toolName: string, request: ApprovalRequest, redact: (text: string) => string): ToolBlocked => {
   const { pluginId = "", description, title } = request;
@@ -24,7 +26,7 @@ const unapproved = (toolName: string, request: ApprovalRequest, redact: (text: s
 };
 
 /** Takes a call through the trusted policies and then `before_tool_call`, and gives the params that it runs with. */
-export const passGates = (
+const passGates = (
   hooks: HookDecisions["Type"],
   redact: (text: string) => string,
   params: Params,
@@ -34,11 +36,11 @@ export const passGates = (
   const eventWith = (given: Params) => ({ toolName, toolCallId, ...(runId && { runId }), params: given });
 
   const gate = (
-    decide: Effect.Effect<Decision<BeforeToolCallResult>, HookError | HostClosed | RequiredPluginError>,
+    decide: Effect.Effect<Decision<BeforeToolCallResult>, HookError | HostUnavailable | RequiredPluginError>,
     next: (answered: Params | undefined) => Gated,
   ): Gated =>
     Effect.matchEffect(decide, {
-      onFailure: (error): Gated => (error._tag === "HostClosed" ? error : blockedByFailure(toolName, error)),
+      onFailure: (error): Gated => (error._tag === "HostUnavailable" ? error : blockedByFailure(toolName, error)),
       onSuccess: ({ result, endedBy = "" }): Gated => {
         if (result?.block) {
           const reason = isText(result.blockReason)
@@ -56,3 +58,17 @@ export const passGates = (
     ),
   );
 };
+
+export type GateNeeds = HookDecisions | Reporter;
+
+export const makeGates: Effect.Effect<
+  (params: Params, context: ToolHookContext, options: CallOptions) => Gated,
+  never,
+  GateNeeds
+> = Effect.zipWith(
+  HookDecisions,
+  Reporter,
+  (hooks, { redact }) =>
+    (params, context) =>
+      passGates(hooks, redact, params, context),
+);

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
 import { resolveSession, type Session } from "../../domain/config/agents.js";
+import type { Settings } from "../../domain/config/settings.js";
 import type { AgentToolResult } from "../../domain/contract/tools.js";
 import { formatIssues } from "../../domain/data.js";
 import { InvalidToolCall, type ToolError } from "../../domain/errors.js";
@@ -10,7 +11,6 @@ import { nearest } from "../../domain/text.js";
 import type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";
 import { type ToolFilter, toolFilter } from "../../domain/tools/policy.js";
 import { Activity } from "../../services/activity.js";
-import type { HookDecisions } from "../../services/hook-decisions.js";
 import { HostConfig } from "../../services/host-config.js";
 import { Plugins } from "../../services/plugins.js";
 import { Reporter } from "../../services/reporter.js";
@@ -50,93 +50,100 @@ const misspelt = (name: string, known: ReadonlyArray<string>): string => {
     : "The tool list shows what is offered, and the diagnostics what was refused.";
 };
 
-export const toolsLayer: Layer.Layer<
-  Tools,
-  never,
-  Activity | HookDecisions | HostConfig | Plugins | Reporter | Schemas
-> = Layer.effect(
-  Tools,
-  Effect.gen(function* () {
-    const activity = yield* Activity;
-    const config = yield* HostConfig;
-    const plugins = yield* Plugins;
-    const { report } = yield* Reporter;
-    const schemas = yield* Schemas;
-    const execute = yield* makeExecute;
-    const toolboxOf = perRegistry((registry) => new Toolbox(registry, report));
+export const toolsLayer: Layer.Layer<Tools, never, Effect.Effect.Context<typeof makeExecute> | HostConfig | Plugins> =
+  Layer.effect(
+    Tools,
+    Effect.gen(function* () {
+      const activity = yield* Activity;
+      const config = yield* HostConfig;
+      const plugins = yield* Plugins;
+      const { report } = yield* Reporter;
+      const schemas = yield* Schemas;
+      const execute = yield* makeExecute;
+      const toolboxOf = perRegistry((registry) => new Toolbox(registry, report));
 
-    const filters = new Map<string, ToolFilter>();
-    const filterFor = ({ agentId }: Session, { overGateway = false }: Caller): ToolFilter => {
-      const agent = config.roster.agents.get(agentId);
-      const key = `${overGateway} ${agent ? agentId : ""}`;
-      const filter = filters.get(key) ?? toolFilter(config.settings, agent?.tools, overGateway);
-      filters.set(key, filter);
-      return filter;
-    };
+      const filtersOf = new WeakMap<Settings, Map<string, ToolFilter>>();
+      const filterFor = ({ agentId }: Session, { overGateway = false }: Caller): ToolFilter => {
+        const filters = filtersOf.get(config.settings) ?? new Map<string, ToolFilter>();
+        filtersOf.set(config.settings, filters);
+        const agent = config.roster.agents.get(agentId);
+        const key = `${overGateway} ${agent ? agentId : ""}`;
+        const filter = filters.get(key) ?? toolFilter(config.settings, agent?.tools, overGateway);
+        filters.set(key, filter);
+        return filter;
+      };
 
-    const sessionOf = (caller: Caller, toolName: string): Either.Either<Session, InvalidToolCall> =>
-      Either.mapLeft(resolveSession(config.roster, caller), (issue) => {
-        const message = `${formatIssues([issue])}.`;
-        return new InvalidToolCall({
-          code: "request_invalid",
-          message,
-          fix: "Name one of the config's agents.",
-          toolName,
-          issues: [issue],
+      const sessionOf = (caller: Caller, toolName: string): Either.Either<Session, InvalidToolCall> =>
+        Either.mapLeft(resolveSession(config.roster, caller), (issue) => {
+          const message = `${formatIssues([issue])}.`;
+          return new InvalidToolCall({
+            code: "request_invalid",
+            message,
+            fix: "Name one of the config's agents.",
+            toolName,
+            issues: [issue],
+          });
         });
-      });
 
-    const call = (
-      toolbox: Toolbox,
-      name: string,
-      args: unknown,
-      options: CallOptions,
-    ): Effect.Effect<AgentToolResult, ToolError> => {
-      const resolved = sessionOf(options, name);
-      if (Either.isLeft(resolved)) return resolved.left;
-      const session = resolved.right;
-      let current = true;
-      const built = toolbox.find(name, () => toolContext(config, session, options, () => current));
-      if (built?.name !== name) return notFound(name, misspelt(name, built ? [built.name] : toolbox.knownNames()));
-      const hiddenFix = filterFor(session, options)(built);
-      if (hiddenFix) return notFound(name, hiddenFix);
+      const call = (
+        toolbox: Toolbox,
+        name: string,
+        args: unknown,
+        options: CallOptions,
+      ): Effect.Effect<AgentToolResult, ToolError> => {
+        const resolved = sessionOf(options, name);
+        if (Either.isLeft(resolved)) return resolved.left;
+        const session = resolved.right;
+        let current = true;
+        const built = toolbox.find(name, () => toolContext(config, session, options, () => current));
+        if (built?.name !== name) return notFound(name, misspelt(name, built ? [built.name] : toolbox.knownNames()));
+        const hiddenFix = filterFor(session, options)(built);
+        if (hiddenFix) return notFound(name, hiddenFix);
 
-      const work = execute({ built, context: hookContext(name, session, options), options }, args);
-      const madeForThisCall = built.tool !== built.source.args[0];
-      if (!madeForThisCall) return work;
-      return Effect.ensuring(
-        work,
-        Effect.sync(() => {
-          current = false;
-        }),
-      );
-    };
+        const handover = plugins.handover(built.owner.id);
+        if (handover)
+          return Effect.zipRight(
+            Effect.promise(() => handover),
+            Effect.suspend(() => invoke(name, args, options)),
+          );
 
-    return {
-      list: (caller = {}) =>
-        activity.admit(
-          Effect.gen(function* () {
-            const session = yield* sessionOf(caller, "");
-            const { registry } = yield* plugins.ensure({ for: "tool-list" });
-            const hidden = filterFor(session, caller);
-            const offered = toolboxOf(registry)
-              .all(() => toolContext(config, session, caller, () => false))
-              .filter((tool) => !hidden(tool));
-            const [unusable, listed] = yield* Effect.partition(offered, (tool) =>
-              Effect.map(compileToolSchemas(schemas, tool), (compiled) => describe(registry, tool, compiled)),
-            );
-            unusable.forEach(report);
-            return listed;
+        const context = hookContext(name, session, options);
+        const work = activity.using(built.owner.generation, execute({ built, context, options }, args));
+        const madeForThisCall = built.tool !== built.source.args[0];
+        if (!madeForThisCall) return work;
+        return Effect.ensuring(
+          work,
+          Effect.sync(() => {
+            current = false;
           }),
-        ),
+        );
+      };
 
-      invoke: (name, args, options = {}) =>
-        activity.admit(
-          Effect.matchEffect(plugins.ensure({ for: "tool-call", toolName: name }), {
-            onSuccess: ({ registry }) => call(toolboxOf(registry), name, args, options),
-            onFailure: (error) => Effect.fail(error._tag === "HostClosed" ? error : blockedByFailure(name, error)),
-          }),
-        ),
-    };
-  }),
-);
+      const invoke = (name: string, args: unknown, options: CallOptions): Effect.Effect<AgentToolResult, ToolError> =>
+        Effect.matchEffect(plugins.ensure({ for: "tool-call", toolName: name }), {
+          onSuccess: () => call(toolboxOf(plugins.current().registry), name, args, options),
+          onFailure: (error) => Effect.fail(error._tag === "HostUnavailable" ? error : blockedByFailure(name, error)),
+        });
+
+      return {
+        list: (caller = {}) =>
+          activity.admit(
+            Effect.gen(function* () {
+              const session = yield* sessionOf(caller, "");
+              const { registry } = yield* plugins.ensure({ for: "tool-list" });
+              const hidden = filterFor(session, caller);
+              const offered = toolboxOf(registry)
+                .all(() => toolContext(config, session, caller, () => false))
+                .filter((tool) => !hidden(tool));
+              const [unusable, listed] = yield* Effect.partition(offered, (tool) =>
+                Effect.map(compileToolSchemas(schemas, tool), (compiled) => describe(registry, tool, compiled)),
+              );
+              unusable.forEach(report);
+              return listed;
+            }),
+          ),
+
+        invoke: (name, args, options = {}) => activity.admit(invoke(name, args, options)),
+      };
+    }),
+  );

@@ -6,7 +6,7 @@ import { Activity } from "../../../services/activity.js";
 import { Plugins } from "../../../services/plugins.js";
 import { Reporter } from "../../../services/reporter.js";
 import type { GatewayOptions } from "../../http/gateway.js";
-import { writeToStderr } from "../../log/stderr.js";
+
 import { nodeHost } from "../../presets/node.js";
 import { CliError } from "../command-line.js";
 import { blameLivePlugins, type Invocation, runOn } from "../invocation.js";
@@ -39,7 +39,7 @@ const runGateway = async (flags: Flags, invocation: Invocation): Promise<void> =
 
   const { serveGateway } = await import("../../http/gateway.js");
   const password = flags.passwordFile === undefined ? flags.password : readPassword(flags.passwordFile);
-  const host = nodeHost({ ...invocation.options, log: writeToStderr, logLevel: flags.verbose ? "debug" : undefined });
+  const host = nodeHost({ ...invocation.options, asGateway: true, logLevel: flags.verbose ? "debug" : undefined });
   const serve = Effect.gen(function* () {
     yield* blameLivePlugins(invocation);
     const { log } = yield* Reporter;

@@ -30,7 +30,7 @@ const RESERVED_COMMANDS = (
 ).split(" ");
 
 /** The CLI's own. */
-export const HOST_COMMANDS = ["plugins", "tools", "gateway", "help"];
+export const HOST_COMMANDS = "plugins tools gateway health approvals doctor migrate security help".split(" ");
 
 const SURFACES = ["openclaw_main", "pi_main", "codex_app_server", "cli_backend", "acp_backend", "subagent"];
 

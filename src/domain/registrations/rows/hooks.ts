@@ -36,7 +36,7 @@ const gateHook = (owner: Owner, name: string): Refusal | undefined => {
 /** A misspelling of such a hook's name counts too. */
 const isGuard = (name: unknown): boolean => {
   const meant = isHookName(name) ? name : isText(name) ? nearest(name, Object.keys(hooks)) : undefined;
-  return isHookName(meant) && hooks[meant].failure === "closed" && !hooks[meant].inactive;
+  return meant === "before_tool_call";
 };
 
 const internalName = (options: InternalHookOptions | undefined): string | undefined =>

@@ -1,0 +1,3 @@
+/** `chela/rpc`: the operations of a gateway, and a typed client for them. */
+
+export {};

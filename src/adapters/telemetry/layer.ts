@@ -1,0 +1,4 @@
+import * as Layer from "effect/Layer";
+import { TelemetryExport } from "../../services/telemetry-export.js";
+
+export const telemetryExportLayer = Layer.succeed(TelemetryExport, {});

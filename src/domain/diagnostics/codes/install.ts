@@ -1,0 +1,1 @@
+export const installCodes = {} as const;

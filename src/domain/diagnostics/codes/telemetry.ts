@@ -1,0 +1,1 @@
+export const telemetryCodes = {} as const;

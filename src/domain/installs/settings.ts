@@ -1,0 +1,2 @@
+/** Keys under `security`. */
+export const installSettings = {};

@@ -1,0 +1,4 @@
+import * as Layer from "effect/Layer";
+import { Approvals } from "../../services/approvals.js";
+
+export const approvalsLayer = Layer.succeed(Approvals, {});

@@ -1,0 +1,92 @@
+import * as Either from "effect/Either";
+import { clashingAgents, type Folder, foldersOf, rosterOf } from "../../domain/config/agents.js";
+import { isAccessRule, misspeltRules, unenforced } from "../../domain/config/restrictions.js";
+import { PluginEntry, Settings } from "../../domain/config/settings.js";
+import type { OpenClawConfig } from "../../domain/contract/values.js";
+import { copyData, formatIssues, formatPath, isRecord } from "../../domain/data.js";
+import { decode, excessKeys } from "../../domain/decode.js";
+import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import { ConfigError } from "../../domain/errors.js";
+import type { ConfigDocument } from "../../services/config-source.js";
+import type { Environment } from "../../services/environment.js";
+import type { Revision } from "../../services/host-config.js";
+
+const decodeSettings = (value: unknown, locate: ConfigDocument["locate"]): Either.Either<Settings, ConfigError> =>
+  decode(Settings, copyData(value)).pipe(
+    Either.filterOrLeft((settings) => clashingAgents(settings).length === 0, clashingAgents),
+    Either.mapLeft((issues) => {
+      const location = locate(issues[0]?.path ?? []);
+      return ConfigError.from({
+        code: "config_invalid",
+        message: `${formatIssues(issues)}.`,
+        fix: "Correct the config.",
+        location,
+      });
+    }),
+  );
+
+/** A plugin must not leave behind a config that the next start would refuse. */
+export const checkEdit = (before: OpenClawConfig, after: OpenClawConfig): Either.Either<unknown, ConfigError> => {
+  const refusals = (value: OpenClawConfig) => unenforceableIn({ value, unresolved: [], locate: () => undefined });
+  const added = refusals(after).find(({ message }) => !refusals(before).some((old) => old.message === message));
+  return added ? Either.left(ConfigError.from(added)) : decodeSettings(after, () => undefined);
+};
+
+const unenforceableIn = ({ value, unresolved, locate }: ConfigDocument): Revision["unenforceable"] => [
+  ...unenforced(value).map(({ path, what, gatewayOnly = false }) => ({
+    code: "config_unsupported" as const,
+    message: `${formatPath(path)} asks for ${what}, which Chela does not enforce.`,
+    fix: `Remove ${formatPath(path)}, or give Chela a config of its own with --config.`,
+    location: locate(path),
+    gatewayOnly,
+  })),
+  ...misspeltRules(value).map(({ path, meant }) => ({
+    code: "config_invalid" as const,
+    message: `${formatPath(path)} is not a key, so it would restrict nothing.`,
+    fix: `Did you mean "${meant}"?`,
+    location: locate(path),
+    gatewayOnly: false,
+  })),
+  ...unresolved
+    .filter(({ path }) => isAccessRule(value, path))
+    .map((reference) => ({ ...unsetVariable(reference, locate), gatewayOnly: false })),
+];
+
+const unsetVariable = (
+  { path, variable }: ConfigDocument["unresolved"][number],
+  locate: ConfigDocument["locate"],
+): Problem => ({
+  code: "config_env_missing",
+  message: `${formatPath(path)} refers to the variable ${variable}, which is unset or empty.`,
+  fix: `Set ${variable}.`,
+  location: locate(path),
+});
+
+export const understand = (
+  document: ConfigDocument,
+  environment: Environment["Type"],
+): Either.Either<Revision, ConfigError> =>
+  Either.map(decodeSettings(document.value, document.locate), (settings) => {
+    const { value, locate, unresolved } = document;
+    const resolve = ({ from, path }: Folder): string => environment.resolvePath(environment[from], path);
+    return {
+      ...document,
+      settings,
+      roster: rosterOf(settings),
+      foldersOf: (agentId, config) => {
+        const given = config ? Either.getOrElse(decode(Settings, config), () => settings) : settings;
+        const folders = foldersOf(given, agentId);
+        return { workspaceDir: resolve(folders.workspace), agentDir: resolve(folders.agent) };
+      },
+      unenforceable: unenforceableIn(document),
+      warnings: unresolved.map((reference) => ({ level: "warn", ...unsetVariable(reference, locate) })),
+      ignoredKeys: () => [
+        ...excessKeys(Settings, value),
+        ...Object.entries(settings.plugins?.entries ?? {})
+          .filter(([, entry]) => isRecord(entry))
+          .flatMap(([id, entry]) => excessKeys(PluginEntry, entry).map((path) => ["plugins", "entries", id, ...path])),
+      ],
+      amend: (next) =>
+        Either.flatMap(checkEdit(value, next), () => understand({ ...document, value: copyData(next) }, environment)),
+    };
+  });

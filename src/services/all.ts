@@ -1,0 +1,64 @@
+import type { Activity } from "./activity.js";
+import type { Approvals } from "./approvals.js";
+import type { Approver } from "./approver.js";
+import type { ConfigSource } from "./config-source.js";
+import type { Environment } from "./environment.js";
+import type { GatewayEvents } from "./gateway-events.js";
+import type { HookDecisions } from "./hook-decisions.js";
+import type { HostConfig } from "./host-config.js";
+import type { Inspector } from "./inspector.js";
+import type { Installs } from "./installs.js";
+import type { LateRoutes } from "./late-routes.js";
+import type { Lifecycle } from "./lifecycle.js";
+import type { LogSink } from "./log-sink.js";
+import type { ModuleLoader } from "./module-loader.js";
+import type { PackageStore } from "./package-store.js";
+import type { PluginCatalog } from "./plugin-catalog.js";
+import type { PluginMethods } from "./plugin-methods.js";
+import type { PluginSource } from "./plugin-source.js";
+import type { PluginStatus } from "./plugin-status.js";
+import type { Plugins } from "./plugins.js";
+import type { Processes } from "./processes.js";
+import type { RegistrationModes } from "./registration-modes.js";
+import type { Reloads } from "./reloads.js";
+import type { Reporter } from "./reporter.js";
+import type { Schemas } from "./schemas.js";
+import type { Secrets } from "./secrets.js";
+import type { SetupPass } from "./setup-pass.js";
+import type { Suspension } from "./suspension.js";
+import type { Telemetry } from "./telemetry.js";
+import type { TelemetryExport } from "./telemetry-export.js";
+import type { Tools } from "./tools.js";
+
+/** What a host needs from the world. */
+export type Ports =
+  | Approver
+  | ConfigSource
+  | Environment
+  | LogSink
+  | ModuleLoader
+  | PackageStore
+  | PluginSource
+  | Processes
+  | Schemas
+  | Secrets
+  | TelemetryExport;
+
+/** The services that have run no plugin code by the time they are built. */
+export type CatalogServices =
+  Activity | HostConfig | Inspector | LateRoutes | PluginCatalog | RegistrationModes | Reporter | SetupPass;
+
+export type HostServices =
+  | CatalogServices
+  | Approvals
+  | GatewayEvents
+  | HookDecisions
+  | Installs
+  | Lifecycle
+  | PluginMethods
+  | Plugins
+  | PluginStatus
+  | Reloads
+  | Suspension
+  | Telemetry
+  | Tools;
