@@ -1,10 +1,45 @@
+import type { OperatorScope } from "../contract/values.js";
+
 /** The methods of OpenClaw's protocol that belong to the host. */
 export const HOST_METHODS = (
   "connect health status agent agent.wait chat.send chat.abort chat.history commands.list tools.catalog tools.effective " +
   "tools.invoke plugin.approval.request plugin.approval.list plugin.approval.resolve plugin.approval.waitDecision " +
+  "plugins.list plugins.inspect plugins.install plugins.update plugins.uninstall plugins.setEnabled plugins.refresh " +
   "plugins.sessionAction plugins.uiDescriptors plugins.reload sessions.list sessions.pluginPatch sessions.catalog.list " +
   "sessions.catalog.read sessions.catalog.continue sessions.catalog.archive session.discussion.info " +
   "session.discussion.open cron.add cron.list cron.get cron.remove cron.run cron.update cron.status cron.runs " +
   "environments.list environments.status environments.create environments.destroy node.invoke node.invoke.result " +
-  "gateway.suspend.prepare gateway.suspend.status gateway.suspend.resume"
+  "gateway.suspend.prepare gateway.suspend.status gateway.suspend.resume gateway.restart.request"
 ).split(" ");
+
+const ADMIN_NAMESPACES = ["config.", "exec.approvals.", "wizard.", "update."];
+
+/** What a caller of a plugin's method must hold. In the admin namespaces, what the plugin asked for does not count. */
+export const scopeOfMethod = (name: string, asked: OperatorScope | undefined): OperatorScope =>
+  asked && !ADMIN_NAMESPACES.some((prefix) => name.startsWith(prefix)) ? asked : "operator.admin";
+
+/** Who has signed in, on any transport. Plugins see it, so it holds no secret. */
+export interface Client {
+  readonly connId: string;
+  readonly clientIp: string;
+  /** The params of OpenClaw's `connect` request, with the scopes that were granted. */
+  readonly connect: {
+    readonly role: "operator";
+    readonly scopes: ReadonlyArray<string>;
+    readonly caps?: ReadonlyArray<string> | undefined;
+    readonly client: { readonly id: string; readonly mode: string; readonly displayName?: string | undefined };
+  };
+}
+
+export interface MethodRequest {
+  readonly id: string;
+  readonly method: string;
+  readonly params?: unknown;
+}
+
+/** What a method gave, as JSON. A plugin may put anything in `error`, and give a `payload` with it. */
+export interface Answer {
+  readonly ok: boolean;
+  readonly payload?: unknown;
+  readonly error?: unknown;
+}

@@ -1,0 +1,32 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { parsePort } from "../../../domain/config/listener.js";
+
+/** How a command finds its gateway. What is left out comes from the environment or the config. */
+export interface ClientFlags {
+  readonly url?: string;
+  readonly port?: number;
+  readonly token?: string;
+  readonly password?: string;
+  readonly tlsFingerprint?: string;
+  readonly expectUrl?: string;
+  /** For connecting, and for each call, in milliseconds. */
+  readonly timeout?: number;
+}
+
+export const DEFAULT_TIMEOUT_MS = 10_000;
+
+const milliseconds = (text: string): number => {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number of milliseconds, above 0.");
+  return Number(text);
+};
+
+/** Adds the options of `ClientFlags`, and `--json`. */
+export const withClientOptions = (command: Command, timeoutMs = DEFAULT_TIMEOUT_MS): Command =>
+  command
+    .addOption(new Option("--url <url>", "the gateway's ws:// or wss:// address").conflicts("port"))
+    .option("--port <port>", "the port of the gateway on this machine", parsePort)
+    .option("--token <token>", "its token (default: the config's, else CHELA_GATEWAY_TOKEN)")
+    .option("--password <password>", "its password")
+    .option("--tls-fingerprint <sha256>", "trust only the certificate with this fingerprint")
+    .option("--timeout <ms>", "how long to wait for an answer", milliseconds, timeoutMs)
+    .option("--json", "print JSON");

@@ -1,0 +1,122 @@
+import { WebSocket } from "ws";
+import { PLUGIN_API_VERSION } from "../../../domain/contract/api.js";
+import { getIn } from "../../../domain/data.js";
+import { plainLine } from "../../../domain/text.js";
+import type { Invocation } from "../invocation.js";
+import { GatewayRequestError, GatewayTransportError } from "./errors.js";
+import { type ClientFlags, DEFAULT_TIMEOUT_MS } from "./options.js";
+import { findTarget, type Target } from "./target.js";
+
+export interface SessionOptions {
+  /** What the client says it can do, such as `plugin-approvals`. */
+  readonly caps?: ReadonlyArray<string>;
+  readonly onEvent?: (event: string, payload: unknown) => void;
+}
+
+interface Frame {
+  readonly id?: string;
+  readonly ok?: boolean;
+  readonly event?: string;
+  readonly payload?: unknown;
+  readonly error?: unknown;
+}
+
+const unreachable = (message: string, fix: string): GatewayTransportError =>
+  new GatewayTransportError({ code: "gateway_unreachable", message: plainLine(message), fix });
+
+/** One connection, in OpenClaw's protocol: it is the quickest to load, and its errors are the ones that scripts expect. */
+export class Session {
+  /** Resolves, with the reason, once the connection has ended. */
+  readonly ended: Promise<GatewayTransportError>;
+  private readonly socket: WebSocket;
+  private readonly waiting = new Map<string, (frame: Frame) => void>();
+  private serial = 0;
+
+  constructor(
+    private readonly target: Target,
+    private readonly timeoutMs: number,
+    onEvent: SessionOptions["onEvent"],
+  ) {
+    const { url } = target;
+    this.socket = new WebSocket(url);
+    this.ended = new Promise((resolve) => {
+      this.socket.on("error", ({ message }) => {
+        const fix = 'Start one with "chela gateway run", or correct --url or --port.';
+        resolve(unreachable(`No gateway can be reached at ${url}: ${message}.`, fix));
+      });
+      this.socket.on("close", (code, reason) => {
+        const message = `The gateway at ${url} closed the connection (${`${code} ${reason}`.trim()}).`;
+        resolve(unreachable(message, "See its log. A call that was under way may have run."));
+      });
+      this.socket.on("message", (data) => {
+        try {
+          const frame = JSON.parse(String(data)) as Frame;
+          this.waiting.get(frame.id ?? frame.event ?? "")?.(frame);
+          if (frame.event) onEvent?.(frame.event, frame.payload);
+        } catch {
+          resolve(unreachable(`What answers at ${url} is not a gateway.`, "Correct --url or --port."));
+        }
+      });
+    });
+  }
+
+  async signIn(caps: ReadonlyArray<string>): Promise<void> {
+    await this.expect("connect.challenge", () => true);
+    const { secret } = this.target;
+    await this.call("connect", {
+      minProtocol: 4,
+      maxProtocol: 4,
+      client: { id: "cli", mode: "cli", displayName: "chela", version: PLUGIN_API_VERSION, platform: process.platform },
+      role: "operator",
+      scopes: ["operator.admin"],
+      caps,
+      auth: { token: secret },
+    });
+  }
+
+  /** Gives the answer's payload. With `expectFinal`, one that only says "accepted" is passed over. */
+  async call<A = unknown>(method: string, params: unknown = {}, expectFinal = false): Promise<A> {
+    const id = String(++this.serial);
+    this.socket.send(JSON.stringify({ type: "req", id, method, params }));
+    const answer = await this.expect(
+      id,
+      ({ ok, payload }) => !(expectFinal && ok && getIn(payload, ["status"]) === "accepted"),
+    );
+    if (!answer.ok) throw GatewayRequestError.from(answer.error ?? getIn(answer.payload, ["error"]));
+    return answer.payload as A;
+  }
+
+  close(): void {
+    this.socket.close(1000);
+  }
+
+  private expect(key: string, isLast: (frame: Frame) => boolean): Promise<Frame> {
+    let timer: NodeJS.Timeout;
+    return new Promise<Frame>((resolve, reject) => {
+      const message = `The gateway at ${this.target.url} did not answer in ${this.timeoutMs} ms.`;
+      const fix = "Raise --timeout. The call may still have run.";
+      timer = setTimeout(reject, this.timeoutMs, new GatewayTransportError({ code: "gateway_timeout", message, fix }));
+      this.waiting.set(key, (frame) => isLast(frame) && resolve(frame));
+      void this.ended.then(reject);
+    }).finally(() => {
+      clearTimeout(timer);
+      this.waiting.delete(key);
+    });
+  }
+}
+
+/** Finds the gateway, signs in as its admin, and stays connected while `use` runs. */
+export const withGateway = async <A>(
+  invocation: Invocation,
+  flags: ClientFlags,
+  use: (session: Session) => Promise<A>,
+  { caps = [], onEvent }: SessionOptions = {},
+): Promise<A> => {
+  const session = new Session(await findTarget(invocation, flags), flags.timeout ?? DEFAULT_TIMEOUT_MS, onEvent);
+  try {
+    await session.signIn(caps);
+    return await use(session);
+  } finally {
+    session.close();
+  }
+};

@@ -1,0 +1,17 @@
+import * as Effect from "effect/Effect";
+import type { HostServices, Ports } from "../../../services/all.js";
+import type { HostOperations } from "../groups/all.js";
+import type { Handlers } from "../handler.js";
+import { approvalHandlers } from "./approvals.js";
+import { gatewayHandlers } from "./gateway.js";
+import { installHandlers } from "./installs.js";
+
+export const hostHandlers: Effect.Effect<Handlers<typeof HostOperations>, never, HostServices | Ports> = Effect.gen(
+  function* () {
+    return {
+      ...(yield* gatewayHandlers),
+      ...(yield* approvalHandlers),
+      ...(yield* installHandlers),
+    };
+  },
+);
