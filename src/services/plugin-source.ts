@@ -18,7 +18,7 @@ export interface Discovery {
 export class PluginSource extends Context.Tag("chela/PluginSource")<
   PluginSource,
   {
-    /** Fails only for a plugin that was handed in and is not there. */
+    /** Fails only for a plugin that was handed in and is not there, and for install records that cannot be read. */
     readonly discover: (request: {
       readonly paths: ReadonlyArray<{ readonly path: string; readonly locate: () => Location | undefined }>;
       readonly workspaceDir: string;

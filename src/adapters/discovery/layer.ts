@@ -4,13 +4,17 @@ import { separate } from "effect/Array";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
+import * as ScopedRef from "effect/ScopedRef";
 import type { AnyAgentTool } from "../../domain/contract/tools.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { ConfigError } from "../../domain/errors.js";
+import { isLink, type TrackedInstall } from "../../domain/installs/records.js";
 import type { Candidate, Origin } from "../../domain/plugins/candidate.js";
 import { isLeftover, SCRIPT_EXTENSIONS } from "../../domain/plugins/package-entries.js";
 import { Environment } from "../../services/environment.js";
 import { PluginSource } from "../../services/plugin-source.js";
+import { readInstalls } from "../installs/records-file.js";
+import { holdInstall } from "../installs/retention.js";
 import { type InlinePlugin, inlineCandidate } from "./inline-plugin.js";
 import { looksLikePlugin, readPluginPackage } from "./plugin-package.js";
 
@@ -65,13 +69,26 @@ const scanNamed = (path: string, origin: Origin, handedIn: boolean): Found => {
   return found.length > 0 ? found : [Either.left(noPlugin(path, "holds no plugin"))];
 };
 
+const readInstalled = ({ id, installPath, spec, sourcePath }: TrackedInstall): Either.Either<Candidate, Problem> =>
+  Either.try({
+    try: () => readPluginPackage({ root: installPath, names: readdirSync(installPath), origin: "global" }, false),
+    catch: (): Problem => ({
+      code: "plugin_path_missing",
+      message: `The files of the installed plugin "${id}" cannot be read at ${installPath}.`,
+      fix: `Run "chela plugins install ${spec ?? sourcePath} --force", or uninstall it.`,
+    }),
+  });
+
 export const pluginSourceLayer = ({
   plugins = [],
   tools = [],
 }: DiscoveryOptions): Layer.Layer<PluginSource, never, Environment> =>
-  Layer.effect(
+  Layer.scoped(
     PluginSource,
-    Effect.map(Environment, ({ resolvePath, configDir, stateDir }) => {
+    Effect.gen(function* () {
+      const { resolvePath, configDir, stateDir } = yield* Environment;
+      // A plugin that waits to be loaded needs its folder later, whatever is installed in the meantime.
+      const claims = yield* ScopedRef.make(() => {});
       const handedIn = (input: PluginInput, index: number): Either.Either<ReadonlyArray<Candidate>, ConfigError> => {
         const given = typeof input === "string" ? { path: input } : input;
         if (!("path" in given)) return Either.map(inlineCandidate(given, index), (candidate) => [candidate]);
@@ -87,6 +104,11 @@ export const pluginSourceLayer = ({
         discover: ({ paths, workspaceDir, configFile }) =>
           Effect.gen(function* () {
             const named = (yield* Either.all(plugins.map(handedIn))).flat();
+            const installs = yield* Either.mapLeft(readInstalls(stateDir), ConfigError.from);
+            yield* ScopedRef.set(
+              claims,
+              Effect.forEach(installs, ({ installPath }) => holdInstall(stateDir, installPath), { discard: true }),
+            );
             const roots: ReadonlyArray<readonly [string, Origin]> = [
               [join(workspaceDir, ".openclaw", "extensions"), "workspace"],
               ...[...new Set([stateDir, configFile ? configDir : stateDir])].map(
@@ -99,6 +121,8 @@ export const pluginSourceLayer = ({
                   Either.mapLeft((problem) => ({ ...problem, location: locate() })),
                 ),
               ),
+              // A link is found through `plugins.load.paths`.
+              ...installs.filter((install) => !isLink(install)).map(readInstalled),
               ...roots.flatMap(([root, origin]) => (existsSync(root) ? scan(root, origin, false) : [])),
             ]);
 
@@ -108,7 +132,11 @@ export const pluginSourceLayer = ({
               const key = `${rootDir ?? source}\0${manifest.id}`;
               return !seen.has(key) && seen.add(key);
             });
-            return { candidates, problems, platform: process.platform };
+            const withInstall = (candidate: Candidate): Candidate => {
+              const install = installs.find(({ installPath }) => installPath === candidate.rootDir);
+              return install ? { ...candidate, install } : candidate;
+            };
+            return { candidates: candidates.map(withInstall), problems, platform: process.platform };
           }),
       };
     }),

@@ -19,7 +19,7 @@ import { notPortable } from "../../domain/registrations/row.js";
 import { readJson5File } from "../json5/read.js";
 import { type PluginFolder, resolveEntryFiles, scriptNamed } from "./entry-files.js";
 
-const MAX_PACKAGE_BYTES = 2 * 1024 * 1024;
+export const MAX_PACKAGE_BYTES = 2 * 1024 * 1024;
 
 const manifestNameIn = (names: ReadonlyArray<string>): string | undefined =>
   PRODUCT_NAMES.map((product) => `${product}.plugin.json`).find((name) => names.includes(name));
@@ -91,7 +91,7 @@ interface PackageFile {
   readonly locate: (path: Path) => Location;
 }
 
-const readPackage = ({ root, names }: PluginFolder): PackageFile => {
+export const readPackage = ({ root, names }: PluginFolder): PackageFile => {
   const path = join(root, "package.json");
   const invalid = (message: string, location: Location): Problem => ({
     code: "package_invalid",
@@ -116,7 +116,10 @@ const readPackage = ({ root, names }: PluginFolder): PackageFile => {
 };
 
 /** A bare version is a least version, since Chela also serves the plugins of earlier releases. */
-const incompatibility = ({ compat, install }: PackageBlock, locate: PackageFile["locate"]): Problem | undefined => {
+export const incompatibility = (
+  { compat, install }: PackageBlock,
+  locate: PackageFile["locate"],
+): Problem | undefined => {
   const demands = [
     { range: compat?.pluginApi, key: ["compat", "pluginApi"] },
     { range: install?.minHostVersion, key: ["install", "minHostVersion"] },

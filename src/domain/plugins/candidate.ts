@@ -1,6 +1,7 @@
 import type { OpenClawPluginModule } from "../contract/api.js";
 import type { Path } from "../data.js";
 import type { Location, Problem } from "../diagnostics/diagnostic.js";
+import type { TrackedInstall } from "../installs/records.js";
 import type { Manifest } from "./manifest.js";
 
 export type Origin = "bundled" | "global" | "workspace" | "config";
@@ -24,6 +25,8 @@ export interface Candidate {
   readonly source: string;
   readonly packageName?: string;
   readonly packageVersion?: string;
+  /** Set if `plugins install` put it there, or linked it. */
+  readonly install?: TrackedInstall;
   /** Looked up on demand, since only a listing needs them. */
   readonly dependencies?: () => ReadonlyArray<{ readonly name: string; readonly installed: boolean }>;
   readonly code: { readonly files: EntryFiles } | { readonly module: OpenClawPluginModule };
@@ -33,16 +36,19 @@ export interface Candidate {
   readonly warnings: ReadonlyArray<Problem>;
 }
 
-const PRECEDENCE: ReadonlyArray<Origin> = ["config", "bundled", "workspace", "global"];
+const PRECEDENCE: ReadonlyArray<Origin | "tracked"> = ["config", "tracked", "bundled", "workspace", "global"];
+
+const rankOf = ({ origin, install }: Pick<Candidate, "origin" | "install">): number =>
+  PRECEDENCE.indexOf(origin === "global" && install ? "tracked" : origin);
 
 /** One candidate per id, in the order found, and those that lost to another. */
-export const settleIds = <C extends Pick<Candidate, "manifest" | "origin">>(
+export const settleIds = <C extends Pick<Candidate, "manifest" | "origin" | "install">>(
   candidates: ReadonlyArray<C>,
 ): { readonly kept: ReadonlyArray<C>; readonly shadowed: ReadonlyArray<{ loser: C; winner: C }> } => {
   const winners = new Map<string, C>();
   for (const candidate of candidates) {
     const rival = winners.get(candidate.manifest.id);
-    if (!rival || PRECEDENCE.indexOf(candidate.origin) < PRECEDENCE.indexOf(rival.origin)) {
+    if (!rival || rankOf(candidate) < rankOf(rival)) {
       winners.set(candidate.manifest.id, candidate);
     }
   }

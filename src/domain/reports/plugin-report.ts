@@ -1,5 +1,6 @@
 import type { HookSettings } from "../config/settings.js";
 import { type Diagnostic, locatedMessage } from "../diagnostics/diagnostic.js";
+import type { TrackedInstall } from "../installs/records.js";
 import type { Origin } from "../plugins/candidate.js";
 import type { CatalogEntry } from "../plugins/catalog.js";
 import { declared, kindsOf } from "../plugins/manifest.js";
@@ -82,6 +83,7 @@ export interface PluginReport {
   readonly policy: HookSettings;
   /** The diagnostics that say what would not work on today's OpenClaw. */
   readonly compatibility: ReadonlyArray<Diagnostic>;
+  readonly install: TrackedInstall | undefined;
 }
 
 const only = <M extends Method>(own: ReadonlyArray<Registration>, method: M): ReadonlyArray<Registration<M>> =>
@@ -185,5 +187,6 @@ export const reportOn = (
     diagnostics,
     policy: plugin.entry.hooks ?? {},
     compatibility,
+    install: plugin.install,
   };
 };

@@ -1,0 +1,20 @@
+import * as Data from "effect/Data";
+import { type Problem, problemOf } from "../diagnostics/diagnostic.js";
+import type { Verdict } from "./policy.js";
+
+/** A plugin was not installed, updated, removed, enabled or disabled. Nothing has changed. */
+export class InstallError extends Data.TaggedError("InstallError")<
+  Problem & {
+    /** With `install_policy_warning`: what there is to accept. */
+    readonly warning?: PolicyWarning;
+  }
+> {
+  static from(problem: Problem): InstallError {
+    return new InstallError(problemOf(problem));
+  }
+}
+
+export interface PolicyWarning extends Pick<Verdict, "reason" | "findings"> {
+  readonly targetName: string;
+  readonly requestMode: "install" | "update";
+}
