@@ -1,6 +1,10 @@
 import * as Layer from "effect/Layer";
-import { Approver } from "../../services/approver.js";
+import { type ApproveFunction, Approver } from "../../services/approver.js";
 
-export type ApproverOptions = object;
+export interface ApproverOptions {
+  /** Answers plugins' requests for approval. A gateway's approving clients are asked too, and the first answer counts. */
+  readonly approver?: ApproveFunction;
+}
 
-export const approverLayer = (_options: ApproverOptions): Layer.Layer<Approver> => Layer.succeed(Approver, {});
+export const approverLayer = ({ approver }: ApproverOptions): Layer.Layer<Approver> =>
+  Layer.succeed(Approver, { approve: approver });

@@ -1,6 +1,6 @@
+import { stamped } from "../approvals/asker.js";
 import type {
   AgentRunVerdict,
-  ApprovalRequest,
   BeforeToolCallResult,
   FinalizeResult,
   HookResult,
@@ -67,13 +67,11 @@ const toolCallFields = fields<BeforeToolCallResult>({
   requireApproval: first,
 });
 
-const stamp = (request: ApprovalRequest | undefined, from: Owner): ApprovalRequest | undefined =>
-  request ? { ...request, pluginId: from.id } : undefined;
-
 export const mergeToolDecision: Merge<BeforeToolCallResult> = (soFar, answer, from) => {
   const { params, block, blockReason, requireApproval } = answer;
   if (!isRecord(params ?? {})) throw new Error("its params are not an object");
-  return toolCallFields(soFar, { params, block, blockReason, requireApproval: stamp(requireApproval, from) }, from);
+  const request = requireApproval ? stamped(requireApproval, from) : undefined;
+  return toolCallFields(soFar, { params, block, blockReason, requireApproval: request }, from);
 };
 
 /** Once approval is asked for, the params are settled: what an approver is shown is what would run. */

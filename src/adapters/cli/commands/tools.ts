@@ -1,4 +1,5 @@
 import { text as readAll } from "node:stream/consumers";
+import { isatty } from "node:tty";
 import { type Command, Option } from "commander";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
@@ -7,6 +8,7 @@ import { locatedMessage } from "../../../domain/diagnostics/diagnostic.js";
 import { messageOf, plainLine } from "../../../domain/text.js";
 import type { Caller } from "../../../domain/tools/call.js";
 import { toJson } from "../../../domain/tools/result.js";
+import type { ApproveFunction } from "../../../services/approver.js";
 import { Tools } from "../../../services/tools.js";
 import { parseJson5 } from "../../json5/read.js";
 import { toolHost } from "../../presets/cli.js";
@@ -52,10 +54,23 @@ const asJson = (toolName: string, result: AgentToolResult): string => {
   }
 };
 
+/** Without a terminal there is nobody to ask, and a call that needs approval is blocked. */
+const approverAtTerminal = async (): Promise<ApproveFunction | undefined> => {
+  if (!isatty(0) || !isatty(2)) return undefined;
+  const { TerminalApprover } = await import("../../approvals/terminal-approver.js");
+  return new TerminalApprover(process.stdin, process.stderr).approve;
+};
+
 export const addToolsCommands = (program: Command, invocation: Invocation): void => {
   const { terminal, options } = invocation;
-  const withTools = <A, E>(use: (tools: Tools["Type"]) => Effect.Effect<A, E>): Promise<A> =>
-    runOn(toolHost(options), Effect.zipRight(blameLivePlugins(invocation), Effect.flatMap(Tools, use)));
+  const withTools = <A, E>(
+    use: (tools: Tools["Type"]) => Effect.Effect<A, E>,
+    approver?: ApproveFunction,
+  ): Promise<A> =>
+    runOn(
+      toolHost({ ...options, approver }),
+      Effect.zipRight(blameLivePlugins(invocation), Effect.flatMap(Tools, use)),
+    );
   const tools = program.command("tools").description("List and call tools, without a gateway");
   const subcommand = (name: string, description: string): Command =>
     tools
@@ -88,7 +103,9 @@ export const addToolsCommands = (program: Command, invocation: Invocation): void
         });
       }
       const args = await readArguments(text);
-      const result = await withTools((service) => service.invoke(toolName, args, callerOf(flags)));
+      // Arguments that were read from standard input have used it up.
+      const approver = text === "-" ? undefined : await approverAtTerminal();
+      const result = await withTools((service) => service.invoke(toolName, args, callerOf(flags)), approver);
       if (terminal.wantsJson) terminal.raw(asJson(toolName, result));
       else terminal.print(...asText(result));
     });
