@@ -2,12 +2,27 @@ import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import type { HostServices, Ports } from "../../services/all.js";
 import type { Endpoints, Gatekeeper } from "../http/endpoints.js";
+import { makeDispatcher } from "../rpc/dispatcher.js";
+import { makeRpcServer } from "../rpc/server.js";
+import { serveRpcRequest, serveRpcSocket } from "../rpc/transports.js";
+import { makeProtocol } from "./protocol.js";
+import { makeSockets } from "./sockets.js";
 
-/** Closing the scope says goodbye to the clients. */
+/** A socket at `/rpc` speaks @effect/rpc, and any other OpenClaw's protocol. Closing the scope says goodbye to the clients. */
 export const makeEndpoints = (
-  _gatekeeper: Gatekeeper,
+  gatekeeper: Gatekeeper,
 ): Effect.Effect<Endpoints, never, HostServices | Ports | Scope.Scope> =>
-  Effect.succeed({
-    request: (_request, response) => void response.writeHead(404).end(),
-    upgrade: (_request, socket) => void socket.destroy(),
+  Effect.gen(function* () {
+    const dispatcher = yield* makeDispatcher;
+    const attach = yield* makeRpcServer(dispatcher);
+    const speakOpenClaw = yield* makeProtocol(gatekeeper, dispatcher);
+    const accept = yield* makeSockets(gatekeeper);
+    return {
+      request: (request, response) => serveRpcRequest(attach, gatekeeper, request, response),
+      upgrade: (request, socket, head) =>
+        accept(request, socket, head, (connection) => {
+          if (/^\/rpc\/?(\?|$)/i.test(request.url ?? "")) serveRpcSocket(attach, gatekeeper, request, connection);
+          else speakOpenClaw(request, connection);
+        }),
+    };
   });

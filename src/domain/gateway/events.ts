@@ -32,3 +32,9 @@ export const reaches = (
   (!scope || holdsScope(client.scopes, scope)) &&
   (!caps || caps.some((cap) => client.caps.includes(cap))) &&
   (!connIds || connIds.has(client.connId));
+
+/** Who hears what a plugin's method broadcasts. Nobody, if the name is unknown or the host's own. */
+export const scopeOfBroadcast = (event: string): OperatorScope | undefined => {
+  if (event === "chat" || event === "agent") return "operator.read";
+  return event.startsWith("plugin.") && !event.startsWith("plugin.approval.") ? "operator.write" : undefined;
+};

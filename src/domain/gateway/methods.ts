@@ -1,4 +1,5 @@
 import type { OperatorScope } from "../contract/values.js";
+import { toJson } from "../tools/result.js";
 
 /** The methods of OpenClaw's protocol that belong to the host. */
 export const HOST_METHODS = (
@@ -43,3 +44,9 @@ export interface Answer {
   readonly payload?: unknown;
   readonly error?: unknown;
 }
+
+/** What a client would receive, fixed as it is now. It throws on a cycle. */
+export const jsonCopy = (value: unknown): unknown => {
+  const json = toJson(value);
+  return json === "" ? undefined : JSON.parse(json);
+};

@@ -1,6 +1,22 @@
+import type * as RpcGroup from "@effect/rpc/RpcGroup";
 import { ApprovalOperations } from "./approvals.js";
+import { ConnectionOperations } from "./connection.js";
 import { GatewayOperations } from "./gateway.js";
 import { InstallOperations } from "./installs.js";
+import { PluginOperations } from "./plugins.js";
+import { ToolOperations } from "./tools.js";
+
+type Merged<Group> = RpcGroup.RpcGroup<RpcGroup.Rpcs<Group>>;
 
 /** The host's own operations, under the names of OpenClaw's methods. */
-export const HostOperations = GatewayOperations.merge(ApprovalOperations, InstallOperations);
+export const HostOperations: Merged<
+  | typeof GatewayOperations
+  | typeof ToolOperations
+  | typeof PluginOperations
+  | typeof ApprovalOperations
+  | typeof InstallOperations
+> = GatewayOperations.merge(ToolOperations, PluginOperations, ApprovalOperations, InstallOperations);
+
+/** All that `/rpc` serves. */
+export const Operations: Merged<typeof HostOperations | typeof ConnectionOperations> =
+  HostOperations.merge(ConnectionOperations);

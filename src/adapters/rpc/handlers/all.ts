@@ -5,11 +5,15 @@ import type { Handlers } from "../handler.js";
 import { approvalHandlers } from "./approvals.js";
 import { gatewayHandlers } from "./gateway.js";
 import { installHandlers } from "./installs.js";
+import { pluginHandlers } from "./plugins.js";
+import { toolHandlers } from "./tools.js";
 
 export const hostHandlers: Effect.Effect<Handlers<typeof HostOperations>, never, HostServices | Ports> = Effect.gen(
   function* () {
     return {
       ...(yield* gatewayHandlers),
+      ...(yield* toolHandlers),
+      ...(yield* pluginHandlers),
       ...(yield* approvalHandlers),
       ...(yield* installHandlers),
     };

@@ -1,0 +1,86 @@
+import type { IncomingMessage } from "node:http";
+import * as Either from "effect/Either";
+import type { Client, MethodRequest } from "../../domain/gateway/methods.js";
+import type { Gatekeeper, SignIn } from "../http/endpoints.js";
+import type { OperationError } from "../rpc/operation-error.js";
+import { invalidRequest, readParams, refusal } from "../rpc/refusals.js";
+import { ConnectParams } from "./connect-params.js";
+import { deviceFault } from "./device.js";
+
+export const PROTOCOL = 4;
+
+export interface Handshake {
+  readonly gatekeeper: Gatekeeper;
+  readonly upgrade: IncomingMessage;
+  readonly nonce: string;
+  readonly now: number;
+}
+
+const refused = (
+  message: string,
+  fix: string,
+  details: Record<string, unknown>,
+  retryAfterMs?: number,
+): OperationError => refusal("INVALID_REQUEST", { code: "sign_in_refused", message, fix }, { details, retryAfterMs });
+
+const notSignedIn = (signIn: SignIn & { ok: false }, mode: Gatekeeper["mode"], signed: boolean): OperationError => {
+  if (signIn.reason === "limited") {
+    const details = { code: "AUTH_RATE_LIMITED", recommendedNextStep: "wait_then_retry" };
+    const fix = `Try again in ${Math.ceil(signIn.retryAfterMs / 1000)} s.`;
+    return refused("unauthorized: too many failed sign-ins from this address", fix, details, signIn.retryAfterMs);
+  }
+  if (mode === "none") {
+    const message = "unauthorized: with auth off, the gateway serves only this machine";
+    return refused(message, "Connect to it by a loopback address.", { code: "AUTH_UNAUTHORIZED" });
+  }
+  const isMissing = signIn.reason === "missing";
+  const message = `unauthorized: ${isMissing ? `no ${mode} was given` : `the ${mode} is not the gateway's`}`;
+  const fix = `Give the gateway's ${mode}: on the command line, with --${mode} or CHELA_GATEWAY_${mode.toUpperCase()}.`;
+  if (isMissing && !signed) {
+    const details = { code: "DEVICE_IDENTITY_REQUIRED" };
+    return refusal("NOT_PAIRED", { code: "sign_in_refused", message, fix }, { details });
+  }
+  return refused(message, fix, {
+    code: `AUTH_${mode}_${signIn.reason}`.toUpperCase(),
+    canRetryWithDeviceToken: false,
+    recommendedNextStep: isMissing ? "update_auth_configuration" : "update_auth_credentials",
+  });
+};
+
+/** As in OpenClaw, a client that signs nothing gets its scopes only if it is a CLI or a backend, and no web page. */
+const grantedScopes = (
+  { device, client, scopes = [] }: ConnectParams,
+  upgrade: IncomingMessage,
+): ReadonlyArray<string> => {
+  const isProgram = ["cli/cli", "gateway-client/backend"].includes(`${client.id}/${client.mode}`);
+  return device || (isProgram && upgrade.headers.origin === undefined) ? scopes : [];
+};
+
+/** Judges a socket's first request. */
+export const shakeHands = (
+  { method, params: given }: MethodRequest,
+  { gatekeeper, upgrade, nonce, now }: Handshake,
+): Either.Either<Client["connect"], OperationError> => {
+  if (method !== "connect")
+    return Either.left(invalidRequest("invalid handshake: the first request must be connect", "Send connect first."));
+  return Either.flatMap(readParams(method, ConnectParams, given), (params) => {
+    const { auth, ...told } = params;
+    if (params.minProtocol > PROTOCOL || params.maxProtocol < PROTOCOL) {
+      const details = { code: "PROTOCOL_MISMATCH", expectedProtocol: PROTOCOL };
+      return Either.left(refused("protocol mismatch", `Use a client that speaks protocol ${PROTOCOL}.`, details));
+    }
+    if (params.role === "node")
+      return Either.left(invalidRequest("This gateway serves no nodes.", 'Connect with the role "operator".'));
+    const fault = deviceFault(params, nonce, now);
+    if (fault) {
+      const [message, code, reason] = fault;
+      return Either.left(refused(message, "Sign this socket's challenge.", { code: `DEVICE_AUTH_${code}`, reason }));
+    }
+    // Either field may carry the secret. If both are there, the gateway's mode chooses.
+    const secret = gatekeeper.mode === "password" ? auth?.password || auth?.token : auth?.token || auth?.password;
+    const signIn = gatekeeper.signIn(upgrade, secret || undefined);
+    return signIn.ok
+      ? Either.right({ ...told, role: "operator", scopes: grantedScopes(params, upgrade) })
+      : Either.left(notSignedIn(signIn, gatekeeper.mode, params.device !== undefined));
+  });
+};

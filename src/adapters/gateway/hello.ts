@@ -1,0 +1,46 @@
+import * as Effect from "effect/Effect";
+import { PLUGIN_API_VERSION } from "../../domain/contract/api.js";
+import type { Client } from "../../domain/gateway/methods.js";
+import { HostConfig } from "../../services/host-config.js";
+import { Suspension } from "../../services/suspension.js";
+import type { Gatekeeper } from "../http/endpoints.js";
+import type { Dispatcher } from "../rpc/dispatcher.js";
+import { PROTOCOL } from "./handshake.js";
+import { MAX_BUFFERED_BYTES, MAX_FRAME_BYTES, TICK_MS } from "./limits.js";
+
+const EVENTS = [
+  "connect.challenge",
+  "tick",
+  "shutdown",
+  "gateway.suspension",
+  "plugins.changed",
+  "plugins.install.progress",
+  "plugin.approval.requested",
+  "plugin.approval.resolved",
+];
+
+/** Gives the answer to a `connect` that succeeded. */
+export const makeHello = (
+  { mode }: Gatekeeper,
+  dispatcher: Dispatcher,
+): Effect.Effect<(client: Client) => object, never, HostConfig | Suspension> =>
+  Effect.zipWith(HostConfig, Suspension, (config, suspension) => ({ connId, connect: { role, scopes } }) => {
+    const { defaultId } = config.roster;
+    return {
+      type: "hello-ok",
+      protocol: PROTOCOL,
+      server: { version: PLUGIN_API_VERSION, connId },
+      features: { methods: dispatcher.methods(), events: EVENTS, capabilities: [] },
+      snapshot: {
+        presence: [],
+        health: {},
+        stateVersion: { presence: 0, health: 0 },
+        uptimeMs: Math.round(process.uptime() * 1000),
+        sessionDefaults: { defaultAgentId: defaultId, mainKey: "main", mainSessionKey: `agent:${defaultId}:main` },
+        suspension: { phase: suspension.phase() },
+        authMode: mode,
+      },
+      auth: { method: mode, role, scopes },
+      policy: { maxPayload: MAX_FRAME_BYTES, maxBufferedBytes: MAX_BUFFERED_BYTES, tickIntervalMs: TICK_MS },
+    };
+  });

@@ -1,0 +1,105 @@
+import { type IncomingMessage, STATUS_CODES } from "node:http";
+import type { Duplex } from "node:stream";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import * as Effect from "effect/Effect";
+import * as Runtime from "effect/Runtime";
+import type * as Scope from "effect/Scope";
+import { WebSocketServer } from "ws";
+import { GatewayEvents } from "../../services/gateway-events.js";
+import { Lifecycle } from "../../services/lifecycle.js";
+import type { Gatekeeper } from "../http/endpoints.js";
+import { SUBPROTOCOL } from "../rpc/credentials.js";
+import { Connection } from "./connection.js";
+import {
+  HANDSHAKE_MS,
+  MAX_FRAME_BYTES,
+  MAX_SOCKETS,
+  MAX_STRANGERS,
+  MAX_STRANGERS_PER_ADDRESS,
+  TICK_MS,
+} from "./limits.js";
+
+/** Completes an upgrade and calls `serve`, or refuses it with an HTTP status. */
+export type Accept = (
+  request: IncomingMessage,
+  socket: Duplex,
+  head: Buffer,
+  serve: (connection: Connection) => void,
+) => void;
+
+const refuse = (socket: Duplex, status: number, text: string): void => {
+  const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nconnection: close\r\ncontent-type: text/plain`;
+  socket.on("error", () => {});
+  socket.end(`${head}\r\ncontent-length: ${text.length}\r\n\r\n${text}`, () => socket.destroy());
+};
+
+/** The sockets of one listener, of either protocol: who may open one, how many, for how long, and their goodbye. */
+export const makeSockets = (
+  gatekeeper: Gatekeeper,
+): Effect.Effect<Accept, never, GatewayEvents | Lifecycle | Scope.Scope> =>
+  Effect.gen(function* () {
+    const events = yield* GatewayEvents;
+    const lifecycle = yield* Lifecycle;
+    const runFork = Runtime.runFork(yield* Effect.runtime<never>());
+    const server = new WebSocketServer({
+      noServer: true,
+      clientTracking: false,
+      maxPayload: MAX_FRAME_BYTES,
+      // By default the first is echoed, which could be the one that holds the secret.
+      handleProtocols: (offered) => offered.has(SUBPROTOCOL) && SUBPROTOCOL,
+    });
+    const connections = new Set<Connection>();
+    /** The addresses of those that have not signed in. */
+    const strangers = new Map<Connection, string>();
+    let isClosing = false;
+
+    const tick = Effect.sync(() => {
+      for (const connection of connections) connection.tick();
+    });
+    yield* tick.pipe(Effect.delay(TICK_MS), Effect.forever, Effect.interruptible, Effect.forkScoped);
+
+    yield* Effect.addFinalizer(() =>
+      Effect.promise(async () => {
+        isClosing = true;
+        // The calls that the drain has just ended send their answers first.
+        await nextTurn();
+        const restart = lifecycle.stopping()?.restart;
+        const reason = restart ? "gateway restarting" : "gateway stopping";
+        events.publish({ event: "shutdown", payload: { reason, ...(restart && { restartExpectedMs: 1_500 }) } });
+        await nextTurn();
+        for (const connection of connections) connection.close(1012, reason);
+        await Promise.all([...connections].map(({ closed }) => closed));
+      }),
+    );
+
+    const objection = (request: IncomingMessage, ip: string): readonly [number, string] | undefined => {
+      if (isClosing) return [503, "The gateway is stopping."];
+      if (!gatekeeper.allowsOrigin(request)) return [403, "The origin is not in gateway.controlUi.allowedOrigins."];
+      if (connections.size >= MAX_SOCKETS) return [503, `The gateway has ${MAX_SOCKETS} sockets open.`];
+      const isCrowded =
+        strangers.size >= MAX_STRANGERS ||
+        [...strangers.values()].filter((other) => other === ip).length >= MAX_STRANGERS_PER_ADDRESS;
+      return isCrowded ? [503, "Too many sockets have yet to sign in."] : undefined;
+    };
+
+    return (request, socket, head, serve) => {
+      const { ip } = gatekeeper.peerOf(request);
+      const refused = objection(request, ip);
+      if (refused) return refuse(socket, ...refused);
+      server.handleUpgrade(request, socket, head, (upgraded) => {
+        const expire = Effect.sync(() => connection.close(1008, "handshake timeout"));
+        const deadline = runFork(Effect.interruptible(Effect.delay(expire, HANDSHAKE_MS)));
+        const forgetStranger = (): void => {
+          if (strangers.delete(connection)) deadline.unsafeInterruptAsFork(deadline.id());
+        };
+        const connection = new Connection(upgraded, socket, forgetStranger);
+        connections.add(connection);
+        strangers.set(connection, ip);
+        void connection.closed.then(() => {
+          forgetStranger();
+          connections.delete(connection);
+        });
+        serve(connection);
+      });
+    };
+  });

@@ -1,0 +1,107 @@
+import * as Cause from "effect/Cause";
+import * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
+import type * as Schema from "effect/Schema";
+import type { OperatorScope } from "../../domain/contract/values.js";
+import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import { holdsScope } from "../../domain/gateway/events.js";
+import type { Answer, Client } from "../../domain/gateway/methods.js";
+import { nearest } from "../../domain/text.js";
+import { Activity } from "../../services/activity.js";
+import type { HostServices, Ports } from "../../services/all.js";
+import { type MethodCall, PluginMethods } from "../../services/plugin-methods.js";
+import { Plugins } from "../../services/plugins.js";
+import { Reporter } from "../../services/reporter.js";
+import { HostOperations } from "./groups/all.js";
+import { hostHandlers } from "./handlers/all.js";
+import { Access } from "./operation.js";
+import type { OperationError } from "./operation-error.js";
+import { asOperationError, missingScope, readParams, refusal, tooDeep } from "./refusals.js";
+
+/** The one way to a method, the host's or a plugin's. Scopes, params and admission are checked here and nowhere else. */
+export interface Dispatcher {
+  readonly methods: () => ReadonlyArray<string>;
+  readonly call: (call: MethodCall) => Effect.Effect<Answer, OperationError>;
+}
+
+type Attempt<A> = Effect.Effect<A, Problem | OperationError>;
+
+interface Method {
+  readonly scope: OperatorScope | null;
+  readonly run: (call: MethodCall) => Attempt<Answer>;
+}
+
+export const makeDispatcher: Effect.Effect<Dispatcher, never, HostServices | Ports> = Effect.gen(function* () {
+  const activity = yield* Activity;
+  const pluginMethods = yield* PluginMethods;
+  const plugins = yield* Plugins;
+  const reporter = yield* Reporter;
+  const handlers = yield* hostHandlers;
+
+  const ofHost = new Map<string, Method>();
+  for (const { _tag: name, payloadSchema, annotations } of HostOperations.requests.values()) {
+    const { scope, skipsAdmission } = Context.unsafeGet(annotations, Access);
+    const handler = handlers[name] as (payload: unknown, client: Client) => Attempt<unknown>;
+    const run = ({ request, client }: MethodCall): Attempt<Answer> => {
+      const work = readParams(name, payloadSchema as Schema.Schema.AnyNoContext, request.params).pipe(
+        Effect.flatMap((params) => handler(params, client)),
+        Effect.map((payload) => ({ ok: true, payload })),
+      );
+      return skipsAdmission ? work : activity.admit(work);
+    };
+    ofHost.set(name, { scope, run });
+  }
+
+  const ofPlugin = (name: string): Method | undefined => {
+    const method = pluginMethods.find(name);
+    if (!method) return undefined;
+    const run = (call: MethodCall): Attempt<Answer> => {
+      const refused = tooDeep(name, call.request.params) ?? activity.refusal();
+      if (refused) return refused;
+      const handover = plugins.handover(method.pluginId);
+      if (!handover) return method.start(call);
+      // The next generation may lack the method, or ask for another scope.
+      return Effect.zipRight(
+        Effect.promise(() => handover),
+        attempt(call),
+      );
+    };
+    return { scope: method.scope, run };
+  };
+
+  const methods = (): ReadonlyArray<string> => [...ofHost.keys(), ...pluginMethods.names()];
+
+  /** As in OpenClaw, only an admin is told that a method does not exist. */
+  const unknown: Method = {
+    scope: "operator.admin",
+    run: ({ request: { method } }) => {
+      const guess = nearest(method, methods());
+      const fix = guess ? `Did you mean "${guess}"?` : 'If it is a plugin\'s, run "chela plugins doctor".';
+      return Effect.fail({ code: "method_not_found", message: `unknown method: ${method}`, fix });
+    },
+  };
+
+  const attempt = (call: MethodCall): Attempt<Answer> =>
+    Effect.suspend(() => {
+      const { scope, run } = ofHost.get(call.request.method) ?? ofPlugin(call.request.method) ?? unknown;
+      return scope === null || holdsScope(call.client.connect.scopes, scope) ? run(call) : missingScope(scope);
+    });
+
+  const crashed = (method: string, defect: unknown): OperationError => {
+    reporter.log({ level: "error", source: "gateway", message: `${method}: ${Cause.pretty(Cause.die(defect))}` });
+    return refusal("UNAVAILABLE", {
+      code: "method_failed",
+      message: `${method} failed.`,
+      fix: "See the gateway's log.",
+    });
+  };
+
+  return {
+    methods,
+    call: (call) =>
+      attempt(call).pipe(
+        Effect.mapError(asOperationError),
+        Effect.catchAllDefect((defect) => crashed(call.request.method, defect)),
+      ),
+  };
+});

@@ -1,0 +1,132 @@
+import * as Effect from "effect/Effect";
+import * as Either from "effect/Either";
+import { resolveSession, type Session } from "../../../domain/config/agents.js";
+import type { AgentToolResult } from "../../../domain/contract/tools.js";
+import { formatIssues } from "../../../domain/data.js";
+import type { Problem } from "../../../domain/diagnostics/diagnostic.js";
+import { jsonCopy } from "../../../domain/gateway/methods.js";
+import { registered } from "../../../domain/registrations/registry.js";
+import { messageOf, plainLine } from "../../../domain/text.js";
+import { application } from "../../../domain/tools/application.js";
+import type { ToolInfo } from "../../../domain/tools/call.js";
+import { HostConfig } from "../../../services/host-config.js";
+import { Plugins } from "../../../services/plugins.js";
+import { Reporter } from "../../../services/reporter.js";
+import { Tools } from "../../../services/tools.js";
+import type { Invoked, ToolOperations } from "../groups/tools.js";
+import type { Handlers } from "../handler.js";
+
+const PROFILES = ["Minimal", "Coding", "Messaging", "Full"].map((label) => ({ id: label.toLowerCase(), label }));
+
+const entryOf = ({ name, label, description, pluginId, risk, tags }: ToolInfo) => ({
+  id: name,
+  label,
+  description: description.trim().split("\n", 1)[0] ?? "",
+  source: pluginId === undefined ? ("core" as const) : ("plugin" as const),
+  pluginId,
+  risk,
+  tags,
+});
+
+const APPLICATION = { id: "core", label: "Application tools", source: "core" } as const;
+
+/** Leaves out the groups that have no tool. */
+const grouped = <Head extends { readonly id: string }, Entry>(
+  tools: ReadonlyArray<ToolInfo>,
+  headOf: (pluginId: string) => Head,
+  describe: (tool: ToolInfo) => Entry,
+): ReadonlyArray<(Head | typeof APPLICATION) & { readonly tools: ReadonlyArray<Entry> }> => {
+  const groups = new Map<string, (Head | typeof APPLICATION) & { tools: Entry[] }>();
+  for (const tool of tools) {
+    const head = tool.pluginId === undefined ? APPLICATION : headOf(tool.pluginId);
+    const group = groups.get(head.id) ?? { ...head, tools: [] as Entry[] };
+    groups.set(head.id, group);
+    group.tools.push(describe(tool));
+  }
+  return [...groups.values()];
+};
+
+type Failure = Extract<Invoked, { ok: false }>;
+
+const failure = (toolName: string, code: Failure["error"]["code"], message: string): Failure => ({
+  ok: false,
+  toolName,
+  ...(code === "requires_approval" && { requiresApproval: true }),
+  error: { code, message },
+});
+
+/** The cause stays in the log: a tool's error may hold what its caller should not see. */
+const broken = (toolName: string): Failure => failure(toolName, "internal_error", "tool execution failed");
+
+export const toolHandlers: Effect.Effect<
+  Handlers<typeof ToolOperations>,
+  never,
+  HostConfig | Plugins | Reporter | Tools
+> = Effect.gen(function* () {
+  const config = yield* HostConfig;
+  const plugins = yield* Plugins;
+  const reporter = yield* Reporter;
+  const tools = yield* Tools;
+
+  const sessionOf = (asked: Partial<Session>): Either.Either<Session, Problem> =>
+    Either.mapLeft(resolveSession(config.roster, asked), (issue) => ({
+      code: "request_invalid",
+      message: `${formatIssues([issue])}.`,
+      fix: "Name one of the config's agents.",
+    }));
+
+  const succeeded = (toolName: string, result: AgentToolResult): Invoked => {
+    const isOwn = registered(plugins.current().registry, "registerTool").some(
+      ({ owner, names }) => owner === application && names.includes(toolName),
+    );
+    try {
+      return { ok: true, toolName, output: jsonCopy(result) as AgentToolResult, source: isOwn ? "core" : "plugin" };
+    } catch (thrown) {
+      const message = plainLine(`The result of ${toolName} cannot be written as JSON: ${messageOf(thrown)}`);
+      reporter.log({ level: "error", source: "gateway", message });
+      return broken(toolName);
+    }
+  };
+
+  return {
+    "tools.catalog": Effect.fnUntraced(function* ({ agentId, includePlugins = true }) {
+      const session = yield* sessionOf({ agentId });
+      const listed = yield* tools.list({ ...session });
+      const groups = grouped(
+        listed.filter(({ pluginId }) => includePlugins || pluginId === undefined),
+        (pluginId) => ({ id: `plugin:${pluginId}`, label: pluginId, source: "plugin" as const, pluginId }),
+        (tool) => ({
+          ...entryOf(tool),
+          fullDescription: tool.description,
+          optional: tool.optional,
+          defaultProfiles: [],
+        }),
+      );
+      return { agentId: session.agentId, profiles: PROFILES, groups };
+    }),
+    "tools.effective": Effect.fnUntraced(function* (asked) {
+      const session = yield* sessionOf(asked);
+      const groups = grouped(
+        yield* tools.list(session),
+        () => ({ id: "plugin", label: "Plugin tools", source: "plugin" as const }),
+        (tool) => ({ ...entryOf(tool), rawDescription: tool.description, parameters: { ...tool.parameters } }),
+      );
+      const profile = config.roster.agents.get(session.agentId)?.tools?.profile ?? config.settings.tools?.profile;
+      return { agentId: session.agentId, profile: profile ?? "full", groups };
+    }),
+    "tools.invoke": ({ name, args, agentId, sessionKey, idempotencyKey }) => {
+      const toolName = name.trim();
+      const toolCallId = idempotencyKey ? `rpc-${idempotencyKey}` : undefined;
+      return tools.invoke(toolName, args, { overGateway: true, agentId, sessionKey, toolCallId }).pipe(
+        Effect.map((result) => succeeded(toolName, result)),
+        Effect.catchTags({
+          ToolNotFound: ({ message }) => Effect.succeed(failure(toolName, "not_found", message)),
+          InvalidToolCall: ({ message }) => Effect.succeed(failure(toolName, "validation_error", message)),
+          ToolBlocked: ({ message, requiresApproval }) =>
+            Effect.succeed(failure(toolName, requiresApproval ? "requires_approval" : "forbidden", message)),
+          ToolFailed: () => Effect.succeed(broken(toolName)),
+        }),
+      );
+    },
+  };
+});
