@@ -1,39 +1,43 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { redact, secretsIn, spellingsOf } from "../domain/config/redaction.js";
 import { type Diagnostic, diagnosticSet, formatDiagnostic } from "../domain/diagnostics/diagnostic.js";
-import { LOG_LEVELS, type LogLevel, type LogRecord } from "../domain/diagnostics/log-record.js";
+import type { LogLevel, LogRecord } from "../domain/diagnostics/log-record.js";
 import { messageOf, plainLine } from "../domain/text.js";
-import { Environment } from "../services/environment.js";
-import { HostConfig } from "../services/host-config.js";
+import type { Environment } from "../services/environment.js";
+import type { HostConfig } from "../services/host-config.js";
 import { LogSink } from "../services/log-sink.js";
 import { Reporter } from "../services/reporter.js";
+import { makeLogWriter } from "./telemetry/log-writer.js";
+import { makeRedactor } from "./telemetry/redactor.js";
 
-/** How many of `LOG_LEVELS` each value of `logging.level` leaves out. */
-const MUTED = { trace: 0, debug: 0, info: 1, warn: 2, error: 3, fatal: 4, silent: 4 } as const;
-
-export const reporterLayer: Layer.Layer<Reporter, never, Environment | HostConfig | LogSink> = Layer.effect(
+export const reporterLayer: Layer.Layer<Reporter, never, Environment | HostConfig | LogSink> = Layer.scoped(
   Reporter,
   Effect.gen(function* () {
-    const config = yield* HostConfig;
-    const sink = yield* LogSink;
-    const muted = MUTED[sink.level ?? config.settings.logging?.level ?? "info"];
-    const secrets = new Set(secretsIn([config.current(), { ...(yield* Environment).variables }]).flatMap(spellingsOf));
+    const { conceal, redact } = yield* makeRedactor;
+    const { wants, isStructured, write } = yield* makeLogWriter(redact);
     const kept = diagnosticSet();
 
-    const isMuted = (level: LogLevel): boolean => LOG_LEVELS.indexOf(level) < muted;
-    const clean = (text: string): string => redact(text, secrets);
-    const cleanDiagnostic = (diagnostic: Diagnostic): Diagnostic => ({
-      ...diagnostic,
-      message: clean(diagnostic.message),
-    });
+    /** The plugin's id and entry file stay as they are, since diagnostics are looked up by them. */
+    const cleanDiagnostic = (diagnostic: Diagnostic): Diagnostic => {
+      const { message, fix, registration, location } = diagnostic;
+      return {
+        ...diagnostic,
+        message: redact(message),
+        fix: redact(fix),
+        ...(registration && { registration: redact(registration) }),
+        ...(location && { location: { ...location, file: redact(location.file) } }),
+      };
+    };
     const log = (record: LogRecord): void => {
-      if (isMuted(record.level)) return;
-      try {
-        sink.write({ ...record, message: clean(record.message), ...(record.stack && { stack: clean(record.stack) }) });
-      } catch {
-        // A broken log has nowhere to be reported, and must not break the work that was being logged.
-      }
+      const { level, source, message, stack, diagnostic } = record;
+      if (!wants(level)) return;
+      write({
+        ...record,
+        source: redact(source),
+        message: redact(message),
+        ...(stack && { stack: redact(stack) }),
+        ...(diagnostic && { diagnostic: cleanDiagnostic(diagnostic) }),
+      });
     };
     const logDiagnostic = (diagnostic: Diagnostic, stack?: string): void =>
       log({
@@ -44,13 +48,22 @@ export const reporterLayer: Layer.Layer<Reporter, never, Environment | HostConfi
         diagnostic,
       });
 
+    const { overhear } = yield* LogSink;
+    if (overhear) {
+      yield* overhear((level, message) => {
+        if (!isStructured()) return redact(message);
+        log({ level, source: "console", message });
+        return undefined;
+      });
+    }
+
     return {
       log,
       loggerFor: (source, prefix = "") => {
         const at =
           (level: LogLevel) =>
           (...parts: ReadonlyArray<unknown>): void => {
-            if (isMuted(level)) return;
+            if (!wants(level)) return;
             log({
               level,
               source,
@@ -64,7 +77,9 @@ export const reporterLayer: Layer.Layer<Reporter, never, Environment | HostConfi
           };
         return { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") };
       },
-      verbose: !isMuted("debug"),
+      get verbose() {
+        return wants("debug");
+      },
       report: (reported) => {
         const diagnostic = cleanDiagnostic(reported);
         if (kept.add(diagnostic)) logDiagnostic(diagnostic);
@@ -72,10 +87,8 @@ export const reporterLayer: Layer.Layer<Reporter, never, Environment | HostConfi
       incident: (diagnostic, stack) => logDiagnostic(cleanDiagnostic(diagnostic), stack),
       diagnostics: kept.all,
       forget: kept.remove,
-      conceal: (secret) => {
-        for (const spelling of spellingsOf(secret)) secrets.add(spelling);
-      },
-      redact: clean,
+      conceal,
+      redact,
     };
   }),
 );

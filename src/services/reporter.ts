@@ -3,7 +3,7 @@ import type { PluginLogger } from "../domain/contract/values.js";
 import type { Diagnostic } from "../domain/diagnostics/diagnostic.js";
 import type { LogRecord } from "../domain/diagnostics/log-record.js";
 
-/** A host's log and its diagnostics. All that passes through here has the known secrets taken out. */
+/** A host's log and its diagnostics. All that passes through here has secrets taken out. */
 export class Reporter extends Context.Tag("chela/Reporter")<
   Reporter,
   {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { redact, spellingsOf } from "../../src/domain/config/redaction.js";
 import { copyData, getIn, setIn } from "../../src/domain/data.js";
+import { KnownSecrets } from "../../src/domain/telemetry/known-secrets.js";
 import { plainLine } from "../../src/domain/text.js";
 import { echoTool, inline, refusal, startHost } from "../support/host.js";
 import { fc } from "../support/property.js";
@@ -124,7 +124,9 @@ describe("secrets", () => {
   it("are gone from any text that they were put in", () =>
     fc.assert(
       fc.property(fc.array(fc.stringMatching(/^[a-c/"]{6,9}$/), { minLength: 1 }), fc.string(), (secrets, filler) => {
-        const clean = redact(secrets.join(filler), secrets.flatMap(spellingsOf));
+        const known = new KnownSecrets();
+        for (const secret of secrets) known.add(secret);
+        const clean = known.mask(secrets.join(filler));
         return secrets.every((secret) => !clean.includes(secret));
       }),
     ));

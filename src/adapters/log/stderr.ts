@@ -1,6 +1,8 @@
 import type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";
 import type { LogRecord } from "../../domain/diagnostics/log-record.js";
 import { plainLine, plainText } from "../../domain/text.js";
+import type { LogStyle } from "../../services/log-sink.js";
+import { jsonLine } from "./json-line.js";
 
 /** Diagnostics that tell of nothing refused. Only a gateway logs them; elsewhere they are there for the asking. */
 export const isAdvice = ({ code }: Diagnostic): boolean =>
@@ -16,7 +18,21 @@ const withoutBundle = (stack: string): string =>
     .join("\n");
 
 /** Further lines are indented, so that a plugin's text cannot pass for another entry. */
-export const writeToStderr = ({ level, source, message, stack }: LogRecord): void => {
-  const text = plainText(stack ? `${message}\n${withoutBundle(stack)}` : message).replaceAll("\n", "\n  ");
-  process.stderr.write(`${level} [${plainLine(source)}] ${text}\n`);
+const prettyLines = ({ level, source, message, stack }: LogRecord): string => {
+  const text = plainText(stack ? `${message}\n${stack}` : message).replaceAll("\n", "\n  ");
+  return `${level} [${plainLine(source)}] ${text}\n`;
+};
+
+/** Past this, entries are dropped, so that a reader who has stopped does not grow the process. */
+const MAX_UNREAD_BYTES = 8 * 1024 * 1024;
+
+/** A failed write is followed by an `error` event, which ends a process where nobody listens. */
+const surviveFailure = (error?: Error | null): void => {
+  if (error && process.stderr.listenerCount("error") === 0) process.stderr.once("error", () => {});
+};
+
+export const writeToStderr = (record: LogRecord, style: LogStyle = "pretty"): void => {
+  if (process.stderr.writableLength > MAX_UNREAD_BYTES) return;
+  const shown = record.stack ? { ...record, stack: withoutBundle(record.stack) } : record;
+  process.stderr.write(style === "json" ? jsonLine(shown) : prettyLines(shown), surviveFailure);
 };

@@ -1,4 +1,12 @@
+import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { TelemetryExport } from "../../services/telemetry-export.js";
 
-export const telemetryExportLayer = Layer.succeed(TelemetryExport, {});
+/** OTLP over HTTP. A host that exports nothing loads none of it. */
+export const telemetryExportLayer: Layer.Layer<TelemetryExport> = Layer.succeed(TelemetryExport, {
+  open: (plan, warn) =>
+    Effect.acquireRelease(
+      Effect.promise(async () => (await import("./otlp.js")).startOtlp(plan, warn)),
+      ({ close }) => Effect.promise(close),
+    ).pipe(Effect.map(({ record }) => record)),
+});

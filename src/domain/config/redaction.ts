@@ -4,7 +4,7 @@ const SECRET_KEY =
   /(token|secret|password|passphrase|credentials?|authorization|cookie|(api|access|private|[-_])key)s?$/i;
 
 /** Shorter values are likelier to be words that the text holds by chance. */
-const SHORTEST = 6;
+export const SHORTEST_SECRET = 6;
 
 /** The strings that stand under a key such as `token` or `apiKey`. */
 export const secretsIn = (value: unknown, secret = false): ReadonlyArray<string> =>
@@ -19,16 +19,9 @@ export const secretsIn = (value: unknown, secret = false): ReadonlyArray<string>
 /** The spellings in which a secret turns up in text: as it is, in a URL, and in JSON. */
 export const spellingsOf = (secret: string): ReadonlyArray<string> =>
   [secret, secret.replace(/^(Bearer|Basic) /i, "")]
-    .filter((value) => value.length >= SHORTEST)
+    .filter((value) => value.length >= SHORTEST_SECRET)
     .flatMap((value) => [
       value,
       JSON.stringify(value).slice(1, -1),
       new URLSearchParams({ v: value }).toString().slice(2),
     ]);
-
-/** Longest first, so that a secret which holds another leaves no tail behind. */
-export const redact = (text: string, secrets: Iterable<string>): string =>
-  [...secrets]
-    .filter((secret) => text.includes(secret))
-    .sort((a, b) => b.length - a.length)
-    .reduce((clean, secret) => clean.replaceAll(secret, "***"), text);

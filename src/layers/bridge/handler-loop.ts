@@ -5,6 +5,7 @@ import { HookError, HostUnavailable } from "../../domain/errors.js";
 import type { Answer, Decision, Handler, Rule } from "../../domain/hooks/rule.js";
 import { entryKey } from "../../domain/plugins/enablement.js";
 import type { Activity, Watch } from "../../services/activity.js";
+import type { End, Probe } from "../../services/telemetry.js";
 import { OwnContext } from "./own-context.js";
 import { ignoreRejection, isThenable } from "./plugin-call.js";
 
@@ -17,6 +18,9 @@ export interface LoopServices {
   readonly activity: Activity["Type"];
   readonly incident: (diagnostic: Diagnostic, stack?: string) => void;
   readonly redact: (text: string) => string;
+  readonly probe: () => Probe | undefined;
+  /** What telemetry calls these handlers. */
+  readonly kind: "hook" | "policy" | "middleware";
 }
 
 type Outcome<Result> = Effect.Effect<Decision<Result>, HookError | HostUnavailable>;
@@ -29,7 +33,9 @@ class Sequence<Event, Context, Result> {
   private current: OwnContext | undefined;
   private spare: OwnContext | undefined;
   private listener: Listener | undefined;
+  private end: End | undefined;
   private readonly watch: Watch;
+  private readonly probe: Probe | undefined;
   over = false;
   failed = false;
 
@@ -42,6 +48,7 @@ class Sequence<Event, Context, Result> {
     private readonly done: (outcome: Outcome<Result>) => void,
   ) {
     this.watch = services.activity.watch((why) => (why === "closed" ? this.close() : this.timeOut()));
+    this.probe = services.probe();
   }
 
   /** Runs handlers until one has to be waited for, or the decision is made. */
@@ -55,6 +62,7 @@ class Sequence<Event, Context, Result> {
       }
       try {
         if (handler.options && rule.applies?.(handler.options, event, this.context) === false) continue;
+        this.end = this.probe?.begin(this.services.kind, handler.owner.id, handler.label);
         this.current = this.contextFor(handler);
         const answer = handler.call(rule.eventFor ? rule.eventFor(event, this.soFar) : event, this.current as Context);
         if (!isThenable(answer)) this.take(handler, answer);
@@ -73,6 +81,7 @@ class Sequence<Event, Context, Result> {
     if (this.over) return;
     this.over = true;
     this.watch.stop();
+    this.end?.("aborted");
     OwnContext.abort(this.current, reason);
   }
 
@@ -107,15 +116,20 @@ class Sequence<Event, Context, Result> {
 
   private take(handler: Handler<Event, Context>, answer: unknown): void {
     const { merge, strict, ends } = this.rule;
-    if (answer === undefined || !(strict || isRecord(answer))) return;
-    this.soFar = merge ? merge(this.soFar, answer as Result, handler.owner, this.event) : (answer as Result);
-    if (this.soFar !== undefined && ends?.(this.soFar)) {
-      this.finish(Effect.succeed({ result: this.soFar, endedBy: handler.owner.id }));
+    if (answer !== undefined && (strict || isRecord(answer))) {
+      this.soFar = merge ? merge(this.soFar, answer as Result, handler.owner, this.event) : (answer as Result);
+      if (this.soFar !== undefined && ends?.(this.soFar)) {
+        this.end?.("decided");
+        this.finish(Effect.succeed({ result: this.soFar, endedBy: handler.owner.id }));
+        return;
+      }
     }
+    this.end?.("ok");
   }
 
   private dropPromise(handler: Handler<Event, Context>, answer: PromiseLike<unknown>): void {
     ignoreRejection(answer);
+    this.end?.("error");
     const message = "The handler returned a promise, and this hook cannot wait. Its answer is dropped.";
     const problem: Problem = { code: "hook_failed", message, fix: "Make the handler synchronous." };
     this.services.incident(about(handler.owner, "warn", problem, handler.label));
@@ -143,6 +157,7 @@ class Sequence<Event, Context, Result> {
 
   private fail({ owner, label }: Handler<Event, Context>, problem: Problem, stack?: string): void {
     this.failed = true;
+    this.end?.(problem.code === "hook_timeout" ? "timeout" : "error");
     this.services.incident(about(owner, "error", problem, label), stack);
     if (this.rule.failure === "open") return;
     const message = this.services.redact(problem.message);

@@ -14,6 +14,7 @@ import { Activity } from "../../services/activity.js";
 import { HookDecisions } from "../../services/hook-decisions.js";
 import { Reporter } from "../../services/reporter.js";
 import { Schemas } from "../../services/schemas.js";
+import { type Outcome, Telemetry } from "../../services/telemetry.js";
 import { callPlugin, ignoreRejection, isThenable } from "../bridge/plugin-call.js";
 import { badArguments, toolFailed, toolThrew } from "./failures.js";
 import { type GateNeeds, makeGates } from "./gates.js";
@@ -35,17 +36,31 @@ const outcomeOf = (exit: Exit.Exit<AgentToolResult, ToolError>): { result: Agent
     ? { result: copyData(exit.value) }
     : { error: Option.getOrUndefined(Cause.failureOption(exit.cause))?.message ?? "The call was aborted." };
 
+const REFUSALS: Partial<Record<ToolError["_tag"], Outcome>> = {
+  InvalidToolCall: "invalid",
+  ToolBlocked: "blocked",
+  HostUnavailable: "aborted",
+};
+
+const measuredAs = (exit: Exit.Exit<AgentToolResult, ToolError>): Outcome => {
+  if (Exit.isSuccess(exit)) return exit.value.isError === true ? "error" : "ok";
+  const failure = Option.getOrUndefined(Cause.failureOption(exit.cause));
+  if (failure) return REFUSALS[failure._tag] ?? "error";
+  return Cause.isInterrupted(exit.cause) ? "aborted" : "error";
+};
+
 /** A call, from its arguments to its result. Its steps stand here in the order in which they run. */
 export const makeExecute: Effect.Effect<
   (call: Call, args: unknown) => Step<AgentToolResult>,
   never,
-  Activity | GateNeeds | HookDecisions | Reporter | Schemas
+  Activity | GateNeeds | HookDecisions | Reporter | Schemas | Telemetry
 > = Effect.gen(function* () {
   const activity = yield* Activity;
   const hooks = yield* HookDecisions;
   const reporter = yield* Reporter;
   const schemas = yield* Schemas;
   const passGates = yield* makeGates;
+  const { measure } = yield* Telemetry;
   const clock = yield* Effect.clock;
   const compiled = new WeakMap<object, Step<ToolSchemas>>();
 
@@ -109,12 +124,13 @@ export const makeExecute: Effect.Effect<
     const input = parameters.decodes ? parameters.check(params) : Either.right(params);
     if (Either.isLeft(input)) return refused(name, input.left);
     const update = onUpdate && ((partial: unknown) => onUpdate(normalizeResult(partial)));
-    return callPlugin(
+    const work = callPlugin(
       activity,
       async (signal) =>
         normalizeResult(await owner.enter(() => tool.execute(context.toolCallId, input.right, signal, update))),
       (thrown) => toolThrew(reporter, built, thrown),
     );
+    return measure("execute", owner.id, name, work, measuredAs);
   };
 
   const finish = (
@@ -156,11 +172,13 @@ export const makeExecute: Effect.Effect<
   };
 
   // One generator function for all calls. `Effect.gen` would make one for each, which V8 is slow at.
-  return Effect.fnUntraced(function* (call: Call, args: unknown) {
+  const steps = Effect.fnUntraced(function* (call: Call, args: unknown) {
     const both = yield* schemasOf(call.built);
     const checked = yield* checkArguments(call, both, args);
     const params = yield* passGates(checked, call.context, call.options);
     const work = Effect.flatMap(run(call, both, params), (result) => finish(call, both, params, result));
     return yield* observed(call, params, work);
   });
+
+  return (call, args) => measure("tool", call.built.owner.id, call.built.name, steps(call, args), measuredAs);
 });

@@ -1,0 +1,71 @@
+import { SHORTEST_SECRET, spellingsOf } from "../config/redaction.js";
+import { MASK } from "./secret-shapes.js";
+
+/** In characters: some 3,000 keys of the usual length. */
+const BATCH_SIZE = 128 * 1024;
+
+/** A number for the characters at `start` that every secret is long enough to have. */
+const openingAt = (text: string, start: number): number => {
+  let hash = 0;
+  for (let at = start; at < start + SHORTEST_SECRET; at++) hash = (hash * 31 + text.charCodeAt(at)) & 0xfffffff;
+  return hash;
+};
+
+/**
+ * The secrets that a host has met. Masking takes one pass over the text, however many there are.
+ *
+ * They are kept in three batches, so that years of rotated keys take no more room. The first, which has all that the
+ * host started with, stays. When the latest is full, the one before it is forgotten.
+ */
+export class KnownSecrets {
+  private readonly first = new Set<string>();
+  private previous = new Set<string>();
+  private latest = this.first;
+  private room = BATCH_SIZE;
+  private readonly lengthsByOpening = new Map<number, Set<number>>();
+
+  /** Adding a secret again counts it among the latest. */
+  add(secret: string): void {
+    for (const spelling of spellingsOf(secret)) {
+      if (this.first.has(spelling) || this.latest.has(spelling)) continue;
+      if (this.room <= 0) this.beginBatch();
+      this.latest.add(spelling);
+      this.room -= spelling.length;
+      this.index(spelling);
+    }
+  }
+
+  /** Secrets that overlap get one mask, so that none leaves a tail behind. */
+  mask(text: string): string {
+    let clean = "";
+    let done = 0;
+    for (let start = 0; start <= text.length - SHORTEST_SECRET; start++) {
+      const lengths = this.lengthsByOpening.get(openingAt(text, start));
+      if (!lengths) continue;
+      for (const length of lengths) {
+        const end = start + length;
+        if (end <= done || end > text.length || !this.has(text.slice(start, end))) continue;
+        if (start >= done) clean += text.slice(done, start) + MASK;
+        done = end;
+      }
+    }
+    return clean + text.slice(done);
+  }
+
+  private has(text: string): boolean {
+    return this.first.has(text) || this.latest.has(text) || this.previous.has(text);
+  }
+
+  private index(spelling: string): void {
+    const opening = openingAt(spelling, 0);
+    this.lengthsByOpening.set(opening, (this.lengthsByOpening.get(opening) ?? new Set<number>()).add(spelling.length));
+  }
+
+  private beginBatch(): void {
+    this.previous = this.latest;
+    this.latest = new Set();
+    this.room = BATCH_SIZE;
+    this.lengthsByOpening.clear();
+    for (const spelling of [...this.first, ...this.previous]) this.index(spelling);
+  }
+}

@@ -1,0 +1,37 @@
+import * as Effect from "effect/Effect";
+import { secretsIn } from "../../domain/config/redaction.js";
+import { KnownSecrets } from "../../domain/telemetry/known-secrets.js";
+import { compilePattern, maskPatterns, maskShapes } from "../../domain/telemetry/secret-shapes.js";
+import { Environment } from "../../services/environment.js";
+import { HostConfig, type Revision } from "../../services/host-config.js";
+import type { Reporter } from "../../services/reporter.js";
+
+/** Takes out known secrets, then what the config's patterns match, then what looks like a secret. */
+export const makeRedactor: Effect.Effect<
+  Pick<Reporter["Type"], "conceal" | "redact">,
+  never,
+  Environment | HostConfig
+> = Effect.gen(function* () {
+  const config = yield* HostConfig;
+  const known = new KnownSecrets();
+  let seen: Revision | undefined;
+  let patterns: ReadonlyArray<RegExp> = [];
+
+  const conceal = (secret: string): void => known.add(secret);
+  const followConfig = (): void => {
+    if (seen === config.revision) return;
+    seen = config.revision;
+    secretsIn(seen.value).forEach(conceal);
+    patterns = (seen.settings.logging?.redactPatterns ?? []).flatMap((source) => compilePattern(source) ?? []);
+  };
+
+  secretsIn({ ...(yield* Environment).variables }).forEach(conceal);
+  followConfig();
+  return {
+    conceal,
+    redact: (text) => {
+      followConfig();
+      return maskShapes(maskPatterns(known.mask(text), patterns));
+    },
+  };
+});
