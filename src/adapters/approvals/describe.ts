@@ -20,3 +20,9 @@ export const describeApproval = (request: ApprovalPrompt): ReadonlyArray<string>
     ...[title, description, detail, scope && facts({ ...scope })].flatMap(quoted),
   ];
 };
+
+/** For a reader who will answer with a command. */
+export const describeWithOffer = (request: ApprovalPrompt): ReadonlyArray<string> => [
+  ...describeApproval(request),
+  `  chela approvals resolve ${request.id} <${request.allowedDecisions.join("|")}>`,
+];

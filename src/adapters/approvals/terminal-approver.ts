@@ -1,5 +1,6 @@
 import { createInterface, type Interface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
+import { isatty } from "node:tty";
 import type { ApprovalPrompt } from "../../domain/approvals/pending.js";
 import type { ApprovalDecision } from "../../domain/contract/hooks.js";
 import { plainText } from "../../domain/text.js";
@@ -11,6 +12,9 @@ const ANSWERS: Readonly<Record<ApprovalDecision, { readonly label: string; reado
   "allow-always": { label: "[a]lways", words: ["a", "always", "allow-always"] },
   deny: { label: "[n]o", words: ["n", "no", "deny"] },
 };
+
+/** Whether there is a person to read a question, and to type the answer. */
+export const atTerminal = (): boolean => isatty(0) && isatty(2);
 
 /** Puts requests to a person, one at a time. A line that is typed while nothing is asked answers nothing. */
 export class TerminalApprover {
@@ -39,6 +43,11 @@ export class TerminalApprover {
       this.inputEnded = true;
     });
     return this.lines;
+  }
+
+  /** Prints news between questions, never in the middle of one. */
+  tell(line: string): void {
+    this.queue = this.queue.then(() => this.output.write(`${plainText(line)}\n`));
   }
 
   private async ask(request: ApprovalPrompt, signal: AbortSignal): Promise<ApprovalDecision> {

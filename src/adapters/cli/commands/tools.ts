@@ -1,5 +1,4 @@
 import { text as readAll } from "node:stream/consumers";
-import { isatty } from "node:tty";
 import { type Command, Option } from "commander";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
@@ -56,9 +55,8 @@ const asJson = (toolName: string, result: AgentToolResult): string => {
 
 /** Without a terminal there is nobody to ask, and a call that needs approval is blocked. */
 const approverAtTerminal = async (): Promise<ApproveFunction | undefined> => {
-  if (!isatty(0) || !isatty(2)) return undefined;
-  const { TerminalApprover } = await import("../../approvals/terminal-approver.js");
-  return new TerminalApprover(process.stdin, process.stderr).approve;
+  const { atTerminal, TerminalApprover } = await import("../../approvals/terminal-approver.js");
+  return atTerminal() ? new TerminalApprover(process.stdin, process.stderr).approve : undefined;
 };
 
 export const addToolsCommands = (program: Command, invocation: Invocation): void => {
