@@ -81,7 +81,6 @@ it.each([
   ["two secrets in the config", auth({ token: "t", password: "p" }), {}, "config_invalid", /both/],
   ["two secrets as options", {}, { token: "t", password: "p" }, "config_invalid", /Both/],
   ["an unknown mode", {}, { auth: "off" }, "config_invalid", /"off"/],
-  ["TLS", { config: { gateway: { tls: { enabled: true } } } }, { token: "t" }, "config_unsupported", /gateway\.tls/],
 ])("does not listen with %s", async (_name, options, gateway, code, message) => {
   const error = await refusal((await startHost(options)).listen({ port: 0, ...gateway }));
   expect([error.code, error.message]).toEqual([code, expect.stringMatching(message)]);

@@ -11,7 +11,13 @@ export interface Peer {
 export type SignIn =
   | { readonly ok: true }
   | { readonly ok: false; readonly reason: "missing" | "mismatch" }
+  /** It came through a proxy that is not trusted, or that named no client. The secret was not looked at. */
+  | { readonly ok: false; readonly reason: "unattributed" }
   | { readonly ok: false; readonly reason: "limited"; readonly retryAfterMs: number };
+
+/** What to tell a client whose sign-in is `unattributed`. */
+export const UNATTRIBUTED =
+  "The client behind a proxy cannot be told. List the proxy in gateway.trustedProxies, and have it set X-Forwarded-For.";
 
 /** Who may connect. Every entrance asks this one object, so failed sign-ins count across all of them. */
 export interface Gatekeeper {

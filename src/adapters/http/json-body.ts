@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { sendRefusal } from "./replies.js";
+import { refusal, send } from "./replies.js";
 
 export const MAX_BODY_BYTES = 2 * 1024 * 1024;
 
@@ -16,7 +16,7 @@ export const withJsonBody = (
   const tooLarge = (): void => {
     // The rest is read and dropped: a client that is cut off while it sends never sees the answer.
     request.removeAllListeners("data").removeAllListeners("end").resume();
-    sendRefusal(response, 413, "invalid_request_error", `The body is over the limit of ${MAX_BODY_BYTES} bytes.`);
+    send(response, refusal(413, "invalid_request_error", `The body is over the limit of ${MAX_BODY_BYTES} bytes.`));
   };
   request.on("data", (chunk: Buffer) => {
     size += chunk.length;
@@ -30,7 +30,7 @@ export const withJsonBody = (
     } catch (error) {
       // The parser's own message quotes the body.
       const position = / at position \d+/.exec((error as Error).message)?.[0] ?? "";
-      sendRefusal(response, 400, "invalid_request_error", `The body is not valid JSON${position}.`);
+      send(response, refusal(400, "invalid_request_error", `The body is not valid JSON${position}.`));
       return;
     }
     use(body);

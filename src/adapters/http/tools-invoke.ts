@@ -11,11 +11,10 @@ import { toJson } from "../../domain/tools/result.js";
 import { Reporter } from "../../services/reporter.js";
 import { Tools } from "../../services/tools.js";
 import { withJsonBody } from "./json-body.js";
-import { sendJson } from "./replies.js";
+import { jsonReply, RETRY_SOON, type Reply, send, unavailableCode } from "./replies.js";
 
-type Reply = readonly [status: number, json: string];
-
-const failure = (status: number, error: object): Reply => [status, JSON.stringify({ ok: false, error })];
+const failure = (status: number, error: object, headers?: Reply["headers"]): Reply =>
+  jsonReply(status, { ok: false, error }, headers);
 
 /** The cause stays in the log: a tool's error may hold what its caller should not see. */
 const TOOL_ERROR = failure(500, { type: "tool_error", message: "tool execution failed" });
@@ -32,7 +31,7 @@ export const replyTo = (error: ToolError): Reply => {
     case "ToolFailed":
       return TOOL_ERROR;
     case "HostUnavailable":
-      return failure(503, { type: "unavailable", message });
+      return failure(503, { type: "unavailable", message, code: unavailableCode(error) }, RETRY_SOON);
   }
 };
 
@@ -70,7 +69,7 @@ export const makeToolsInvoke: Effect.Effect<
     });
     return Effect.map(call, (result): Reply => {
       try {
-        return [200, toJson({ ok: true, result })];
+        return { status: 200, type: "application/json", body: toJson({ ok: true, result }) };
       } catch (thrown) {
         const message = plainLine(`The result of ${name} cannot be written as JSON: ${messageOf(thrown)}`);
         reporter.log({ level: "error", source: "gateway", message });
@@ -96,7 +95,7 @@ export const makeToolsInvoke: Effect.Effect<
       response.on("close", abandon);
       fiber.addObserver((exit) => {
         response.off("close", abandon);
-        if (!response.destroyed) sendJson(response, ...Exit.getOrElse(exit, explain));
+        if (!response.destroyed) send(response, Exit.getOrElse(exit, explain));
       });
     });
 });

@@ -5,7 +5,7 @@ import { toJson } from "../../domain/tools/result.js";
 import type { Connection } from "../gateway/connection.js";
 import type { Gatekeeper } from "../http/endpoints.js";
 import { withJsonBody } from "../http/json-body.js";
-import { sendJson, sendRefusal } from "../http/replies.js";
+import { refusal, send } from "../http/replies.js";
 import { secretIn } from "./credentials.js";
 import type { Attach } from "./server.js";
 
@@ -34,11 +34,16 @@ export const serveRpcRequest = (
     const link = attach({
       client: clientOf(request, gatekeeper),
       streams: false,
-      send: (message) => sendJson(response, 200, byLine ? `${toJson(message)}\n` : toJson([message])),
+      send: (message) =>
+        send(response, {
+          status: 200,
+          type: "application/json",
+          body: byLine ? `${toJson(message)}\n` : toJson([message]),
+        }),
     });
     response.on("close", link.close);
     const isRequest = (body as { _tag?: unknown } | null)?._tag === "Request";
-    if (!isRequest || !link.receive(body)) sendRefusal(response, 400, "invalid_request_error", NOT_A_MESSAGE);
+    if (!isRequest || !link.receive(body)) send(response, refusal(400, "invalid_request_error", NOT_A_MESSAGE));
   });
 
 /** A refused sign-in is told by a close frame, since a browser is not shown the status of a refused upgrade. */

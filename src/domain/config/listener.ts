@@ -20,7 +20,7 @@ export interface Listener {
   readonly host: string;
   readonly port: number;
   /** Nothing when auth is off. `value` is a string or a `SecretRef`, and `path` is set if it is the config's. */
-  readonly secret: { readonly value: unknown; readonly path?: Path } | undefined;
+  readonly secret: { readonly kind: "token" | "password"; readonly value: unknown; readonly path?: Path } | undefined;
 }
 
 const invalid = (message: string, fix: string): Either.Either<never, Problem> =>
@@ -63,12 +63,13 @@ const secretFor = (
   }
   const find = (kind: "token" | "password"): Listener["secret"] => {
     const name = `GATEWAY_${kind.toUpperCase()}`;
-    return [
+    const found = [
       { value: options[kind] },
       { value: gateway?.auth?.[kind], path: ["gateway", "auth", kind] },
       { value: variables[`CHELA_${name}`] },
       { value: variables[`OPENCLAW_${name}`] },
     ].find(({ value }) => value !== undefined && value !== "");
+    return found && { kind, ...found };
   };
   const secrets = { token: find("token"), password: find("password") };
   const mode = options.auth ?? (options.token ? "token" : options.password ? "password" : gateway?.auth?.mode);

@@ -30,8 +30,6 @@ const restrictions: ReadonlyArray<Restriction> = [
   { key: "gateway.auth.identityScopes", what: "scopes by identity" },
   { key: "gateway.tailscale.mode", what: "Tailscale sign-in", inForce: isOn },
   { key: "gateway.roles", what: "operator roles" },
-  { key: "gateway.auth.rateLimit", what: "a limit on failed sign-ins", gatewayOnly: true },
-  { key: "gateway.tls.enabled", what: "TLS", gatewayOnly: true },
   { key: "agents.defaults.tools", what: "a tool policy under agents.defaults" },
   ...TOOL_SCOPES.flatMap((scope) => [
     { key: `${scope}.byProvider`, what: "tool policy by provider" },

@@ -13,3 +13,11 @@ export interface HttpRoute {
   gatewayRuntimeScopeSurface?: "write-default" | "trusted-operator";
   nodeCapability?: Open;
 }
+
+/** A route that is added through the SDK. It can replace or share only one with the same `pluginId` and `source`. */
+export interface LateRoute extends HttpRoute {
+  pluginId?: string;
+  source?: string;
+  /** Shares a route that stands, which then lasts until its last holder lets go. Needs `pluginId` and `source`. */
+  reuseExistingSameOwner?: boolean;
+}

@@ -1,9 +1,83 @@
+/** Which routes a request reaches, and whether it must sign in first. */
 import type { HttpRoute } from "../contract/routes.js";
+import { isUnder, mayLeadTo, readPath, routeKey } from "./paths.js";
 
-/** Routes ignore letter case and a trailing slash. */
-export const routePath = ({ path }: HttpRoute): string =>
-  `/${path.trim().toLowerCase().split("/").filter(Boolean).join("/")}`;
+/** The requests that a route takes, and who checks them. */
+export interface Claim {
+  /** As it was registered. */
+  readonly path: string;
+  readonly key: string;
+  readonly match: "exact" | "prefix";
+  readonly auth: HttpRoute["auth"];
+}
 
-export const covers = (outer: HttpRoute, inner: HttpRoute): boolean =>
-  routePath(outer) === routePath(inner) ||
-  (outer.match === "prefix" && routePath(inner).startsWith(routePath(outer).replace(/\/?$/, "/")));
+export const claimOf = ({ path, match, auth }: Pick<HttpRoute, "path" | "match" | "auth">): Claim => ({
+  path: path.trim(),
+  key: routeKey(path),
+  match: match ?? "exact",
+  auth,
+});
+
+/** The host's own paths, and whether each needs auth. Spelt just so they are the host's, whatever a plugin registers. */
+const HOST_PATHS = {
+  "/health": false,
+  "/healthz": false,
+  "/ready": false,
+  "/readyz": false,
+  "/startup": false,
+  "/startupz": false,
+  "/tools/invoke": true,
+  "/rpc": true,
+} as const;
+
+export type HostPath = keyof typeof HOST_PATHS;
+
+export const isHostPath = (path: string): path is HostPath => Object.hasOwn(HOST_PATHS, path);
+
+export const isGuarded = (path: HostPath): boolean => HOST_PATHS[path];
+
+/** These need gateway auth in any spelling, whoever answers them. */
+const PROTECTED: ReadonlyArray<Claim> = [
+  claimOf({ path: "/api/channels", match: "prefix", auth: "gateway" }),
+  ...Object.entries(HOST_PATHS).flatMap(([path, guarded]) => (guarded ? [claimOf({ path, auth: "gateway" })] : [])),
+];
+
+const takes = (claim: Claim, key: string): boolean =>
+  claim.match === "prefix" ? isUnder(key, claim.key) : key === claim.key;
+
+/** Some request would reach both. */
+export const overlap = (one: Claim, other: Claim): boolean => takes(one, other.key) || takes(other, one.key);
+
+export const isProtected = ({ key }: Claim): boolean => PROTECTED.some((claim) => takes(claim, key));
+
+export interface Match<R> {
+  /** In the order in which they are tried: the exact route, then prefixes from the longest. */
+  readonly routes: ReadonlyArray<R>;
+  /** The caller must sign in first, even if there is no route. */
+  readonly guarded: boolean;
+}
+
+/** Gives the function that matches a request's target, without its query, against `routes`. */
+export const makeMatcher = <R extends Claim>(routes: ReadonlyArray<R>): ((path: string) => Match<R>) => {
+  const ordered = routes.toSorted(
+    (a, b) => b.key.length - a.key.length || Number(a.match === "prefix") - Number(b.match === "prefix"),
+  );
+  const guards = [...PROTECTED, ...routes].filter(({ auth }) => auth === "gateway");
+  const match = (path: string): Match<R> => {
+    const { key, malformed, pieces } = readPath(path);
+    return {
+      routes: ordered.filter((route) => takes(route, key)),
+      guarded: malformed || guards.some((guard) => takes(guard, key) || (pieces && mayLeadTo(pieces, guard.key))),
+    };
+  };
+
+  // Most requests spell a path as its route does. Only those spellings are remembered, so that memory is bounded.
+  const known = new Map<string, Match<R> | undefined>(routes.map(({ path }) => [path, undefined]));
+  return (path) => {
+    const remembered = known.get(path);
+    if (remembered) return remembered;
+    const found = match(path);
+    if (known.has(path)) known.set(path, found);
+    return found;
+  };
+};

@@ -1,25 +1,36 @@
 import type { GatewayApi } from "../../contract/gateway.js";
-import { covers, routePath } from "../../gateway/routes.js";
-import { args, func, object, oneOf, optional, text } from "../../shape.js";
+import type { HttpRoute } from "../../contract/routes.js";
+import type { Problem } from "../../diagnostics/diagnostic.js";
+import { claimOf, isHostPath, isProtected, overlap } from "../../gateway/routes.js";
+import { args, func, object, oneOf, optional, type Shape, text } from "../../shape.js";
 import { SERVING_PASSES } from "../modes.js";
 import type { Rows } from "../row.js";
 
+export const routeShape: Shape = object({
+  path: text,
+  auth: oneOf("gateway", "plugin"),
+  handler: func,
+  match: optional(oneOf("exact", "prefix")),
+  handleUpgrade: optional(func),
+});
+
+const reservations = (route: HttpRoute): ReadonlyArray<Problem> => {
+  const claim = claimOf(route);
+  const message = isHostPath(claim.key)
+    ? `The host answers ${claim.key} itself.`
+    : claim.auth === "plugin" && isProtected(claim) && "That path needs gateway auth, whatever the route says.";
+  return message ? [{ code: "route_reserved", message, fix: "Give the route another path." }] : [];
+};
+
 export const routeRows: Rows<Pick<GatewayApi, "registerHttpRoute" | "registerHttpHandler">> = {
   registerHttpRoute: {
-    shape: args({
-      route: object({
-        path: text,
-        auth: oneOf("gateway", "plugin"),
-        handler: func,
-        match: optional(oneOf("exact", "prefix")),
-        handleUpgrade: optional(func),
-      }),
-    }),
+    shape: args({ route: routeShape }),
     names: ({ path }) => [path.trim()],
+    caveats: (_owner, route) => reservations(route),
     duplicate: "owner-replaces",
-    keys: (route) => [`${route.match ?? "exact"} ${routePath(route)}`],
+    keys: (route) => [claimOf(route)].map(({ match, key }) => `${match} ${key}`),
     conflict: ([earlier], [later]) =>
-      earlier.auth !== later.auth && (covers(earlier, later) || covers(later, earlier))
+      earlier.auth !== later.auth && overlap(claimOf(earlier), claimOf(later))
         ? `overlaps ${earlier.path}, whose auth is "${earlier.auth}"`
         : undefined,
     passes: SERVING_PASSES,
