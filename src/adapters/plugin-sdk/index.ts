@@ -17,6 +17,30 @@ export { clampNumber as clamp } from "./lib/coerce/bounds.js";
 export { escapeRegExp } from "./lib/text/escape.js";
 export { safeParseJson } from "./lib/text/json.js";
 export { sleep } from "./lib/timing/wait.js";
+export {
+  DEFAULT_WEBHOOK_BODY_TIMEOUT_MS,
+  DEFAULT_WEBHOOK_MAX_BODY_BYTES,
+  installRequestBodyLimitGuard,
+  isRequestBodyLimitError,
+  RequestBodyLimitError,
+  readJsonBodyWithLimit,
+  readRequestBodyWithLimit,
+  requestBodyErrorToText,
+} from "./lib/webhooks/body.js";
+export * from "./lib/webhooks/counters.js";
+export {
+  applyBasicWebhookRequestGuards,
+  beginWebhookRequestPipelineOrReject,
+  isJsonContentType,
+  readJsonWebhookBodyOrReject,
+  readWebhookBodyOrReject,
+  rejectNonPostWebhookRequest,
+  WEBHOOK_BODY_READ_DEFAULTS,
+  type WebhookBodyReadProfile,
+} from "./lib/webhooks/guards.js";
+export { normalizePluginHttpPath, normalizeWebhookPath, resolveWebhookPath } from "./lib/webhooks/paths.js";
+export { registerPluginHttpRoute } from "./lib/webhooks/routes.js";
+export * from "./lib/webhooks/targets.js";
 export { detectMime, extensionForMime, getFileExtension } from "./media-mime.js";
 export { createPluginRuntimeStore } from "./runtime-store.js";
 export {

@@ -65,5 +65,9 @@ export const inventory: Readonly<Record<string, SubpathStatus>> = {
   "text-utility-runtime": "private",
   "tool-plugin": "public",
   "tool-results": "public",
+  "webhook-ingress": "public",
+  "webhook-path": "deprecated",
+  "webhook-request-guards": "public",
+  "webhook-targets": "private",
   zod: "deprecated",
 };

@@ -1,0 +1,1 @@
+export { normalizeWebhookPath, resolveWebhookPath } from "./lib/webhooks/paths.js";
