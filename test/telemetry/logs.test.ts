@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as Effect from "effect/Effect";
 import { describe, expect, it } from "vitest";
@@ -59,13 +59,25 @@ describe("the log file", () => {
     expect(host.logs.map(({ message }) => message)).toEqual(["trouble"]);
   });
 
-  it.skipIf(process.platform === "win32")("is for its owner only, even one that was there", async () => {
-    const { logger, folder, file } = await logging();
-    logger.info("one");
-    expect([folder, file].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
-    chmodSync(file, 0o644);
-    logger.info("two");
-    expect(statSync(file).mode & 0o777).toBe(0o600);
+  it.skipIf(process.platform === "win32")(
+    "is made for its owner only, and keeps a mode that the operator gives it",
+    async () => {
+      const { logger, folder, file } = await logging();
+      logger.info("one");
+      expect([folder, file].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
+      chmodSync(file, 0o640);
+      logger.info("two");
+      expect(statSync(file).mode & 0o777).toBe(0o640);
+    },
+  );
+
+  it.skipIf(process.platform === "win32")("that is a link is written through, and never moved", async () => {
+    const { logger, folder, file } = await logging({ maxFileBytes: 1 });
+    const target = join(scratch(), "elsewhere.log");
+    mkdirSync(folder);
+    symlinkSync(target, file);
+    for (const message of ["one", "two"]) logger.info(message);
+    expect([readdirSync(folder), entriesOf(target).length]).toEqual([["chela.log"], 2]);
   });
 
   it("rotates into five archives, and loses no line between them", async () => {

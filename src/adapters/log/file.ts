@@ -1,15 +1,4 @@
-import {
-  appendFileSync,
-  closeSync,
-  constants,
-  existsSync,
-  fchmodSync,
-  fstatSync,
-  mkdirSync,
-  openSync,
-  renameSync,
-  statSync,
-} from "node:fs";
+import { appendFileSync, closeSync, constants, existsSync, lstatSync, mkdirSync, openSync, renameSync } from "node:fs";
 import { dirname } from "node:path";
 import type { LogFile } from "../../services/log-sink.js";
 
@@ -28,16 +17,15 @@ const rotate = (path: string): void => {
 
 /**
  * The file is opened for each line. So a crash loses nothing, several processes can share it, and it may be moved or
- * deleted at any time.
+ * deleted at any time. One that is there keeps its mode, which may let a log shipper in. A link, such as `/dev/stdout`,
+ * is never rotated.
  */
 export const appendLine = ({ path, maxBytes }: LogFile, line: string): void => {
-  const before = statSync(path, { throwIfNoEntry: false });
+  const before = lstatSync(path, { throwIfNoEntry: false });
   if (!before) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   else if (before.isFile() && before.size > 0 && before.size + Buffer.byteLength(line) > maxBytes) rotate(path);
   const file = openSync(path, APPEND, OWNER_ONLY);
   try {
-    const opened = fstatSync(file);
-    if (opened.isFile() && (opened.mode & 0o077) !== 0) fchmodSync(file, OWNER_ONLY);
     appendFileSync(file, line);
   } finally {
     closeSync(file);
