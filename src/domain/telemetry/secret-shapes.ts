@@ -7,14 +7,16 @@ const NAME = "(?:token|secret|password|passwd|passphrase|(?:api|access|private|s
 /** Each matches a prefix to keep, then a secret. None backtracks far, since the text is a plugin's. */
 const SHAPES = [
   /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[\s\S]*?(?=-----END |$)/g,
-  /((?:authorization|cookie)\\?["']?[ \t]?[:=][ \t]?\\?["'])[^"'\\\n]+/gi,
-  /(\b(?:authorization|cookie): ?)(?=\w+(?:=| \S*\d))[^\n"']+/gi,
+  /((?:authorization|cookie)\\?["']?[ \t]?(?:=>|[:=])[ \t]?\\?["'])[^"'\\\n]+/gi,
+  /(\b(?:authorization|cookie): ?)(?=(?:Bearer|Basic|Bot|Token) [\w+/]|[\w.-]+=|\w+ \S*\d)[^\n"']+/gi,
   new RegExp(`(${NAME}\\\\?["']?[ \\t]?[:=][ \\t]?\\\\?")(?:[^"\\\\\\n]|\\\\[^"\\n]){1,4096}`, "gi"),
-  new RegExp(`(${NAME}'?[ \\t]?[:=][ \\t]?')[^'\\n]+`, "gi"),
-  new RegExp(`((?:${NAME}|[?&](?:key|sig|signature))=)[^\\s&"'\\\\]+`, "gi"),
+  new RegExp(`(${NAME}'?[ \\t]?(?:=>|[:=])[ \\t]?')[^'\\n]+`, "gi"),
+  new RegExp(`((?:${NAME}|[?&](?:key|auth|jwt|sig|(?:x-\\w{1,8}-)?signature))=)[^\\s&"'\\\\]+`, "gi"),
   // After a colon, a flag or a scheme, prose is as likely as a secret, so the value must have a digit.
   new RegExp(`(${NAME}: ?|--[a-z-]{0,20}${NAME} |\\bBearer )(?=[^\\s"',]{0,64}\\d)[^\\s"',\\\\]{8,}`, "gi"),
-  /(:\/\/[^\s/:@"]{0,256}:)[^\s/@"]+(?=@)/g,
+  /(:\/\/[^\s/:@"]{0,256}:)[^\s/"]+(?=@)/g,
+  // Whoever knows the address of a chat's webhook may post to it.
+  /(hooks\.slack\.com\/services\/|discord(?:app)?\.com\/api\/webhooks\/\d{1,24}\/)[\w/-]+/g,
   /()(?<![\w-])(?:(?:sk|pplx|tvly|xai|xox[a-z]|xapp|glpat)-|(?:[rs]k_(?:live|test)|gsk|hf|npm|gh[a-z]|github_pat)_|AIza|A[KS]IA)(?=[\w-]{0,64}[A-Z\d])[\w-]{16,}/g,
   /()(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
   // A Telegram bot's token, which stands in the path of every request to it.
