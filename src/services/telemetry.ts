@@ -34,5 +34,7 @@ export class Telemetry extends Context.Tag("chela/Telemetry")<
     ) => Effect.Effect<A, E>;
     /** Keeps the running fiber's place for work that another fiber will do. */
     readonly carry: <A, E>(work: Effect.Effect<A, E>) => Effect.Effect<A, E>;
+    /** Starts, stops or replaces the export, if the adopted config asks for another. Calls must not overlap. */
+    readonly followConfig: Effect.Effect<void>;
   }
 >() {}

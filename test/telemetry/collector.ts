@@ -35,10 +35,12 @@ export const startCollector = async () => {
       while (!holds()) await once(server, "heard");
     },
     resource: () => flat(taken("traces")[0].resourceSpans[0].resource.attributes),
-    spans: () =>
+    /** Every host loads plugins, so those spans are given only on request. */
+    spans: ({ loads = false } = {}) =>
       taken("traces")
         .flatMap(({ resourceSpans }) => resourceSpans[0].scopeSpans[0].spans)
-        .map((span) => ({ ...span, attributes: flat(span.attributes) })),
+        .map((span) => ({ ...span, attributes: flat(span.attributes) }))
+        .filter(({ attributes }) => (attributes["chela.kind"] === "load") === loads),
     /** The latest totals of one metric. */
     points: (name: string) => {
       const metric = taken("metrics")

@@ -79,6 +79,12 @@ describe("a tool call", () => {
   });
 });
 
+it("a plugin's load is measured, and one that fails is an error", async () => {
+  const { collector, host } = await exporting([tools, inline("broken", fail)]);
+  await host.close();
+  expect(told(collector.spans({ loads: true })).sort()).toEqual(["load broken: broken error", "load tools: tools ok"]);
+});
+
 describe("metrics", () => {
   it("count every call by outcome, whatever is sampled, and only this host's", async () => {
     const plugins = [

@@ -15,13 +15,18 @@ import { PluginSource } from "../../services/plugin-source.js";
 import { Plugins } from "../../services/plugins.js";
 import { RegistrationModes } from "../../services/registration-modes.js";
 import { Reporter } from "../../services/reporter.js";
+import { Telemetry } from "../../services/telemetry.js";
 
 /** A host that stays up loads in `full`. A command that only lists or runs tools loads in `tool-discovery`. */
 export type LiveMode = "full" | "tool-discovery";
 
 export const pluginsLayer = (
   mode: LiveMode,
-): Layer.Layer<Plugins, StartupError, HostConfig | PluginCatalog | PluginSource | RegistrationModes | Reporter> =>
+): Layer.Layer<
+  Plugins,
+  StartupError,
+  HostConfig | PluginCatalog | PluginSource | RegistrationModes | Reporter | Telemetry
+> =>
   Layer.scoped(
     Plugins,
     Effect.gen(function* () {
@@ -29,6 +34,7 @@ export const pluginsLayer = (
       const catalog = yield* PluginCatalog;
       const modes = yield* RegistrationModes;
       const { report } = yield* Reporter;
+      const telemetry = yield* Telemetry;
       const { applicationTools } = yield* PluginSource;
       const scope = yield* Effect.scope;
       const loading = yield* Effect.makeSemaphore(1);
@@ -55,7 +61,10 @@ export const pluginsLayer = (
         Effect.gen(function* () {
           if (stopped) return yield* stopped;
           for (const plugin of waiting.filter((candidate) => isNeeded(candidate, need))) {
-            yield* settle(plugin, yield* Scope.extend(modes.extend(live, plugin, mode, report), scope));
+            const end = telemetry.begin("load", plugin.id, plugin.id);
+            const next = yield* Scope.extend(modes.extend(live, plugin, mode, report), scope);
+            end?.(next.outcomes.get(plugin.id)?.status === "error" ? "error" : "ok");
+            yield* settle(plugin, next);
           }
           return live;
         });

@@ -28,7 +28,7 @@ export const DEFAULT_TRACER: Tracer.Tracer = Context.get(DefaultServices.liveSer
 export interface Instruments {
   readonly clock: Clock.Clock;
   readonly subjectOf: (kind: Kind, pluginId: string, name: string) => Subject;
-  readonly exporter: ((measurement: Measurement) => void) | undefined;
+  readonly record: (measurement: Measurement) => void;
 }
 
 const durations = Metric.histogram(DURATION_METRIC, MetricBoundaries.fromIterable(DURATION_BUCKETS));
@@ -64,7 +64,7 @@ export class Place implements Probe {
 
   enter(kind: Kind, pluginId: string, name: string): { readonly inside: Place; readonly end: End } {
     const { instruments, tracer, parent, sampled } = this;
-    const { clock, subjectOf, exporter } = instruments;
+    const { clock, subjectOf, record } = instruments;
     const subject = subjectOf(kind, pluginId, name);
     const began = clock.unsafeCurrentTimeNanos();
     const watched = tracer !== DEFAULT_TRACER;
@@ -83,7 +83,7 @@ export class Place implements Probe {
         if (over) return;
         over = true;
         const measurement = { subject, outcome, began, ended: clock.unsafeCurrentTimeNanos(), span: ids };
-        exporter?.(measurement);
+        record(measurement);
         if (span && watched) tellApplication(span, measurement);
       },
     };
