@@ -1,6 +1,9 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { user } from "../support/cli.js";
 import { echoSource } from "../support/host.js";
+import { scratch } from "../support/scratch.js";
 import { startCollector } from "../telemetry/collector.js";
 
 const TOKEN = "the-gateway-token";
@@ -13,8 +16,11 @@ export default (api) => {
 };`,
 };
 
-const serve = async (config) => {
-  const gateway = user({ talker }, config).start(`gateway run --port 0 --token ${TOKEN}`, { ACME_TOKEN: "hunter22" });
+const serve = async (config, env = {}) => {
+  const gateway = user({ talker }, config).start(`gateway run --port 0 --token ${TOKEN}`, {
+    ACME_TOKEN: "hunter22",
+    ...env,
+  });
   const [, url] = await gateway.sees(/Listening on (http:\/\/127\.0\.0\.1:\d+)/);
   const call = async () => {
     const headers = { authorization: `Bearer ${TOKEN}`, "content-type": "application/json" };
@@ -59,4 +65,18 @@ it("the gateway sends its spans as it stops", async () => {
   expect(collector.spans().map(({ name }) => name)).toEqual(
     expect.arrayContaining(["hook before_tool_call", "tool echo"]),
   );
+});
+
+it("OpenTelemetry's code is loaded only when export is on", async () => {
+  const loadsIt = async (config): Promise<boolean> => {
+    const folder = scratch();
+    const gateway = await serve(config, { NODE_V8_COVERAGE: folder });
+    await gateway.call();
+    await gateway.stop();
+    return readdirSync(folder)
+      .flatMap((name) => JSON.parse(readFileSync(join(folder, name), "utf8")).result)
+      .filter(({ url }) => url.startsWith("file:"))
+      .some(({ url }) => /opentelemetry|resourceSpans/.test(readFileSync(new URL(url), "utf8")));
+  };
+  expect([await loadsIt({}), await loadsIt((await startCollector()).config())]).toEqual([false, true]);
 });

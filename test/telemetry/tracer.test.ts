@@ -41,6 +41,16 @@ it("an application's tracer sees a call under its own span, without the result, 
   expect(ours.map(({ metricState }: any) => metricState.count)).toEqual([1, 1, 1]);
 });
 
+it("a tracer that is provided outside the host sees loads, and work that begins in no fiber", async () => {
+  const { spans, tracer } = recordingTracer();
+  const work = Effect.flatMap(Telemetry, ({ begin }) =>
+    Effect.promise(() => new Promise(setImmediate).then(() => begin("route", "p", "/hook")?.("ok"))),
+  );
+  const host = nodeHost(hostOptions({ plugins }).options);
+  await Effect.runPromise(work.pipe(Effect.provide(host), Effect.withTracer(tracer)));
+  expect(spans.map(({ name }) => name)).toEqual(["load tools", "route /hook"]);
+});
+
 it("an application that turns tracing off gets no spans", async () => {
   const { spans, tracer } = recordingTracer();
   await run(echo.pipe(Effect.withTracerEnabled(false), Effect.withTracer(tracer)));

@@ -19,6 +19,9 @@ export interface RouteCalls {
 const isEventStream = (response: ServerResponse): boolean =>
   response.headersSent && String(response.getHeader("content-type")).startsWith("text/event-stream");
 
+const outcomeOf = ({ statusCode, writableEnded }: ServerResponse): Outcome =>
+  statusCode >= 500 ? "error" : writableEnded ? "ok" : "aborted";
+
 export const makeRouteCalls: Effect.Effect<RouteCalls, never, Activity | Reporter | Telemetry> = Effect.gen(
   function* () {
     const activity = yield* Activity;
@@ -64,7 +67,7 @@ export const makeRouteCalls: Effect.Effect<RouteCalls, never, Activity | Reporte
 
         const finish = (): void => {
           release();
-          timed?.(outcome === "ok" && !passed && !response.writableEnded ? "aborted" : outcome);
+          timed?.(outcome === "ok" && !passed ? outcomeOf(response) : outcome);
         };
         if (passed) response.off("error", onError);
         if (passed || response.destroyed) finish();
