@@ -5,7 +5,7 @@ import type { Subscriber } from "../../domain/gateway/events.js";
 import { toJson } from "../../domain/tools/result.js";
 import type { GatewayEvents } from "../../services/gateway-events.js";
 import { MAX_BUFFERED_BYTES } from "../gateway/limits.js";
-import type { Event } from "./groups/connection.js";
+import type { GatewayEvent } from "./groups/connection.js";
 import type { OperationError } from "./operation-error.js";
 import { refusal } from "./refusals.js";
 
@@ -23,10 +23,10 @@ const tooSlow = (): OperationError =>
 export const eventStream = (
   events: GatewayEvents["Type"],
   audience: Omit<Subscriber, "send">,
-): Stream.Stream<Event, OperationError> =>
+): Stream.Stream<GatewayEvent, OperationError> =>
   Stream.unwrapScoped(
     Effect.gen(function* () {
-      const backlog = yield* Mailbox.make<Event, OperationError>();
+      const backlog = yield* Mailbox.make<GatewayEvent, OperationError>();
       let bytes = 0;
       const unsubscribe = events.subscribe({
         ...audience,

@@ -1,3 +1,7 @@
-/** `chela/rpc`: the operations of a gateway, and a typed client for them. */
+/** `chela/rpc`: the operations of a gateway, and typed clients for them. Nothing here needs Node. */
 
-export {};
+export { type ClientOptions, type EffectClient, makeClient } from "./client/effect.js";
+export { type Client, createClient, type MethodName, type ParamsOf, type ResultOf } from "./client/promise.js";
+export { Operations } from "./groups/all.js";
+export type { GatewayEvent } from "./groups/connection.js";
+export { OperationError } from "./operation-error.js";

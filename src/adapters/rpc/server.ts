@@ -3,7 +3,6 @@ import * as RpcServer from "@effect/rpc/RpcServer";
 import * as Effect from "effect/Effect";
 import * as Mailbox from "effect/Mailbox";
 import * as Runtime from "effect/Runtime";
-import * as Schema from "effect/Schema";
 import type * as Scope from "effect/Scope";
 import * as Stream from "effect/Stream";
 import { getIn, isRecord, isText } from "../../domain/data.js";
@@ -16,7 +15,7 @@ import { HostOperations, Operations } from "./groups/all.js";
 import { Call, Subscription } from "./groups/connection.js";
 import { OperationError } from "./operation-error.js";
 import { invalidRequest, readParams, tooManyCalls } from "./refusals.js";
-import { UncheckedOperations } from "./unchecked.js";
+import { failedExit, UncheckedOperations } from "./unchecked.js";
 
 /** A client that has signed in: one socket, or one HTTP request. */
 export interface Caller {
@@ -49,14 +48,6 @@ const readMessage = (value: unknown): FromClientEncoded | undefined => {
   if ((_tag === "Ack" || _tag === "Interrupt") && isId(requestId)) return { _tag, requestId };
   return _tag === "Ping" ? { _tag } : undefined;
 };
-
-const encodeError = Schema.encodeSync(OperationError);
-
-const failed = (requestId: string, error: OperationError): FromServerEncoded => ({
-  _tag: "Exit",
-  requestId,
-  exit: { _tag: "Failure", cause: { _tag: "Fail", error: encodeError(error) } },
-});
 
 const payloadOf = ({ ok, payload, error }: Answer): Effect.Effect<unknown, OperationError> => {
   if (ok) return Effect.succeed(payload);
@@ -156,7 +147,7 @@ export const makeRpcServer = (dispatcher: Dispatcher): Effect.Effect<Attach, nev
             if (attached.calls.has(message.id)) return false;
             const refused = objection(attached, message.tag);
             if (refused) {
-              caller.send(failed(message.id, refused));
+              caller.send(failedExit(message.id, refused));
               return true;
             }
             attached.calls.add(message.id);

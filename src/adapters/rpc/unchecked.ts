@@ -1,7 +1,9 @@
 import * as Rpc from "@effect/rpc/Rpc";
 import * as RpcGroup from "@effect/rpc/RpcGroup";
+import type { FromServerEncoded } from "@effect/rpc/RpcMessage";
 import * as Schema from "effect/Schema";
 import { Operations } from "./groups/all.js";
+import { OperationError } from "./operation-error.js";
 
 /**
  * The operations, taking any payload. @effect/rpc treats a bad payload as a defect, quotes its values, and drops unknown
@@ -12,3 +14,12 @@ export const UncheckedOperations = RpcGroup.make(
     Rpc.make(_tag, { payload: Schema.Unknown, success: successSchema, error: errorSchema }),
   ),
 ) as unknown as typeof Operations;
+
+const encodeError = Schema.encodeSync(OperationError);
+
+/** The message that ends a call which no handler will answer. */
+export const failedExit = (requestId: string, error: OperationError): FromServerEncoded => ({
+  _tag: "Exit",
+  requestId,
+  exit: { _tag: "Failure", cause: { _tag: "Fail", error: encodeError(error) } },
+});

@@ -43,9 +43,13 @@ export const pluginMethodsLayer: Layer.Layer<
     const contextFor = (owner: Owner): GatewayRequestContext => {
       const publish = (event: string, payload: unknown, connIds?: ReadonlySet<string>): void => {
         const scope = scopeOfBroadcast(event);
-        if (scope) return events.publish({ event, payload: jsonCopy(payload), scope, connIds });
-        const message = `The event "${event}" was sent to nobody: a plugin may not use that name.`;
-        reporter.report(about(owner, "warn", { code: "event_dropped", message, fix: `Name it plugin.${owner.id}.*.` }));
+        if (scope) events.publish({ event, payload: jsonCopy(payload), scope, connIds });
+        else {
+          const message = `The event "${event}" was sent to nobody: a plugin may not use that name.`;
+          reporter.report(
+            about(owner, "warn", { code: "event_dropped", message, fix: `Name it plugin.${owner.id}.*.` }),
+          );
+        }
       };
       return {
         broadcast: (event, payload) => publish(event, payload),
@@ -117,9 +121,11 @@ export const pluginMethodsLayer: Layer.Layer<
       };
       const threw = (thrown: unknown): void => {
         running = false;
-        if (controller.signal.aborted) return end();
-        const { message, location, stack } = owner.explain(thrown);
-        conclude("error", fault(thrown instanceof Error ? `${thrown.name}: ${message}` : message, location, stack));
+        if (controller.signal.aborted) end();
+        else {
+          const { message, location, stack } = owner.explain(thrown);
+          conclude("error", fault(thrown instanceof Error ? `${thrown.name}: ${message}` : message, location, stack));
+        }
       };
 
       const options: GatewayRequestHandlerOptions = {

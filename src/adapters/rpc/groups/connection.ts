@@ -6,7 +6,7 @@ import { OperationError } from "../operation-error.js";
 
 const Event = Schema.Struct({ event: Schema.String, payload: Schema.optional(Schema.Unknown) });
 
-export type Event = typeof Event.Type;
+export type GatewayEvent = typeof Event.Type;
 
 export const Call = Schema.Struct({ method: Schema.String, params: Schema.optional(Schema.Unknown) });
 
