@@ -1,8 +1,9 @@
 import type { Duplex } from "node:stream";
 import * as Either from "effect/Either";
 import type { WebSocket } from "ws";
+import { opensDeeperThan } from "../../domain/gateway/nesting.js";
 import { toJson } from "../../domain/tools/result.js";
-import { MAX_BUFFERED_BYTES, MAX_HANDSHAKE_BYTES } from "./limits.js";
+import { MAX_BUFFERED_BYTES, MAX_FRAME_DEPTH, MAX_HANDSHAKE_BYTES } from "./limits.js";
 
 /** How long a peer has to answer a close frame, before what is buffered for it is let go. */
 const CLOSE_GRACE_MS = 2_000;
@@ -35,6 +36,7 @@ export class Connection {
     });
     socket.on("message", (data: Buffer) => {
       if (!this.isTrusted && data.length > MAX_HANDSHAKE_BYTES) this.close(1009, "too large before sign-in");
+      else if (opensDeeperThan(data, MAX_FRAME_DEPTH)) this.close(1009, `nests deeper than ${MAX_FRAME_DEPTH} levels`);
       if (!this.hasEnded) this.onFrame(Either.getOrUndefined(Either.try(() => JSON.parse(data.toString()))));
     });
     // The library has one size limit for a socket's whole life, so the lower one is kept by counting bytes as they come.

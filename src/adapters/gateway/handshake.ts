@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import * as Either from "effect/Either";
 import type { Client, MethodRequest } from "../../domain/gateway/methods.js";
-import type { Gatekeeper, SignIn } from "../http/endpoints.js";
+import { type Gatekeeper, type SignIn, UNATTRIBUTED } from "../http/endpoints.js";
 import type { OperationError } from "../rpc/operation-error.js";
 import { invalidRequest, readParams, refusal } from "../rpc/refusals.js";
 import { ConnectParams } from "./connect-params.js";
@@ -29,13 +29,15 @@ const notSignedIn = (signIn: SignIn & { ok: false }, mode: Gatekeeper["mode"], s
     const fix = `Try again in ${Math.ceil(signIn.retryAfterMs / 1000)} s.`;
     return refused("unauthorized: too many failed sign-ins from this address", fix, details, signIn.retryAfterMs);
   }
+  if (signIn.reason === "unattributed")
+    return refused("unauthorized: the client cannot be told", UNATTRIBUTED, { code: "AUTH_UNAUTHORIZED" });
   if (mode === "none") {
     const message = "unauthorized: with auth off, the gateway serves only this machine";
     return refused(message, "Connect to it by a loopback address.", { code: "AUTH_UNAUTHORIZED" });
   }
   const isMissing = signIn.reason === "missing";
   const message = `unauthorized: ${isMissing ? `no ${mode} was given` : `the ${mode} is not the gateway's`}`;
-  const fix = `Give the gateway's ${mode}: on the command line, with --${mode} or CHELA_GATEWAY_${mode.toUpperCase()}.`;
+  const fix = `Give the gateway's ${mode}: on the command line, with --${mode}.`;
   if (isMissing && !signed) {
     const details = { code: "DEVICE_IDENTITY_REQUIRED" };
     return refusal("NOT_PAIRED", { code: "sign_in_refused", message, fix }, { details });

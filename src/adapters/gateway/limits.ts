@@ -2,6 +2,9 @@
 
 export const MAX_FRAME_BYTES = 25 * 1024 * 1024;
 
+/** Far past the depth that params may have, so that a near miss gets an answer and keeps its socket. */
+export const MAX_FRAME_DEPTH = 4_096;
+
 /** All that a client may send, or leave unread, before it has signed in. */
 export const MAX_HANDSHAKE_BYTES = 64 * 1024;
 

@@ -1,4 +1,4 @@
-import { type IncomingMessage, STATUS_CODES } from "node:http";
+import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import * as Effect from "effect/Effect";
@@ -8,6 +8,7 @@ import { WebSocketServer } from "ws";
 import { GatewayEvents } from "../../services/gateway-events.js";
 import { Lifecycle } from "../../services/lifecycle.js";
 import type { Gatekeeper } from "../http/endpoints.js";
+import { RETRY_SOON, type Reply, refusal, refuseUpgrade } from "../http/replies.js";
 import { SUBPROTOCOL } from "../rpc/credentials.js";
 import { Connection } from "./connection.js";
 import {
@@ -27,11 +28,7 @@ export type Accept = (
   serve: (connection: Connection) => void,
 ) => void;
 
-const refuse = (socket: Duplex, status: number, text: string): void => {
-  const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nconnection: close\r\ncontent-type: text/plain`;
-  socket.on("error", () => {});
-  socket.end(`${head}\r\ncontent-length: ${text.length}\r\n\r\n${text}`, () => socket.destroy());
-};
+const notNow = (message: string): Reply => refusal(503, "service_unavailable", message, RETRY_SOON);
 
 /** The sockets of one listener, of either protocol: who may open one, how many, for how long, and their goodbye. */
 export const makeSockets = (
@@ -72,20 +69,21 @@ export const makeSockets = (
       }),
     );
 
-    const objection = (request: IncomingMessage, ip: string): readonly [number, string] | undefined => {
-      if (isClosing) return [503, "The gateway is stopping."];
-      if (!gatekeeper.allowsOrigin(request)) return [403, "The origin is not in gateway.controlUi.allowedOrigins."];
-      if (connections.size >= MAX_SOCKETS) return [503, `The gateway has ${MAX_SOCKETS} sockets open.`];
+    const objection = (request: IncomingMessage, ip: string): Reply | undefined => {
+      if (isClosing) return notNow("The gateway is stopping.");
+      if (!gatekeeper.allowsOrigin(request))
+        return refusal(403, "forbidden", "The origin is not in gateway.controlUi.allowedOrigins.");
+      if (connections.size >= MAX_SOCKETS) return notNow(`The gateway has ${MAX_SOCKETS} sockets open.`);
       const isCrowded =
         strangers.size >= MAX_STRANGERS ||
         [...strangers.values()].filter((other) => other === ip).length >= MAX_STRANGERS_PER_ADDRESS;
-      return isCrowded ? [503, "Too many sockets have yet to sign in."] : undefined;
+      return isCrowded ? notNow("Too many sockets have yet to sign in.") : undefined;
     };
 
     return (request, socket, head, serve) => {
       const { ip } = gatekeeper.peerOf(request);
       const refused = objection(request, ip);
-      if (refused) return refuse(socket, ...refused);
+      if (refused) return refuseUpgrade(socket, refused);
       server.handleUpgrade(request, socket, head, (upgraded) => {
         const expire = Effect.sync(() => connection.close(1008, "handshake timeout"));
         const deadline = runFork(Effect.interruptible(Effect.delay(expire, HANDSHAKE_MS)));

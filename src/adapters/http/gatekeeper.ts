@@ -25,7 +25,7 @@ const SIGNED_IN: SignIn = { ok: true };
 /** An origin becomes a key of the lockouts, whose memory is bounded. */
 const MAX_ORIGIN_LENGTH = 300;
 
-const resolveSecret = (
+export const resolveSecret = (
   secret: NonNullable<Listener["secret"]>,
 ): Effect.Effect<string, ConfigError, HostConfig | Reporter | Secrets> =>
   Effect.gen(function* () {

@@ -21,7 +21,7 @@ export const RENEWAL_CHECK_MS = 5_000;
 const HANDSHAKE_TIMEOUT_MS = 10_000;
 
 /** Paths, or what is at them. */
-interface Material {
+export interface Material {
   readonly cert: string;
   readonly key: string;
   readonly ca?: string;
@@ -32,7 +32,7 @@ const FIX_FILES = "Correct gateway.tls.certPath, keyPath and caPath, or the file
 const invalid = (message: string, fix = FIX_FILES): GatewayError =>
   new GatewayError({ code: "gateway_tls_invalid", message: plainLine(message), fix });
 
-const configuredFiles: Effect.Effect<Material, never, Environment | HostConfig> = Effect.gen(function* () {
+export const configuredFiles: Effect.Effect<Material, never, Environment | HostConfig> = Effect.gen(function* () {
   const { configDir, stateDir, resolvePath } = yield* Environment;
   const { certPath, keyPath, caPath } = (yield* HostConfig).settings.gateway?.tls ?? {};
   const at = (path: string | undefined, name: string): string =>

@@ -4,12 +4,20 @@ import type { Client } from "../../domain/gateway/methods.js";
 import { toJson } from "../../domain/tools/result.js";
 import type { Connection } from "../gateway/connection.js";
 import type { Gatekeeper } from "../http/endpoints.js";
+import { bearerOf } from "../http/gatekeeper.js";
 import { withJsonBody } from "../http/json-body.js";
 import { refusal, send } from "../http/replies.js";
 import { secretIn } from "./credentials.js";
 import type { Attach } from "./server.js";
 
 const NOT_A_MESSAGE = 'Expected a message of @effect/rpc: {"_tag":"Request","id":"1","tag":"health","payload":{}}';
+
+const NOT_SIGNED_IN = {
+  missing: "no token or password was given",
+  mismatch: "the token or password is not the gateway's",
+  limited: "too many failed sign-ins",
+  unattributed: "the proxy is not in gateway.trustedProxies, or names no client",
+} as const;
 
 /** Whoever has the secret is the admin, and may ask for less with `?scopes=a,b`. */
 const clientOf = (request: IncomingMessage, gatekeeper: Gatekeeper): Client => {
@@ -53,12 +61,9 @@ export const serveRpcSocket = (
   request: IncomingMessage,
   connection: Connection,
 ): void => {
-  const { authorization = "", "sec-websocket-protocol": subprotocols } = request.headers;
-  const bearer = /^Bearer +(.+)$/i.exec(Buffer.from(authorization, "latin1").toString())?.[1];
-  const signIn = gatekeeper.signIn(request, secretIn(subprotocols) ?? bearer);
+  const signIn = gatekeeper.signIn(request, secretIn(request.headers["sec-websocket-protocol"]) ?? bearerOf(request));
   if (!signIn.ok) {
-    const why = signIn.reason === "limited" ? "too many failed sign-ins" : `${gatekeeper.mode} ${signIn.reason}`;
-    connection.close(1008, `unauthorized: ${why}`);
+    connection.close(1008, `unauthorized: ${NOT_SIGNED_IN[signIn.reason]}`);
     return;
   }
   connection.trust();

@@ -49,7 +49,7 @@ const hostFor = (bind: string, custom: string | undefined): Either.Either<string
     : invalid('gateway.bind is "custom", with no address.', "Set gateway.customBindHost.");
 };
 
-const secretFor = (
+export const secretFor = (
   { gateway }: Settings,
   options: GatewayOptions,
   variables: Variables,
@@ -91,6 +91,20 @@ const secretFor = (
       );
 };
 
+export const addressFor = (
+  { gateway }: Settings,
+  options: GatewayOptions,
+  variables: Variables,
+): Either.Either<Pick<Listener, "host" | "port">, Problem> => {
+  const fromEnv = variables.CHELA_GATEWAY_PORT || variables.OPENCLAW_GATEWAY_PORT;
+  const port = options.port ?? (fromEnv ? parsePort(fromEnv) : gateway?.port) ?? DEFAULT_PORT;
+  if (!Number.isInteger(port) || port < 0 || port > 65_535) {
+    return invalid("The port is not a whole number from 0 to 65535.", "Correct --port or CHELA_GATEWAY_PORT.");
+  }
+  const host = hostFor(options.bind ?? gateway?.bind ?? "loopback", gateway?.customBindHost);
+  return Either.map(host, (found) => ({ host: found, port }));
+};
+
 /** Where a gateway listens, and what it asks of callers. It never listens beyond loopback without a secret. */
 export const planListener = (
   settings: Settings,
@@ -98,16 +112,10 @@ export const planListener = (
   variables: Variables,
 ): Either.Either<Listener, Problem> =>
   Either.gen(function* () {
-    const { gateway } = settings;
-    if (gateway?.mode === "remote") {
+    if (settings.gateway?.mode === "remote") {
       return yield* invalid('gateway.mode is "remote", so this config is a client\'s.', 'Set it to "local".');
     }
-    const fromEnv = variables.CHELA_GATEWAY_PORT || variables.OPENCLAW_GATEWAY_PORT;
-    const port = options.port ?? (fromEnv ? parsePort(fromEnv) : gateway?.port) ?? DEFAULT_PORT;
-    if (!Number.isInteger(port) || port < 0 || port > 65_535) {
-      return yield* invalid("The port is not a whole number from 0 to 65535.", "Correct --port or CHELA_GATEWAY_PORT.");
-    }
-    const host = yield* hostFor(options.bind ?? gateway?.bind ?? "loopback", gateway?.customBindHost);
+    const { host, port } = yield* addressFor(settings, options, variables);
     const secret = yield* secretFor(settings, options, variables);
     if (secret || isLoopback(host)) return { host, port, secret };
     return yield* unauthenticated(

@@ -1,12 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { parsePort } from "../../../domain/config/listener.js";
+import type { TargetOptions } from "../../../domain/gateway/target.js";
 
 /** How a command finds its gateway. What is left out comes from the environment or the config. */
-export interface ClientFlags {
-  readonly url?: string;
-  readonly port?: number;
-  readonly token?: string;
-  readonly password?: string;
+export interface ClientFlags extends TargetOptions {
   readonly tlsFingerprint?: string;
   readonly expectUrl?: string;
   /** For connecting, and for each call, in milliseconds. */

@@ -1,3 +1,4 @@
+import type { TLSSocket } from "node:tls";
 import { WebSocket } from "ws";
 import { PLUGIN_API_VERSION } from "../../../domain/contract/api.js";
 import { getIn } from "../../../domain/data.js";
@@ -24,10 +25,13 @@ interface Frame {
 const unreachable = (message: string, fix: string): GatewayTransportError =>
   new GatewayTransportError({ code: "gateway_unreachable", message: plainLine(message), fix });
 
+const digitsOf = (fingerprint = ""): string => fingerprint.replace(/^sha-?256|[:\s]/gi, "").toLowerCase();
+
 /** One connection, in OpenClaw's protocol: it is the quickest to load, and its errors are the ones that scripts expect. */
 export class Session {
   /** Resolves, with the reason, once the connection has ended. */
   readonly ended: Promise<GatewayTransportError>;
+  readonly url: string;
   private readonly socket: WebSocket;
   private readonly waiting = new Map<string, (frame: Frame) => void>();
   private serial = 0;
@@ -37,15 +41,28 @@ export class Session {
     private readonly timeoutMs: number,
     onEvent: SessionOptions["onEvent"],
   ) {
-    const { url } = target;
-    this.socket = new WebSocket(url);
+    const { url, fingerprint } = target;
+    // Its query may hold a proxy's secret.
+    this.url = url.replace(/\?.*/s, "");
+    this.socket = new WebSocket(url, fingerprint === undefined ? {} : { rejectUnauthorized: false });
     this.ended = new Promise((resolve) => {
+      // The secret is sent only in answer to the challenge, and so never to a server that fails this check.
+      this.socket.on("upgrade", ({ socket }) => {
+        if (fingerprint === undefined) return;
+        const shown = digitsOf((socket as TLSSocket).getPeerCertificate().fingerprint256);
+        if (shown === digitsOf(fingerprint)) return;
+        const message = `The certificate at ${this.url} is not the expected one: its SHA-256 fingerprint is ${shown}.`;
+        resolve(unreachable(message, "If the gateway's certificate has changed, correct --tls-fingerprint."));
+        this.socket.terminate();
+      });
       this.socket.on("error", ({ message }) => {
-        const fix = 'Start one with "chela gateway run", or correct --url or --port.';
-        resolve(unreachable(`No gateway can be reached at ${url}: ${message}.`, fix));
+        const fix = /certificate/i.test(message)
+          ? "Trust the gateway's certificate with --tls-fingerprint or NODE_EXTRA_CA_CERTS."
+          : 'Start one with "chela gateway run", or correct --url or --port.';
+        resolve(unreachable(`No gateway can be reached at ${this.url}: ${message}.`, fix));
       });
       this.socket.on("close", (code, reason) => {
-        const message = `The gateway at ${url} closed the connection (${`${code} ${reason}`.trim()}).`;
+        const message = `The gateway at ${this.url} closed the connection (${`${code} ${reason}`.trim()}).`;
         resolve(unreachable(message, "See its log. A call that was under way may have run."));
       });
       this.socket.on("message", (data) => {
@@ -54,7 +71,7 @@ export class Session {
           this.waiting.get(frame.id ?? frame.event ?? "")?.(frame);
           if (frame.event) onEvent?.(frame.event, frame.payload);
         } catch {
-          resolve(unreachable(`What answers at ${url} is not a gateway.`, "Correct --url or --port."));
+          resolve(unreachable(`What answers at ${this.url} is not a gateway.`, "Correct --url or --port."));
         }
       });
     });
@@ -70,7 +87,8 @@ export class Session {
       role: "operator",
       scopes: ["operator.admin"],
       caps,
-      auth: { token: secret },
+      // The gateway's mode says which of the two it reads.
+      auth: { token: secret, password: secret },
     });
   }
 
@@ -86,6 +104,13 @@ export class Session {
     return answer.payload as A;
   }
 
+  /** Waits for the gateway to go down, for as long as for an answer. */
+  async awaitEnd(): Promise<void> {
+    await this.expect("shutdown", () => false).catch((why: GatewayTransportError) => {
+      if (why.code === "gateway_timeout") throw why;
+    });
+  }
+
   close(): void {
     this.socket.close(1000);
   }
@@ -93,7 +118,7 @@ export class Session {
   private expect(key: string, isLast: (frame: Frame) => boolean): Promise<Frame> {
     let timer: NodeJS.Timeout;
     return new Promise<Frame>((resolve, reject) => {
-      const message = `The gateway at ${this.target.url} did not answer in ${this.timeoutMs} ms.`;
+      const message = `The gateway at ${this.url} did not answer in ${this.timeoutMs} ms.`;
       const fix = "Raise --timeout. The call may still have run.";
       timer = setTimeout(reject, this.timeoutMs, new GatewayTransportError({ code: "gateway_timeout", message, fix }));
       this.waiting.set(key, (frame) => isLast(frame) && resolve(frame));

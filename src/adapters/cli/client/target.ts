@@ -1,29 +1,53 @@
+import { X509Certificate } from "node:crypto";
+import { readFileSync } from "node:fs";
 import * as Effect from "effect/Effect";
-import { asSecretRef } from "../../../domain/config/secret-ref.js";
-import { isText } from "../../../domain/data.js";
+import * as Either from "effect/Either";
+import { planTarget } from "../../../domain/gateway/target.js";
 import { Environment } from "../../../services/environment.js";
 import { HostConfig } from "../../../services/host-config.js";
-import { Secrets } from "../../../services/secrets.js";
+import { resolveSecret } from "../../http/gatekeeper.js";
+import { configuredFiles } from "../../http/tls.js";
 import { catalogHost } from "../../presets/cli.js";
+import { CliError } from "../command-line.js";
 import { type Invocation, logWithoutDiagnostics, runOn } from "../invocation.js";
 import type { ClientFlags } from "./options.js";
 
 export interface Target {
   readonly url: string;
   readonly secret: string | undefined;
+  /** The one certificate to trust. Without it, the system's authorities are. */
+  readonly fingerprint: string | undefined;
 }
 
-export const findTarget = ({ options }: Invocation, flags: ClientFlags): Promise<Target> =>
-  runOn(
-    catalogHost({ ...options, log: logWithoutDiagnostics }),
-    Effect.gen(function* () {
-      const { gateway, secrets } = (yield* HostConfig).settings;
-      const { variables } = yield* Environment;
-      const given = flags.token ?? flags.password;
-      if (flags.url) return { url: flags.url, secret: given };
-      const value = given ?? gateway?.auth?.token ?? gateway?.auth?.password ?? variables.CHELA_GATEWAY_TOKEN;
-      const ref = asSecretRef(value);
-      const secret = ref ? yield* (yield* Secrets).resolve(ref, secrets) : value;
-      return { url: `ws://127.0.0.1:${flags.port ?? gateway?.port ?? 18_789}`, secret: [secret].find(isText) };
-    }),
-  );
+/** A gateway on this machine is trusted if it shows the certificate that the config gives it, whoever signed that. */
+const ownFingerprint: Effect.Effect<string | undefined, never, Environment | HostConfig> = Effect.map(
+  configuredFiles,
+  ({ cert }) => Either.getOrUndefined(Either.try(() => new X509Certificate(readFileSync(cert)).fingerprint256)),
+);
+
+const locate = (flags: ClientFlags) =>
+  Effect.gen(function* () {
+    const { settings } = yield* HostConfig;
+    const plan = planTarget(settings, flags, (yield* Environment).variables);
+    const { url, secret, source } = yield* Either.mapLeft(plan, (problem) => new CliError(problem));
+    const configured = source === "remote" ? settings.gateway?.remote?.tlsFingerprint : undefined;
+    const own = source === "local" && url.startsWith("wss:") ? yield* ownFingerprint : undefined;
+    return {
+      url,
+      secret: secret && (yield* resolveSecret(secret)),
+      fingerprint: flags.tlsFingerprint ?? configured ?? own,
+    };
+  });
+
+const refuse = (message: string, fix: string): CliError => new CliError({ code: "request_invalid", message, fix });
+
+export const findTarget = async ({ options }: Invocation, flags: ClientFlags): Promise<Target> => {
+  // With an address, nothing is taken from the config, so a broken one is not in the way.
+  const config = flags.url === undefined ? options.config : {};
+  const target = await runOn(catalogHost({ config, log: logWithoutDiagnostics }), locate(flags));
+  if (flags.expectUrl !== undefined && flags.expectUrl !== target.url)
+    throw refuse(`The gateway's address is ${target.url}, and not the one expected.`, "Correct --expect-url.");
+  if (target.fingerprint !== undefined && !/^wss:/i.test(target.url))
+    throw refuse(`A TLS fingerprint is set, but ${target.url} has no TLS.`, "Use a wss:// address.");
+  return target;
+};

@@ -1,18 +1,15 @@
-import { text as readAll } from "node:stream/consumers";
 import { type Command, Option } from "commander";
 import * as Effect from "effect/Effect";
-import * as Either from "effect/Either";
 import type { AgentToolResult } from "../../../domain/contract/tools.js";
-import { locatedMessage } from "../../../domain/diagnostics/diagnostic.js";
 import { messageOf, plainLine } from "../../../domain/text.js";
 import type { Caller } from "../../../domain/tools/call.js";
 import { toJson } from "../../../domain/tools/result.js";
 import type { ApproveFunction } from "../../../services/approver.js";
 import { Tools } from "../../../services/tools.js";
-import { parseJson5 } from "../../json5/read.js";
 import { toolHost } from "../../presets/cli.js";
 import { CliError } from "../command-line.js";
 import { blameLivePlugins, type Invocation, runOn } from "../invocation.js";
+import { readJsonArgument } from "../json-argument.js";
 import { clip, table } from "../terminal.js";
 
 interface Flags {
@@ -23,20 +20,6 @@ interface Flags {
 }
 
 const callerOf = ({ agent, sessionKey }: Flags): Caller => ({ agentId: agent, sessionKey });
-
-const readArguments = async (given: string | undefined): Promise<unknown> => {
-  const text = given === "-" ? await readAll(process.stdin) : given;
-  if (!text?.trim()) return {};
-  return Either.getOrThrowWith(
-    Either.map(parseJson5("arguments", text), ({ value }) => value),
-    (fault) =>
-      new CliError({
-        code: "request_invalid",
-        message: locatedMessage(fault).replace("The file", "The text"),
-        fix: `Give a JSON object, quoted for the shell: '{"key": "value"}'.`,
-      }),
-  );
-};
 
 const asText = ({ content }: AgentToolResult): ReadonlyArray<string> =>
   content.map((block) => (block.type === "text" ? block.text : `[${block.mimeType} image; --json has its data]`));
@@ -100,7 +83,7 @@ export const addToolsCommands = (program: Command, invocation: Invocation): void
           fix: "Give them once.",
         });
       }
-      const args = await readArguments(text);
+      const args = await readJsonArgument("arguments", text);
       // Arguments that were read from standard input have used it up.
       const approver = text === "-" ? undefined : await approverAtTerminal();
       const result = await withTools((service) => service.invoke(toolName, args, callerOf(flags)), approver);
