@@ -114,19 +114,21 @@ export const toolHandlers: Effect.Effect<
       const profile = config.roster.agents.get(session.agentId)?.tools?.profile ?? config.settings.tools?.profile;
       return { agentId: session.agentId, profile: profile ?? "full", groups };
     }),
-    "tools.invoke": ({ name, args, agentId, sessionKey, idempotencyKey }) => {
+    "tools.invoke": ({ name, args, agentId, sessionKey, idempotencyKey, confirm = false }) => {
       const toolName = name.trim();
       const toolCallId = idempotencyKey ? `rpc-${idempotencyKey}` : undefined;
-      return tools.invoke(toolName, args, { overGateway: true, agentId, sessionKey, toolCallId }).pipe(
-        Effect.map((result) => succeeded(toolName, result)),
-        Effect.catchTags({
-          ToolNotFound: ({ message }) => Effect.succeed(failure(toolName, "not_found", message)),
-          InvalidToolCall: ({ message }) => Effect.succeed(failure(toolName, "validation_error", message)),
-          ToolBlocked: ({ message, requiresApproval }) =>
-            Effect.succeed(failure(toolName, requiresApproval ? "requires_approval" : "forbidden", message)),
-          ToolFailed: () => Effect.succeed(broken(toolName)),
-        }),
-      );
+      return tools
+        .invoke(toolName, args, { overGateway: true, agentId, sessionKey, toolCallId, approvals: confirm })
+        .pipe(
+          Effect.map((result) => succeeded(toolName, result)),
+          Effect.catchTags({
+            ToolNotFound: ({ message }) => Effect.succeed(failure(toolName, "not_found", message)),
+            InvalidToolCall: ({ message }) => Effect.succeed(failure(toolName, "validation_error", message)),
+            ToolBlocked: ({ message, requiresApproval }) =>
+              Effect.succeed(failure(toolName, requiresApproval ? "requires_approval" : "forbidden", message)),
+            ToolFailed: () => Effect.succeed(broken(toolName)),
+          }),
+        );
     },
   };
 });
