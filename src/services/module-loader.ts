@@ -42,5 +42,7 @@ export class ModuleLoader extends Context.Tag("chela/ModuleLoader")<
     }) => Effect.Effect<ModuleSpace, never, Scope.Scope>;
     /** For code that the loader did not load: SDK functions called inside `run`, at once or later, find `host`. */
     readonly enter: <A>(host: SdkHost, run: () => A) => A;
+    /** Calls `run`, and stops it with an error if it has not returned in time. Its `finally` blocks do not run then. */
+    readonly bounded: <A>(timeoutMs: number, run: () => A) => A;
   }
 >() {}

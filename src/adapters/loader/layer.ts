@@ -1,3 +1,4 @@
+import { runInNewContext } from "node:vm";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { ModuleLoader, type ModuleSpace } from "../../services/module-loader.js";
@@ -44,6 +45,7 @@ export const moduleLoaderLayer = (options: { readonly cacheDir: string | undefin
 
       return ModuleLoader.of({
         enter: enterHost,
+        bounded: (timeout, run) => runInNewContext("run()", { run }, { timeout }),
         open: ({ rootDir, host, observer }) =>
           Effect.acquireRelease(
             Effect.sync(() => {

@@ -35,6 +35,8 @@ export type PluginLoader = (
   report: Report,
 ) => Effect.Effect<Loaded, PluginError, Scope.Scope>;
 
+const IDLE: Entry = { definition: {}, register: () => {}, legacy: false };
+
 const muteLogger = (): PluginLogger => ({ debug() {}, info() {}, warn() {}, error() {} });
 
 export const makePluginLoader: Effect.Effect<PluginLoader, never, GenerationNeeds | PluginCatalog> = Effect.gen(
@@ -80,7 +82,8 @@ export const makePluginLoader: Effect.Effect<PluginLoader, never, GenerationNeed
                 }),
                 Effect.mapError(caught(plugin, generation, "plugin_import_failed", "Importing it failed", fix)),
               );
-        const entry = findEntry(exported, passes[pass].setup === true);
+        // A setup module may hold only helpers for other parts of its plugin.
+        const entry = findEntry(exported, passes[pass].setup === true) ?? (pass === "setup-module" ? IDLE : undefined);
         const problem: Problem | undefined = entry
           ? checkEntryId(entry, plugin, file)
           : {

@@ -11,6 +11,7 @@ import { Inspector } from "../../../services/inspector.js";
 import { PluginCatalog } from "../../../services/plugin-catalog.js";
 import { RegistrationModes } from "../../../services/registration-modes.js";
 import { Reporter } from "../../../services/reporter.js";
+import { SetupPass } from "../../../services/setup-pass.js";
 import { catalogHost } from "../../presets/cli.js";
 import { CliError } from "../command-line.js";
 import { type Invocation, logWithoutDiagnostics, runOn } from "../invocation.js";
@@ -31,6 +32,7 @@ export const addPluginsCommands = (program: Command, { terminal, options, strays
   const fromManifests = Effect.flatMap(Inspector, (inspector) => inspector.describe(emptySnapshot, []));
   const fromCode = (id: string | undefined) =>
     Effect.gen(function* () {
+      yield* (yield* SetupPass).apply;
       const snapshot = yield* (yield* RegistrationModes).snapshot(
         "discovery",
         (plugin) => id === undefined || plugin.id === id,

@@ -5,6 +5,7 @@ import type { Fault, Owner } from "../../../domain/plugins/owner.js";
 import { registered } from "../../../domain/registrations/registry.js";
 import { RegistrationModes } from "../../../services/registration-modes.js";
 import { Reporter } from "../../../services/reporter.js";
+import { SetupPass } from "../../../services/setup-pass.js";
 import { catalogHost } from "../../presets/cli.js";
 import { CliError } from "../command-line.js";
 import { type Invocation, runOn } from "../invocation.js";
@@ -49,6 +50,7 @@ export const addPluginHelp = ({ program, invocation }: Reading): Promise<void> =
 const loadCommands = (path: Path, { strays }: Invocation) =>
   Effect.gen(function* () {
     const reporter = yield* Reporter;
+    yield* (yield* SetupPass).apply;
     const related = (yield* knownCommands).filter((command) => command.path[0] === path[0]);
     // Otherwise any plugin may have it: as an alias, or as a command that it keeps out of `cli-metadata`.
     const isKnown = related.some((command) => startsWith(path, command.path) || startsWith(command.path, path));
