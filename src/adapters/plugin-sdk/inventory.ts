@@ -31,6 +31,8 @@ export const inventory: Readonly<Record<string, SubpathStatus>> = {
   "keyed-async-queue": "private",
   "lazy-runtime": "public",
   "media-mime": "public",
+  migration: "private",
+  "migration-runtime": "private",
   "number-runtime": "private",
   "param-readers": "public",
   "plugin-config-runtime": "public",
