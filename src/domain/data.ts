@@ -62,6 +62,14 @@ export const copyData = <T>(value: T): T => {
   return copy;
 };
 
+/** A copy of `value` in which each string, but no key, has passed through `change`. */
+export const mapStrings = <T>(value: T, change: (text: string) => string): T => {
+  if (typeof value === "string") return change(value) as T;
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T;
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, mapStrings(child, change)])) as T;
+};
+
 /** The deepest paths at which two values differ. An absent record counts as an empty one, and a list as one value. */
 export const changedPaths = (before: unknown, after: unknown, at: Path = []): ReadonlyArray<Path> => {
   if (Object.is(before, after)) return [];

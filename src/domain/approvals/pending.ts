@@ -1,5 +1,5 @@
 import type { ApprovalDecision } from "../contract/hooks.js";
-import { isRecord } from "../data.js";
+import { mapStrings } from "../data.js";
 import { DEFAULT_TIMEOUT_MS, offered, type Question } from "./question.js";
 
 /** A question as approvers see it while it waits. */
@@ -64,12 +64,6 @@ export const pendingOf = (
   const lines = (text: string): string => spelledOut(redact(text), "\n\t");
   const name = (text: string | null | undefined): string | null =>
     text ? spelledOut(redact(text).slice(0, LONGEST_NAME)) : null;
-  const throughout = <T>(value: T): T => {
-    if (typeof value === "string") return line(value) as T;
-    if (Array.isArray(value)) return value.map(throughout) as T;
-    if (!isRecord(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, throughout(member)])) as T;
-  };
   const { allowedDecisions, detail, turnSourceThreadId: thread } = question;
   return {
     approvalKind: "plugin",
@@ -78,7 +72,7 @@ export const pendingOf = (
       pluginId: name(question.pluginId),
       title: line(question.title),
       description: lines(question.description),
-      scope: throughout(question.scope ?? null),
+      scope: mapStrings(question.scope ?? null, line),
       detail: detail ? lines(detail) : null,
       severity: question.severity ?? null,
       toolName: name(question.toolName),

@@ -46,7 +46,10 @@ export const Manifest = Schema.extend(
       ),
     ),
     toolMetadata: recordOf(section({ optional: Schema.Boolean })),
-    configContracts: section({ secretInputs: section({ paths: Schema.Array(section({ path: Schema.String })) }) }),
+    configContracts: section({
+      secretInputs: section({ paths: Schema.Array(section({ path: Schema.String })) }),
+      dangerousFlags: Schema.Array(section({ path: Schema.String, equals: Schema.Unknown })),
+    }),
     uiHints: Schema.Unknown,
   }),
 );

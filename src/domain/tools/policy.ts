@@ -48,7 +48,7 @@ const PROFILES: Record<NonNullable<ToolPolicy["profile"]>, ReadonlyArray<string>
 };
 
 /** Not served over the network unless `gateway.tools.allow` names them. */
-const GATEWAY_DENIED = words(
+export const GATEWAY_DENIED = words(
   "exec spawn shell fs_write fs_delete fs_move apply_patch sessions_spawn sessions_send cron gateway nodes",
 );
 

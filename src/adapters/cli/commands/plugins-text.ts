@@ -9,12 +9,12 @@ type Lines = ReadonlyArray<string>;
 
 export const NO_PLUGINS = "No plugins were found. Try one with --plugin <folder>, or add it to plugins.load.paths.";
 
-const section = (title: string, lines: Lines): Lines =>
+export const section = (title: string, lines: Lines): Lines =>
   lines.length > 0 ? ["", plainLine(title), ...lines.map((line) => `  ${line}`)] : [];
 
-const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? "" : "s"}`;
+export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
-const describeDiagnostic = ({ level, code, message, fix }: Diagnostic): Lines => [
+export const describeDiagnostic = ({ level, code, message, fix }: Diagnostic): Lines => [
   `${level.padEnd(5)}  ${plainLine(message)} [${code}]`,
   `       Fix: ${plainLine(fix)}`,
 ];
