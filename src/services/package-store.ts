@@ -11,6 +11,10 @@ export type Progress = (line: string) => void;
 /** The store, while nobody else may change it. It runs no plugin code, and decides nothing. */
 export interface OpenStore {
   readonly records: Records;
+  /** Where the folder that a record names is. */
+  readonly pathOf: (folder: string) => string;
+  /** A path with its links resolved, as records hold it. */
+  readonly realPath: (path: string) => string;
   /** The release that `spec` names. Where it leaves the choice open, the newest stable one that Chela can serve. */
   readonly findRelease: (spec: NpmSpec) => Effect.Effect<Release, InstallError>;
   /** A file with what the registry says of a release, for a policy to read before anything is downloaded. */
@@ -27,7 +31,7 @@ export interface OpenStore {
    * Replaces the records and rewrites the config as one step: a failure or a kill leaves both old or both new.
    * `write` must change the file's text.
    */
-  readonly commit: <E>(
+  readonly commit: <E = never>(
     next: Records,
     config?: { readonly file: string; readonly write: Effect.Effect<unknown, E> },
   ) => Effect.Effect<void, E | InstallError>;

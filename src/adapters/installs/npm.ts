@@ -26,6 +26,9 @@ const FLAGS = [
   "--ignore-scripts",
   // npm builds a git dependency with that repository's own settings.
   "--allow-git=none",
+  // For versions of npm that lack that flag, or that run a linked folder's `prepare` in spite of the other.
+  "--git=git-is-not-allowed",
+  "--script-shell=scripts-are-not-allowed",
   "--global=false",
   "--workspaces=false",
   "--dry-run=false",

@@ -1,9 +1,12 @@
+import { join } from "node:path";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import type * as Scope from "effect/Scope";
 import { InstallError } from "../../domain/installs/errors.js";
 import type { Records, RecordsFile } from "../../domain/installs/records.js";
 import type { OpenStore } from "../../services/package-store.js";
+import { realPath } from "../config/includes.js";
+import { installsDir } from "./layout.js";
 import { lockStore } from "./lock.js";
 import { addDependencies, findRelease } from "./npm.js";
 import { runPolicy } from "./policy-command.js";
@@ -32,6 +35,8 @@ export const openStore = (workshop: Workshop): Effect.Effect<OpenStore, InstallE
 
     return {
       records,
+      pathOf: (folder) => join(installsDir(stateDir), folder),
+      realPath,
       ...staging(workshop),
       findRelease: (spec) => findRelease(workshop, spec),
       addDependencies: (folder) => addDependencies(workshop, folder),

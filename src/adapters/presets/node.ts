@@ -8,6 +8,7 @@ import { type ConfigOptions, environmentLayer, resolveStateDir } from "../config
 import { configSourceLayer } from "../config/layer.js";
 import { type DiscoveryOptions, pluginSourceLayer } from "../discovery/layer.js";
 import { packageStoreLayer } from "../installs/layer.js";
+import { holdingInstalls } from "../installs/retention.js";
 import { moduleLoaderLayer } from "../loader/layer.js";
 import { type LogOptions, logSinkLayer } from "../log/layer.js";
 import { processesLayer } from "../processes/layer.js";
@@ -23,7 +24,10 @@ export const nodePorts = (options: HostOptions = {}): Layer.Layer<Ports> =>
     Layer.mergeAll(
       configSourceLayer(options),
       pluginSourceLayer(options),
-      moduleLoaderLayer({ cacheDir: join(resolveStateDir(options), "cache", "modules") }),
+      holdingInstalls(
+        moduleLoaderLayer({ cacheDir: join(resolveStateDir(options), "cache", "modules") }),
+        resolveStateDir(options),
+      ),
       schemasLayer,
       secretsLayer,
       logSinkLayer(options),

@@ -11,7 +11,13 @@ export interface ConfigEdit {
   readonly value?: unknown;
   /** What to tell the user, where the change goes beyond what they asked for. */
   readonly note?: string;
+  /** How to make the change to a list by hand. The list itself may hold the values of variables. */
+  readonly inWords?: string;
 }
+
+export const describeEdit = ({ path, value, inWords }: ConfigEdit): string =>
+  inWords ??
+  (value === undefined ? `remove ${formatPath(path)}` : `set ${formatPath(path)} to ${JSON.stringify(value)}`);
 
 export const applyEdits = (config: OpenClawConfig, edits: ReadonlyArray<ConfigEdit>): OpenClawConfig =>
   edits.reduce((edited: unknown, { path, value }) => {
@@ -32,6 +38,12 @@ const others = (list: ReadonlyArray<string>, ids: ReadonlyArray<string>): Readon
 
 const names = (list: ReadonlyArray<string>, ids: ReadonlyArray<string>): boolean =>
   others(list, ids).length < list.length;
+
+const unlist = (key: "allow" | "deny", list: ReadonlyArray<string>, ids: ReadonlyArray<string>): ConfigEdit => ({
+  path: ["plugins", key],
+  value: others(list, ids),
+  inWords: `take "${ids[0]}" out of plugins.${key}`,
+});
 
 export const setEnabled = (entryPath: Path, enabled: boolean): ConfigEdit => ({
   path: [...entryPath, "enabled"],
@@ -54,10 +66,15 @@ export const allowPlugin = ({ plugins = {} }: Settings, manifest: Manifest): Rea
   const [id, ids] = [manifest.id, idsOf(manifest)];
   const edits: ConfigEdit[] = [];
   if (allow.length > 0 && !names(allow, ids)) {
-    edits.push({ path: ["plugins", "allow"], value: [...allow, id], note: `"${id}" is now in plugins.allow.` });
+    edits.push({
+      path: ["plugins", "allow"],
+      value: [...allow, id],
+      inWords: `add "${id}" to plugins.allow`,
+      note: `"${id}" is now in plugins.allow.`,
+    });
   }
   if (names(deny, ids)) {
-    edits.push({ path: ["plugins", "deny"], value: others(deny, ids), note: `"${id}" is no longer in plugins.deny.` });
+    edits.push({ ...unlist("deny", deny, ids), note: `"${id}" is no longer in plugins.deny.` });
   }
   return edits;
 };
@@ -85,7 +102,9 @@ export const changeLoadPaths = (
   add: ReadonlyArray<string>,
 ): ReadonlyArray<ConfigEdit> => {
   const paths = (plugins?.load?.paths ?? []).filter((path) => !drop.includes(path));
-  return drop.length + add.length > 0 ? [{ path: ["plugins", "load", "paths"], value: [...paths, ...add] }] : [];
+  const edit = { path: ["plugins", "load", "paths"], value: [...paths, ...add] };
+  const inWords = [...add.map((path) => `add ${path} to`), ...drop.map(() => "take the plugin's old folder out of")];
+  return inWords.length > 0 ? [{ ...edit, inWords: `${inWords.join(" and ")} plugins.load.paths` }] : [];
 };
 
 /** Takes out all that the config says of a plugin that is gone. `channels` are those that only it provided. */
@@ -101,10 +120,10 @@ export const forgetPlugin = (
     ...channels.map((channel) => ["channels", channel]),
   ];
   const edits: ConfigEdit[] = keys.filter((path) => getIn(settings, path) !== undefined).map((path) => ({ path }));
-  if (names(deny, ids)) edits.push({ path: ["plugins", "deny"], value: others(deny, ids) });
+  if (names(deny, ids)) edits.push(unlist("deny", deny, ids));
   // An empty list allows everything, so its last name stays.
   if (names(allow, ids) && others(allow, ids).length > 0) {
-    edits.push({ path: ["plugins", "allow"], value: others(allow, ids) });
+    edits.push(unlist("allow", allow, ids));
   }
   return edits;
 };

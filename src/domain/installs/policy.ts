@@ -70,14 +70,14 @@ const MAX_FINDINGS = 100;
 export const shown = (text: string): string => plainLine(text).slice(0, MAX_TEXT);
 
 /** The well-formed findings of a policy or a hook. */
-export const readFindings = (list: unknown): ReadonlyArray<Finding> =>
+export const readFindings = (list: unknown, redact: (text: string) => string): ReadonlyArray<Finding> =>
   (Array.isArray(list) ? list : []).filter(isRecord).flatMap(({ ruleId, severity, message, file, line }) =>
     isText(ruleId) && isText(message) && (severity === "info" || severity === "warn" || severity === "critical")
       ? [
           {
             ruleId: shown(ruleId),
             severity,
-            message: shown(message),
+            message: shown(redact(message)),
             ...(isText(file) && { file: shown(file) }),
             ...(typeof line === "number" && Number.isFinite(line) && { line: Math.max(1, Math.floor(line)) }),
           },
@@ -89,7 +89,7 @@ export const formatFinding = ({ severity, ruleId, message, file, line }: Finding
   `${severity}: ${message} [${ruleId}]${file ? ` (${file}${line ? `:${line}` : ""})` : ""}`;
 
 /** Reads what the command printed. The output is not quoted in an error, since it may hold anything. */
-export const readVerdict = (output: string): Either.Either<Verdict, Problem> => {
+export const readVerdict = (output: string, redact: (text: string) => string): Either.Either<Verdict, Problem> => {
   const unusable = (why: string): Either.Either<never, Problem> =>
     Either.left(
       policyFailure(
@@ -101,9 +101,9 @@ export const readVerdict = (output: string): Either.Either<Verdict, Problem> => 
   if (!isRecord(answer) || answer.protocolVersion !== 1) return unusable("does not follow protocol version 1");
   const { decision } = answer;
   if (decision !== "allow" && decision !== "warn" && decision !== "block") return unusable("has no known decision");
-  const reason = isText(answer.reason) ? shown(answer.reason) : "";
+  const reason = isText(answer.reason) ? shown(redact(answer.reason)) : "";
   if (decision !== "allow" && !reason) return unusable("has no reason");
-  const findings = readFindings(answer.findings);
+  const findings = readFindings(answer.findings, redact);
   // Nobody can accept a warning that they were shown only a part of.
   if (decision === "warn" && findings.length > MAX_FINDINGS) return unusable(`warns of over ${MAX_FINDINGS} findings`);
   return Either.right({ decision, reason, findings: findings.slice(0, MAX_FINDINGS) });

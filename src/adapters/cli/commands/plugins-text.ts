@@ -66,7 +66,7 @@ export const describeListing = (
 ];
 
 export const describePlugin = (report: PluginReport): Lines => {
-  const { plugin, shape, capabilities, registrations, diagnostics } = report;
+  const { plugin, shape, capabilities, registrations, diagnostics, install } = report;
   return [
     plainLine(`${plugin.name} (${plugin.id}) ${plugin.version ?? ""}`),
     ...table(
@@ -78,6 +78,12 @@ export const describePlugin = (report: PluginReport): Lines => {
         ["Capabilities", capabilities.map(({ kind, ids }) => `${kind}: ${ids.join(", ")}`).join("; ")],
         ["Tools", plugin.toolNames.join(", ")],
         ["Source", plugin.source],
+        [
+          "Install",
+          install
+            ? `${install.spec ?? install.sourcePath} (${install.folder ? install.source : "link"}), ${install.installedAt}`
+            : "",
+        ],
         ["Not installed", plugin.dependencyStatus.missing.join(", ")],
       ].filter(([, value]) => value),
     ).map((line) => `  ${line}`),

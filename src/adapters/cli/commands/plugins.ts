@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import * as Effect from "effect/Effect";
 import { formatPath } from "../../../domain/data.js";
+import { notFound } from "../../../domain/installs/selection.js";
 import { emptySnapshot } from "../../../domain/registrations/snapshot.js";
 import { diagnose } from "../../../domain/reports/doctor.js";
 import type { HostReport } from "../../../domain/reports/host-report.js";
 import type { PluginReport } from "../../../domain/reports/plugin-report.js";
-import { nearest } from "../../../domain/text.js";
 import { HostConfig } from "../../../services/host-config.js";
 import { Inspector } from "../../../services/inspector.js";
 import { PluginCatalog } from "../../../services/plugin-catalog.js";
@@ -41,7 +41,7 @@ export const addPluginsCommands = (program: Command, { terminal, options, strays
       return yield* (yield* Inspector).describe(snapshot, snapshot.diagnostics());
     });
 
-  const plugins = program.command("plugins").description("List, inspect and diagnose plugins");
+  const plugins = program.command("plugins").description("Install, list, inspect and diagnose plugins");
 
   plugins
     .command("list")
@@ -79,11 +79,7 @@ export const addPluginsCommands = (program: Command, { terminal, options, strays
               fix,
             });
           }
-          if (id !== undefined && !ids.includes(id)) {
-            const guess = nearest(id, ids);
-            const fix = guess ? `Did you mean "${guess}"?` : 'Run "chela plugins list" for the ids.';
-            return yield* new CliError({ code: "plugin_not_found", message: `Plugin not found: ${id}.`, fix });
-          }
+          if (id !== undefined && !ids.includes(id)) return yield* new CliError(notFound(id, ids));
           return yield* flags.runtime ? fromCode(id) : fromManifests;
         }),
       );

@@ -1,0 +1,83 @@
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import * as Scope from "effect/Scope";
+import { formatDiagnostic, type Problem } from "../../domain/diagnostics/diagnostic.js";
+import { RequiredPluginError } from "../../domain/errors.js";
+import { handlersOf } from "../../domain/hooks/handlers.js";
+import type { Handler } from "../../domain/hooks/rule.js";
+import { hooks } from "../../domain/hooks/table.js";
+import type { HookCall } from "../../domain/installs/requests.js";
+import { isNeeded } from "../../domain/plugins/activation.js";
+import { absentRequired, type CatalogEntry } from "../../domain/plugins/catalog.js";
+import { reasonToStop, type Snapshot } from "../../domain/registrations/snapshot.js";
+import { Activity } from "../../services/activity.js";
+import { HostConfig } from "../../services/host-config.js";
+import { Installs } from "../../services/installs.js";
+import { PluginCatalog } from "../../services/plugin-catalog.js";
+import { RegistrationModes } from "../../services/registration-modes.js";
+import { Reporter } from "../../services/reporter.js";
+import { runHandlers } from "../bridge/handler-loop.js";
+import type { Needs } from "./change.js";
+import { makeInstalls } from "./installs.js";
+
+const wouldBeAsked = (plugin: CatalogEntry): boolean =>
+  isNeeded(plugin, { for: "startup" }) || isNeeded(plugin, { for: "hooks" });
+
+/**
+ * For a command with no running host. The plugins that a gateway would ask are loaded only once there is something to
+ * ask, and in `full`, since many register their handlers in no other mode. No service is started.
+ */
+export const standaloneInstallsLayer = (
+  onLoaded: (snapshot: Snapshot, reporter: Reporter["Type"]) => void,
+): Layer.Layer<Installs, never, Needs | Activity | RegistrationModes> =>
+  Layer.scoped(
+    Installs,
+    Effect.gen(function* () {
+      const activity = yield* Activity;
+      const catalog = yield* PluginCatalog;
+      const config = yield* HostConfig;
+      const modes = yield* RegistrationModes;
+      const reporter = yield* Reporter;
+      const scope = yield* Effect.scope;
+
+      const loaded = yield* Effect.cached(
+        Effect.gen(function* () {
+          // A guard may have been installed while this command waited for its turn.
+          config.adopt(yield* config.reread);
+          catalog.adopt(yield* catalog.survey(config.revision));
+          const snapshot = yield* Scope.extend(modes.snapshot("full", wouldBeAsked), scope);
+          onLoaded(snapshot, reporter);
+          return snapshot;
+        }),
+      );
+
+      const requiredAndMissing = ({ outcomes }: Snapshot): ReadonlyArray<Problem & { readonly pluginId: string }> => [
+        ...absentRequired(catalog.plugins, config.settings.plugins?.entries ?? {}),
+        ...catalog.plugins.flatMap((plugin) => {
+          const reason = reasonToStop(plugin, outcomes.get(plugin.id));
+          return reason ? [{ ...reason, pluginId: plugin.id }] : [];
+        }),
+      ];
+
+      return yield* makeInstalls(({ event, context }, progress) =>
+        Effect.gen(function* () {
+          const snapshot = yield* loaded;
+          const missing = requiredAndMissing(snapshot);
+          // Installing such a plugin is how it gets mended, so that alone may go on without it.
+          if (missing[0] && !missing.some(({ pluginId }) => pluginId === event.targetName)) {
+            return yield* RequiredPluginError.because(missing[0].pluginId, missing[0]);
+          }
+          for (const [pluginId, outcome] of snapshot.outcomes) {
+            if (outcome.status !== "error" || pluginId === event.targetName) continue;
+            progress(`Not asked, since it does not load: ${formatDiagnostic({ ...outcome.problem, pluginId })}`);
+          }
+          const handlers = (handlersOf(snapshot.registry).hooks.get("before_install") ?? []) as ReadonlyArray<
+            Handler<HookCall["event"], HookCall["context"]>
+          >;
+          const { incident, redact } = reporter;
+          const services = { activity, incident, redact, probe: () => undefined, kind: "hook" } as const;
+ return yield* runHandlers(hooks.before_install, handlers, event, context, services);
+        }),
+      );
+    }),
+  );
