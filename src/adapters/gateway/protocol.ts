@@ -88,6 +88,7 @@ export const makeProtocol = (
         const client: Client = {
           connId: randomUUID(),
           clientIp: gatekeeper.peerOf(upgrade).ip,
+          isLocal: gatekeeper.peerOf(upgrade).local,
           connect: verdict.right,
         };
         connection.trust();

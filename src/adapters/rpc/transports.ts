@@ -26,6 +26,7 @@ const clientOf = (request: IncomingMessage, gatekeeper: Gatekeeper): Client => {
   return {
     connId: randomUUID(),
     clientIp: gatekeeper.peerOf(request).ip,
+    isLocal: gatekeeper.peerOf(request).local,
     connect: { role: "operator", scopes, client: { id: "gateway-client", mode: "backend" } },
   };
 };

@@ -23,6 +23,8 @@ export const scopeOfMethod = (name: string, asked: OperatorScope | undefined): O
 export interface Client {
   readonly connId: string;
   readonly clientIp: string;
+  /** It is on this machine, and came through no proxy. */
+  readonly isLocal: boolean;
   /** The params of OpenClaw's `connect` request, with the scopes that were granted. */
   readonly connect: {
     readonly role: "operator";

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Scope from "effect/Scope";
-import { formatDiagnostic, type Problem } from "../../domain/diagnostics/diagnostic.js";
+import { formatDiagnostic, type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import { RequiredPluginError } from "../../domain/errors.js";
 import { handlersOf } from "../../domain/hooks/handlers.js";
 import type { Handler } from "../../domain/hooks/rule.js";
@@ -55,7 +55,7 @@ export const standaloneInstallsLayer = (
         ...absentRequired(catalog.plugins, config.settings.plugins?.entries ?? {}),
         ...catalog.plugins.flatMap((plugin) => {
           const reason = reasonToStop(plugin, outcomes.get(plugin.id));
-          return reason ? [{ ...reason, pluginId: plugin.id }] : [];
+          return reason ? [{ ...problemOf(reason), pluginId: plugin.id }] : [];
         }),
       ];
 
@@ -69,14 +69,16 @@ export const standaloneInstallsLayer = (
           }
           for (const [pluginId, outcome] of snapshot.outcomes) {
             if (outcome.status !== "error" || pluginId === event.targetName) continue;
-            progress(`Not asked, since it does not load: ${formatDiagnostic({ ...outcome.problem, pluginId })}`);
+            progress(
+              `Not asked, since it does not load: ${formatDiagnostic({ ...problemOf(outcome.problem), pluginId })}`,
+            );
           }
           const handlers = (handlersOf(snapshot.registry).hooks.get("before_install") ?? []) as ReadonlyArray<
             Handler<HookCall["event"], HookCall["context"]>
           >;
           const { incident, redact } = reporter;
           const services = { activity, incident, redact, probe: () => undefined, kind: "hook" } as const;
- return yield* runHandlers(hooks.before_install, handlers, event, context, services);
+          return yield* runHandlers(hooks.before_install, handlers, event, context, services);
         }),
       );
     }),

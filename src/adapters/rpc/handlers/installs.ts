@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
-import { isLoopback } from "../../../domain/config/listener.js";
 import type { Client } from "../../../domain/gateway/methods.js";
 import type { PluginChange, Removal } from "../../../domain/installs/outcomes.js";
 import type { InstallSource } from "../../../domain/installs/source.js";
@@ -19,7 +18,7 @@ const SOURCE_KEYS = {
   "npm-pack": ["archivePath"],
 } as const;
 
-const sourceOf = (params: InstallParams, { clientIp }: Client): Either.Either<InstallSource, OperationError> => {
+const sourceOf = (params: InstallParams, { isLocal }: Client): Either.Either<InstallSource, OperationError> => {
   const { source, pin, link } = params;
   const own: ReadonlyArray<string> = SOURCE_KEYS[source];
   const where = params[SOURCE_KEYS[source][0]];
@@ -31,7 +30,7 @@ const sourceOf = (params: InstallParams, { clientIp }: Client): Either.Either<In
     return Either.left(invalidRequest(`invalid plugins.install params: "${source}" ${fault}`, "Correct the params."));
   }
   if (source === "npm") return Either.right({ from: "npm", spec: where, pin });
-  return isLoopback(clientIp)
+  return isLocal
     ? Either.right({ from: "local", path: where, link })
     : Either.left(
         invalidRequest("Only a client on the gateway's machine may install from a path.", "Install from npm."),
