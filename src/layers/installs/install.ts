@@ -1,4 +1,4 @@
-import * as Clock from "effect/Clock";
+import * as DateTime from "effect/DateTime";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import type * as Scope from "effect/Scope";
@@ -74,7 +74,7 @@ const admit = (
     // The download may have taken minutes.
     const revision = yield* (yield* HostConfig).reread;
     const { plugin, edits, warnings } = yield* planConfig(change, revision, staged);
-    const installedAt = new Date(yield* Clock.currentTimeMillis).toISOString();
+    const installedAt = DateTime.formatIso(yield* DateTime.now);
     const version = candidate.packageVersion ?? candidate.manifest.version;
     const record = { id, source, version, sourcePath, ...fromRegistry, folder: folder?.name, installedAt };
     yield* commit(change, withRecord(store.records, record), revision, edits);

@@ -35,7 +35,7 @@ export const visitInSandbox = async (plugin, visit) => {
     "chela.json5": {
       agents: { defaults: { workspace: join(home, "workspace") } },
       plugins: {
-        load: { paths: [plugin.path] },
+        load: { paths: plugin.path ? [plugin.path] : [] },
         slots: plugin.slots,
         entries: {
           // `required` also starts a plugin whose manifest would have it wait until it is needed.
