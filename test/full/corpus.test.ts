@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
+import { scratch } from "../support/scratch.js";
 import { install } from "./corpus/install.js";
 import published from "./corpus/plugins.json" with { type: "json" };
 import { requireSandbox, visitInSandbox } from "./corpus/sandbox.js";
@@ -132,6 +134,15 @@ describe.each(Object.entries(entrances))("called from %s", (_name, call) => {
 it("runs the plugin's own command, recipes list", async () => {
   const { stdout } = await visitInSandbox(plugins.recipes, { by: "cli", argv: ["recipes", "list"] });
   expect(JSON.parse(stdout)).toHaveLength(14);
+});
+
+it("counts a session's messages with the method context-compactor.stats", async () => {
+  const lines = ["user", "assistant", "user"].map((role) => JSON.stringify({ role, content: "Twelve chars" }));
+  const sessionFile = join(scratch({ "session.jsonl": lines.join("\n") }), "session.jsonl");
+  const call = { by: "method", method: "context-compactor.stats", params: { sessionFile } };
+  expect(JSON.parse((await visitInSandbox(plugins["context-compactor"], call)).stdout)).toMatchObject({
+    messages: 3,
+  });
 });
 
 it("lets tokenjuice's middleware shorten the result of an application's tool", async () => {

@@ -4,13 +4,13 @@ import { scratch, writeFiles } from "../../support/scratch.js";
 import { outputOf } from "../run.js";
 
 /** `ip` is in an sbin folder, which a user's PATH may lack. */
-const PATH = [process.env.PATH, "/usr/sbin", "/sbin"].join(delimiter);
+export const PATH = [process.env.PATH, "/usr/sbin", "/sbin"].join(delimiter);
 
 /**
  * Runs a command whose only network is its own loopback. Whatever it starts ends with it, because it is the first
  * process of its own PID namespace.
  */
-const isolated = (command: string[], options = {}) => {
+export const isolated = (command: string[], options = {}) => {
   const asRoot = process.getuid?.() === 0 ? [] : ["--map-root-user"];
   const unshare = ["unshare", ...asRoot, "--net", "--pid", "--kill-child"];
   const withLoopback = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh"];

@@ -1,16 +1,15 @@
 // Runs inside the sandbox: starts a visit's mock servers, enters the built package one way, and writes what it saw.
-import { execFile, spawn } from "node:child_process";
+import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { networkInterfaces } from "node:os";
-import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { createHost } from "chela/promise";
+import { bin, startGateway } from "./gateway.mjs";
 
-const bin = fileURLToPath(new URL("../../../dist/adapters/bin/chela.js", import.meta.url));
+const TOKEN = "corpus-token";
 
 if (Object.keys(networkInterfaces()).join() !== "lo")
   throw new Error("This runs only where loopback is the only network.");
@@ -54,20 +53,19 @@ const entrances = {
   cli: ({ argv }) => promisify(execFile)(process.execPath, [bin, ...argv]),
 
   http: async ({ tool, args }) => {
-    const token = "corpus-token";
-    const gateway = spawn(process.execPath, [bin, "gateway", "run", "--port", "0", "--token", token]);
-    for await (const line of createInterface(gateway.stderr)) {
-      console.error(line);
-      const url = /Listening on (http:[/\d.]+:\d+)/.exec(line)?.[1];
-      if (!url) continue;
-      const response = await fetch(`${url}/tools/invoke`, {
-        method: "POST",
-        headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
-        body: JSON.stringify({ tool, args }),
-      });
-      return { status: response.status, body: await response.json() };
-    }
-    throw new Error("The gateway ended before it listened.");
+    const { url } = await startGateway(["--token", TOKEN]);
+    const response = await fetch(`${url}/tools/invoke`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${TOKEN}`, "content-type": "application/json" },
+      body: JSON.stringify({ tool, args }),
+    });
+    return { status: response.status, body: await response.json() };
+  },
+
+  method: async ({ method, params }) => {
+    const { url } = await startGateway(["--token", TOKEN]);
+    const flags = ["--url", url, "--token", TOKEN, "--params", JSON.stringify(params)];
+    return entrances.cli({ argv: ["gateway", "call", method, ...flags] });
   },
 };
 

@@ -3,6 +3,7 @@ import { HookDecisions, nodeHost, type StartupError, type ToolError, Tools } fro
 import { definePluginEntry } from "chela/plugin-sdk/plugin-entry";
 import { defineToolPlugin } from "chela/plugin-sdk/tool-plugin";
 import { createHost, type Host } from "chela/promise";
+import { createClient, makeClient, type OperationError } from "chela/rpc";
 import * as Effect from "effect/Effect";
 import { Type } from "typebox";
 
@@ -45,3 +46,14 @@ export const provided: Effect.Effect<unknown, ToolError | StartupError> = Effect
 export const decisions: Effect.Effect<unknown, StartupError> = Effect.provide(HookDecisions, nodeHost());
 // @ts-expect-error No host is provided.
 Effect.runPromise(program);
+
+const client = await createClient({ url: "ws://127.0.0.1:18789" });
+export const loaded: ReadonlyArray<string> = (await client.call("health")).plugins.loaded;
+await client.call("lab.anything", { at: "all" });
+// @ts-expect-error The tool's name is required.
+await client.call("tools.invoke", {});
+// @ts-expect-error The answer has no such field.
+(await client.call("status")).mood;
+export const remote: Effect.Effect<{ readonly toolName: string }, OperationError> = Effect.scoped(
+  Effect.flatMap(makeClient({ url: "ws://127.0.0.1:18789" }), ({ tools }) => tools.invoke({ name: "shout" })),
+);
