@@ -10,12 +10,12 @@ const importsOf = ({ name, text }) =>
 
 const EFFECT_DATA = /^effect\/(Data|Either|Option|ParseResult|Schema)$/;
 const ANY_EFFECT = /^(effect($|\/)|@effect\/)/;
-const PLAIN_DOMAIN = /^domain\/(contract\/|data\.js|config\/secret-ref\.js)/;
+const PLAIN_DOMAIN = /^domain\/(contract\/|(data|config\/secret-ref|gateway\/(lockouts|paths))\.[jt]s)/;
 const INTERNAL = /^(domain|services|layers|adapters)\//;
 
 /** The first rule whose folder matches says what a file there may import. */
 const rules: [folder: RegExp, mayImport: (target: string) => boolean][] = [
-  [/^domain\/(contract\/|data\.ts|config\/secret-ref\.ts)/, (target) => PLAIN_DOMAIN.test(target)],
+  [PLAIN_DOMAIN, (target) => PLAIN_DOMAIN.test(target)],
   [/^domain\//, (target) => target.startsWith("domain/") || EFFECT_DATA.test(target)],
   [/^services\//, (target) => /^(domain\/|services\/|effect\/)/.test(target)],
   [/^layers\//, (target) => /^(domain\/|services\/|layers\/|effect\/|@effect\/platform\/)/.test(target)],

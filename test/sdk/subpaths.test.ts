@@ -40,7 +40,11 @@ it.each(["plugin-entry", "tool-plugin", "channel-core", "core", "index"])(
   "loads neither the host nor a heavy library for %s",
   async (subpath) => {
     const outside = (await loadedBy(subpath)).filter((path) => !path.startsWith(sdk));
-    const allowed = ["src/domain/data.ts", "src/domain/config/secret-ref.ts", ...(subpath === "index" ? ["mime"] : [])];
+    const allowed = [
+      "src/domain/data.ts",
+      "src/domain/config/secret-ref.ts",
+      ...(subpath === "index" ? ["mime", "src/domain/gateway/paths.ts"] : []),
+    ];
     expect(allowed).toEqual(expect.arrayContaining(outside));
   },
 );
