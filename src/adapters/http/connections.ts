@@ -1,8 +1,9 @@
-import type { IncomingMessage, Server, ServerResponse } from "node:http";
+import type { IncomingMessage, Server, ServerOptions, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import * as Effect from "effect/Effect";
 import { HostUnavailable } from "../../domain/errors.js";
 import type { Activity } from "../../services/activity.js";
+import { GatewayRequest, GatewayResponse, isEventStream } from "./messages.js";
 import { sendInstead } from "./replies.js";
 import { replyTo } from "./tools-invoke.js";
 
@@ -12,15 +13,17 @@ export const MAX_CONNECTIONS = 4096;
 /** Requests that a connection may have sent ahead of their turn. */
 export const MAX_PIPELINED = 128;
 
-/** How long a client may take to send a request, or go without reading an answer. It does not limit the work. */
+/** How long a client may take over its headers, or go without sending its body or reading an answer. It does not limit the work. */
 const PATIENCE_MS = 30_000;
 
-export const SERVER_LIMITS = {
+export const SERVER_OPTIONS: ServerOptions = {
+  IncomingMessage: GatewayRequest,
+  ServerResponse: GatewayResponse,
   maxHeaderSize: 16 * 1024,
-  requestTimeout: PATIENCE_MS,
+  requestTimeout: 300_000,
   headersTimeout: PATIENCE_MS,
   connectionsCheckingInterval: 5_000,
-} as const;
+};
 
 export type RequestHandler = (request: IncomingMessage, response: ServerResponse) => void;
 
@@ -68,12 +71,17 @@ export const manageConnections = (
   server.on("request", (request, response) => (response.socket ? begin : enqueue)(request, response));
   // A quiet connection is kept only while it is the client that waits.
   server.setTimeout(PATIENCE_MS, (socket) => {
-    if (socket.writableLength > 0 || !answering.has(socket)) socket.destroy();
+    const request = answering.get(socket)?.req;
+    const owesBody = request?.complete === false && request.readableLength === 0;
+    if (!request || owesBody || socket.writableLength > 0) socket.destroy();
   });
 
   const idle = Effect.async<void>((resume) => {
     server.close();
-    for (const response of answering.values()) if (!response.headersSent) response.setHeader("connection", "close");
+    for (const response of answering.values()) {
+      if (!response.headersSent) response.setHeader("connection", "close");
+      else if (isEventStream(response)) response.end();
+    }
     onIdle = () => resume(Effect.void);
     if (answering.size === 0) onIdle();
   });

@@ -12,6 +12,7 @@ import { Reporter } from "../../services/reporter.js";
 import { Secrets } from "../../services/secrets.js";
 import { resolveAcceptedBrowserOrigin } from "../plugin-sdk/lib/network/browser-origin.js";
 import {
+  isAddressOrRange,
   isForwarded,
   isLocalDirect,
   isTrustedProxy,
@@ -81,6 +82,11 @@ export const makeGatekeeper = ({
 
     const warn = (message: string): void =>
       reporter.log({ level: "warn", source: "gateway", message: plainLine(message) });
+
+    for (const entry of config.settings.gateway?.trustedProxies ?? []) {
+      if (!isAddressOrRange(entry))
+        warn(`gateway.trustedProxies: "${entry}" is no IP address or CIDR range, and matches nothing.`);
+    }
 
     /** Nothing, for a request whose client cannot be told. */
     const clientOf = (request: IncomingMessage): string | undefined => {

@@ -10,7 +10,7 @@ import type { HostServices, Ports } from "../../services/all.js";
 import { Environment } from "../../services/environment.js";
 import { HostConfig } from "../../services/host-config.js";
 import { type Address, Lifecycle } from "../../services/lifecycle.js";
-import { manageConnections, SERVER_LIMITS } from "./connections.js";
+import { manageConnections, SERVER_OPTIONS } from "./connections.js";
 import { makeGatekeeper } from "./gatekeeper.js";
 import { makeRouter } from "./router.js";
 
@@ -53,7 +53,7 @@ export const serveGateway = (
     const gatekeeper = yield* makeGatekeeper(listener);
     const { server, tls }: { server: Server; tls?: Address["tls"] } = settings.gateway?.tls?.enabled
       ? yield* (yield* Effect.promise(() => import("./tls.js"))).makeSecureServer
-      : { server: createServer(SERVER_LIMITS) };
+      : { server: createServer(SERVER_OPTIONS) };
 
     // Finalizers run in reverse: plugins drain while the server answers, then socket clients are told, then it closes.
     let close: Effect.Effect<void> = Effect.void;

@@ -65,13 +65,13 @@ export const makePluginRoutes = (
       while (!visit.stream.destroyed) {
         const { match, fallbacks } = currentTable();
         const { routes, guarded } = match(path);
+        const route = routes.find(isNext);
+        const target = route ?? fallbacks.find(isNext);
+        // The host's own sockets sign in by themselves, and must not wait for a reload that is watched through them.
+        if (!target && visit.upgrade && path === "/") return "unclaimed";
         const signIn = guarded ? gatekeeper.signIn(request, bearerOf(request)) : undefined;
         if (signIn?.ok === false) return signInRefusal(signIn);
 
-        const route = routes.find(isNext);
-        const target = route ?? fallbacks.find(isNext);
-        // The host's own sockets, through which a reload is watched, must not wait for one.
-        if (!target && visit.upgrade && path === "/") return "unclaimed";
         // A route that a service adds is absent between that service's stop and its next start.
         const handover = route ? plugins.handover(route.owner.id) : anyHandover();
         if (handover) {

@@ -7,6 +7,7 @@ import type { HostUnavailable } from "../../domain/errors.js";
 import { Activity } from "../../services/activity.js";
 import { Reporter } from "../../services/reporter.js";
 import { type Outcome, Telemetry } from "../../services/telemetry.js";
+import { isEventStream } from "./messages.js";
 import { sendInstead, statusReply, unavailable } from "./replies.js";
 import type { Target } from "./route-table.js";
 
@@ -15,9 +16,6 @@ export interface RouteCalls {
   request(target: Target, request: IncomingMessage, response: ServerResponse): Promise<boolean>;
   upgrade(target: Target, request: IncomingMessage, socket: Duplex, head: Buffer): Promise<boolean>;
 }
-
-const isEventStream = (response: ServerResponse): boolean =>
-  response.headersSent && String(response.getHeader("content-type")).startsWith("text/event-stream");
 
 const outcomeOf = ({ statusCode, writableEnded }: ServerResponse): Outcome =>
   statusCode >= 500 ? "error" : writableEnded ? "ok" : "aborted";
@@ -73,7 +71,7 @@ export const makeRouteCalls: Effect.Effect<RouteCalls, never, Activity | Reporte
         if (passed || response.destroyed) finish();
         else response.on("close", finish);
         if (!response.writableEnded && !response.destroyed && isEventStream(response)) {
-          // It has no end to wait for, so a drain treats it as it does a socket.
+          // A drain treats it as it does a socket.
           release();
           release = activity.hold("socket", owner.generation, () => response.end());
         }

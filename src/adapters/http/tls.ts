@@ -13,7 +13,7 @@ import { HostConfig } from "../../services/host-config.js";
 import type { Address } from "../../services/lifecycle.js";
 import { Processes } from "../../services/processes.js";
 import { Reporter } from "../../services/reporter.js";
-import { SERVER_LIMITS } from "./connections.js";
+import { SERVER_OPTIONS } from "./connections.js";
 
 /** Reading by path follows a replaced symlink or folder, which a watcher would lose. */
 export const RENEWAL_CHECK_MS = 5_000;
@@ -112,7 +112,7 @@ export const makeSecureServer: Effect.Effect<
 
   let served = yield* read(files);
   const tls = { fingerprintSha256: yield* check(files, served) };
-  const server = createServer({ ...SERVER_LIMITS, ...served, handshakeTimeout: HANDSHAKE_TIMEOUT_MS });
+  const server = createServer({ ...SERVER_OPTIONS, ...served, handshakeTimeout: HANDSHAKE_TIMEOUT_MS });
 
   let complaint: string | undefined;
   const renew = Effect.gen(function* () {

@@ -6,7 +6,7 @@ interface OriginPolicy {
   readonly dangerouslyAllowHostHeaderOriginFallback?: boolean;
 }
 
-const ORIGIN = /^[a-z][a-z\d+.-]*:\/\/[^/\\?#@\s]+$/i;
+const ORIGIN = /^[a-z][a-z\d+.-]*:\/\/[^/\\?#@\s]+\/?$/i;
 
 /**
  * The request's `Origin`, if a page there may talk to the gateway: it is listed, or is local like its caller, or was

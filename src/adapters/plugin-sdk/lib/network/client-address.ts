@@ -20,6 +20,9 @@ export const normalizeAddress = (text = ""): string | undefined => {
 export const isLoopbackAddress = (address: string | undefined): boolean =>
   address === "::1" || address?.startsWith("127.") === true;
 
+export const isAddressOrRange = (entry: string): boolean =>
+  ipaddr.isValidCIDR(entry.trim()) || normalizeAddress(entry) !== undefined;
+
 /** `proxies` are addresses and CIDR ranges. An entry that is neither matches nothing. */
 export const isTrustedProxy = (address: string, proxies: readonly string[] = []): boolean =>
   proxies.some((entry) => {

@@ -1,0 +1,32 @@
+/** Node's request and response, as the gateway's server makes them. */
+import { IncomingMessage, ServerResponse } from "node:http";
+
+export const MAX_UNREAD_BYTES = 50 * 1024 * 1024;
+
+/**
+ * Java's client and `curl --http2` offer HTTP/2 with ordinary requests, and expect the offer to be passed over. Node
+ * treats a request as an upgrade if this member says so, and before 22.21 has no other way to choose.
+ */
+export class GatewayRequest extends IncomingMessage {
+  declare private asksUpgrade: boolean;
+
+  get upgrade(): boolean {
+    return this.asksUpgrade && this.headers.upgrade !== "h2c";
+  }
+
+  set upgrade(asks: boolean) {
+    this.asksUpgrade = asks;
+  }
+}
+
+/** A handler that streams without waiting for `drain` would otherwise fill memory for a client that reads slowly. */
+export class GatewayResponse<R extends IncomingMessage> extends ServerResponse<R> {
+  override write(...args: [chunk: unknown, ...rest: never[]]): boolean {
+    if (this.writableLength > MAX_UNREAD_BYTES) this.destroy();
+    return super.write(...args);
+  }
+}
+
+/** Such a response has no end to wait for. */
+export const isEventStream = (response: ServerResponse): boolean =>
+  response.headersSent && String(response.getHeader("content-type")).startsWith("text/event-stream");
