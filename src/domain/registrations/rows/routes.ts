@@ -14,7 +14,8 @@ export const routeShape: Shape = object({
   handleUpgrade: optional(func),
 });
 
-const reservations = (route: HttpRoute): ReadonlyArray<Problem> => {
+/** Why a route would not be served as it asks. */
+export const reservations = (route: HttpRoute): ReadonlyArray<Problem> => {
   const claim = claimOf(route);
   const message = isHostPath(claim.key)
     ? `The host answers ${claim.key} itself.`
