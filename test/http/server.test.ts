@@ -1,14 +1,9 @@
 import { once } from "node:events";
 import { connect } from "node:net";
-import * as Effect from "effect/Effect";
-import * as Fiber from "effect/Fiber";
-import * as TestClock from "effect/TestClock";
-import * as TestContext from "effect/TestContext";
 import { describe, expect, it } from "vitest";
-import { nodeHost, serveGateway } from "../../src/adapters/presets/effect.js";
 import { DRAIN_MS } from "../../src/layers/bridge/activity.js";
-import { hostOptions, refusal, startHost } from "../support/host.js";
-import { aborted, bearer, clientOf, serve, slowTool, TOKEN } from "./support.js";
+import { refusal, startHost } from "../support/host.js";
+import { aborted, bearer, clientOf, serve, serveOnTestClock, slowTool, TOKEN } from "./support.js";
 
 describe("routes", () => {
   it("tell of health without a token", async () => {
@@ -49,29 +44,9 @@ it("says so when the port is taken, and the host goes on", async () => {
 });
 
 describe("closing", () => {
-  /** A gateway on a test clock, on which no deadline passes unless the test moves it. */
-  const withGateway = (use: (gateway: any) => Promise<void>) => {
+  const withGateway = async (use: (gateway: any) => Promise<void>) => {
     const slow = slowTool();
-    return Effect.gen(function* () {
-      let listening;
-      const address = new Promise<any>((resolve) => {
-        listening = resolve;
-      });
-      const serving = yield* serveGateway({ port: 0, token: TOKEN }).pipe(
-        Effect.map(listening),
-        Effect.zipRight(Effect.never),
-        Effect.scoped,
-        Effect.provide(nodeHost(hostOptions({ tools: [slow.tool] }).options)),
-        Effect.fork,
-      );
-      const clock = yield* TestClock.testClock();
-      const close = () => Effect.runPromise(Fiber.interrupt(serving));
-      const pass = (ms: number) => Effect.runPromise(clock.adjust(ms));
-      yield* Effect.promise(async () => {
-        const { url, port } = await address;
-        await use({ ...clientOf(url), port, slow, close, pass });
-      });
-    }).pipe(Effect.provide(TestContext.TestContext), Effect.runPromise);
+    await use({ ...(await serveOnTestClock({ tools: [slow.tool] })), slow });
   };
 
   /** A connection that the server has accepted, and that is between requests. */
