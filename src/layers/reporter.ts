@@ -47,6 +47,9 @@ export const reporterLayer: Layer.Layer<Reporter, never, Environment | HostConfi
         stack,
         diagnostic,
       });
+    const keep = (diagnostic: Diagnostic): void => {
+      if (kept.add(diagnostic)) logDiagnostic(diagnostic);
+    };
 
     const { overhear } = yield* LogSink;
     if (overhear) {
@@ -80,13 +83,15 @@ export const reporterLayer: Layer.Layer<Reporter, never, Environment | HostConfi
       get verbose() {
         return wants("debug");
       },
-      report: (reported) => {
-        const diagnostic = cleanDiagnostic(reported);
-        if (kept.add(diagnostic)) logDiagnostic(diagnostic);
-      },
+      report: (diagnostic) => keep(cleanDiagnostic(diagnostic)),
       incident: (diagnostic, stack) => logDiagnostic(cleanDiagnostic(diagnostic), stack),
       diagnostics: kept.all,
-      forget: kept.remove,
+      revise: (stale, found = []) => {
+        const cleaned = found.map(cleanDiagnostic);
+        const standing = new Set(cleaned.map(formatDiagnostic));
+        kept.remove((diagnostic) => stale(diagnostic) && !standing.has(formatDiagnostic(diagnostic)));
+        cleaned.forEach(keep);
+      },
       conceal,
       redact,
     };

@@ -39,6 +39,8 @@ export class Activity extends Context.Tag("chela/Activity")<
     readonly isBusy: (generation: GenerationId) => boolean;
     /** For what admitted work sets off and does not wait for. It starts at once, and drains wait for it too. */
     readonly background: (work: Effect.Effect<unknown, unknown>) => void;
+    /** Ends when no work is under way. */
+    readonly idle: Effect.Effect<void>;
     readonly census: () => Census;
     readonly setSuspended: (suspended: boolean) => void;
     /** Drains one generation. */

@@ -22,6 +22,7 @@ import type { Processes } from "./processes.js";
 import type { RegistrationModes } from "./registration-modes.js";
 import type { Reloads } from "./reloads.js";
 import type { Reporter } from "./reporter.js";
+import type { Runner } from "./runner.js";
 import type { Schemas } from "./schemas.js";
 import type { Secrets } from "./secrets.js";
 import type { SetupPass } from "./setup-pass.js";
@@ -59,6 +60,7 @@ export type HostServices =
   | Plugins
   | PluginStatus
   | Reloads
+  | Runner
   | Suspension
   | Telemetry
   | Tools;

@@ -21,6 +21,8 @@ export class ConfigSource extends Context.Tag("chela/ConfigSource")<
     /** The config file, which need not exist yet. Nothing for a config given as an object. */
     readonly file: string | undefined;
     readonly read: Effect.Effect<ConfigDocument, ConfigError>;
+    /** For a watcher: empty until what is read changes, and from then on different after each change. */
+    readonly stamp?: () => string;
     /**
      * Applies the difference between two configs to the file as it is now, whole or not at all. What did not change
      * keeps its comments, `${NAME}` references and `SecretRef`s, and a value that came from a variable is never written.

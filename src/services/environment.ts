@@ -6,6 +6,7 @@ export class Environment extends Context.Tag("chela/Environment")<
   {
     readonly variables: Readonly<Record<string, string | undefined>>;
     readonly stateDir: string;
+    readonly machineName: string;
     /** What relative paths in the config start from: the config file's folder, else the working directory. */
     readonly configDir: string;
     /** An absolute path for `path`, with a leading `~` expanded. */

@@ -27,7 +27,7 @@ export class Lifecycle extends Context.Tag("chela/Lifecycle")<
      */
     readonly serve: (address: Address) => Effect.Effect<void, never, Scope.Scope>;
     /** Refuses new work from now on. Closing the host does the rest. */
-    readonly beginStop: (stop: Stop) => Effect.Effect<void>;
+    readonly beginStop: (stop?: Stop) => Effect.Effect<void>;
     /** Why the host is going down, once it is. */
     readonly stopping: () => Stop | undefined;
     /** False if nobody waits on `restartRequested`, as in an embedding application. */

@@ -24,6 +24,8 @@ export class PluginSource extends Context.Tag("chela/PluginSource")<
       readonly workspaceDir: string;
       readonly configFile: string | undefined;
     }) => Effect.Effect<Discovery, ConfigError>;
+    /** As `ConfigSource.stamp`, of the record of what is installed. */
+    readonly stamp?: () => string;
     /** The embedding application's own tools. */
     readonly applicationTools: ReadonlyArray<AnyAgentTool>;
   }

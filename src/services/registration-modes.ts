@@ -4,7 +4,7 @@ import type * as Scope from "effect/Scope";
 import type { Diagnostic } from "../domain/diagnostics/diagnostic.js";
 import type { CatalogEntry } from "../domain/plugins/catalog.js";
 import type { Pass } from "../domain/registrations/modes.js";
-import type { Report, Snapshot } from "../domain/registrations/snapshot.js";
+import type { LoadOutcome, Report, Snapshot } from "../domain/registrations/snapshot.js";
 
 /**
  * Loads plugins in a registration mode. Each load is a new generation with its own modules, which lives as long as the
@@ -13,10 +13,9 @@ import type { Report, Snapshot } from "../domain/registrations/snapshot.js";
 export class RegistrationModes extends Context.Tag("chela/RegistrationModes")<
   RegistrationModes,
   {
-    /**
-     * `before`, with one more plugin: all that it registered, or nothing if it failed. `report` also hears what the
-     * plugin does wrong later, such as registering late.
-     */
+    /** Imports one plugin and has it register. `report` also hears what it does wrong later, such as registering late. */
+    readonly load: (plugin: CatalogEntry, pass: Pass, report: Report) => Effect.Effect<LoadOutcome, never, Scope.Scope>;
+    /** Loads and commits: `before`, with all that the plugin registered, or nothing if it failed. */
     readonly extend: (
       before: Snapshot,
       plugin: CatalogEntry,

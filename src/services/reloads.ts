@@ -1,6 +1,7 @@
 import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type { ConfigError, HostUnavailable, ReloadFailed } from "../domain/errors.js";
+import type { ConfigDocument } from "./config-source.js";
 
 export interface ReloadResult {
   readonly operationId: string;
@@ -23,5 +24,7 @@ export class Reloads extends Context.Tag("chela/Reloads")<
     readonly apply: (
       pluginIds?: ReadonlyArray<string>,
     ) => Effect.Effect<ReloadResult, ConfigError | ReloadFailed | HostUnavailable>;
+    /** The last config that was in force as a whole, with no restart owed for any of it. */
+    readonly lastSound: () => ConfigDocument;
   }
 >() {}

@@ -16,8 +16,8 @@ export class Reporter extends Context.Tag("chela/Reporter")<
     /** For a passing one, such as a handler that threw: it is logged every time, and not kept. */
     readonly incident: (diagnostic: Diagnostic, stack?: string) => void;
     readonly diagnostics: () => ReadonlyArray<Diagnostic>;
-    /** Drops the kept diagnostics that a reload has outdated. */
-    readonly forget: (stale: (diagnostic: Diagnostic) => boolean) => void;
+    /** Puts `found` in the place of the kept diagnostics that are `stale`. One that stands is not logged again. */
+    readonly revise: (stale: (diagnostic: Diagnostic) => boolean, found?: ReadonlyArray<Diagnostic>) => void;
     /** Makes a secret known. */
     readonly conceal: (secret: string) => void;
     readonly redact: (text: string) => string;

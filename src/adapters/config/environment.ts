@@ -1,4 +1,4 @@
-import { homedir } from "node:os";
+import { homedir, hostname } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import * as Layer from "effect/Layer";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
@@ -44,6 +44,7 @@ export const environmentLayer = (options: ConfigOptions): Layer.Layer<Environmen
     return {
       variables,
       stateDir: resolveStateDir(options),
+      machineName: hostname(),
       configDir: file ? dirname(file.path) : process.cwd(),
       resolvePath: pathResolver(variables),
     };

@@ -76,6 +76,7 @@ export const expandIncludes = (
   file: string,
   document: Json5Document,
   variables: Variables,
+  beforeReading?: (file: string) => void,
 ): Either.Either<Sourced, ConfigError> => {
   const roots = [dirname(file), ...(variables.OPENCLAW_INCLUDE_ROOTS?.split(delimiter).filter(isAbsolute) ?? [])];
   const invalid = (source: Source, path: Path, message: string, fix: string) =>
@@ -88,6 +89,7 @@ export const expandIncludes = (
     if (name.includes("\0") || Math.max(name.length, target.length) > MAX_PATH_LENGTH) {
       return refuse(`The path has a NUL or over ${MAX_PATH_LENGTH} characters.`, "Correct the path.");
     }
+    beforeReading?.(target);
     const read = readJson5File(target, LIMITS);
     if (Either.isLeft(read) && read.left.kind === "missing") {
       const message = `The included file ${target} does not exist.`;

@@ -10,6 +10,7 @@ import { MAX_DEPTH } from "../json5/read.js";
 import { type ConfigFile, type ConfigOptions, resolveConfigFile } from "./environment.js";
 import { configError, notAnObject, readConfigFile } from "./files.js";
 import { expandIncludes, hasInclude, locateIn } from "./includes.js";
+import { Stamps } from "./stamps.js";
 import { writeConfig } from "./write.js";
 
 const snapshot = (config: unknown): Either.Either<OpenClawConfig, ConfigError> => {
@@ -35,18 +36,22 @@ const objectSource = (config: unknown, variables: Variables): ConfigSource["Type
     }),
 });
 
-const readDocument = (file: ConfigFile, variables: Variables): Either.Either<ConfigDocument, ConfigError> =>
-  Either.gen(function* () {
-    const sourced = yield* expandIncludes(file.path, yield* readConfigFile(file), variables);
-    if (!isRecord(sourced.value)) return yield* Either.left(notAnObject(sourced.where()));
-    return { ...fillReferences(sourced.value, variables), locate: (path) => locateIn(sourced, path) };
-  });
-
-const fileSource = (file: ConfigFile, variables: Variables): ConfigSource["Type"] => ({
-  file: file.path,
-  read: Effect.suspend(() => readDocument(file, variables)),
-  write: (before, after) => Effect.suspend(() => writeConfig(file, before, after, variables)),
-});
+const fileSource = (file: ConfigFile, variables: Variables): ConfigSource["Type"] => {
+  const { note, stamp } = new Stamps();
+  const read = (): Either.Either<ConfigDocument, ConfigError> =>
+    Either.gen(function* () {
+      note(file.path);
+      const sourced = yield* expandIncludes(file.path, yield* readConfigFile(file), variables, note);
+      if (!isRecord(sourced.value)) return yield* Either.left(notAnObject(sourced.where()));
+      return { ...fillReferences(sourced.value, variables), locate: (path) => locateIn(sourced, path) };
+    });
+  return {
+    file: file.path,
+    read: Effect.suspend(read),
+    stamp,
+    write: (before, after) => Effect.suspend(() => writeConfig(file, before, after, variables)),
+  };
+};
 
 /** A file is read afresh each time. An object is copied once, when the layer is built. */
 export const configSourceLayer = (options: ConfigOptions): Layer.Layer<ConfigSource> =>

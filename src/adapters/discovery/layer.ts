@@ -13,6 +13,8 @@ import type { Candidate, Origin } from "../../domain/plugins/candidate.js";
 import { isLeftover, SCRIPT_EXTENSIONS } from "../../domain/plugins/package-entries.js";
 import { Environment } from "../../services/environment.js";
 import { PluginSource } from "../../services/plugin-source.js";
+import { Stamps } from "../config/stamps.js";
+import { recordsFile } from "../installs/layout.js";
 import { readInstalls } from "../installs/records-file.js";
 import { holdInstall } from "../installs/retention.js";
 import { type InlinePlugin, inlineCandidate } from "./inline-plugin.js";
@@ -99,8 +101,12 @@ export const pluginSourceLayer = ({
         );
       };
 
+      const { note, stamp } = new Stamps();
+      note(recordsFile(stateDir));
+
       return {
         applicationTools: tools,
+        stamp,
         discover: ({ paths, workspaceDir, configFile }) =>
           Effect.gen(function* () {
             const named = (yield* Either.all(plugins.map(handedIn))).flat();

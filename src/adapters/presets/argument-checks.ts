@@ -79,6 +79,7 @@ export const check = {
     event: object(),
     context: optional(object()),
   }),
+  reload: configCheck({ ids: listOf(text) }),
   list: callCheck({ caller: object(caller) }),
   invoke: callCheck({
     name: string,

@@ -1,7 +1,9 @@
+import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { ConfigError, StartupError } from "../../domain/errors.js";
 import { catalogLayer, hostLayerIn } from "../../layers/host.js";
 import type { CatalogServices, HostServices, Ports } from "../../services/all.js";
+import { type ConfigDocument, ConfigSource } from "../../services/config-source.js";
 import { type HostOptions, nodePorts } from "./node.js";
 
 export type { CatalogServices };
@@ -13,3 +15,27 @@ export const catalogHost = (options: HostOptions): Layer.Layer<CatalogServices |
 /** For commands that list or run tools, and then exit. */
 export const toolHost = (options: HostOptions): Layer.Layer<HostServices | Ports, StartupError> =>
   Layer.provideMerge(hostLayerIn("tool-discovery"), nodePorts(options));
+
+/** Its first reading is `first`, and later ones are of the file. */
+const startingFrom = (first: ConfigDocument): Layer.Layer<ConfigSource, never, ConfigSource> =>
+  Layer.effect(
+    ConfigSource,
+    Effect.map(ConfigSource, (source) => {
+      const readings = [first];
+      const read = Effect.flatMap(Effect.either(source.read), (fromFile) => {
+        const given = readings.pop();
+        return given ? Effect.succeed(given) : fromFile;
+      });
+      return { ...source, read };
+    }),
+  );
+
+/** For `gateway run`, which listens while slow services start. It starts from `config`, if given, whatever the file holds. */
+export const gatewayHost = (
+  options: HostOptions,
+  config?: ConfigDocument,
+): Layer.Layer<HostServices | Ports, StartupError> =>
+  Layer.provideMerge(
+    hostLayerIn("full"),
+    config ? Layer.provideMerge(startingFrom(config), nodePorts(options)) : nodePorts(options),
+  );

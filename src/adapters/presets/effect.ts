@@ -6,6 +6,7 @@ export { HookDecisions } from "../../services/hook-decisions.js";
 export { LogSink } from "../../services/log-sink.js";
 export { PluginStatus } from "../../services/plugin-status.js";
 export { RegistrationModes } from "../../services/registration-modes.js";
+export { Reloads } from "../../services/reloads.js";
 export { Secrets } from "../../services/secrets.js";
 export { Tools } from "../../services/tools.js";
 export { serveGateway } from "../http/gateway.js";

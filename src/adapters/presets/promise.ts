@@ -10,7 +10,9 @@ import type { PluginRecord, PluginReport } from "../../domain/reports/plugin-rep
 import type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";
 import { Activity } from "../../services/activity.js";
 import { HookDecisions } from "../../services/hook-decisions.js";
+import { Lifecycle } from "../../services/lifecycle.js";
 import { PluginStatus } from "../../services/plugin-status.js";
+import { type ReloadResult, Reloads } from "../../services/reloads.js";
 import { Tools } from "../../services/tools.js";
 import type { Gateway, GatewayOptions } from "../http/gateway.js";
 import { check } from "./argument-checks.js";
@@ -41,18 +43,23 @@ export interface Host extends AsyncDisposable {
   readonly plugins: {
     list(): Promise<ReadonlyArray<PluginRecord>>;
     inspect(id: string): Promise<PluginReport | undefined>;
+    /**
+     * Reads the config and the plugins on disk again, and acts on what changed. The plugins that are named are loaded
+     * afresh in any case. It rejects if one of them cannot be, and that plugin then serves as it did.
+     */
+    reload(...ids: ReadonlyArray<string>): Promise<ReloadResult>;
     /** What the loaded plugins passed to one `api` method, inactive registrations included. */
     readonly registrations: PluginStatus["Type"]["registrations"];
   };
   /** All that was refused, is inactive or is amiss, each with its fix. */
   diagnostics(): Promise<ReadonlyArray<Diagnostic>>;
-  /** Serves the host over HTTP until it closes. Nothing listens unless this is called. */
+  /** Serves the host over HTTP and WebSocket until it closes, and watches its config. Nothing listens unless this is called. */
   listen(options?: GatewayOptions): Promise<Gateway>;
-  /** Waits a short while for calls under way, then aborts them. It may be called more than once. */
+  /** Drains the calls under way, aborts what is left, and stops the services. It may be called more than once. */
   close(): Promise<void>;
 }
 
-/** Loads the plugins, and resolves once they can be called. */
+/** Loads the plugins, and resolves once their services have started. */
 export const createHost = async (options: HostOptions = {}): Promise<Host> => {
   check.createHost(options);
   const scope = Effect.runSync(Scope.make());
@@ -65,7 +72,7 @@ export const createHost = async (options: HostOptions = {}): Promise<Host> => {
 
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => {
-    closing ??= settle(Effect.zipRight(activity.beginClosing, closeScope));
+    closing ??= settle(Effect.zipRight(Context.get(services, Lifecycle).beginStop(), closeScope));
     return closing;
   };
 
@@ -89,6 +96,10 @@ export const createHost = async (options: HostOptions = {}): Promise<Host> => {
     plugins: {
       list: () => settle(status.list),
       inspect: (id) => settle(status.inspect(id)),
+      reload: async (...ids) => {
+        check.reload(ids);
+        return settle(Context.get(services, Reloads).apply(ids));
+      },
       registrations: status.registrations,
     },
     diagnostics: () => settle(status.diagnostics),

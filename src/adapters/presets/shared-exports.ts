@@ -9,6 +9,7 @@ export {
   HookError,
   HostUnavailable,
   InvalidToolCall,
+  ReloadFailed,
   RequiredPluginError,
   type StartupError,
   ToolBlocked,
@@ -18,6 +19,7 @@ export {
 } from "../../domain/errors.js";
 export type { PluginRecord, PluginReport } from "../../domain/reports/plugin-report.js";
 export type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";
+export type { ReloadResult } from "../../services/reloads.js";
 export type { PluginInput } from "../discovery/layer.js";
 export type { Gateway, GatewayOptions } from "../http/gateway.js";
 export type { HostOptions } from "./node.js";

@@ -13,10 +13,14 @@ export interface OpenClawPluginServiceContext {
   stateDir: string;
   logger: PluginLogger;
   gatewayEvents?: { emit(name: string, payload: JsonValue, options: { scope: OperatorScope }): void };
+  /** For faults after `start` has ended. One that stands is among the plugin's diagnostics. */
+  serviceHealth?: { reportFailure(error: unknown): void; clearFailure(): void };
 }
 
 export interface OpenClawPluginService {
   id: string;
+  /** A change under one of these config paths reloads the plugin. */
+  reload?: { configPrefixes: readonly string[] };
   start(context: OpenClawPluginServiceContext): Awaitable<void>;
   stop?(context: OpenClawPluginServiceContext): Awaitable<void>;
 }

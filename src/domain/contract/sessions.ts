@@ -128,5 +128,12 @@ export interface GroupedApi {
   };
   agent: { events: From<"registerAgentEventSubscription" | "emitAgentEvent"> };
   runContext: From<"setRunContext" | "getRunContext" | "clearRunContext">;
-  lifecycle: From<"registerRuntimeLifecycle">;
+  lifecycle: From<"registerRuntimeLifecycle"> & InstanceLifecycle;
+}
+
+/** The end of one load of a plugin: at a reload, when it is disabled, or when the host closes. */
+export interface InstanceLifecycle {
+  readonly signal: AbortSignal;
+  /** Callbacks run once, the last one first. It gives the way to take one back. */
+  onDispose(dispose: () => Awaitable<void>): () => void;
 }

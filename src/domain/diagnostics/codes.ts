@@ -109,6 +109,23 @@ export const codes = {
     "Make the call again, or raise `gateway.drainTimeoutMs`.",
   ],
   suspension_conflict: ["Another suspension holds the gateway.", "Wait for it to be resumed or to expire."],
+  service_failed: [
+    "A service, an advertisement or a clean-up threw, ran out of time or reported a failure.",
+    "See the position given, then reload the plugin.",
+  ],
+  service_event_invalid: [
+    "A service emitted an event with a bad name, scope or payload, or after it had stopped.",
+    "Correct the call that the message names.",
+  ],
+  reload_failed: [
+    "A plugin's new code or config could not be put in force. What was serving still is.",
+    "Mend what the message names, and reload again.",
+  ],
+  reload_loop: [
+    "A plugin edits the config each time it is reloaded, so its last edit was not acted on.",
+    "Mend the plugin, or give that key a `noopPrefixes` rule.",
+  ],
+  restart_required: ["A changed config key takes effect only at a restart.", "Restart the gateway."],
   ...approvalCodes,
   ...installCodes,
   ...setupCodes,

@@ -1,4 +1,5 @@
 import type { Problem } from "../diagnostics/diagnostic.js";
+import type { Owner } from "../plugins/owner.js";
 import type { DuplicateRule, Method, Registration } from "./row.js";
 import { rowFor } from "./table.js";
 
@@ -12,6 +13,10 @@ export const registered = <M extends Method>(registry: Registry, method: M): Rea
 
 export const registeredBy = (registry: Registry, pluginId: string): ReadonlyArray<Registration> =>
   [...registry.values()].flatMap((list) => list.filter(({ owner }) => owner.id === pluginId));
+
+/** The part of a registry that is one generation's. */
+export const ownedBy = (registry: Registry, owner: Owner): Registry =>
+  new Map([...registry].map(([method, list]) => [method, list.filter((entry) => entry.owner === owner)]));
 
 /** Works something out from a registry once, and again only when the registry has been replaced. */
 export const perRegistry = <A>(derive: (registry: Registry) => A): ((registry: Registry) => A) => {

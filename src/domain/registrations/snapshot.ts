@@ -2,17 +2,46 @@ import type { Diagnostic, Problem } from "../diagnostics/diagnostic.js";
 import type { CatalogEntry } from "../plugins/catalog.js";
 import type { Owner } from "../plugins/owner.js";
 import { emptyRegistry, type Registry } from "./registry.js";
+import type { Method, Registration } from "./row.js";
+
+/** What a plugin registers is collected here, and takes effect only if `register` ends well. */
+export interface Draft {
+  readonly registrations: Registration[];
+  /** Warnings that hold if the plugin does load. */
+  readonly caveats: Diagnostic[];
+  /** The methods by which it tried to guard tool calls, whatever came of that. */
+  readonly guards: Set<Method>;
+  /** A guard that was refused. */
+  refusedGuard?: Problem;
+  open: boolean;
+}
+
+export const emptyDraft = (): Draft => ({ registrations: [], caveats: [], guards: new Set(), open: true });
+
+/** What a generation has asked to have done at its end, through `api.lifecycle`. */
+export interface Disposers {
+  readonly isEmpty: () => boolean;
+  /** Aborts its signal, and gives the callbacks in the order in which to run them. Each is given once. */
+  readonly take: () => ReadonlyArray<() => unknown>;
+  /** For a generation that has to serve again: its signal is a new one from now on. */
+  readonly renew: () => void;
+}
+
+export interface Loaded {
+  readonly status: "loaded";
+  readonly owner: Owner;
+  readonly draft: Draft;
+  readonly pluginConfig: Record<string, unknown>;
+  readonly disposers: Disposers;
+  /** The plugin's files that were evaluated. */
+  readonly files: ReadonlyArray<string>;
+  /** Set by the commit: a gate that it was meant to keep is not kept. */
+  readonly unguarded?: Problem;
+}
 
 /** What came of loading one plugin. */
 export type LoadOutcome =
-  | {
-      readonly status: "loaded";
-      readonly owner: Owner;
-      /** The plugin's files that were evaluated. */
-      readonly files: ReadonlyArray<string>;
-      /** It loaded, but a gate that it was meant to keep is not kept. */
-      readonly unguarded?: Problem;
-    }
+  | Loaded
   | { readonly status: "error"; readonly problem: Problem }
   /** Its entry showed it to be a memory plugin, and the slot is another's. */
   | { readonly status: "disabled"; readonly reason: string; readonly fix: string };

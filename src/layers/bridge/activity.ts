@@ -143,6 +143,7 @@ export const activityLayer: Layer.Layer<Activity, never, HostConfig> = Layer.sco
       hold: (kind, generation, cut) => ledger.add({ kind, generation, cut }),
       isBusy: (generation) => ledger.isBusy((work) => work.generation === generation),
       background: (work) => void fork(counted("background", Effect.ignore(work))),
+      idle: ledger.idle(everything),
       census: () => {
         const count = (kind: Kind): number => ledger.count((work) => work.kind === kind);
         return { request: count("request"), detached: count("detached"), background: count("background") };

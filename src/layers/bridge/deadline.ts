@@ -7,4 +7,8 @@ import type * as Option from "effect/Option";
  * interrupting, and a finalizer's fiber is past that.
  */
 export const within = <A, E>(ms: number, work: Effect.Effect<A, E>): Effect.Effect<Option.Option<A>, E> =>
-  work.pipe(Effect.timeoutOption(ms), Effect.interruptible, Effect.forkDaemon, Effect.flatMap(Fiber.join));
+  Effect.acquireUseRelease(
+    work.pipe(Effect.timeoutOption(ms), Effect.interruptible, Effect.forkDaemon),
+    Fiber.join,
+    Fiber.interrupt,
+  );

@@ -6,25 +6,12 @@ import { mayWritePrompt, type Owner } from "../../domain/plugins/owner.js";
 import { actions } from "../../domain/registrations/actions.js";
 import { guessLabel, inactiveProblem, judge } from "../../domain/registrations/judge.js";
 import type { Pass } from "../../domain/registrations/modes.js";
-import type { Group, Method, Registration } from "../../domain/registrations/row.js";
-import type { Report } from "../../domain/registrations/snapshot.js";
+import type { Group, Method } from "../../domain/registrations/row.js";
+import type { Draft, Report } from "../../domain/registrations/snapshot.js";
 import { methods, rowFor } from "../../domain/registrations/table.js";
+import type { Disposal } from "./disposal.js";
 import type { Misses } from "./misses.js";
 import { plainError } from "./plugin-call.js";
-
-/** What a plugin registers is collected here, and takes effect only if `register` ends well. */
-export interface Draft {
-  readonly registrations: Registration[];
-  /** Warnings that hold if the plugin does load. */
-  readonly caveats: Diagnostic[];
-  /** The methods by which it tried to guard tool calls, whatever came of that. */
-  readonly guards: Set<Method>;
-  /** A guard that was refused. */
-  refusedGuard?: Problem;
-  open: boolean;
-}
-
-export const emptyDraft = (): Draft => ({ registrations: [], caveats: [], guards: new Set(), open: true });
 
 const LATE: Problem = {
   code: "registration_late",
@@ -41,7 +28,7 @@ export const buildApi = (
   fields: PluginFields,
   draft: Draft,
   report: Report,
-  misses: Misses,
+  { misses, disposal }: { readonly misses: Misses; readonly disposal: Disposal },
 ): OpenClawPluginApi => {
   const reportHere = (level: Diagnostic["level"], problem: Problem, label: string): Problem => {
     const located = { ...problem, location: owner.explain(new Error()).location };
@@ -85,7 +72,7 @@ export const buildApi = (
       return (refuse as Member)(problem.message, ...args);
     };
 
-  const api: Record<string, unknown> = { ...fields };
+  const api: Record<string, unknown> = { ...fields, lifecycle: misses.watch(disposal.forPlugin(), "api.lifecycle") };
   const add = (name: string, member: Member, group: Group | undefined): void => {
     api[name] = member;
     let holder = api;

@@ -16,6 +16,7 @@ export const hostConfigLayer: Layer.Layer<HostConfig, ConfigError, ConfigSource 
     const reread = Effect.flatMap(source.read, (document) => understand(document, environment));
     let revision = yield* reread;
     let closed = false;
+    let edits = 0;
     yield* Effect.addFinalizer(() =>
       Effect.sync(() => {
         closed = true;
@@ -75,6 +76,7 @@ export const hostConfigLayer: Layer.Layer<HostConfig, ConfigError, ConfigSource 
       },
       current,
       reveal,
+      edits: () => edits,
       update: (edit) =>
         editing.withPermits(1)(
           Effect.gen(function* () {
@@ -84,6 +86,7 @@ export const hostConfigLayer: Layer.Layer<HostConfig, ConfigError, ConfigSource 
             yield* checkEdit(before, after);
             yield* source.write(before, after);
             store(after);
+            edits += 1;
             return current();
           }),
         ),

@@ -1,4 +1,154 @@
+import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { Reloads } from "../../services/reloads.js";
+import { changedPaths, formatPath, getIn, type Path, sameData } from "../../domain/data.js";
+import {
+  about,
+  type Diagnostic,
+  locatedMessage,
+  type Problem,
+  problemOf,
+} from "../../domain/diagnostics/diagnostic.js";
+import { ConfigError, ReloadFailed } from "../../domain/errors.js";
+import type { Catalog, CatalogEntry } from "../../domain/plugins/catalog.js";
+import { reasonNotToRun } from "../../domain/plugins/startup.js";
+import { needsRestart, rulesIn } from "../../domain/reload/classes.js";
+import { planReload, whyNotLoadable } from "../../domain/reload/plan.js";
+import { Activity } from "../../services/activity.js";
+import { HostConfig, type Revision } from "../../services/host-config.js";
+import { PluginCatalog } from "../../services/plugin-catalog.js";
+import { Plugins } from "../../services/plugins.js";
+import { type ReloadResult, Reloads } from "../../services/reloads.js";
+import { Reporter } from "../../services/reporter.js";
+import { SetupPass } from "../../services/setup-pass.js";
+import { Telemetry } from "../../services/telemetry.js";
+import { onBehalfOf } from "../bridge/host-work.js";
 
-export const reloadsLayer = Layer.succeed(Reloads, {} as Reloads["Type"]);
+const notApplied = (problem: Problem): Diagnostic => ({
+  ...problemOf(problem),
+  level: "error",
+  message: `The changed config is not in force: ${problem.message}`,
+});
+
+const notReplaced = (plugin: CatalogEntry, problem: Problem): Diagnostic =>
+  about(plugin, "error", {
+    code: "reload_failed",
+    message: `Not reloaded, so it serves as it was: ${locatedMessage(problem)}`,
+    fix: problem.fix,
+  });
+
+const restartOwed = (paths: ReadonlyArray<Path>): Diagnostic => ({
+  level: "warn",
+  code: "restart_required",
+  message: `These changes take effect at a restart: ${paths.slice(0, 10).map(formatPath).join(", ")}.`,
+  fix: "Restart the gateway.",
+});
+
+export const reloadsLayer: Layer.Layer<
+  Reloads,
+  never,
+  Activity | HostConfig | PluginCatalog | Plugins | Reporter | SetupPass | Telemetry
+> = Layer.scoped(
+  Reloads,
+  Effect.gen(function* () {
+    const activity = yield* Activity;
+    const config = yield* HostConfig;
+    const catalog = yield* PluginCatalog;
+    const plugins = yield* Plugins;
+    const reporter = yield* Reporter;
+    const setup = yield* SetupPass;
+    const telemetry = yield* Telemetry;
+    const scope = yield* Effect.scope;
+    const reloading = yield* Effect.makeSemaphore(1);
+    const atStart = config.revision.value;
+    let lastSound = config.revision;
+    let awaitingRestart: ReadonlyArray<Path> = [];
+    let generation = 1;
+
+    /** Each reload's diagnostics take the place of the last one's. */
+    let standing = catalog.diagnostics;
+    const tell = (found: ReadonlyArray<Diagnostic>): void => {
+      const told = new Set(standing.map(({ message }) => reporter.redact(message)));
+      reporter.revise(({ message }) => told.has(message), found);
+      standing = found;
+    };
+
+    /** A config that a start would refuse is refused here too, whole. */
+    const read = Effect.gen(function* () {
+      const revision = yield* config.reread;
+      const prepared = yield* setup.run({ revision, catalog: yield* catalog.survey(revision) });
+      const refusal = reasonNotToRun(prepared.revision, prepared.catalog);
+      return refusal ? yield* ConfigError.from(refusal) : prepared;
+    });
+
+    const adopt = (revision: Revision, found: Catalog): void => {
+      const rules = rulesIn(plugins.current().registry);
+      const everything = revision.settings.gateway?.reload?.mode === "restart";
+      const owed = changedPaths(config.revision.value, revision.value).filter(
+        (path) => everything || needsRestart(path, rules),
+      );
+      // A change that has been taken back is owed nothing.
+      awaitingRestart = [
+        ...new Map([...awaitingRestart, ...owed].map((path) => [formatPath(path), path])).values(),
+      ].filter((path) => !sameData(getIn(atStart, path), getIn(revision.value, path)));
+      if (awaitingRestart.length === 0) lastSound = revision;
+      config.adopt(revision);
+      catalog.adopt(found);
+    };
+
+    const reload = (forced: ReadonlyArray<string>) =>
+      Effect.gen(function* () {
+        yield* plugins.started;
+        const prepared = yield* Effect.tapError(read, (error) =>
+          Effect.sync(() => tell([...catalog.diagnostics, notApplied(error)])),
+        );
+        adopt(prepared.revision, prepared.catalog);
+        yield* telemetry.followConfig;
+        const enabled = catalog.plugins.filter(({ enablement }) => enablement.enabled);
+        yield* plugins.expect(enabled);
+
+        const found = [...catalog.diagnostics, ...(awaitingRestart.length > 0 ? [restartOwed(awaitingRestart)] : [])];
+        const problems = new Map(forced.map((id) => [id, whyNotLoadable(catalog.plugins, id)]));
+        const pluginIds: string[] = [];
+        const say = (message: string): void => reporter.log({ level: "info", source: "gateway", message });
+        for (const step of planReload(
+          plugins.current(),
+          plugins.tried(),
+          { enabled, config: config.revision.value },
+          forced,
+        )) {
+          if ("unload" in step) {
+            yield* plugins.unload(step.unload);
+            pluginIds.push(step.unload);
+            say(`Unloaded the plugin ${step.unload}.`);
+            continue;
+          }
+          const { id } = step.load;
+          const wasServing = plugins.current().outcomes.get(id)?.status === "loaded";
+          const end = telemetry.begin("reload", id, id);
+          const problem = yield* plugins.load(step.load);
+          end?.(problem ? "error" : "ok");
+          problems.set(id, problem);
+          if (problem && wasServing) found.push(notReplaced(step.load, problem));
+          if (problem) continue;
+          pluginIds.push(id);
+          say(`${wasServing ? "Reloaded" : "Loaded"} the plugin ${id}.`);
+        }
+        tell(found);
+        if (pluginIds.length > 0) generation += 1;
+
+        for (const pluginId of forced) {
+          const problem = problems.get(pluginId);
+          if (!problem) continue;
+          const message = `The plugin "${pluginId}" was not reloaded: ${locatedMessage(problem)}`;
+          return yield* new ReloadFailed({ ...problemOf(problem), message, pluginId });
+        }
+        const restartRequired = awaitingRestart.length > 0;
+        return { operationId: crypto.randomUUID(), generation, pluginIds, restartRequired } satisfies ReloadResult;
+      });
+
+    return {
+      apply: (pluginIds = []) => activity.admit(onBehalfOf(scope, reloading.withPermits(1)(reload(pluginIds)))),
+      lastSound: () => lastSound,
+    };
+  }),
+);

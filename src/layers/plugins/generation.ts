@@ -15,8 +15,10 @@ import type { HostConfig } from "../../services/host-config.js";
 import { LateRoutes } from "../../services/late-routes.js";
 import { ModuleLoader, type ModuleSpace, type SdkObserver } from "../../services/module-loader.js";
 import type { Processes } from "../../services/processes.js";
-import type { Reporter } from "../../services/reporter.js";
+import { Reporter } from "../../services/reporter.js";
 import { runDetached } from "../bridge/detached-work.js";
+import { Disposal } from "../bridge/disposal.js";
+import { dispose } from "../bridge/life-step.js";
 import { Misses } from "../bridge/misses.js";
 import { makeRuntimeMaker } from "../bridge/plugin-runtime.js";
 
@@ -25,6 +27,7 @@ export interface Generation {
   readonly space: ModuleSpace;
   readonly runtime: PluginRuntime;
   readonly misses: Misses;
+  readonly disposal: Disposal;
   readonly explain: (thrown: unknown) => Fault;
   /** The entry has the last word on a plugin's name, version and description. */
   readonly ownerFor: (definition: OpenClawPluginDefinition, kinds: ReadonlyArray<PluginKind>) => Owner;
@@ -56,6 +59,7 @@ export const makeGenerationOpener: Effect.Effect<
   const loader = yield* ModuleLoader;
   const activity = yield* Activity;
   const lateRoutes = yield* LateRoutes;
+  const reporter = yield* Reporter;
   const makeRuntime = yield* makeRuntimeMaker;
   const stores = new Map<unknown, unknown>();
 
@@ -82,10 +86,13 @@ export const makeGenerationOpener: Effect.Effect<
         ...space.trace(thrown),
         message: messageOf(thrown) + misses.hintFor(thrown),
       });
+      const disposal = new Disposal();
+      yield* Effect.addFinalizer(() => dispose(reporter, { id, source: plugin.source, launch, explain }, disposal));
       return {
         space,
         runtime,
         misses,
+        disposal,
         explain,
         ownerFor: (definition, kinds) => ({
           id,

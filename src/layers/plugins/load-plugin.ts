@@ -11,29 +11,25 @@ import { checkEntryId, type Entry, findEntry, registerFields, settleKinds } from
 import type { Owner } from "../../domain/plugins/owner.js";
 import { type Pass, passes } from "../../domain/registrations/modes.js";
 import { notPortable } from "../../domain/registrations/row.js";
-import type { LoadOutcome, Report } from "../../domain/registrations/snapshot.js";
+import { type Draft, emptyDraft, type LoadOutcome, type Report } from "../../domain/registrations/snapshot.js";
 import { messageOf } from "../../domain/text.js";
 import { Environment } from "../../services/environment.js";
 import { HostConfig } from "../../services/host-config.js";
 import { PluginCatalog } from "../../services/plugin-catalog.js";
 import { Reporter } from "../../services/reporter.js";
-import { buildApi, type Draft, emptyDraft } from "../bridge/plugin-api.js";
+import { buildApi } from "../bridge/plugin-api.js";
 import { ignoreRejection, isThenable } from "../bridge/plugin-call.js";
 import { type Generation, type GenerationNeeds, makeGenerationOpener } from "./generation.js";
 
 const IMPORT_TIMEOUT_MS = 60_000;
 const REGISTER_TIMEOUT_MS = 10_000;
 
-/** A plugin that has been imported and has registered, with nothing committed yet. */
-export type Loaded =
-  | { readonly status: "drafted"; readonly owner: Owner; readonly draft: Draft; readonly files: ReadonlyArray<string> }
-  | Extract<LoadOutcome, { status: "disabled" }>;
-
+/** Imports a plugin and has it register. Nothing is committed. */
 export type PluginLoader = (
   plugin: CatalogEntry,
   pass: Pass,
   report: Report,
-) => Effect.Effect<Loaded, PluginError, Scope.Scope>;
+) => Effect.Effect<LoadOutcome, PluginError, Scope.Scope>;
 
 const IDLE: Entry = { definition: {}, register: () => {}, legacy: false };
 
@@ -174,7 +170,7 @@ export const makePluginLoader: Effect.Effect<PluginLoader, never, GenerationNeed
 
         const owner = generation.ownerFor(definition, kinds);
         const fields = fieldsFor(plugin, owner, pass, generation.runtime, pluginConfig);
-        const api = buildApi(owner, pass, fields, draft, report, generation.misses);
+        const api = buildApi(owner, pass, fields, draft, report, generation);
         yield* Effect.forEach(entries, (entry) => register(plugin, generation, owner, entry, api, draft)).pipe(
           Effect.ensuring(
             Effect.sync(() => {
@@ -182,7 +178,8 @@ export const makePluginLoader: Effect.Effect<PluginLoader, never, GenerationNeed
             }),
           ),
         );
-        return { status: "drafted", owner, draft, files: generation.space.files() } as const;
+        const { space, disposal } = generation;
+        return { status: "loaded", owner, draft, pluginConfig, disposers: disposal, files: space.files() } as const;
       }).pipe(
         // A plugin's getter can throw wherever its objects are read.
         Effect.catchAllDefect((defect) =>

@@ -1,100 +1,139 @@
 import * as Effect from "effect/Effect";
-import * as Exit from "effect/Exit";
 import * as Fiber from "effect/Fiber";
 import * as Layer from "effect/Layer";
-import * as Scope from "effect/Scope";
-import { about } from "../../domain/diagnostics/diagnostic.js";
-import { ConfigError, HostUnavailable, RequiredPluginError, type StartupError } from "../../domain/errors.js";
+import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import type { RequiredPluginError, StartupError } from "../../domain/errors.js";
 import { isNeeded, type Need } from "../../domain/plugins/activation.js";
-import { absentRequired, type CatalogEntry } from "../../domain/plugins/catalog.js";
-import { reasonToStop, type Snapshot, withOutcome } from "../../domain/registrations/snapshot.js";
+import type { CatalogEntry } from "../../domain/plugins/catalog.js";
+import { reasonNotToRun } from "../../domain/plugins/startup.js";
+import { reasonToStop, type Snapshot } from "../../domain/registrations/snapshot.js";
 import { withApplicationTools } from "../../domain/tools/application.js";
+import { Activity } from "../../services/activity.js";
 import { HostConfig } from "../../services/host-config.js";
 import { PluginCatalog } from "../../services/plugin-catalog.js";
 import { PluginSource } from "../../services/plugin-source.js";
 import { Plugins } from "../../services/plugins.js";
-import { RegistrationModes } from "../../services/registration-modes.js";
 import { Reporter } from "../../services/reporter.js";
-import { Telemetry } from "../../services/telemetry.js";
+import { SetupPass } from "../../services/setup-pass.js";
+import { onBehalfOf } from "../bridge/host-work.js";
+import { LiveSet, type Member } from "./live-set.js";
+import { type LiveMode, type MemberNeeds, makeMemberLoader } from "./member.js";
+import { Swaps } from "./swap.js";
 
-/** A host that stays up loads in `full`. A command that only lists or runs tools loads in `tool-discovery`. */
-export type LiveMode = "full" | "tool-discovery";
+/** Settles the config and the catalog that the host starts from. */
+const prepare = Effect.gen(function* () {
+  const config = yield* HostConfig;
+  const catalog = yield* PluginCatalog;
+  const found = { plugins: catalog.plugins, diagnostics: catalog.diagnostics };
+  const prepared = yield* (yield* SetupPass).run({ revision: config.revision, catalog: found });
+  const refusal = reasonNotToRun(prepared.revision, prepared.catalog);
+  if (refusal) return yield* refusal;
+  if (prepared.revision !== config.revision) config.adopt(prepared.revision);
+  catalog.adopt(prepared.catalog);
+  catalog.diagnostics.forEach((yield* Reporter).report);
+});
 
 export const pluginsLayer = (
   mode: LiveMode,
-): Layer.Layer<
-  Plugins,
-  StartupError,
-  HostConfig | PluginCatalog | PluginSource | RegistrationModes | Reporter | Telemetry
-> =>
+): Layer.Layer<Plugins, StartupError, Activity | MemberNeeds | PluginCatalog | PluginSource | SetupPass> =>
   Layer.scoped(
     Plugins,
     Effect.gen(function* () {
-      const config = yield* HostConfig;
+      const activity = yield* Activity;
       const catalog = yield* PluginCatalog;
-      const modes = yield* RegistrationModes;
-      const { report } = yield* Reporter;
-      const telemetry = yield* Telemetry;
-      const { applicationTools } = yield* PluginSource;
+      const loadMember = yield* makeMemberLoader(mode);
       const scope = yield* Effect.scope;
       const loading = yield* Effect.makeSemaphore(1);
-
-      const unenforceable = config.unenforceable.find(({ gatewayOnly }) => !gatewayOnly);
-      if (unenforceable) return yield* ConfigError.from(unenforceable);
-      const [absent] = absentRequired(catalog.plugins, config.settings.plugins?.entries ?? {});
-      if (absent) return yield* RequiredPluginError.because(absent.pluginId, absent);
-      catalog.diagnostics.forEach(report);
-
-      let live: Snapshot = yield* withApplicationTools(applicationTools);
+      const live = new LiveSet(yield* withApplicationTools((yield* PluginSource).applicationTools), yield* Reporter);
+      const swaps = new Swaps(live, activity);
       let waiting: ReadonlyArray<CatalogEntry> = [];
-      let stopped: RequiredPluginError | undefined;
 
-      const settle = (plugin: CatalogEntry, next: Snapshot): Effect.Effect<void, RequiredPluginError> => {
-        live = next;
-        waiting = waiting.filter((other) => other !== plugin);
-        const reason = reasonToStop(plugin, next.outcomes.get(plugin.id));
-        if (reason) stopped = RequiredPluginError.because(plugin.id, reason);
-        return stopped ? Effect.fail(stopped) : Effect.void;
+      const serving = (): Effect.Effect<Snapshot, RequiredPluginError> => live.stopped ?? Effect.succeed(live.snapshot);
+
+      const put = (member: Member): void => {
+        live.put(member);
+        waiting = waiting.filter(({ id }) => id !== member.plugin.id);
       };
 
-      const load = (need: Need): Effect.Effect<Snapshot, RequiredPluginError> =>
-        Effect.gen(function* () {
-          if (stopped) return yield* stopped;
-          for (const plugin of waiting.filter((candidate) => isNeeded(candidate, need))) {
-            const end = telemetry.begin("load", plugin.id, plugin.id);
-            const next = yield* Scope.extend(modes.extend(live, plugin, mode, report), scope);
-            end?.(next.outcomes.get(plugin.id)?.status === "error" ? "error" : "ok");
-            yield* settle(plugin, next);
-          }
-          return live;
+      /** Each config is judged before any plugin's code runs, and a load that ends there runs none. */
+      const expect = (enabled: ReadonlyArray<CatalogEntry>): Effect.Effect<void> =>
+        Effect.suspend(() => {
+          waiting = enabled.filter(({ id }) => !live.members.has(id));
+          return Effect.forEach(
+            waiting,
+            (plugin) => Effect.catchAll(catalog.configOf(plugin), () => Effect.map(loadMember(plugin), put)),
+            { discard: true },
+          );
         });
 
-      // Every config is judged before any plugin's code runs.
-      waiting = catalog.plugins.filter(({ enablement }) => enablement.enabled);
-      for (const plugin of waiting) {
-        yield* Effect.catchAll(catalog.configOf(plugin), (problem) => {
-          report(about(plugin, "error", problem));
-          return settle(plugin, withOutcome(live, plugin.id, { status: "error", problem }));
+      /** For a plugin that is not serving. Calls reach it only once its services have started. */
+      const bringUp = (plugin: CatalogEntry): Effect.Effect<void> =>
+        Effect.gen(function* () {
+          const old = live.members.get(plugin.id);
+          const member = yield* loadMember(plugin);
+          yield* member.life.start(live.with(member).registry);
+          put(member);
+          if (old) yield* old.close;
         });
-      }
+
+      const loadFor = (need: Need, step: (plugin: CatalogEntry) => Effect.Effect<void>) =>
+        Effect.gen(function* () {
+          for (const plugin of waiting.filter((candidate) => isNeeded(candidate, need))) {
+            yield* serving();
+            yield* step(plugin);
+          }
+          return yield* serving();
+        });
+
+      const ensure: Plugins["Type"]["ensure"] = (need) =>
+        Effect.suspend(() => {
+          const { handover } = swaps;
+          if (handover?.guards && need.for === "tool-call") {
+            return Effect.zipRight(
+              Effect.promise(() => handover.done),
+              ensure(need),
+            );
+          }
+          if (live.stopped || !waiting.some((plugin) => isNeeded(plugin, need))) return serving();
+          return onBehalfOf(scope, loading.withPermits(1)(loadFor(need, bringUp)));
+        });
+
+      const load = (plugin: CatalogEntry): Effect.Effect<Problem | undefined> =>
+        Effect.gen(function* () {
+          const old = live.members.get(plugin.id);
+          if (old?.outcome.status === "loaded") return yield* swaps.replace(old, yield* loadMember(plugin));
+          // A call may have loaded it in the meantime.
+          yield* loading.withPermits(1)(Effect.when(bringUp(plugin), () => live.members.get(plugin.id) === old));
+          const outcome = live.snapshot.outcomes.get(plugin.id);
+          return outcome?.status === "error" ? outcome.problem : reasonToStop(plugin, outcome);
+        });
+
       // A layer is built uninterruptibly, and time limits work by interrupting.
-      yield* Effect.interruptible(load({ for: "startup" }));
+      yield* Effect.interruptible(
+        Effect.gen(function* () {
+          yield* prepare;
+          yield* expect(catalog.plugins.filter(({ enablement }) => enablement.enabled));
+          yield* loadFor({ for: "startup" }, (plugin) => Effect.map(loadMember(plugin), put));
+        }),
+      );
+      const { registry } = live.snapshot;
+      const starting = yield* Effect.forEach([...live.members.values()], ({ life }) => life.start(registry), {
+        discard: true,
+      }).pipe(Effect.interruptible, Effect.forkScoped);
 
       return {
-        current: () => live,
-        handover: () => undefined,
-        ensure: (need) =>
+        current: () => live.snapshot,
+        started: Effect.asVoid(Fiber.await(starting)),
+        isStarted: () => starting.unsafePoll() !== null,
+        handover: (pluginId) => (swaps.handover?.pluginId === pluginId ? swaps.handover.done : undefined),
+        ensure,
+        tried: () => live.members,
+        expect: (enabled) => loading.withPermits(1)(expect(enabled)),
+        load,
+        unload: (pluginId) =>
           Effect.suspend(() => {
-            if (stopped) return Effect.fail(stopped);
-            if (!waiting.some((plugin) => isNeeded(plugin, need))) return Effect.succeed(live);
-            // The load belongs to the host, so a caller that gives up does not leave it half done.
-            return Effect.forkIn(Effect.interruptible(loading.withPermits(1)(load(need))), scope).pipe(
-              Effect.flatMap(Fiber.await),
-              Effect.flatMap(
-                (exit): Effect.Effect<Snapshot, RequiredPluginError | HostUnavailable> =>
-                  Exit.isInterrupted(exit) ? new HostUnavailable("host_closed") : exit,
-              ),
-            );
+            const old = live.members.get(pluginId);
+            return old ? swaps.remove(old) : Effect.void;
           }),
       };
     }),

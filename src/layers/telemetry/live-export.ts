@@ -58,7 +58,7 @@ export const makeLiveExport: Effect.Effect<
     const plan = planExport(config.settings.diagnostics, variables);
     if (sameData(plan, followed)) return;
     followed = plan;
-    reporter.forget(({ code }) => code === "telemetry_unsupported");
+    reporter.revise(({ code }) => code === "telemetry_unsupported");
     for (const problem of plan?.problems ?? []) reporter.report({ level: "warn", ...problem });
     const before = current;
     current = plan?.traces || plan?.metrics ? yield* open(plan) : undefined;

@@ -31,7 +31,14 @@ export const gatewayRows: Rows<GatewayApi> = {
     restricts: true,
   },
   registerService: {
-    shape: args({ service: object({ id: text, start: func, stop: optional(func) }) }),
+    shape: args({
+      service: object({
+        id: text,
+        start: func,
+        stop: optional(func),
+        reload: optional(object({ configPrefixes: prefixes })),
+      }),
+    }),
     names: byId,
     duplicate: "owner-repeats",
     listedAs: "services",

@@ -1,5 +1,6 @@
 import type { HookApi, InternalHookOptions } from "../../contract/hooks.js";
 import { isRecord, isText } from "../../data.js";
+import { whyUnheard } from "../../hooks/internal.js";
 import { hooks, isHookName } from "../../hooks/table.js";
 import { entryKey } from "../../plugins/enablement.js";
 import { mayReadConversation, mayWritePrompt, type Owner } from "../../plugins/owner.js";
@@ -72,10 +73,7 @@ export const hookRows: Rows<HookApi> = {
             throws: true,
           },
     duplicate: "first-wins",
-    inactive: (events) =>
-      [events].flat().some(isHookName)
-        ? "this is a typed hook's name, which only api.on receives"
-        : "Chela sends no internal events",
+    inactive: (events) => whyUnheard([events].flat()),
     listedAs: "hookNames",
   },
 };

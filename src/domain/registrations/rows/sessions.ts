@@ -71,7 +71,7 @@ export const sessionRows: Rows<SessionApi> = {
     inactive: inactive.turns,
   },
   registerRuntimeLifecycle: {
-    ...perPlugin,
+    duplicate: "unique-in-plugin",
     shape: args({ lifecycle: object({ id: text, cleanup: optional(func) }) }),
     names: byId,
     group: "lifecycle",

@@ -1,0 +1,115 @@
+import { readFileSync } from "node:fs";
+import * as Effect from "effect/Effect";
+import { type Problem, problemOf } from "../../../domain/diagnostics/diagnostic.js";
+import { ConfigError, GatewayError, RequiredPluginError } from "../../../domain/errors.js";
+import type { ConfigDocument } from "../../../services/config-source.js";
+import { HostConfig } from "../../../services/host-config.js";
+import { Lifecycle } from "../../../services/lifecycle.js";
+import { Plugins } from "../../../services/plugins.js";
+import { Reloads } from "../../../services/reloads.js";
+import { Reporter } from "../../../services/reporter.js";
+import { type GatewayOptions, serveGateway } from "../../http/gateway.js";
+import { gatewayHost } from "../../presets/cli.js";
+import { CliError } from "../command-line.js";
+import { blameLivePlugins, type Invocation, runOn } from "../invocation.js";
+
+export type RunFlags = GatewayOptions & { readonly passwordFile?: string; readonly verbose?: boolean };
+
+const readPassword = (file: string): string => {
+  try {
+    return readFileSync(file, "utf8");
+  } catch (error) {
+    const message = `${file} cannot be read (${(error as NodeJS.ErrnoException).code}).`;
+    throw new CliError({ code: "gateway_auth_missing", message, fix: "Correct --password-file." });
+  }
+};
+
+/** The first signal to stop closes the gateway in good order. A second ends the process at once. */
+class Signals {
+  private readonly stopping = new AbortController();
+  readonly stop = this.stopping.signal;
+  onRestart = (): void => {};
+
+  constructor({ terminal }: Invocation) {
+    for (const name of ["SIGINT", "SIGTERM"]) {
+      process.on(name, () => (this.stop.aborted ? terminal.exit(1) : this.stopping.abort(name)));
+    }
+    process.on("SIGUSR2", () => this.onRestart());
+  }
+
+  /** Gives the signal's name. */
+  readonly stopped: Effect.Effect<string> = Effect.async((resume, done) => {
+    const tell = (): void => resume(Effect.succeed(String(this.stop.reason)));
+    if (this.stop.aborted) tell();
+    this.stop.addEventListener("abort", tell, { signal: done });
+  });
+}
+
+/** What one gateway leaves to the next in the same process. */
+interface Legacy {
+  readonly port: number;
+  readonly lastSound: ConfigDocument;
+}
+
+const cannotStart = (thrown: unknown): thrown is Problem =>
+  thrown instanceof ConfigError || thrown instanceof RequiredPluginError || thrown instanceof GatewayError;
+
+/** Runs gateways one after another, until one is told to stop. */
+export const runGateway = async (flags: RunFlags, invocation: Invocation): Promise<void> => {
+  const signals = new Signals(invocation);
+  const options = { ...invocation.options, asGateway: true, logLevel: flags.verbose ? ("debug" as const) : undefined };
+
+  /** With `setback`, the config could not be started from, and the last sound one serves in its place. */
+  const runOnce = async (before?: Legacy, setback?: Problem): Promise<Legacy | undefined> => {
+    const password = flags.passwordFile === undefined ? flags.password : readPassword(flags.passwordFile);
+    const startup = new AbortController();
+    // Nobody is being served yet, so a plugin that is slow to load need not be waited for.
+    const giveUp = (): void => startup.abort();
+    signals.stop.addEventListener("abort", giveUp);
+
+    const serve = Effect.gen(function* () {
+      yield* blameLivePlugins(invocation);
+      const config = yield* HostConfig;
+      const lifecycle = yield* Lifecycle;
+      const { log, incident } = yield* Reporter;
+      const say = (message: string): void => log({ level: "info", source: "gateway", message });
+      if (setback) {
+        const message = `The restart failed, so the config from before the change serves: ${setback.message}`;
+        incident({ ...problemOf(setback), level: "error", message });
+      }
+      const restart = yield* Effect.fork(lifecycle.restartRequested);
+      // Clients know the free port that the first gateway was given.
+      const wanted = (flags.port ?? config.settings.gateway?.port) === 0 ? before?.port : undefined;
+      const { url, port } = yield* serveGateway({ ...flags, password, port: wanted ?? flags.port });
+      signals.stop.removeEventListener("abort", giveUp);
+      signals.onRestart = () =>
+        config.settings.commands?.restart === false
+          ? say("SIGUSR2 is ignored, since commands.restart is false.")
+          : lifecycle.requestRestart("SIGUSR2");
+      const loaded = [...(yield* Plugins).current().outcomes.values()].filter(({ status }) => status === "loaded");
+      say(`Listening on ${url}. Plugins loaded: ${loaded.length}.`);
+
+      const cause = yield* Effect.race(signals.stopped, restart);
+      if (signals.stop.aborted) {
+        say(`Stopping, on ${cause}.`);
+        return yield* Effect.as(lifecycle.beginStop(), undefined);
+      }
+      say(`Restarting: ${cause}.`);
+      yield* lifecycle.beginStop({ reason: "gateway restarting", restart: true });
+      return { port, lastSound: (yield* Reloads).lastSound() };
+    });
+
+    try {
+      return await runOn(gatewayHost(options, setback && before?.lastSound), serve, startup.signal);
+    } catch (thrown) {
+      if (signals.stop.aborted) return undefined;
+      if (before && !setback && cannotStart(thrown)) return await runOnce(before, thrown);
+      throw thrown;
+    } finally {
+      signals.stop.removeEventListener("abort", giveUp);
+    }
+  };
+
+  let legacy = await runOnce();
+  while (legacy && !signals.stop.aborted) legacy = await runOnce(legacy);
+};

@@ -1,0 +1,130 @@
+import * as Effect from "effect/Effect";
+import * as Exit from "effect/Exit";
+import * as Fiber from "effect/Fiber";
+import * as Layer from "effect/Layer";
+import * as Scope from "effect/Scope";
+import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import { labelOf } from "../../domain/registrations/judge.js";
+import { ownedBy, type Registry, registered } from "../../domain/registrations/registry.js";
+import type { Report } from "../../domain/registrations/snapshot.js";
+import type { Address } from "../../services/lifecycle.js";
+import { Reporter } from "../../services/reporter.js";
+import { type EndReason, type Life, Runner } from "../../services/runner.js";
+import { dispose, endStep } from "../bridge/life-step.js";
+import { makePresence, type PresenceNeeds } from "./presence.js";
+import { makeServiceStarter, type ServiceNeeds } from "./services.js";
+
+/** A generation, from a start to the next stop. */
+interface Run {
+  readonly own: Registry;
+  readonly report: Report;
+  readonly services: Scope.CloseableScope;
+  presence?: Scope.CloseableScope;
+  reasonToStop?: string;
+}
+
+const STOP_REASONS: Readonly<Record<EndReason, string>> = { restart: "plugin reloading", disable: "plugin disabled" };
+
+export const runnerLayer: Layer.Layer<Runner, never, PresenceNeeds | ServiceNeeds> = Layer.effect(
+  Runner,
+  Effect.gen(function* () {
+    const reporter = yield* Reporter;
+    const startService = yield* makeServiceStarter;
+    const presence = yield* makePresence;
+    const started = new Set<Run>();
+    let gateway: { readonly address: Address; readonly reasonToStop: () => string } | undefined;
+
+    const greet = (run: Run): Effect.Effect<void> =>
+      Effect.gen(function* () {
+        const scope = yield* Scope.make();
+        if (!gateway || run.presence || !started.has(run)) return;
+        const { address, reasonToStop } = gateway;
+        run.presence = scope;
+        yield* Scope.extend(
+          presence(run.own, address, () => run.reasonToStop ?? reasonToStop(), run.report),
+          scope,
+        );
+      });
+
+    const takeLeave = (run: Run): Effect.Effect<void> =>
+      Effect.suspend(() => {
+        const scope = run.presence;
+        run.presence = undefined;
+        return scope ? Scope.close(scope, Exit.void) : Effect.void;
+      });
+
+    const allAtOnce = (step: (run: Run) => Effect.Effect<void>): Effect.Effect<void> =>
+      Effect.suspend(() => Effect.forEach([...started], step, { concurrency: "unbounded", discard: true }));
+
+    const open: Runner["Type"]["open"] = ({ owner, disposers }, report) =>
+      Effect.gen(function* () {
+        let current: { readonly run: Run; readonly starting: Fiber.Fiber<unknown> } | undefined;
+        let failure: Problem | undefined;
+        let closed = false;
+
+        const startAll = (run: Run): Effect.Effect<void> =>
+          Effect.gen(function* () {
+            for (const service of registered(run.own, "registerService")) {
+              const problem = yield* Scope.extend(startService(service, report), run.services);
+              failure ??= problem;
+            }
+            started.add(run);
+            yield* greet(run);
+          });
+
+        const start: Life["start"] = (registry) =>
+          Effect.uninterruptibleMask((restore) =>
+            Effect.gen(function* () {
+              if (closed) return undefined;
+              if (!current) {
+                failure = undefined;
+                disposers.renew();
+                const run: Run = { own: ownedBy(registry, owner), report, services: yield* Scope.make() };
+                current = { run, starting: yield* Effect.forkDaemon(Effect.interruptible(startAll(run))) };
+              }
+              yield* restore(Fiber.await(current.starting));
+              return failure;
+            }),
+          );
+
+        const stop: Life["stop"] = (reason) =>
+          Effect.gen(function* () {
+            if (!current) return;
+            const { run, starting } = current;
+            current = undefined;
+            yield* Fiber.interrupt(starting);
+            started.delete(run);
+            run.reasonToStop = STOP_REASONS[reason];
+            yield* takeLeave(run);
+            yield* Scope.close(run.services, Exit.void);
+            for (const {
+              names,
+              args: [lifecycle],
+            } of registered(run.own, "registerRuntimeLifecycle")) {
+              const label = labelOf("registerRuntimeLifecycle", names);
+              yield* endStep(reporter, owner, label, () => lifecycle.cleanup?.({ reason }));
+            }
+            yield* dispose(reporter, owner, disposers);
+          }).pipe(Effect.uninterruptible);
+
+        yield* Effect.addFinalizer(() => {
+          closed = true;
+          return stop("restart");
+        });
+        return { start, stop, hasFailed: () => failure !== undefined };
+      });
+
+    return {
+      open,
+      serve: (address, reasonToStop) =>
+        Effect.gen(function* () {
+          gateway = { address, reasonToStop };
+          yield* Effect.addFinalizer(() => {
+            gateway = undefined;
+            return allAtOnce(takeLeave);
+          });
+          yield* allAtOnce(greet);
+        }),
+    };
+  }),
+);

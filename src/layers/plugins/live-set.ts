@@ -1,0 +1,76 @@
+import type * as Effect from "effect/Effect";
+import type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";
+import { RequiredPluginError } from "../../domain/errors.js";
+import { commit } from "../../domain/registrations/commit.js";
+import { type LoadOutcome, type Report, reasonToStop, type Snapshot } from "../../domain/registrations/snapshot.js";
+import type { Basis } from "../../domain/reload/plan.js";
+import type { Reporter } from "../../services/reporter.js";
+import type { Life } from "../../services/runner.js";
+
+/** One try at loading a plugin. */
+export interface Member extends Basis {
+  readonly outcome: LoadOutcome;
+  readonly life: Life;
+  /** Gives the diagnostics that were held back while it was not in force. Later ones are reported as they come. */
+  readonly takeDiagnostics: () => ReadonlyArray<Diagnostic>;
+  readonly close: Effect.Effect<void>;
+}
+
+/**
+ * The generations in force, and the registry that they make. Each change is one synchronous step. When a member is
+ * replaced or goes, the registry is made again from the drafts, so a name that is given up passes to the next in line.
+ */
+export class LiveSet {
+  readonly members = new Map<string, Member>();
+  snapshot: Snapshot;
+  /** Set while a required plugin cannot serve. */
+  stopped: RequiredPluginError | undefined;
+
+  constructor(
+    private readonly base: Snapshot,
+    private readonly reporter: Reporter["Type"],
+  ) {
+    this.snapshot = base;
+  }
+
+  /** The snapshot that `put` would make. */
+  with(member: Member, report: Report = () => {}): Snapshot {
+    const { id } = member.plugin;
+    return this.members.has(id)
+      ? this.assemble(this.base, new Map(this.members).set(id, member).values(), report)
+      : this.assemble(this.snapshot, [member], report);
+  }
+
+  put(member: Member): void {
+    const { id } = member.plugin;
+    const found = [...member.takeDiagnostics()];
+    const replaces = this.members.has(id);
+    this.snapshot = this.with(member, (diagnostic) => found.push(diagnostic));
+    this.members.set(id, member);
+    this.settle(found, replaces ? id : undefined);
+  }
+
+  remove(id: string): void {
+    const found: Diagnostic[] = [];
+    this.members.delete(id);
+    this.snapshot = this.assemble(this.base, this.members.values(), (diagnostic) => found.push(diagnostic));
+    this.settle(found, id);
+  }
+
+  private assemble(start: Snapshot, members: Iterable<Member>, report: Report): Snapshot {
+    return [...members].reduce(
+      (soFar, { plugin, outcome }) => commit(soFar, plugin, outcome, report, this.reporter.redact),
+      start,
+    );
+  }
+
+  private settle(found: ReadonlyArray<Diagnostic>, gone: string | undefined): void {
+    if (gone === undefined) found.forEach(this.reporter.report);
+    else this.reporter.revise(({ pluginId, code }) => pluginId === gone || code === "registration_duplicate", found);
+    this.stopped = undefined;
+    for (const [id, { plugin }] of this.members) {
+      const reason = reasonToStop(plugin, this.snapshot.outcomes.get(id));
+      if (reason) this.stopped ??= RequiredPluginError.because(id, reason);
+    }
+  }
+}

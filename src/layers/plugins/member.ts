@@ -1,0 +1,60 @@
+import * as Effect from "effect/Effect";
+import * as ExecutionStrategy from "effect/ExecutionStrategy";
+import * as Exit from "effect/Exit";
+import * as Scope from "effect/Scope";
+import { diagnosticSet } from "../../domain/diagnostics/diagnostic.js";
+import type { CatalogEntry } from "../../domain/plugins/catalog.js";
+import type { Report } from "../../domain/registrations/snapshot.js";
+import { HostConfig } from "../../services/host-config.js";
+import { RegistrationModes } from "../../services/registration-modes.js";
+import { Reporter } from "../../services/reporter.js";
+import { type Life, Runner } from "../../services/runner.js";
+import { Telemetry } from "../../services/telemetry.js";
+import type { Member } from "./live-set.js";
+
+/** A host that stays up loads in `full`. A command that only lists or runs tools loads in `tool-discovery`. */
+export type LiveMode = "full" | "tool-discovery";
+
+export type MemberNeeds = HostConfig | RegistrationModes | Reporter | Runner | Telemetry;
+
+const NO_LIFE: Life = { start: () => Effect.succeed(undefined), stop: () => Effect.void, hasFailed: () => false };
+
+/** Loads plugins, and starts nothing. Members that are left when the scope closes end in reverse order. */
+export const makeMemberLoader = (
+  mode: LiveMode,
+): Effect.Effect<(plugin: CatalogEntry) => Effect.Effect<Member>, never, MemberNeeds | Scope.Scope> =>
+  Effect.gen(function* () {
+    const config = yield* HostConfig;
+    const modes = yield* RegistrationModes;
+    const reporter = yield* Reporter;
+    const runner = yield* Runner;
+    const telemetry = yield* Telemetry;
+    const all = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential);
+
+    return (plugin) =>
+      Effect.gen(function* () {
+        const scope = yield* Scope.fork(all, ExecutionStrategy.sequential);
+        const heldBack = diagnosticSet();
+        let hear: Report = heldBack.add;
+        const report: Report = (diagnostic) => hear(diagnostic);
+        const basis = { plugin, config: config.revision.value };
+        const end = telemetry.begin("load", plugin.id, plugin.id);
+        const outcome = yield* Scope.extend(modes.load(plugin, mode, report), scope);
+        end?.(outcome.status === "error" ? "error" : "ok");
+        const runs = outcome.status === "loaded" && mode === "full";
+        return {
+          ...basis,
+          outcome,
+          life: runs ? yield* Scope.extend(runner.open(outcome, report), scope) : NO_LIFE,
+          takeDiagnostics: () => {
+            hear = reporter.report;
+            return heldBack.all();
+          },
+          close: Effect.suspend(() => {
+            // What it does wrong from now on is no fault of its successor's.
+            hear = reporter.incident;
+            return Scope.close(scope, Exit.void);
+          }),
+        };
+      });
+  });
