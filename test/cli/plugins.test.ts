@@ -82,8 +82,9 @@ describe("plugins inspect", () => {
       gatewayMethods: ["lab.ping"],
     });
     expect(text.stdout).toMatch(/registerTool\(echo\) +active/);
-    expect(text.stdout).toMatch(/registerService\(sync\) +inactive: \w/);
-    expect(text.stdout.match(/registerService/g)).toHaveLength(1);
+    expect(text.stdout).toMatch(/registerService\(sync\) +active/);
+    expect(text.stdout).toMatch(/registerCommand\(labcmd\) +inactive: \w/);
+    expect(text.stdout.match(/registerCommand/g)).toHaveLength(1);
   });
 
   it("gives each plugin one of four classes", async () => {
@@ -136,8 +137,8 @@ describe("plugins doctor", () => {
       ignoredKeys: ["update"],
       disabled: [{ id: "off", fix: expect.stringContaining("plugins.entries.off.enabled") }],
     });
-    expect(json.json.inactive[0]).toMatchObject({ pluginId: "lab", registration: "registerService(sync)" });
-    expect(text.stdout).toMatch(/^No problems.*Inactive.*lab +registerService\(sync\) +\w.*Disabled.*\n {2}update\n$/s);
+    expect(json.json.inactive[0]).toMatchObject({ pluginId: "lab", registration: "registerCommand(labcmd)" });
+    expect(text.stdout).toMatch(/^No problems.*Inactive.*lab +registerCommand\(labcmd\) +\w.*Disabled.*\n {2}update\n$/s);
   });
 
   it("fails, and gives the fix for each thing that is refused", async () => {

@@ -20,7 +20,7 @@ it.scoped("lets a call under way finish, and refuses new ones", () =>
     const call = yield* Effect.fork(host.tools.invoke("read", {}));
     yield* gate.called;
     const closing = yield* Effect.fork(host.close);
-    yield* TestClock.adjust(2_999);
+    yield* TestClock.adjust(9_999);
     expect(closing.unsafePoll()).toBeNull();
     expect((yield* Effect.flip(host.tools.invoke("read", {}))).code).toBe("host_closed");
 
@@ -37,7 +37,7 @@ it.scoped("waits for an observer that nobody else waits for", () =>
     yield* host.tools.invoke("read", {});
     const { abortSignal } = yield* observer.called;
     const closing = yield* Effect.fork(host.close);
-    yield* TestClock.adjust(2_999);
+    yield* TestClock.adjust(9_999);
     expect(closing.unsafePoll()).toBeNull();
     observer.resolve();
     yield* Fiber.join(closing);
@@ -46,7 +46,7 @@ it.scoped("waits for an observer that nobody else waits for", () =>
 );
 
 it.scoped.each(["before_tool_call", "before_dispatch", "after_tool_call"])(
-  "aborts a handler of %s that outlasts the 3 s drain",
+  "aborts a handler of %s that outlasts the 10 s drain",
   (hook) =>
     Effect.gen(function* () {
       const stuck = held();
@@ -55,7 +55,7 @@ it.scoped.each(["before_tool_call", "before_dispatch", "after_tool_call"])(
       const { abortSignal } = yield* stuck.called;
       const closing = yield* Effect.fork(host.close);
       yield* TestClock.adjust(0);
-      yield* TestClock.adjust(3_000);
+      yield* TestClock.adjust(10_000);
       yield* Fiber.join(closing);
       expect(yield* Fiber.join(running)).toMatchObject({ code: "host_closed" });
       expect(abortSignal.reason.code).toBe("host_closed");
@@ -94,7 +94,7 @@ it.scoped("drains, and then aborts, also when the fiber that owns the host is in
     );
     const { abortSignal } = yield* observer.called;
     yield* Fiber.interruptFork(owner);
-    yield* TestClock.adjust(2_999);
+    yield* TestClock.adjust(9_999);
     expect(abortSignal.aborted).toBe(false);
     yield* TestClock.adjust(1);
     yield* Fiber.await(owner);

@@ -122,7 +122,7 @@ it.scoped("takes a discovery snapshot without touching the live registry, its di
       export default (api) => {
         loads++;
         api.registerTool({ name: "loads", parameters: {}, execute: () => ({ content: [], details: loads }) });
-        api.registerService({ id: "s", start() { loads = -1; } });
+        api.registerService({ id: "s", start() { api.logger.info("started"); } });
         if (api.registrationMode !== "discovery") return;
         api.on("before_tool_call", () => ({ block: true }));
         api.on("misspelt", () => {});

@@ -36,6 +36,16 @@ export interface Candidate {
   readonly warnings: ReadonlyArray<Problem>;
 }
 
+/** A package that an edit has broken is still the plugin that it was, though its manifest may no longer say so. */
+export const keepIdentities = (
+  found: ReadonlyArray<Candidate>,
+  known: ReadonlyArray<Candidate>,
+): ReadonlyArray<Candidate> =>
+  found.map((candidate) => {
+    const was = candidate.problem && known.filter(({ rootDir }) => rootDir && rootDir === candidate.rootDir);
+    return was?.length === 1 && was[0] ? { ...candidate, manifest: was[0].manifest } : candidate;
+  });
+
 const PRECEDENCE: ReadonlyArray<Origin | "tracked"> = ["config", "tracked", "bundled", "workspace", "global"];
 
 const rankOf = ({ origin, install }: Pick<Candidate, "origin" | "install">): number =>

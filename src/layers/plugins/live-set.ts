@@ -11,7 +11,7 @@ import type { Life } from "../../services/runner.js";
 export interface Member extends Basis {
   readonly outcome: LoadOutcome;
   readonly life: Life;
-  /** Gives the diagnostics that were held back while it was not in force. Later ones are reported as they come. */
+  /** Gives the diagnostics that were held back while its predecessor was in force. Later ones are reported as they come. */
   readonly takeDiagnostics: () => ReadonlyArray<Diagnostic>;
   readonly close: Effect.Effect<void>;
 }

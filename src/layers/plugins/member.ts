@@ -10,7 +10,7 @@ import { RegistrationModes } from "../../services/registration-modes.js";
 import { Reporter } from "../../services/reporter.js";
 import { type Life, Runner } from "../../services/runner.js";
 import { Telemetry } from "../../services/telemetry.js";
-import type { Member } from "./live-set.js";
+import type { LiveSet, Member } from "./live-set.js";
 
 /** A host that stays up loads in `full`. A command that only lists or runs tools loads in `tool-discovery`. */
 export type LiveMode = "full" | "tool-discovery";
@@ -19,9 +19,10 @@ export type MemberNeeds = HostConfig | RegistrationModes | Reporter | Runner | T
 
 const NO_LIFE: Life = { start: () => Effect.succeed(undefined), stop: () => Effect.void, hasFailed: () => false };
 
-/** Loads plugins, and starts nothing. Members that are left when the scope closes end in reverse order. */
+/** Loads plugins for `live`, and starts nothing. Members that are left when the scope closes end in reverse order. */
 export const makeMemberLoader = (
   mode: LiveMode,
+  live: LiveSet,
 ): Effect.Effect<(plugin: CatalogEntry) => Effect.Effect<Member>, never, MemberNeeds | Scope.Scope> =>
   Effect.gen(function* () {
     const config = yield* HostConfig;
@@ -35,7 +36,7 @@ export const makeMemberLoader = (
       Effect.gen(function* () {
         const scope = yield* Scope.fork(all, ExecutionStrategy.sequential);
         const heldBack = diagnosticSet();
-        let hear: Report = heldBack.add;
+        let hear: Report = live.members.has(plugin.id) ? heldBack.add : reporter.report;
         const report: Report = (diagnostic) => hear(diagnostic);
         const basis = { plugin, config: config.revision.value };
         const end = telemetry.begin("load", plugin.id, plugin.id);

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { childrenOf, copyData, getIn } from "../../domain/data.js";
 import type { ConfigError, PluginError } from "../../domain/errors.js";
+import { keepIdentities } from "../../domain/plugins/candidate.js";
 import { buildCatalog, type Catalog, type CatalogEntry } from "../../domain/plugins/catalog.js";
 import { HostConfig, type Revision } from "../../services/host-config.js";
 import { PluginCatalog } from "../../services/plugin-catalog.js";
@@ -21,6 +22,7 @@ export const pluginCatalogLayer: Layer.Layer<
     const config = yield* HostConfig;
     const source = yield* PluginSource;
     const judgeConfig = yield* makeConfigJudge;
+    let catalog: Catalog = { plugins: [], diagnostics: [] };
 
     const survey = ({ value, settings, locate, roster, foldersOf, warnings }: Revision) =>
       Effect.gen(function* () {
@@ -33,12 +35,16 @@ export const pluginCatalogLayer: Layer.Layer<
           configFile: config.file,
         });
         const configuredProviders = childrenOf(getIn(value, ["models", "providers"])).map(([id]) => String(id));
-        const { plugins, diagnostics } = buildCatalog(candidates, { settings, configuredProviders, platform }, locate);
+        const { plugins, diagnostics } = buildCatalog(
+          keepIdentities(candidates, catalog.plugins),
+          { settings, configuredProviders, platform },
+          locate,
+        );
         const unfound = problems.map((problem) => ({ level: "error" as const, ...problem }));
         return { plugins, diagnostics: [...warnings, ...unfound, ...diagnostics] };
       });
 
-    let catalog: Catalog = yield* survey(config.revision);
+    catalog = yield* survey(config.revision);
     const configs = new WeakMap<CatalogEntry, Effect.Effect<Record<string, unknown>, PluginError>>();
 
     return {

@@ -41,10 +41,10 @@ export const pluginsLayer = (
     Effect.gen(function* () {
       const activity = yield* Activity;
       const catalog = yield* PluginCatalog;
-      const loadMember = yield* makeMemberLoader(mode);
       const scope = yield* Effect.scope;
       const loading = yield* Effect.makeSemaphore(1);
       const live = new LiveSet(yield* withApplicationTools((yield* PluginSource).applicationTools), yield* Reporter);
+      const loadMember = yield* makeMemberLoader(mode, live);
       const swaps = new Swaps(live, activity);
       let waiting: ReadonlyArray<CatalogEntry> = [];
 
