@@ -6,6 +6,7 @@ export class Terminal {
   private readonly write = process.stdout.write.bind(process.stdout);
   private handedOver = false;
   private exiting = false;
+  private indent = 2;
 
   constructor(readonly wantsJson: boolean) {
     // One function for good, since a plugin may keep it from import until its command runs.
@@ -38,8 +39,13 @@ export class Terminal {
     this.write(`${plainText(lines.join("\n"))}\n`);
   }
 
+  /** For a command whose answer is a stream: from now on each JSON value, a failure's too, takes one line. */
+  useJsonLines(): void {
+    this.indent = 0;
+  }
+
   json(value: unknown): void {
-    this.write(`${toJson(value, 2)}\n`);
+    this.write(`${toJson(value, this.indent)}\n`);
   }
 
   /** Exits once all is written, whatever timers and sockets plugins have left open. */

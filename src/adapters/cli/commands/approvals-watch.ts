@@ -23,7 +23,8 @@ const outcomeLine = ({ id, decision, resolvedBy }: ResolvedApproval): string =>
   plainLine(resolvedBy === null ? `${id}: ended without a decision` : `${id}: ${decision}, by ${resolvedBy}`);
 
 const asJsonLines = (terminal: Terminal): Watcher => {
-  const print = (event: string, payload: unknown): void => terminal.raw(`${JSON.stringify({ event, payload })}\n`);
+  terminal.useJsonLines();
+  const print = (event: string, payload: unknown): void => terminal.json({ event, payload });
   return {
     requested: (pending) => print("plugin.approval.requested", pending),
     resolved: (resolved) => print("plugin.approval.resolved", resolved),
