@@ -102,6 +102,11 @@ describe("the install policy", () => {
     },
   );
 
+  it("fails closed if its own key is misspelt", async () => {
+    const security = { instalPolicy: policy(ALLOW).security.installPolicy };
+    expect(await refusedUnder({ security })).toMatchObject({ fix: 'Did you mean "installPolicy"?' });
+  });
+
   it("fails closed if others could change its command, or that is a link", async () => {
     const { security, command, requests } = policy(ALLOW);
     const link = join(scratch(), "link");

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
@@ -40,6 +41,36 @@ describe("installing from npm", () => {
     expect(me.records()).toMatchObject([
       { id: "lab", source: "npm", spec: "@acme/lab-plugin", resolvedSpec: "@acme/lab-plugin@1.0.0", integrity },
     ]);
+  });
+
+  it("builds no git repository that a dependency asks for", async () => {
+    const { registry, publish, me } = await setUp();
+    const mark = join(scratch(), "ran");
+    const repository = scratch({
+      "package.json": { name: "built", version: "1.0.0", scripts: { prepare: `touch ${mark}` } },
+    });
+    for (const args of ["init", "add .", "-c user.name=a -c user.email=a@example.com commit -m a"]) {
+      execFileSync("git", args.split(" "), { cwd: repository, stdio: "ignore" });
+    }
+    const dependencies = { built: `git+file://${repository}` };
+    registry.publish({ "package.json": { name: "dep", version: "1.0.0", dependencies } });
+    publish("1.0.0", { pack: { dependencies: { dep: "1" } } });
+    expect((await refusal(me.install(npm("lab")))).message).toMatch(/git/);
+    expect(existsSync(mark)).toBe(false);
+  });
+
+  it("holds dependencies to the plugin's shrinkwrap", async () => {
+    const { registry, publish, me } = await setUp();
+    const dep = (version: string) =>
+      registry.publish({ "package.json": { name: "dep", version }, "index.js": `module.exports = "${version}";` });
+    const { tarball: resolved, integrity } = dep("1.0.0");
+    dep("1.1.0");
+    const pack = { dependencies: { dep: "^1" } };
+    const packages = { "": pack, "node_modules/dep": { version: "1.0.0", resolved, integrity } };
+    const files = { "npm-shrinkwrap.json": { name: "lab", lockfileVersion: 3, packages } };
+    publish("2.0.0", { pack, files, top: 'import dep from "dep";', says: "dep" });
+    await me.install(npm("lab"));
+    expect(await said(await me.host(), "lab")).toBe("1.0.0");
   });
 
   it("takes the newest release that fits the plugin API, unless a version is named", async () => {

@@ -1,11 +1,13 @@
 import * as Either from "effect/Either";
 import * as Schema from "effect/Schema";
-import { formatIssues, getIn, isRecord, isText } from "../data.js";
+import { childrenOf, formatIssues, getIn, isRecord, isText } from "../data.js";
 import { decode, excessKeys, recordOf, Strings, section, wholeNumber } from "../decode.js";
 import type { Problem } from "../diagnostics/diagnostic.js";
-import { plainLine } from "../text.js";
+import { nearest, plainLine } from "../text.js";
 
 /** `security.installPolicy`: the operator's command that allows, questions or blocks each install. */
+
+const KEY = "installPolicy";
 
 const positive = wholeNumber(1, 2 ** 31 - 1);
 
@@ -36,7 +38,10 @@ export const policyFailure = (reason: string, fix: string): Problem => ({
 });
 
 /** The command to ask about plugins, if there is one. A misspelt key would restrict nothing, so it is refused. */
-export const policyCommand = (written: unknown = {}): Either.Either<PolicyCommand | undefined, Problem> => {
+export const policyCommand = (security: unknown): Either.Either<PolicyCommand | undefined, Problem> => {
+  const misspelt = childrenOf(security).find(([key]) => key !== KEY && nearest(String(key), [KEY]));
+  if (misspelt) return Either.left(policyFailure(`security.${misspelt[0]} is not a setting`, `Did you mean "${KEY}"?`));
+  const { [KEY]: written = {} } = isRecord(security) ? security : {};
   if (getIn(written, ["enabled"]) === false) return Either.right(undefined);
   const unknownKeys = excessKeys(Policy, written).map((path) => ({ path, message: "is not a setting" }));
   return (unknownKeys.length > 0 ? Either.left(unknownKeys) : decode(Policy, written)).pipe(
@@ -44,9 +49,7 @@ export const policyCommand = (written: unknown = {}): Either.Either<PolicyComman
       if (!enabled || targets?.includes("plugin") === false) return Either.right(undefined);
       return exec ? Either.right(exec) : Either.left([{ path: ["exec"], message: "is required" }]);
     }),
-    Either.mapLeft((issues) =>
-      policyFailure(formatIssues(issues, ["security", "installPolicy"]), "Correct the config."),
-    ),
+    Either.mapLeft((issues) => policyFailure(formatIssues(issues, ["security", KEY]), "Correct the config.")),
   );
 };
 

@@ -40,7 +40,7 @@ export const makeGates = (
 ): Effect.Effect<Gates, InstallError, Reporter> =>
   Effect.gen(function* () {
     const { redact } = yield* Reporter;
-    const command = yield* Either.mapLeft(policyCommand(revision.settings.security?.installPolicy), InstallError.from);
+    const command = yield* Either.mapLeft(policyCommand(revision.value.security), InstallError.from);
     // The policy is asked at several stages, and may give one warning at each.
     const accepted: Array<Pick<PolicyWarning, "reason" | "findings">> = [];
 
