@@ -7,6 +7,7 @@ const FIGURES = [
   { key: "restart", label: "Restart to first tool call", unit: "ms", target: 12 },
   { key: "memory", label: "Idle memory", unit: "MB", target: 7 },
   { key: "cpu", label: "CPU per `/tools/invoke`", unit: "ms", target: 40 },
+  { key: "route", label: "CPU per plugin route", unit: "ms", target: 2 },
   { key: "help", label: "`--help`", unit: "ms", target: 5 },
 ];
 
@@ -69,6 +70,29 @@ export const growthTable = (steps) => {
   const header = ["Plugins", ...steps.map(({ plugins }) => plugins), `${last.plugins} ÷ ${first.plugins}`, "Target"];
   return table("Chela's growth (in brackets, the cost of each added plugin)", header, rows);
 };
+
+/** Less than one generation of the plugin that holds 5 MB. */
+const FLAT_MB = 4;
+
+export const reloadTable = ({ reloads, warmUp, before, after, reloadMs }) =>
+  table(
+    `${reloads} reloads of two plugins under load, after ${warmUp} to warm up`,
+    ["", "Measured", "Target"],
+    [
+      [
+        "Requests lost",
+        `${after.lost + before.lost} of ${number(after.requests + before.requests)}`,
+        verdict("none", after.lost + before.lost === 0),
+      ],
+      [
+        "Live heap and buffers, before and after",
+        `${number(before.heap)} MB, ${number(after.heap)} MB`,
+        verdict(`under ${FLAT_MB} MB more`, after.heap - before.heap < FLAT_MB),
+      ],
+      ["Resident set, before and after", `${number(before.resident)} MB, ${number(after.resident)} MB`, ""],
+      ["One reload of both", `${number(reloadMs)} ms`, ""],
+    ],
+  );
 
 export const hooksTable = ({ tapable, tapableInEffect, service, serviceImported, promise }) =>
   table(

@@ -5,8 +5,9 @@ import { isIsolated, rerunIsolated } from "./isolation.mjs";
 import { measureGateway } from "./measure/gateway.mjs";
 import { measureHelp } from "./measure/help.mjs";
 import { measureHooks } from "./measure/hooks.mjs";
+import { HEAVY, measureReloads } from "./measure/reload.mjs";
 import { readOptions } from "./options.mjs";
-import { comparisonTable, growthTable, hooksTable, machineLine } from "./report.mjs";
+import { comparisonTable, growthTable, hooksTable, machineLine, reloadTable } from "./report.mjs";
 
 const options = readOptions();
 const wanted = (part) => options.only.includes(part);
@@ -36,16 +37,24 @@ const grow = async (parts) => {
   return growthTable(steps);
 };
 
+const reload = async () => {
+  console.error("Measuring reloads");
+  const subject = { ...chela, heavy: HEAVY };
+  const plugins = Math.max(options.plugins, HEAVY + 1);
+  return reloadTable(await withWorkspace(subject, plugins, options.node, (space) => measureReloads(space, options)));
+};
+
 const main = async () => {
   if (options.openclaw && !isIsolated()) return rerunIsolated();
   // Exiting runs the handlers that end the hosts and remove their folders.
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 
-  const figures = ["restart", "memory", "cpu", "help"];
+  const figures = ["restart", "memory", "cpu", "route", "help"];
   const chosen = figures.filter(wanted);
   console.log(machineLine(options));
   if (chosen.length > 0) console.log(await compare(chosen));
   if (wanted("growth")) console.log(await grow(chosen.length > 0 ? chosen : figures));
+  if (wanted("reload")) console.log(await reload());
   if (wanted("hooks")) console.log(hooksTable(await measureHooks(options)));
 };
 

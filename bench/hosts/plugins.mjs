@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 /** Every plugin counts its hook's runs in one table, which any of the tools gives when asked for `counts`. */
-const source = (id, tool) => `import { definePluginEntry } from "openclaw/plugin-sdk/plugin-entry";
+const source = (id, tool, more = "") => `import { definePluginEntry } from "openclaw/plugin-sdk/plugin-entry";
 
 const hookRuns = (process.benchHookRuns ??= {});
 
@@ -34,20 +34,43 @@ export default definePluginEntry({
       path: "/${id}",
       auth: "plugin",
       handler: (_request, response) => Boolean(response.end("${id}")),
-    });
+    });${more}
   },
 });
 `;
 
+/** What makes a plugin costly to reload: 5 MB of its own, and a service. Its second route tells the live heap's size. */
+const HEAVY = `
+    const ballast = Buffer.alloc(5e6, 1);
+    let timer;
+    api.registerService({
+      id: api.id,
+      start: () => void (timer = setInterval(() => ballast.length, 1000)),
+      stop: () => clearInterval(timer),
+    });
+    api.registerHttpRoute({
+      path: "/heap/" + api.id,
+      auth: "plugin",
+      handler: async (_request, response) => {
+        (await import("node:v8")).setFlagsFromString("--expose-gc");
+        const collect = (await import("node:vm")).runInNewContext("gc");
+        for (let round = 0; round < 3; round++) await new Promise((done) => setTimeout(done, 20, collect()));
+        const { heapUsed, arrayBuffers } = process.memoryUsage();
+        response.end(String(heapUsed + arrayBuffers));
+      },
+    });`;
+
+export const idOf = (index) => `plugin-${index}`;
+
 export const toolOf = (index) => `repeat_${index}`;
 
-/** Writes `count` plugin packages under `parent`, and gives their ids and folders. */
-export const writePlugins = (parent, count) =>
+/** Writes `count` plugin packages under `parent`, and gives their ids and folders. `heavy` is an index. */
+export const writePlugins = (parent, count, heavy) =>
   Array.from({ length: count }, (_, index) => {
-    const id = `plugin-${index}`;
+    const id = idOf(index);
     const folder = join(parent, id);
     const files = {
-      "index.js": source(id, toolOf(index)),
+      "index.js": source(id, toolOf(index), index === heavy ? HEAVY : ""),
       "package.json": JSON.stringify({
         name: id,
         version: "1.0.0",

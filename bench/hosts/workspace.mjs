@@ -21,7 +21,7 @@ export const withWorkspace = async (subject, pluginCount, node, use) => {
   const remove = () => rmSync(home, { recursive: true, force: true, maxRetries: 3 });
   process.on("exit", remove);
 
-  const plugins = writePlugins(join(home, "plugins"), pluginCount);
+  const plugins = writePlugins(join(home, "plugins"), pluginCount, subject.heavy);
   const pluginIds = plugins.map(({ id }) => id);
   const [port, token] = [await freePort(), randomUUID()];
   const [configPath, stateDir] = [join(home, "config.json"), join(home, "state")];

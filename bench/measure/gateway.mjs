@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { toolClient } from "./client.mjs";
+import { pluginClient } from "./client.mjs";
 import { median } from "./median.mjs";
 import { usageOfTree } from "./usage.mjs";
 
@@ -7,10 +7,12 @@ const START_LIMIT_MS = 300_000;
 const POLL_MS = 4;
 const CONNECTIONS = 16;
 const MAX_CALLS = 200_000;
+/** A share of the measured time, which goes before it unmeasured while the JIT settles. */
+const WARM_UP = 1 / 3;
 
 /** Times a gateway from its spawn to the first right answer from a tool. */
-const start = async (workspace) => {
-  const client = toolClient(workspace);
+export const start = async (workspace) => {
+  const client = pluginClient(workspace);
   const began = performance.now();
   const gateway = workspace.run("gateway", "run", "--port", String(workspace.port));
   let refusal;
@@ -29,28 +31,38 @@ const start = async (workspace) => {
 };
 
 /** Keeps every connection busy until the time or the count runs out, and gives the number of calls. */
-const callFor = async (client, seconds) => {
+const callFor = async (call, seconds) => {
   const end = performance.now() + seconds * 1000;
   let calls = 0;
   const keepCalling = async () => {
     while (calls < MAX_CALLS && performance.now() < end) {
       calls += 1;
-      await client.call();
+      await call();
     }
   };
   await Promise.all(Array.from({ length: CONNECTIONS }, keepCalling));
   return calls;
 };
 
-const cpuPerCall = async (workspace, gateway, seconds) => {
-  const client = toolClient(workspace);
-  // Unmeasured, while the JIT settles.
-  await callFor(client, seconds / 3);
+const cpuOver = async (gateway, call, seconds) => {
+  const before = usageOfTree(gateway.pid).cpuMs;
+  const calls = await callFor(call, seconds);
+  return { calls, cpuMs: usageOfTree(gateway.pid).cpuMs - before };
+};
 
+const cpuPerVisit = async (workspace, gateway, seconds) => {
+  const client = pluginClient(workspace);
+  await callFor(client.visit, seconds * WARM_UP);
+  const { calls, cpuMs } = await cpuOver(gateway, client.visit, seconds);
+  client.close();
+  return cpuMs / calls;
+};
+
+const cpuPerCall = async (workspace, gateway, seconds) => {
+  const client = pluginClient(workspace);
+  await callFor(client.call, seconds * WARM_UP);
   const before = await client.hookRuns();
-  const cpuBefore = usageOfTree(gateway.pid).cpuMs;
-  const calls = await callFor(client, seconds);
-  const cpuMs = usageOfTree(gateway.pid).cpuMs - cpuBefore;
+  const { calls, cpuMs } = await cpuOver(gateway, client.call, seconds);
   const after = await client.hookRuns();
   client.close();
 
@@ -65,7 +77,7 @@ const cpuPerCall = async (workspace, gateway, seconds) => {
 
 /** The figures among `parts` that need a running gateway. All are of a restart: the first start only fills caches. */
 export const measureGateway = async (workspace, parts, { runs, idle, load }) => {
-  if (!["restart", "memory", "cpu"].some((part) => parts.includes(part))) return {};
+  if (!["restart", "memory", "cpu", "route"].some((part) => parts.includes(part))) return {};
   let { gateway } = await start(workspace);
   const times = [];
   while (times.length < (parts.includes("restart") ? runs : 1)) {
@@ -81,6 +93,7 @@ export const measureGateway = async (workspace, parts, { runs, idle, load }) => 
     figures.memory = usageOfTree(gateway.pid).residentMb;
   }
   if (parts.includes("cpu")) figures.cpu = await cpuPerCall(workspace, gateway, load);
+  if (parts.includes("route")) figures.route = await cpuPerVisit(workspace, gateway, load);
   await gateway.stop();
   return figures;
 };

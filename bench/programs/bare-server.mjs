@@ -2,6 +2,7 @@
 import { createServer } from "node:http";
 
 const answer = (request, response) => {
+  if (request.method === "GET") return response.end(request.url.slice(1));
   const chunks = [];
   request.on("data", (chunk) => chunks.push(chunk));
   request.on("end", () => {

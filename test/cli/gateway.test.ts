@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { connect } from "node:net";
+import { connect, createServer } from "node:net";
 import { expect, it, onTestFinished } from "vitest";
 import { trace, traced, user } from "../support/cli.js";
 import { echoSource } from "../support/host.js";
@@ -63,6 +63,51 @@ it("lets a call under way finish before it stops", async () => {
   child.stdin.write("go");
   expect(await (await answer).json()).toMatchObject({ result: { content: [{ text: "finished" }] } });
   expect((await ended).code).toBe(0);
+});
+
+it("lays a service's socket error on its plugin, whose code is nowhere in the stack", async () => {
+  const source = `import { createServer } from "node:net";
+    export default (api) => api.registerService({ id: "s", start() {
+      const first = createServer().listen(0, "127.0.0.1", () => createServer().listen(first.address().port, "127.0.0.1"));
+    } });`;
+  const { call, sees } = await serve(user({ lab, careless: { source } }));
+  await sees(/error \[careless\] Uncaught: listen EADDRINUSE/);
+  expect((await call("echo")).status).toBe(200);
+});
+
+it("restarts on SIGUSR2 and for a changed token, on the same port, once its calls have ended", async () => {
+  const withToken = (token) => ({ gateway: { auth: { token } } });
+  const operator = user({ lab }, withToken(TOKEN));
+  const { call, sees, child } = await serve(operator, "gateway run --port 0", {});
+  const answer = call("slow");
+  await sees(/call began/);
+  child.kill("SIGUSR2");
+  await sees(/Restarting: SIGUSR2/);
+  child.stdin.write("go");
+  expect((await answer).status).toBe(200);
+  await sees(/(Listening on.*){2}/s);
+
+  operator.configure(withToken("the-next-token"));
+  await sees(/(Listening on.*){3}/s);
+  expect([(await call("echo")).status, (await call("echo", "the-next-token")).status]).toEqual([401, 200]);
+});
+
+it("goes back to the config that worked if it cannot restart on a new one, and keeps watching", async () => {
+  const taken = createServer().listen(0, "127.0.0.1");
+  onTestFinished(() => void taken.close());
+  await once(taken, "listening");
+  const operator = user({ lab }, { gateway: { port: 0 } });
+  const { call, sees, child } = await serve(operator, "gateway run");
+  operator.configure({ gateway: { port: (taken.address() as any).port } });
+  await sees(/The restart failed.*the port is in use.*Listening on/s);
+  expect((await call("echo")).status).toBe(200);
+
+  writeFiles(operator.home, { ".chela/chela.json5": "{ broken" });
+  child.kill("SIGUSR2");
+  await sees(/The restart failed.*config_syntax.*Listening on/s);
+  operator.configure({ gateway: { port: 0 }, plugins: { entries: { lab: { enabled: false } } } });
+  await sees(/Unloaded the plugin lab/);
+  expect((await call("echo")).status).toBe(404);
 });
 
 it("ends at once on a second signal", async () => {

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { createServer } from "node:net";
+import { dirname } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { describe, expect, it } from "@effect/vitest";
@@ -71,7 +72,7 @@ describe("a plugin on disk", () => {
     expect(await host.plugins.list()).toMatchObject([{ status: "loaded" }]);
     expect(await host.diagnostics()).toContainEqual(expect.objectContaining({ code: "reload_failed", pluginId: "p" }));
 
-    writeFiles(dir, { "index.js": saying("c"), "openclaw.plugin.json": MANIFEST });
+    writePlugin(dirname(dir), "folder", { manifest: MANIFEST, source: saying("c") });
     await host.plugins.reload("p");
     expect(await answer()).toBe("c1");
     expect(await host.diagnostics()).toEqual([]);
@@ -208,6 +209,10 @@ it.scoped("replaces a plugin whose service had failed, even if it fails again", 
     expect([yield* host.call("t"), yield* host.codes]).toEqual([2, ["service_failed"]]);
     yield* host.reload("p");
     expect([yield* host.call("t"), yield* host.codes]).toEqual([3, []]);
+    expect(host.events.at(-1)).toMatchObject({
+      event: "plugins.changed",
+      payload: { generation: 3, pluginIds: ["p"] },
+    });
   }),
 );
 

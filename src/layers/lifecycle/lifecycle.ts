@@ -47,7 +47,7 @@ export const lifecycleLayer: Layer.Layer<Lifecycle, never, InternalEventNeeds | 
       const { reason, restart } = stop ?? PLAIN_STOP;
       const context = { reason, restartExpectedMs: restart ? RESTART_EXPECTED_MS : null };
       // A gateway can stop while its host goes on.
-      if (stop) yield* activity.settle;
+      if (activity.refusal()?.code === "host_closed") yield* activity.settle;
       yield* send("gateway:shutdown", context);
       if (restart) yield* send("gateway:pre-restart", context);
     });

@@ -14,6 +14,7 @@ import { reasonNotToRun } from "../../domain/plugins/startup.js";
 import { needsRestart, rulesIn } from "../../domain/reload/classes.js";
 import { planReload, whyNotLoadable } from "../../domain/reload/plan.js";
 import { Activity } from "../../services/activity.js";
+import { GatewayEvents } from "../../services/gateway-events.js";
 import { HostConfig, type Revision } from "../../services/host-config.js";
 import { PluginCatalog } from "../../services/plugin-catalog.js";
 import { Plugins } from "../../services/plugins.js";
@@ -46,13 +47,14 @@ const restartOwed = (paths: ReadonlyArray<Path>): Diagnostic => ({
 export const reloadsLayer: Layer.Layer<
   Reloads,
   never,
-  Activity | HostConfig | PluginCatalog | Plugins | Reporter | SetupPass | Telemetry
+  Activity | GatewayEvents | HostConfig | PluginCatalog | Plugins | Reporter | SetupPass | Telemetry
 > = Layer.scoped(
   Reloads,
   Effect.gen(function* () {
     const activity = yield* Activity;
     const config = yield* HostConfig;
     const catalog = yield* PluginCatalog;
+    const events = yield* GatewayEvents;
     const plugins = yield* Plugins;
     const reporter = yield* Reporter;
     const setup = yield* SetupPass;
@@ -134,7 +136,10 @@ export const reloadsLayer: Layer.Layer<
           say(`${wasServing ? "Reloaded" : "Loaded"} the plugin ${id}.`);
         }
         tell(found);
-        if (pluginIds.length > 0) generation += 1;
+        if (pluginIds.length > 0) {
+          generation += 1;
+          events.publish({ event: "plugins.changed", payload: { generation, pluginIds }, scope: "operator.read" });
+        }
 
         for (const pluginId of forced) {
           const problem = problems.get(pluginId);
