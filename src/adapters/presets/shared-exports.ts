@@ -1,5 +1,6 @@
 /** What `chela` and `chela/promise` both export. */
 
+export type { ApprovalPrompt } from "../../domain/approvals/pending.js";
 export type { AgentToolResult } from "../../domain/contract/tools.js";
 export type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";
 export type { LogRecord } from "../../domain/diagnostics/log-record.js";
@@ -19,6 +20,7 @@ export {
 } from "../../domain/errors.js";
 export type { PluginRecord, PluginReport } from "../../domain/reports/plugin-report.js";
 export type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";
+export type { ApproveFunction } from "../../services/approver.js";
 export type { ReloadResult } from "../../services/reloads.js";
 export type { PluginInput } from "../discovery/layer.js";
 export type { Gateway, GatewayOptions } from "../http/gateway.js";
