@@ -8,7 +8,8 @@ import * as ManagedRuntime from "effect/ManagedRuntime";
 import * as TestClock from "effect/TestClock";
 import * as TestContext from "effect/TestContext";
 import { onTestFinished } from "vitest";
-import { nodeHost, serveGateway } from "../../src/adapters/presets/effect.js";
+import { serveGateway } from "../../src/adapters/http/gateway.js";
+import { gatewayHost } from "../../src/adapters/presets/cli.js";
 import { Lifecycle } from "../../src/services/lifecycle.js";
 import { echoTool, hostOptions, inline, startHost } from "../support/host.js";
 
@@ -49,15 +50,15 @@ export const serve = async (options: any = {}, gateway: any = { token: TOKEN }) 
 };
 
 /** A gateway on a test clock, with the host's services in reach. No deadline passes unless the test moves the clock. */
-export const serveOnTestClock = async (given: any = {}) => {
+export const serveOnTestClock = async (given: any = {}, whileStarting: Effect.Effect<unknown> = Effect.void) => {
   const { logs, options } = hostOptions(given);
   let address: any;
   const listening = Effect.map(serveGateway({ port: 0, token: TOKEN }), (gateway) => {
     address = gateway;
   });
   const runtime = ManagedRuntime.make(
-    Layer.scopedDiscard(listening).pipe(
-      Layer.provideMerge(nodeHost(options)),
+    Layer.scopedDiscard(Effect.zip(listening, whileStarting, { concurrent: true })).pipe(
+      Layer.provideMerge(gatewayHost(options)),
       Layer.provideMerge(TestContext.TestContext),
     ),
   );

@@ -106,7 +106,9 @@ export const createHost = async (options: HostOptions = {}): Promise<Host> => {
     listen: async (gateway = {}) => {
       check.listen(gateway);
       const { serveGateway } = await import("../http/gateway.js");
-      return settle(activity.admit(serveGateway(gateway).pipe(Scope.extend(scope), Effect.provide(services))));
+      const serving = serveGateway(gateway).pipe(Scope.extend(scope), Effect.provide(services));
+      // On a fiber of its own, or every request that it serves would count as part of this admitted call.
+      return settle(activity.admit(Effect.suspend(() => Effect.runFork(serving))));
     },
     close,
     [Symbol.asyncDispose]: close,
