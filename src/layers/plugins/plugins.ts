@@ -10,6 +10,7 @@ import { reasonToStop, type Snapshot } from "../../domain/registrations/snapshot
 import { withApplicationTools } from "../../domain/tools/application.js";
 import { Activity } from "../../services/activity.js";
 import { HostConfig } from "../../services/host-config.js";
+import { LateRoutes } from "../../services/late-routes.js";
 import { PluginCatalog } from "../../services/plugin-catalog.js";
 import { PluginSource } from "../../services/plugin-source.js";
 import { Plugins } from "../../services/plugins.js";
@@ -35,7 +36,7 @@ const prepare = Effect.gen(function* () {
 
 export const pluginsLayer = (
   mode: LiveMode,
-): Layer.Layer<Plugins, StartupError, Activity | MemberNeeds | PluginCatalog | PluginSource | SetupPass> =>
+): Layer.Layer<Plugins, StartupError, Activity | LateRoutes | MemberNeeds | PluginCatalog | PluginSource | SetupPass> =>
   Layer.scoped(
     Plugins,
     Effect.gen(function* () {
@@ -45,6 +46,7 @@ export const pluginsLayer = (
       const loading = yield* Effect.makeSemaphore(1);
       const live = new LiveSet(yield* withApplicationTools((yield* PluginSource).applicationTools), yield* Reporter);
       const loadMember = yield* makeMemberLoader(mode, live);
+      (yield* LateRoutes).follow(() => live.snapshot);
       const swaps = new Swaps(live, activity);
       let waiting: ReadonlyArray<CatalogEntry> = [];
 
