@@ -21,8 +21,8 @@ export interface Revision extends ConfigDocument {
   readonly roster: Roster;
   /** By default under this config; plugins may ask about another. */
   readonly foldersOf: (agentId: string, config?: OpenClawConfig) => AgentFolders;
-  /** Access rules that cannot be honoured. A host that runs plugins, or one that listens, stops on these. */
-  readonly unenforceable: ReadonlyArray<Problem & { readonly gatewayOnly: boolean }>;
+  /** Access rules that cannot be honoured. A host that runs plugins stops on these. */
+  readonly unenforceable: ReadonlyArray<Problem>;
   readonly warnings: ReadonlyArray<Diagnostic>;
   readonly ignoredKeys: () => ReadonlyArray<Path>;
   /** The same reading with another value, in memory only. It fails if a start would refuse that value. */

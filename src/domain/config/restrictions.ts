@@ -7,8 +7,6 @@ interface Restriction {
   readonly key: string;
   readonly what: string;
   readonly inForce?: (value: unknown) => boolean;
-  /** It stops only a host that listens. */
-  readonly gatewayOnly?: true;
 }
 
 const isSet = (value: unknown): boolean =>

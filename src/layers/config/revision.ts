@@ -33,23 +33,19 @@ export const checkEdit = (before: OpenClawConfig, after: OpenClawConfig): Either
 };
 
 const unenforceableIn = ({ value, unresolved, locate }: ConfigDocument): Revision["unenforceable"] => [
-  ...unenforced(value).map(({ path, what, gatewayOnly = false }) => ({
+  ...unenforced(value).map(({ path, what }) => ({
     code: "config_unsupported" as const,
     message: `${formatPath(path)} asks for ${what}, which Chela does not enforce.`,
     fix: `Remove ${formatPath(path)}, or give Chela a config of its own with --config.`,
     location: locate(path),
-    gatewayOnly,
   })),
   ...misspeltRules(value).map(({ path, meant }) => ({
     code: "config_invalid" as const,
     message: `${formatPath(path)} is not a key, so it would restrict nothing.`,
     fix: `Did you mean "${meant}"?`,
     location: locate(path),
-    gatewayOnly: false,
   })),
-  ...unresolved
-    .filter(({ path }) => isAccessRule(value, path))
-    .map((reference) => ({ ...unsetVariable(reference, locate), gatewayOnly: false })),
+  ...unresolved.filter(({ path }) => isAccessRule(value, path)).map((reference) => unsetVariable(reference, locate)),
 ];
 
 const unsetVariable = (

@@ -45,7 +45,7 @@ export const inspectorLayer: Layer.Layer<Inspector, never, HostConfig | PluginCa
             const session = { agentId, sessionKey: `agent:${agentId}:main` };
             const found = diagnosticSet();
             for (const diagnostic of [...catalog.diagnostics, ...known]) found.add(diagnostic);
-            for (const { gatewayOnly, ...problem } of config.unenforceable) found.add({ level: "error", ...problem });
+            for (const problem of config.unenforceable) found.add({ level: "error", ...problem });
             for (const problem of absentRequired(catalog.plugins, config.settings.plugins?.entries ?? {})) {
               found.add({ level: "error", ...problem });
             }
