@@ -75,6 +75,7 @@ it("ends a call in the generation where it began, and gives later ones to the ne
   const { version } = await callInHandover(client);
   finish.resolve();
   expect([(await slow).payload, (await version).payload, (await reloaded).ok]).toEqual([1, 2, true]);
+  expect((await client.event("plugins.changed")).payload).toEqual({ generation: 2, pluginIds: ["lab"] });
 });
 
 it("holds a call until the next generation's services have started", async () => {

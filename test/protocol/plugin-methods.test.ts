@@ -142,7 +142,8 @@ it("answers a call that is under way before it says shutdown, and refuses new on
   const slow = call("lab.slow");
   await began;
   const closing = server.close();
-  expect((await call("lab.slow")).error).toMatchObject({ code: "UNAVAILABLE", retryable: true });
+  await expect.poll(async () => (await call("health")).error).toMatchObject({ code: "UNAVAILABLE", retryable: true });
+  expect((await call("lab.slow")).error.retryable).toBe(true);
   expect(frames).toEqual([]);
   finish.resolve("done");
   expect((await slow).payload).toBe("done");

@@ -26,7 +26,7 @@ export const gateway = async (given: any = {}, listen: any = { token: TOKEN }) =
   const services: any = await run(Layer.buildWithScope(nodeHost(options), scope));
   const activity = Context.get(services, Activity as any) as Activity["Type"];
   const pass = (ms: number) => run(TestClock.adjust(ms));
-  const close = () => run(Effect.zipRight(activity.beginClosing, Scope.close(scope, Exit.void)));
+  const close = () => run(Scope.close(scope, Exit.void));
   onTestFinished(async () => {
     // A test may leave calls behind, whose drain ends only as time passes.
     const hurry = setInterval(() => pass(60_000), 20);

@@ -8,7 +8,10 @@ import { serveRpcRequest, serveRpcSocket } from "../rpc/transports.js";
 import { makeProtocol } from "./protocol.js";
 import { makeSockets } from "./sockets.js";
 
-/** A socket at `/rpc` speaks @effect/rpc, and any other OpenClaw's protocol. Closing the scope says goodbye to the clients. */
+/**
+ * A socket at `/rpc` speaks @effect/rpc, and any other OpenClaw's protocol. Closing the scope lets the calls under way
+ * end, and then says goodbye to the clients.
+ */
 export const makeEndpoints = (
   gatekeeper: Gatekeeper,
 ): Effect.Effect<Endpoints, never, HostServices | Ports | Scope.Scope> =>
@@ -17,6 +20,7 @@ export const makeEndpoints = (
     const attach = yield* makeRpcServer(dispatcher);
     const speakOpenClaw = yield* makeProtocol(gatekeeper, dispatcher);
     const accept = yield* makeSockets(gatekeeper);
+    yield* Effect.addFinalizer(() => dispatcher.drain);
     return {
       request: (request, response) => serveRpcRequest(attach, gatekeeper, request, response),
       upgrade: (request, socket, head) =>

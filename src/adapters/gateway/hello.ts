@@ -14,7 +14,6 @@ const EVENTS = [
   "shutdown",
   "gateway.suspension",
   "plugins.changed",
-  "plugins.install.progress",
   "plugin.approval.requested",
   "plugin.approval.resolved",
 ];

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect";
 import type * as Schema from "effect/Schema";
 import type { OperatorScope } from "../../domain/contract/values.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import { HostUnavailable } from "../../domain/errors.js";
 import { holdsScope } from "../../domain/gateway/events.js";
 import type { Answer, Client } from "../../domain/gateway/methods.js";
 import { nearest } from "../../domain/text.js";
@@ -22,6 +23,8 @@ import { asOperationError, missingScope, readParams, refusal, tooDeep } from "./
 export interface Dispatcher {
   readonly methods: () => ReadonlyArray<string>;
   readonly call: (call: MethodCall) => Effect.Effect<Answer, OperationError>;
+  /** Refuses new work, and waits for the calls that it has admitted, for as long as a drain may. */
+  readonly drain: Effect.Effect<void>;
 }
 
 type Attempt<A> = Effect.Effect<A, Problem | OperationError>;
@@ -38,6 +41,22 @@ export const makeDispatcher: Effect.Effect<Dispatcher, never, HostServices | Por
   const reporter = yield* Reporter;
   const handlers = yield* hostHandlers;
 
+  // A gateway may close while its host goes on, so it keeps a count of its own.
+  const idle = yield* Effect.makeLatch(true);
+  let underWay = 0;
+  let isClosing = false;
+  const counted = (start: () => Attempt<Answer>): Attempt<Answer> =>
+    Effect.uninterruptibleMask((restore) => {
+      if (isClosing) return new HostUnavailable("host_closed");
+      if (++underWay === 1) idle.unsafeClose();
+      const leave = Effect.suspend(() => (--underWay === 0 ? idle.open : Effect.void));
+      return Effect.ensuring(restore(Effect.suspend(start)), leave);
+    });
+  const drain = Effect.suspend(() => {
+    isClosing = true;
+    return underWay === 0 ? Effect.void : activity.drain(idle.await);
+  });
+
   const ofHost = new Map<string, Method>();
   for (const { _tag: name, payloadSchema, annotations } of HostOperations.requests.values()) {
     const { scope, skipsAdmission } = Context.unsafeGet(annotations, Access);
@@ -47,7 +66,7 @@ export const makeDispatcher: Effect.Effect<Dispatcher, never, HostServices | Por
         Effect.flatMap((params) => handler(params, client)),
         Effect.map((payload) => ({ ok: true, payload })),
       );
-      return skipsAdmission ? work : activity.admit(work);
+      return skipsAdmission ? work : counted(() => activity.admit(work));
     };
     ofHost.set(name, { scope, run });
   }
@@ -55,18 +74,20 @@ export const makeDispatcher: Effect.Effect<Dispatcher, never, HostServices | Por
   const ofPlugin = (name: string): Method | undefined => {
     const method = pluginMethods.find(name);
     if (!method) return undefined;
-    const run = (call: MethodCall): Attempt<Answer> => {
+    const start = (call: MethodCall): Attempt<Answer> => {
       const refused = tooDeep(name, call.request.params) ?? activity.refusal();
       if (refused) return refused;
       const handover = plugins.handover(method.pluginId);
-      if (!handover) return method.start(call);
+      // The fiber may have yielded since the method was found.
+      const live = handover ? undefined : pluginMethods.find(name);
+      if (live?.scope === method.scope) return live.start(call);
       // The next generation may lack the method, or ask for another scope.
       return Effect.zipRight(
-        Effect.promise(() => handover),
+        Effect.promise(async () => handover),
         attempt(call),
       );
     };
-    return { scope: method.scope, run };
+    return { scope: method.scope, run: (call) => counted(() => start(call)) };
   };
 
   const methods = (): ReadonlyArray<string> => [...ofHost.keys(), ...pluginMethods.names()];
@@ -98,6 +119,7 @@ export const makeDispatcher: Effect.Effect<Dispatcher, never, HostServices | Por
 
   return {
     methods,
+    drain,
     call: (call) =>
       attempt(call).pipe(
         Effect.mapError(asOperationError),
