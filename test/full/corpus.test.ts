@@ -145,6 +145,11 @@ it("counts a session's messages with the method context-compactor.stats", async 
   });
 });
 
+it("serves Linear's OAuth callback, which refuses a request that has no code", async () => {
+  const answer = await visitInSandbox(plugins.linear, { by: "route", path: "/linear/oauth/callback" });
+  expect(answer).toMatchObject({ status: 400, body: expect.stringMatching(/code/i) });
+});
+
 it("lets tokenjuice's middleware shorten the result of an application's tool", async () => {
   const output = Array.from({ length: 500 }, (_, index) => `src/file-${index}.ts`).join("\n");
   const { result } = await visitInSandbox(plugins.tokenjuice, {

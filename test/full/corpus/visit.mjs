@@ -62,6 +62,12 @@ const entrances = {
     return { status: response.status, body: await response.json() };
   },
 
+  /** With no token, as a vendor's callback comes. */
+  route: async ({ path }) => {
+    const response = await fetch((await startGateway(["--token", TOKEN])).url + path);
+    return { status: response.status, body: await response.text() };
+  },
+
   method: async ({ method, params }) => {
     const { url } = await startGateway(["--token", TOKEN]);
     const flags = ["--url", url, "--token", TOKEN, "--params", JSON.stringify(params)];
