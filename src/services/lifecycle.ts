@@ -1,17 +1,13 @@
 import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
+import type { Stop } from "../domain/gateway/stop.js";
 
 export interface Address {
   readonly port: number;
   /** Whether it listens beyond loopback. */
   readonly reachable: boolean;
   readonly tls?: { readonly fingerprintSha256: string };
-}
-
-export interface Stop {
-  readonly reason: string;
-  readonly restart: boolean;
 }
 
 /** The life of a host that stays up: plugins' services, the gateway's hooks and advertisements, and the way down. */
@@ -28,8 +24,8 @@ export class Lifecycle extends Context.Tag("chela/Lifecycle")<
     readonly serve: (address: Address) => Effect.Effect<void, never, Scope.Scope>;
     /** Refuses new work from now on. Closing the host does the rest. */
     readonly beginStop: (stop?: Stop) => Effect.Effect<void>;
-    /** Why the host is going down, once it is. */
-    readonly stopping: () => Stop | undefined;
+    /** What to tell those who are sent away. */
+    readonly stop: () => Stop;
     /** False if nobody waits on `restartRequested`, as in an embedding application. */
     readonly requestRestart: (reason: string) => boolean;
     /** For whoever can build the host again. Gives the reason. */

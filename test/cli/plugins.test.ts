@@ -138,7 +138,9 @@ describe("plugins doctor", () => {
       disabled: [{ id: "off", fix: expect.stringContaining("plugins.entries.off.enabled") }],
     });
     expect(json.json.inactive[0]).toMatchObject({ pluginId: "lab", registration: "registerCommand(labcmd)" });
-    expect(text.stdout).toMatch(/^No problems.*Inactive.*lab +registerCommand\(labcmd\) +\w.*Disabled.*\n {2}update\n$/s);
+    expect(text.stdout).toMatch(
+      /^No problems.*Inactive.*lab +registerCommand\(labcmd\) +\w.*Disabled.*\n {2}update\n$/s,
+    );
   });
 
   it("fails, and gives the fix for each thing that is refused", async () => {

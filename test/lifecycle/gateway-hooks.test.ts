@@ -3,6 +3,7 @@ import { expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
 import * as TestClock from "effect/TestClock";
+import { FOR_RESTART } from "../../src/domain/gateway/stop.js";
 import { deferred, never, throws } from "../hooks/support.js";
 import { inline, startHost } from "../support/host.js";
 import { journal, liveHost } from "./support.js";
@@ -38,7 +39,7 @@ it.scoped("tells a plugin of the gateway's whole life, in order", () =>
       "gateway_start 4321",
       "advertise",
     ]);
-    yield* host.close({ reason: "gateway restarting", restart: true });
+    yield* host.close(FOR_RESTART);
     expect(take()).toEqual(["shutdown", "pre-restart", "withdraw", "gateway_stop: gateway restarting", "stop"]);
   }),
 );

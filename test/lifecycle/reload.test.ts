@@ -151,7 +151,7 @@ it("keeps a plugin's place in the order, and passes on a name that is given up",
   expect(await host.diagnostics()).toEqual([]);
 });
 
-it("hands a fixed port from each generation to the next, and loses no call meanwhile", async () => {
+it.each([false, true])("hands a fixed port on ten times, and loses no call (as a guard: %s)", async (guards) => {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address() as any;
@@ -163,8 +163,9 @@ it("hands a fixed port from each generation to the next, and loses no call meanw
       start: () => once(server.listen(port, "127.0.0.1"), "listening"),
       stop: () => new Promise((done) => server.close(done)),
     });
-    api.registerTool(answering("t", () => new Promise(setImmediate).then(() => (server.listening ? load : "stopped"))));
-    api.on("before_tool_call", () => ({ block: !server.listening }));
+    const tool = answering("t", () => new Promise(setImmediate).then(() => (server.listening ? load : "stopped")));
+    api.registerTool(() => (server.listening ? tool : null), { name: "t" });
+    if (guards) api.on("before_tool_call", () => ({ block: !server.listening }));
   });
   const host = await startHost({ plugins: [plugin], tools: [answering("own", () => new Promise(setImmediate))] });
   let reloading = true;

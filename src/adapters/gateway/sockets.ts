@@ -60,11 +60,9 @@ export const makeSockets = (
         isClosing = true;
         // The calls that the drain has just ended send their answers first.
         await nextTurn();
-        const restart = lifecycle.stopping()?.restart;
-        const reason = restart ? "gateway restarting" : "gateway stopping";
-        events.publish({ event: "shutdown", payload: { reason, ...(restart && { restartExpectedMs: 1_500 }) } });
+        events.publish({ event: "shutdown", payload: lifecycle.stop() });
         await nextTurn();
-        for (const connection of connections) connection.close(1012, reason);
+        for (const connection of connections) connection.close(1012, lifecycle.stop().reason);
         await Promise.all([...connections].map(({ closed }) => closed));
       }),
     );

@@ -49,14 +49,6 @@ export const makePluginRoutes = (
     const currentTable = yield* makeRouteTable;
     const calls = yield* makeRouteCalls;
 
-    const anyHandover = (): Promise<void> | undefined => {
-      for (const pluginId of plugins.current().outcomes.keys()) {
-        const handover = plugins.handover(pluginId);
-        if (handover) return handover;
-      }
-      return undefined;
-    };
-
     /** Routes may change during any wait, so each step looks them up again, and judges auth by what it finds. */
     const dispatch = async (path: string, request: IncomingMessage, visit: Visit): Promise<Ending> => {
       const tried: Array<Target["route"]> = [];
@@ -72,8 +64,7 @@ export const makePluginRoutes = (
         const signIn = guarded ? gatekeeper.signIn(request, bearerOf(request)) : undefined;
         if (signIn?.ok === false) return signInRefusal(signIn);
 
-        // A route that a service adds is absent between that service's stop and its next start.
-        const handover = route ? plugins.handover(route.owner.id) : anyHandover();
+        const handover = plugins.handover(route?.owner.id);
         if (handover) {
           await handover;
           continue;

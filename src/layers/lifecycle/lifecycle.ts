@@ -2,18 +2,14 @@ import * as Deferred from "effect/Deferred";
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as Layer from "effect/Layer";
+import { FOR_GOOD } from "../../domain/gateway/stop.js";
 import { Activity } from "../../services/activity.js";
 import { HostConfig } from "../../services/host-config.js";
-import { Lifecycle, type Stop } from "../../services/lifecycle.js";
+import { Lifecycle } from "../../services/lifecycle.js";
 import { Plugins } from "../../services/plugins.js";
 import { Runner } from "../../services/runner.js";
 import { makeConfigWatch, type WatchNeeds } from "./config-watch.js";
 import { type InternalEventNeeds, makeInternalEvents } from "./internal-events.js";
-
-const PLAIN_STOP: Stop = { reason: "gateway stopping", restart: false };
-
-/** What clients and plugins are told to expect of a restart, once the drain is over. */
-const RESTART_EXPECTED_MS = 1_500;
 
 export const lifecycleLayer: Layer.Layer<Lifecycle, never, InternalEventNeeds | Runner | WatchNeeds> = Layer.scoped(
   Lifecycle,
@@ -25,7 +21,7 @@ export const lifecycleLayer: Layer.Layer<Lifecycle, never, InternalEventNeeds | 
     const send = yield* makeInternalEvents;
     const watchConfig = yield* makeConfigWatch;
     const restart = yield* Deferred.make<string>();
-    let stop: Stop | undefined;
+    let stop = FOR_GOOD;
     let canRestart = false;
     let serving = false;
 
@@ -44,12 +40,11 @@ export const lifecycleLayer: Layer.Layer<Lifecycle, never, InternalEventNeeds | 
 
     const takeLeave = Effect.gen(function* () {
       serving = false;
-      const { reason, restart } = stop ?? PLAIN_STOP;
-      const context = { reason, restartExpectedMs: restart ? RESTART_EXPECTED_MS : null };
+      const context = { restartExpectedMs: null, ...stop };
       // A gateway can stop while its host goes on.
       if (activity.refusal()?.code === "host_closed") yield* activity.settle;
       yield* send("gateway:shutdown", context);
-      if (restart) yield* send("gateway:pre-restart", context);
+      if (stop.restartExpectedMs) yield* send("gateway:pre-restart", context);
     });
 
     return {
@@ -60,17 +55,17 @@ export const lifecycleLayer: Layer.Layer<Lifecycle, never, InternalEventNeeds | 
           // Plugins hear of one gateway, however many ports an application opens.
           if (serving) return;
           serving = true;
-          yield* runner.serve(address, () => (stop ?? PLAIN_STOP).reason);
+          yield* runner.serve(address, () => stop.reason);
           yield* Effect.addFinalizer(() => takeLeave);
           const watch = watchConfig(() => requestRestart("the config changed"));
           for (const work of [greet, watch]) yield* Effect.forkScoped(Effect.interruptible(work));
         }),
-      beginStop: (given = PLAIN_STOP) =>
+      beginStop: (given = FOR_GOOD) =>
         Effect.suspend(() => {
-          stop ??= given;
+          stop = given;
           return activity.beginClosing;
         }),
-      stopping: () => stop,
+      stop: () => stop,
       requestRestart,
       restartRequested: Effect.suspend(() => {
         canRestart = true;

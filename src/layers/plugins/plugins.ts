@@ -127,7 +127,7 @@ export const pluginsLayer = (
         current: () => live.snapshot,
         started: Effect.asVoid(Fiber.await(starting)),
         isStarted: () => starting.unsafePoll() !== null,
-        handover: (pluginId) => (swaps.handover?.pluginId === pluginId ? swaps.handover.done : undefined),
+        handover: (pluginId) => (!pluginId || swaps.handover?.pluginId === pluginId ? swaps.handover?.done : undefined),
         ensure,
         tried: () => live.members,
         expect: (enabled) => loading.withPermits(1)(expect(enabled)),

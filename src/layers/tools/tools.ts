@@ -96,16 +96,15 @@ export const toolsLayer: Layer.Layer<Tools, never, Effect.Effect.Context<typeof 
         const session = resolved.right;
         let current = true;
         const built = toolbox.find(name, () => toolContext(config, session, options, () => current));
-        if (built?.name !== name) return notFound(name, misspelt(name, built ? [built.name] : toolbox.knownNames()));
-        const hiddenFix = filterFor(session, options)(built);
-        if (hiddenFix) return notFound(name, hiddenFix);
-
-        const handover = plugins.handover(built.owner.id);
+        const handover = plugins.handover(built?.owner.id);
         if (handover)
           return Effect.zipRight(
             Effect.promise(() => handover),
             Effect.suspend(() => invoke(name, args, options)),
           );
+        if (built?.name !== name) return notFound(name, misspelt(name, built ? [built.name] : toolbox.knownNames()));
+        const hiddenFix = filterFor(session, options)(built);
+        if (hiddenFix) return notFound(name, hiddenFix);
 
         const context = hookContext(name, session, options);
         const work = activity.using(built.owner.generation, execute({ built, context, options }, args));

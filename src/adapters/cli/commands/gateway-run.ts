@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import * as Effect from "effect/Effect";
 import { type Problem, problemOf } from "../../../domain/diagnostics/diagnostic.js";
 import { ConfigError, GatewayError, RequiredPluginError } from "../../../domain/errors.js";
+import { FOR_RESTART } from "../../../domain/gateway/stop.js";
 import type { ConfigDocument } from "../../../services/config-source.js";
 import { HostConfig } from "../../../services/host-config.js";
 import { Lifecycle } from "../../../services/lifecycle.js";
@@ -95,7 +96,7 @@ export const runGateway = async (flags: RunFlags, invocation: Invocation): Promi
         return yield* Effect.as(lifecycle.beginStop(), undefined);
       }
       say(`Restarting: ${cause}.`);
-      yield* lifecycle.beginStop({ reason: "gateway restarting", restart: true });
+      yield* lifecycle.beginStop(FOR_RESTART);
       return { port, lastSound: (yield* Reloads).lastSound() };
     });
 
