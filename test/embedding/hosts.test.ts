@@ -131,13 +131,12 @@ describe("a host", () => {
   });
 
   it("shows the application what is inactive, and runs hooks for its occasions", async () => {
-    const service = { id: "s", start: vi.fn() };
+    const presenter = { target: "s" };
     const plugins = [
-      inline("p", (api) => [api.registerService(service), api.on("resolve_exec_env", () => ({ A: "1" }))]),
+      inline("p", (api) => [api.registerWidgetPresenter(presenter), api.on("resolve_exec_env", () => ({ A: "1" }))]),
     ];
     const host = await startHost({ plugins });
-    expect(host.plugins.registrations("registerService")[0].args[0]).toBe(service);
-    expect(service.start).not.toHaveBeenCalled();
+    expect(host.plugins.registrations("registerWidgetPresenter")[0].args[0]).toBe(presenter);
     expect(await host.hooks.run("resolve_exec_env", { toolName: "exec", host: "gateway" }, {})).toEqual({ A: "1" });
     expect((await refusal(host.hooks.run("nope", {}, {}))).message).toBe("name must be a hook's name.");
   });
