@@ -23,6 +23,8 @@ export class PluginSource extends Context.Tag("chela/PluginSource")<
       readonly paths: ReadonlyArray<{ readonly path: string; readonly locate: () => Location | undefined }>;
       readonly workspaceDir: string;
       readonly configFile: string | undefined;
+      /** Folders that the host still counts on, since it may not adopt what is found now. */
+      readonly inUse: ReadonlyArray<string>;
     }) => Effect.Effect<Discovery, ConfigError>;
     /** As `ConfigSource.stamp`, of the record of what is installed. */
     readonly stamp?: () => string;

@@ -174,6 +174,14 @@ describe("before_install, with no host running", () => {
     expect(await refusedUnder(config)).toMatchObject({ code: "install_blocked" });
   });
 
+  it("loads a plugin whose config only its migration makes valid", async () => {
+    const migrate = '(config) => (config.plugins.entries.guard.config = { key: 1 }, { config, changes: ["Moved."] })';
+    const files = { "setup-api.js": `export default (api) => api.registerConfigMigration(${migrate});` };
+    const manifest = { configSchema: { type: "object", required: ["key"] } };
+    const config = guarded([guard("() => ({ block: true })", { files, manifest })], { guard: { config: { old: 1 } } });
+    expect(await refusedUnder(config)).toMatchObject({ code: "install_blocked" });
+  });
+
   it("lets nothing in while a required plugin is broken, but a replacement for it", async () => {
     const me = operator({ plugins: { entries: { guard: { required: true } } } });
     const lab = local(folder("lab"));

@@ -72,6 +72,16 @@ describe("the gateway's operations", () => {
     expect(await said(host, "lab")).toBe("1");
   });
 
+  it("keep a waiting plugin's files through a reload that is refused", async () => {
+    const { me, host, call } = await serve({ gateway: { reload: { mode: "off" } } });
+    await me.install({ from: "local", path: folder("lab", { manifest: { activation: { onStartup: false } } }) });
+    await call("plugins.refresh");
+    await me.uninstall(["lab"]);
+    me.configure({ plugins: { entries: { gone: { required: true } } } });
+    expect(await refusal(call("plugins.refresh"))).toMatchObject({ code: "plugin_required" });
+    expect(await said(host, "lab")).toBe("1.0.0");
+  });
+
   it("obey the policy as the file has it now, and go past a warning only when it is acknowledged", async () => {
     const { me, call, tools } = await serve();
     me.configure({ security: policy('() => ({ decision: "warn", reason: "unsigned" })').security });

@@ -16,6 +16,11 @@ describe("an npm spec", () => {
     (text) => expect(Either.isLeft(parseNpmSpec(text))).toBe(true),
   );
 
+  it("may not be a URL, whose password is not repeated", () => {
+    const refused = Either.getOrThrow(Either.flip(sourceNamed("https://me:hunter2@example.com/a.tgz", false, {})));
+    expect(refused.message).toBe("A plugin cannot be installed from a URL.");
+  });
+
   it("never reaches npm as a flag, a path, a URL or a range", () => {
     const piece = fc.constantFrom(..."a @ / - . : 1 ^ # ~ .tgz npm:".split(" "), " ", "\n");
     fc.assert(

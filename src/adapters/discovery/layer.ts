@@ -4,7 +4,6 @@ import { separate } from "effect/Array";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
-import * as ScopedRef from "effect/ScopedRef";
 import type { AnyAgentTool } from "../../domain/contract/tools.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { ConfigError } from "../../domain/errors.js";
@@ -16,7 +15,7 @@ import { PluginSource } from "../../services/plugin-source.js";
 import { Stamps } from "../config/stamps.js";
 import { recordsFile } from "../installs/layout.js";
 import { readInstalls } from "../installs/records-file.js";
-import { holdInstall } from "../installs/retention.js";
+import { makeHolder } from "../installs/retention.js";
 import { type InlinePlugin, inlineCandidate } from "./inline-plugin.js";
 import { looksLikePlugin, readPluginPackage } from "./plugin-package.js";
 
@@ -90,7 +89,7 @@ export const pluginSourceLayer = ({
     Effect.gen(function* () {
       const { resolvePath, configDir, stateDir } = yield* Environment;
       // A plugin that waits to be loaded needs its folder later, whatever is installed in the meantime.
-      const claims = yield* ScopedRef.make(() => {});
+      const hold = yield* makeHolder(stateDir);
       const handedIn = (input: PluginInput, index: number): Either.Either<ReadonlyArray<Candidate>, ConfigError> => {
         const given = typeof input === "string" ? { path: input } : input;
         if (!("path" in given)) return Either.map(inlineCandidate(given, index), (candidate) => [candidate]);
@@ -107,14 +106,11 @@ export const pluginSourceLayer = ({
       return {
         applicationTools: tools,
         stamp,
-        discover: ({ paths, workspaceDir, configFile }) =>
+        discover: ({ paths, workspaceDir, configFile, inUse }) =>
           Effect.gen(function* () {
             const named = (yield* Either.all(plugins.map(handedIn))).flat();
             const installs = yield* Either.mapLeft(readInstalls(stateDir), ConfigError.from);
-            yield* ScopedRef.set(
-              claims,
-              Effect.forEach(installs, ({ installPath }) => holdInstall(stateDir, installPath), { discard: true }),
-            );
+            yield* hold([...inUse, ...installs.map(({ installPath }) => installPath)]);
             const roots: ReadonlyArray<readonly [string, Origin]> = [
               [join(workspaceDir, ".openclaw", "extensions"), "workspace"],
               ...[...new Set([stateDir, configFile ? configDir : stateDir])].map(

@@ -4,8 +4,10 @@ import { basename, dirname, join } from "node:path";
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
+import * as ExecutionStrategy from "effect/ExecutionStrategy";
+import * as Exit from "effect/Exit";
 import * as Layer from "effect/Layer";
-import type * as Scope from "effect/Scope";
+import * as Scope from "effect/Scope";
 import { foldersIn, INSTALL_FOLDER, noRecords } from "../../domain/installs/records.js";
 import { ModuleLoader } from "../../services/module-loader.js";
 import { claimedSubjects, makeClaim } from "./claims.js";
@@ -53,12 +55,34 @@ export const holdFolder = (stateDir: string, folder: string): Effect.Effect<unkn
   );
 
 /** Does nothing for a plugin that lies elsewhere, or in a state folder that is read-only. */
-export const holdInstall = (stateDir: string, rootDir: string): Effect.Effect<void, never, Scope.Scope> => {
+const holdInstall = (stateDir: string, rootDir: string): Effect.Effect<void, never, Scope.Scope> => {
   const folder = dirname(rootDir);
   return INSTALL_FOLDER.test(basename(folder)) && dirname(folder) === installsDir(stateDir)
     ? Effect.ignore(holdFolder(stateDir, basename(folder)))
     : Effect.void;
 };
+
+/** Each call names all the plugins' folders to hold from then on. One that is named again is never let go in between. */
+export const makeHolder = (
+  stateDir: string,
+): Effect.Effect<(rootDirs: ReadonlyArray<string>) => Effect.Effect<void>, never, Scope.Scope> =>
+  Effect.zipWith(Effect.scope, Effect.makeSemaphore(1), (parent, turns) => {
+    const held = new Map<string, Scope.CloseableScope>();
+    return (rootDirs) =>
+      Effect.gen(function* () {
+        for (const rootDir of rootDirs) {
+          if (held.has(rootDir)) continue;
+          const scope = yield* Scope.fork(parent, ExecutionStrategy.sequential);
+          held.set(rootDir, scope);
+          yield* Scope.extend(holdInstall(stateDir, rootDir), scope);
+        }
+        for (const [rootDir, scope] of held) {
+          if (rootDirs.includes(rootDir)) continue;
+          held.delete(rootDir);
+          yield* Scope.close(scope, Exit.void);
+        }
+      }).pipe(Effect.uninterruptible, turns.withPermits(1));
+  });
 
 /** A generation may import a file at any time, so its folder outlasts an update or an uninstall until it has ended. */
 export const holdingInstalls = <R>(

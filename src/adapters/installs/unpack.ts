@@ -1,4 +1,4 @@
-import { createReadStream, existsSync, mkdirSync, readdirSync, renameSync, statSync } from "node:fs";
+import { createReadStream, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join, win32 } from "node:path";
 import { type ReadEntry, Unpack } from "tar";
 import { InstallError } from "../../domain/installs/errors.js";
@@ -63,4 +63,5 @@ export const unpack = async (file: string, target: string, progress: Progress): 
   const folders = readdirSync(top).filter((name) => !name.startsWith(".") && statSync(join(top, name)).isDirectory());
   const isWrapped = folders.length === 1 && !existsSync(join(top, "package.json"));
   renameSync(isWrapped ? join(top, ...folders) : top, target);
+  rmSync(top, { recursive: true, force: true });
 };

@@ -51,7 +51,7 @@ export const parseNpmSpec = (text: string): Either.Either<NpmSpec, Problem> => {
   if (text.length > MAX_SPEC_LENGTH || !isPackageName(name) || TARBALL.test(text.trim())) {
     return refuse(
       `"${text.slice(0, MAX_SPEC_LENGTH)}" is not the name of an npm package.`,
-      "Give a package's name, a tarball or a folder. For ClawHub, git or a URL, fetch the plugin first.",
+      "Give a package's name, a tarball or a folder. For ClawHub or git, fetch the plugin first.",
     );
   }
   if (selector !== undefined && !VERSION.test(selector) && !TAG.test(selector)) {
@@ -77,6 +77,13 @@ export const sourceNamed = (
   { link, pin }: { readonly link?: boolean; readonly pin?: boolean },
 ): Either.Either<InstallSource, Problem> => {
   const path = word.replace(/^(?:npm-pack|file):/, "");
+  // It is not quoted, since it may have a password in it.
+  if (path === word && word.includes("://")) {
+    return refuse(
+      "A plugin cannot be installed from a URL.",
+      "Download or clone it, and give the tarball or the folder.",
+    );
+  }
   const spelledAsPath = path !== word || /^(?:[.~/\\]|[a-z]:[/\\])/i.test(word) || TARBALL.test(word);
   if (word.startsWith("npm:") || !(exists || spelledAsPath)) {
     return link

@@ -60,11 +60,11 @@ export const makeGates = (
         }
         const warning = { ...said, targetName, requestMode: request.request.mode };
         const message = `The install policy warns about ${targetName}: ${said.reason}`;
-        progress(message);
         if (!(yield* acceptWarning(warning))) {
           const fix = "If you accept that, pass --acknowledge-install-policy-warning.";
           return yield* new InstallError({ code: "install_policy_warning", message, fix, warning });
         }
+        progress(`Accepted a warning about ${targetName}: ${said.reason}`);
         accepted.push(said);
         return true;
       });

@@ -16,6 +16,7 @@ import { Installs } from "../../services/installs.js";
 import { PluginCatalog } from "../../services/plugin-catalog.js";
 import { RegistrationModes } from "../../services/registration-modes.js";
 import { Reporter } from "../../services/reporter.js";
+import { SetupPass } from "../../services/setup-pass.js";
 import { runHandlers } from "../bridge/handler-loop.js";
 import type { Needs } from "./change.js";
 import { makeInstalls } from "./installs.js";
@@ -29,7 +30,7 @@ const wouldBeAsked = (plugin: CatalogEntry): boolean =>
  */
 export const standaloneInstallsLayer = (
   onLoaded: (snapshot: Snapshot, reporter: Reporter["Type"]) => void,
-): Layer.Layer<Installs, never, Needs | Activity | RegistrationModes> =>
+): Layer.Layer<Installs, never, Needs | Activity | RegistrationModes | SetupPass> =>
   Layer.scoped(
     Installs,
     Effect.gen(function* () {
@@ -38,6 +39,7 @@ export const standaloneInstallsLayer = (
       const config = yield* HostConfig;
       const modes = yield* RegistrationModes;
       const reporter = yield* Reporter;
+      const setup = yield* SetupPass;
       const scope = yield* Effect.scope;
 
       const loaded = yield* Effect.cached(
@@ -45,6 +47,7 @@ export const standaloneInstallsLayer = (
           // A guard may have been installed while this command waited for its turn.
           config.adopt(yield* config.reread);
           catalog.adopt(yield* catalog.survey(config.revision));
+          yield* setup.apply;
           const snapshot = yield* Scope.extend(modes.snapshot("full", wouldBeAsked), scope);
           onLoaded(snapshot, reporter);
           return snapshot;

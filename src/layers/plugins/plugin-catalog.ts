@@ -33,6 +33,7 @@ export const pluginCatalogLayer: Layer.Layer<
           })),
           workspaceDir: foldersOf(roster.defaultId).workspaceDir,
           configFile: config.file,
+          inUse: catalog.plugins.flatMap(({ install }) => install?.installPath ?? []),
         });
         const configuredProviders = childrenOf(getIn(value, ["models", "providers"])).map(([id]) => String(id));
         const { plugins, diagnostics } = buildCatalog(

@@ -44,10 +44,13 @@ const ask = (question: string): Effect.Effect<string> =>
 
 const fetchOptions = ({ acknowledgeInstallPolicyWarning = false }: Flags): FetchOptions => ({
   progress,
-  acceptWarning: ({ targetName, requestMode }) =>
+  acceptWarning: ({ targetName, requestMode, reason }) =>
     acknowledgeInstallPolicyWarning || !canAsk()
       ? Effect.succeed(acknowledgeInstallPolicyWarning)
-      : Effect.map(ask(`To ${requestMode} it all the same, type "${targetName}":`), (answer) => answer === targetName),
+      : Effect.map(
+          ask(`The install policy warns: "${reason}". To ${requestMode} it all the same, type "${targetName}":`),
+          (answer) => answer === targetName,
+        ),
 });
 
 /** The first signal stops npm and removes what was staged. A second ends the process at once, which is safe too. */
