@@ -159,6 +159,17 @@ describe("events", () => {
   });
 });
 
+it("holds no timer while it has nothing open, so that a script ends without closing it", async () => {
+  const { url } = await serve();
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  try {
+    await clientFor(url);
+    expect(vi.getTimerCount()).toBe(0);
+  } finally {
+    vi.useRealTimers();
+  }
+});
+
 it("gives up on a socket that has gone silent", async () => {
   const server = await serve();
   const { call } = await clientFor(server.ws);

@@ -70,7 +70,11 @@ export const makeClient = (options: ClientOptions): Effect.Effect<EffectClient, 
     const client = yield* Effect.provideService(RpcClient.make(UncheckedOperations), RpcClient.Protocol, {
       run: (listener) => {
         onMessage = listener;
-        return Effect.zipRight(listening.open, Effect.never);
+        // `Effect.never` holds a timer, with which a client that has nothing open would keep its process alive.
+        return Effect.zipRight(
+          listening.open,
+          Effect.async<never>(() => {}),
+        );
       },
       send: (message) => Effect.sync(() => send(message)),
       supportsAck: true,
