@@ -43,3 +43,13 @@ export const messageOf = (thrown: unknown): string => {
     return "an unprintable value";
   }
 };
+
+/** A plugin can throw anything, so a stack may be missing, no string, or a getter that throws. */
+export const stackOf = (thrown: unknown): string | undefined => {
+  try {
+    const stack = (thrown as { stack?: unknown } | null | undefined)?.stack;
+    return typeof stack === "string" ? stack : undefined;
+  } catch {
+    return undefined;
+  }
+};

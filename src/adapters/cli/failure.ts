@@ -1,13 +1,13 @@
 import { CommanderError } from "commander";
 import { locatedMessage, type Problem } from "../../domain/diagnostics/diagnostic.js";
-import { messageOf, plainText } from "../../domain/text.js";
+import { messageOf, plainText, stackOf } from "../../domain/text.js";
 import type { Terminal } from "./terminal.js";
 
 const isProblem = (thrown: unknown): thrown is Error & Problem & { readonly pluginId?: string } =>
   thrown instanceof Error && "fix" in thrown;
 
 const asText = (thrown: unknown): string => {
-  if (!isProblem(thrown)) return (thrown as Error | undefined)?.stack ?? messageOf(thrown);
+  if (!isProblem(thrown)) return stackOf(thrown) ?? messageOf(thrown);
   const whose = thrown.pluginId && thrown.code !== "plugin_required" ? `plugin ${thrown.pluginId}: ` : "";
   return `${whose}${locatedMessage(thrown)} [${thrown.code}]\n  Fix: ${thrown.fix}`;
 };

@@ -1,6 +1,6 @@
 import { about } from "../../domain/diagnostics/diagnostic.js";
 import type { Snapshot } from "../../domain/registrations/snapshot.js";
-import { messageOf } from "../../domain/text.js";
+import { messageOf, stackOf } from "../../domain/text.js";
 import type { Reporter } from "../../services/reporter.js";
 import { findHost } from "../plugin-sdk/lib/host.js";
 
@@ -36,8 +36,7 @@ export class StrayFaults {
         return;
       }
       const message = `Uncaught, and its stack names no loaded plugin: ${messageOf(thrown)}`;
-      const stack = (thrown as Error | undefined)?.stack;
-      reporter.incident({ ...problem, level: "error", message, pluginId: launchedBy }, stack);
+      reporter.incident({ ...problem, level: "error", message, pluginId: launchedBy }, stackOf(thrown));
     };
     this.early.splice(0).forEach(this.report);
   }

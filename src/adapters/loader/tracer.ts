@@ -1,5 +1,6 @@
 /** Turns stacks back into the lines that the plugin's author wrote. It reads their text, and sets no hook. */
 import type { Location } from "../../domain/diagnostics/diagnostic.js";
+import { stackOf } from "../../domain/text.js";
 import type { Trace } from "../../services/module-loader.js";
 import type { Unit } from "./compile/compiler.js";
 import { positionMapper } from "./compile/positions.js";
@@ -56,12 +57,3 @@ export class Tracer {
 }
 
 const isObject = (value: unknown): value is object => Object(value) === value;
-
-const stackOf = (thrown: object): string | undefined => {
-  try {
-    const { stack } = thrown as { stack?: unknown };
-    return typeof stack === "string" ? stack : undefined;
-  } catch {
-    return undefined;
-  }
-};

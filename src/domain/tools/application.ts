@@ -6,7 +6,7 @@ import { judge } from "../registrations/judge.js";
 import { admit } from "../registrations/registry.js";
 import type { Registration } from "../registrations/row.js";
 import { emptySnapshot, type Snapshot } from "../registrations/snapshot.js";
-import { messageOf } from "../text.js";
+import { messageOf, stackOf } from "../text.js";
 
 /** The embedding application, as the owner of its own tools. */
 export const application: Owner = {
@@ -27,7 +27,7 @@ export const application: Owner = {
   explain: (thrown) => ({
     message: messageOf(thrown),
     location: undefined,
-    stack: (thrown as Error | undefined)?.stack,
+    stack: stackOf(thrown),
   }),
 };
 
