@@ -55,3 +55,11 @@ export const notAnObject = (location: Problem["location"]): ConfigError =>
     fix: "Give keys and values between braces, such as { plugins: {} }.",
     location,
   });
+
+export const goneBlank = ({ path }: ConfigFile): ConfigError =>
+  configError({
+    code: "config_unreadable",
+    message: "The file held settings, and is now empty or missing.",
+    fix: "Restore it. To do without settings, write {} in it.",
+    location: { file: path },
+  });

@@ -3,12 +3,12 @@ import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
 import { fillReferences, type Variables } from "../../domain/config/env-references.js";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
-import { copyData, isRecord, nestsDeeperThan } from "../../domain/data.js";
+import { childrenOf, copyData, isRecord, nestsDeeperThan } from "../../domain/data.js";
 import type { ConfigError } from "../../domain/errors.js";
 import { type ConfigDocument, ConfigSource } from "../../services/config-source.js";
-import { MAX_DEPTH } from "../json5/read.js";
+import { type Json5Document, MAX_DEPTH } from "../json5/read.js";
 import { type ConfigFile, type ConfigOptions, resolveConfigFile } from "./environment.js";
-import { configError, notAnObject, readConfigFile } from "./files.js";
+import { configError, goneBlank, notAnObject, readConfigFile } from "./files.js";
 import { expandIncludes, hasInclude, locateIn } from "./includes.js";
 import { Stamps } from "./stamps.js";
 import { writeConfig } from "./write.js";
@@ -38,10 +38,18 @@ const objectSource = (config: unknown, variables: Variables): ConfigSource["Type
 
 const fileSource = (file: ConfigFile, variables: Variables): ConfigSource["Type"] => {
   const { note, stamp } = new Stamps();
+  let hadSettings = false;
+  /** A full disk or a save that was cut off leaves a blank file, and to act on that would drop every restriction. */
+  const readTop = (): Either.Either<Json5Document, ConfigError> =>
+    Either.flatMap(readConfigFile(file), (top) => {
+      if (hadSettings && top.text.trim() === "") return Either.left(goneBlank(file));
+      hadSettings = childrenOf(top.value).length > 0;
+      return Either.right(top);
+    });
   const read = (): Either.Either<ConfigDocument, ConfigError> =>
     Either.gen(function* () {
       note(file.path);
-      const sourced = yield* expandIncludes(file.path, yield* readConfigFile(file), variables, note);
+      const sourced = yield* expandIncludes(file.path, yield* readTop(), variables, note);
       if (!isRecord(sourced.value)) return yield* Either.left(notAnObject(sourced.where()));
       return { ...fillReferences(sourced.value, variables), locate: (path) => locateIn(sourced, path) };
     });
@@ -49,7 +57,8 @@ const fileSource = (file: ConfigFile, variables: Variables): ConfigSource["Type"
     file: file.path,
     read: Effect.suspend(read),
     stamp,
-    write: (before, after) => Effect.suspend(() => writeConfig(file, before, after, variables)),
+    write: (before, after) =>
+      Effect.suspend(() => Either.flatMap(readTop(), () => writeConfig(file, before, after, variables))),
   };
 };
 
