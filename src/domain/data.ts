@@ -84,6 +84,14 @@ export const changedPaths = (before: unknown, after: unknown, at: Path = []): Re
   return sameList ? [] : [at];
 };
 
+/** Takes back one of `changedPaths(original, value)`, and with it the records that were made only to hold it. */
+export const revertIn = (value: unknown, [key, ...rest]: Path, original: unknown): unknown => {
+  if (key === undefined) return original;
+  const child = revertIn(getIn(value, [key]), rest, getIn(original, [key]));
+  const members = Object.entries(setIn(value, [key], child) as object).filter(([, member]) => member !== undefined);
+  return members.length === 0 && original === undefined ? undefined : Object.fromEntries(members);
+};
+
 export const sameData = (a: unknown, b: unknown): boolean => changedPaths(a, b).length === 0;
 
 /** `a.b[0]["c.d"]`: a path as a user would look for it. */

@@ -44,7 +44,7 @@ export class HostConfig extends Context.Tag("chela/HostConfig")<
     readonly current: () => OpenClawConfig;
     /** Puts a resolved secret where plugins see it, for as long as its reference stands. It is never written to the file. */
     readonly reveal: (path: Path, secret: string) => void;
-    /** How many edits have been stored. */
+    /** How many edits have changed it. */
     readonly edits: () => number;
     /** Gives `edit` a copy of the config, and stores what it makes of it. Edits run one at a time. */
     readonly update: <E>(

@@ -24,7 +24,7 @@ export class Reloads extends Context.Tag("chela/Reloads")<
     readonly apply: (
       pluginIds?: ReadonlyArray<string>,
     ) => Effect.Effect<ReloadResult, ConfigError | ReloadFailed | HostUnavailable>;
-    /** The last config that was in force as a whole, with no restart owed for any of it. */
-    readonly lastSound: () => ConfigDocument;
+    /** The config as last adopted, less the changes that wait for a restart. */
+    readonly inForce: () => ConfigDocument;
   }
 >() {}

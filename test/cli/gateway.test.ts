@@ -10,6 +10,8 @@ const lab = {
     "lab",
     `api.registerTool(${echoSource("echo")});
     api.registerTool({ ...${echoSource("stray")}, execute: () => {
+      Promise.reject(Object.assign(new Error("with call sites"), { stack: [] }));
+      Promise.reject({ get stack() { throw new Error("no stack"); } });
       Promise.reject(new Error("a stray rejection"));
       setTimeout(() => { throw new Error("a stray exception, with " + process.env.CHELA_GATEWAY_TOKEN); });
     } });
@@ -98,9 +100,9 @@ it("goes back to the config that worked if it cannot restart on a new one, and k
   await once(taken, "listening");
   const operator = user({ lab }, { gateway: { port: 0 } });
   const { call, sees, child } = await serve(operator, "gateway run");
-  operator.configure({ gateway: { port: (taken.address() as any).port } });
+  operator.configure({ gateway: { port: (taken.address() as any).port }, tools: { deny: ["stray"] } });
   await sees(/The restart failed.*the port is in use.*Listening on/s);
-  expect((await call("echo")).status).toBe(200);
+  expect([(await call("echo")).status, (await call("stray")).status]).toEqual([200, 404]);
 
   writeFiles(operator.home, { ".chela/chela.json5": "{ broken" });
   child.kill("SIGUSR2");

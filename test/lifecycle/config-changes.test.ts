@@ -1,14 +1,15 @@
-import { renameSync } from "node:fs";
+import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
 import * as TestClock from "effect/TestClock";
+import { changedPaths, revertIn } from "../../src/domain/data.js";
 import { classOf, needsRestart, rules } from "../../src/domain/reload/classes.js";
 import { POLL_MS } from "../../src/layers/lifecycle/config-watch.js";
 import { inline, refusal, startHost } from "../support/host.js";
 import { fc } from "../support/property.js";
-import { writeFiles } from "../support/scratch.js";
+import { scratch, writeFiles } from "../support/scratch.js";
 import { answering, configFile, liveHost, twoLooks } from "./support.js";
 
 const OWN = "plugins.entries.p.config";
@@ -94,6 +95,26 @@ describe("a changed key", () => {
     file.write({ tools: { deny: ["config"] } });
     await host.plugins.reload();
     expect((await refusal(host.tools.invoke("config"))).code).toBe("tool_not_found");
+  });
+
+  it.each([
+    ["emptied", (path) => writeFileSync(path, "\n")],
+    ["removed", rmSync],
+  ])("is not lost with a file that is %s, until that says so with braces", async (_name, lose) => {
+    const home = scratch({ ".chela/chela.json5": { tools: { deny: ["config"] } } });
+    const path = join(home, ".chela/chela.json5");
+    let edit: any;
+    const editor = showing((api) => {
+      edit = () => api.runtime.config.mutateConfigFile({ mutate: (draft) => Object.assign(draft, { ui: { a: 1 } }) });
+    });
+    const host = await startHost({ config: undefined, env: { HOME: home }, plugins: [editor] });
+    lose(path);
+    await expect(edit()).rejects.toThrow();
+    expect((await refusal(host.plugins.reload())).code).toBe("config_unreadable");
+    expect((await refusal(host.tools.invoke("config"))).code).toBe("tool_not_found");
+    writeFileSync(path, "{}");
+    await host.plugins.reload();
+    await host.tools.invoke("config");
   });
 
   it("brings up a plugin that had lacked it, and leaves one serving that it would break", async () => {
@@ -214,6 +235,40 @@ describe("a gateway's watch", () => {
       const settled = starts;
       yield* TestClock.adjust(60_000);
       expect([settled, starts]).toEqual([4, 4]);
+    }),
+  );
+
+  it.scoped("does not restart for what a plugin writes as it starts, but does for the next edit", () =>
+    Effect.gen(function* () {
+      const stamping = showing((api) => {
+        const mutate = (draft) => Object.assign(draft, { acme: { startedAt: 1 } });
+        api.registerService({ id: "s", start: () => api.runtime.config.mutateConfigFile({ mutate }) });
+      });
+      const host = yield* watching({}, stamping);
+      const restart = yield* Effect.fork(host.lifecycle.restartRequested);
+      yield* twoLooks;
+      yield* host.said.until("restart_required");
+      yield* twoLooks;
+      expect([host.said.entries.at(-1), restart.unsafePoll()]).toEqual(["reload_loop", null]);
+      host.configure({ acme: { port: 1 } });
+      yield* twoLooks;
+      yield* Fiber.join(restart);
+    }),
+  );
+});
+
+it("takes back any of a config's changes, and leaves the others", () => {
+  const key = fc.constantFrom("a", "b", "c");
+  const record = (member) => fc.dictionary(key, member, { minKeys: 1, noNullPrototype: true });
+  const leaf = fc.constantFrom<unknown>(1, 2, [1]);
+  const config = record(fc.oneof(leaf, record(fc.oneof(leaf, record(leaf)))));
+  fc.assert(
+    fc.property(config, config, key, (before, after, name) => {
+      const changes = changedPaths(before, after);
+      const revert = (paths) => paths.reduce((value, path) => revertIn(value, path, before), after);
+      expect(revert(changes)).toStrictEqual(before);
+      const left = changedPaths(before, revert(changes.filter((path) => path.at(-1) === name)));
+      expect(new Set(left)).toEqual(new Set(changes.filter((path) => path.at(-1) !== name)));
     }),
   );
 });

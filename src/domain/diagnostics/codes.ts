@@ -122,7 +122,7 @@ export const codes = {
     "Mend what the message names, and reload again.",
   ],
   reload_loop: [
-    "A plugin edits the config each time it is reloaded, so its last edit was not acted on.",
+    "A plugin edits the config as the gateway starts, or each time it is reloaded, so its last edit was not acted on.",
     "Mend the plugin, or give that key a `noopPrefixes` rule.",
   ],
   restart_required: ["A changed config key takes effect only at a restart.", "Restart the gateway."],

@@ -86,7 +86,7 @@ export const hostConfigLayer: Layer.Layer<HostConfig, ConfigError, ConfigSource 
             yield* checkEdit(before, after);
             yield* source.write(before, after);
             store(after);
-            edits += 1;
+            if (!sameData(before, after)) edits += 1;
             return current();
           }),
         ),

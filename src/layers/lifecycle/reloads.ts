@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { changedPaths, formatPath, getIn, type Path, sameData } from "../../domain/data.js";
+import type { OpenClawConfig } from "../../domain/contract/values.js";
+import { changedPaths, formatPath, getIn, type Path, revertIn, sameData, startsWith } from "../../domain/data.js";
 import {
   about,
   type Diagnostic,
@@ -14,6 +15,7 @@ import { reasonNotToRun } from "../../domain/plugins/startup.js";
 import { needsRestart, rulesIn } from "../../domain/reload/classes.js";
 import { planReload, whyNotLoadable } from "../../domain/reload/plan.js";
 import { Activity } from "../../services/activity.js";
+import type { ConfigDocument } from "../../services/config-source.js";
 import { GatewayEvents } from "../../services/gateway-events.js";
 import { HostConfig, type Revision } from "../../services/host-config.js";
 import { PluginCatalog } from "../../services/plugin-catalog.js";
@@ -44,6 +46,15 @@ const restartOwed = (paths: ReadonlyArray<Path>): Diagnostic => ({
   fix: "Restart the gateway.",
 });
 
+const withoutChanges = (now: ConfigDocument, paths: ReadonlyArray<Path>, before: ConfigDocument): ConfigDocument => {
+  const isTakenBack = ({ path }: { readonly path: Path }): boolean => paths.some((start) => startsWith(path, start));
+  return {
+    value: paths.reduce<unknown>((value, path) => revertIn(value, path, before.value), now.value) as OpenClawConfig,
+    unresolved: [...now.unresolved.filter((one) => !isTakenBack(one)), ...before.unresolved.filter(isTakenBack)],
+    locate: now.locate,
+  };
+};
+
 export const reloadsLayer: Layer.Layer<
   Reloads,
   never,
@@ -61,8 +72,7 @@ export const reloadsLayer: Layer.Layer<
     const telemetry = yield* Telemetry;
     const scope = yield* Effect.scope;
     const reloading = yield* Effect.makeSemaphore(1);
-    const atStart = config.revision.value;
-    let lastSound = config.revision;
+    const atStart = config.revision;
     let awaitingRestart: ReadonlyArray<Path> = [];
     let generation = 1;
 
@@ -91,8 +101,7 @@ export const reloadsLayer: Layer.Layer<
       // A change that has been taken back is owed nothing.
       awaitingRestart = [
         ...new Map([...awaitingRestart, ...owed].map((path) => [formatPath(path), path])).values(),
-      ].filter((path) => !sameData(getIn(atStart, path), getIn(revision.value, path)));
-      if (awaitingRestart.length === 0) lastSound = revision;
+      ].filter((path) => !sameData(getIn(atStart.value, path), getIn(revision.value, path)));
       config.adopt(revision);
       catalog.adopt(found);
     };
@@ -153,7 +162,7 @@ export const reloadsLayer: Layer.Layer<
 
     return {
       apply: (pluginIds = []) => activity.admit(onBehalfOf(scope, reloading.withPermits(1)(reload(pluginIds)))),
-      lastSound: () => lastSound,
+      inForce: () => withoutChanges(config.revision, awaitingRestart, atStart),
     };
   }),
 );

@@ -49,7 +49,7 @@ class Signals {
 /** What one gateway leaves to the next in the same process. */
 interface Legacy {
   readonly port: number;
-  readonly lastSound: ConfigDocument;
+  readonly inForce: ConfigDocument;
 }
 
 const cannotStart = (thrown: unknown): thrown is Problem =>
@@ -60,7 +60,7 @@ export const runGateway = async (flags: RunFlags, invocation: Invocation): Promi
   const signals = new Signals(invocation);
   const options = { ...invocation.options, asGateway: true, logLevel: flags.verbose ? ("debug" as const) : undefined };
 
-  /** With `setback`, the config could not be started from, and the last sound one serves in its place. */
+  /** With `setback`, the config could not be started from, and the one that was in force serves in its place. */
   const runOnce = async (before?: Legacy, setback?: Problem): Promise<Legacy | undefined> => {
     const password = flags.passwordFile === undefined ? flags.password : readPassword(flags.passwordFile);
     const startup = new AbortController();
@@ -75,7 +75,7 @@ export const runGateway = async (flags: RunFlags, invocation: Invocation): Promi
       const { log, incident } = yield* Reporter;
       const say = (message: string): void => log({ level: "info", source: "gateway", message });
       if (setback) {
-        const message = `The restart failed, so the config from before the change serves: ${setback.message}`;
+        const message = `The restart failed, so the changes that need one are not in force: ${setback.message}`;
         incident({ ...problemOf(setback), level: "error", message });
       }
       const restart = yield* Effect.fork(lifecycle.restartRequested);
@@ -97,11 +97,11 @@ export const runGateway = async (flags: RunFlags, invocation: Invocation): Promi
       }
       say(`Restarting: ${cause}.`);
       yield* lifecycle.beginStop(FOR_RESTART);
-      return { port, lastSound: (yield* Reloads).lastSound() };
+      return { port, inForce: (yield* Reloads).inForce() };
     });
 
     try {
-      return await runOn(gatewayHost(options, setback && before?.lastSound), serve, startup.signal);
+      return await runOn(gatewayHost(options, setback && before?.inForce), serve, startup.signal);
     } catch (thrown) {
       if (signals.stop.aborted) return undefined;
       if (before && !setback && cannotStart(thrown)) return await runOnce(before, thrown);
