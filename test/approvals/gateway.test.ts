@@ -66,14 +66,18 @@ describe("POST /tools/invoke", () => {
   });
 
   it("is blocked at the deadline, whatever timeoutBehavior says", async () => {
-    const { served, requested, resolved, execute, heard } = await watched({
+    const { served, approver, requested, resolved, execute, heard } = await watched({
       timeoutMs: 500_000,
       timeoutReason: "Nobody came.",
       timeoutBehavior: "allow",
     });
     const call = post(served);
     await requested();
-    await served.pass(500_000);
+    // The approver has to answer pings while the time passes.
+    for (let passed = 0; passed < 500_000; passed += 10_000) {
+      await approver.call("health");
+      await served.pass(10_000);
+    }
     expect(await call).toMatchObject({ status: 403, error: { message: "Nobody came." } });
     expect(await resolved()).toMatchObject({ decision: "deny", resolvedBy: null });
     expect([execute.mock.calls, heard]).toEqual([[], ["timeout"]]);
@@ -101,11 +105,12 @@ describe("POST /tools/invoke", () => {
   });
 
   it("can still be allowed while the gateway closes", async () => {
-    const { served, requested, resolve } = await watched();
+    const { served, approver, requested, resolve } = await watched();
     const call = post(served);
     const { id } = await requested();
     const closed = served.close();
-    resolve(id, "allow-once").catch(() => {});
+    for (let turn = 0; turn < 10; turn++) expect((await approver.call("plugin.approval.list")).payload).toHaveLength(1);
+    expect((await resolve(id, "allow-once")).ok).toBe(true);
     expect((await call).status).toBe(200);
     await closed;
   });

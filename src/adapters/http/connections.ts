@@ -27,16 +27,15 @@ export const SERVER_OPTIONS: ServerOptions = {
 
 export type RequestHandler = (request: IncomingMessage, response: ServerResponse) => void;
 
-/**
- * Hands a server's requests to `handle`, one at a time on each connection, and gives the way to close the server.
- * Requests under way then get the time of a drain; those left are answered with 503, which aborts their calls. Node's
- * own `close` would also wait for connections that are merely open.
- */
-export const manageConnections = (
-  server: Server,
-  handle: RequestHandler,
-  { drain }: Activity["Type"],
-): Effect.Effect<void> => {
+/** The two steps of closing a server. Node's own `close` would also wait for connections that are merely open. */
+export interface Closing {
+  /** Shuts the port, and gives requests under way the time of a drain. Those left get 503, which aborts their calls. */
+  readonly finishRequests: Effect.Effect<void>;
+  readonly dropConnections: () => void;
+}
+
+/** Hands a server's requests to `handle`, one at a time on each connection. */
+export const manageConnections = (server: Server, handle: RequestHandler, { drain }: Activity["Type"]): Closing => {
   const open = new Set<Socket>();
   const answering = new Map<Socket, ServerResponse>();
   const queued = new WeakMap<Socket, number>();
@@ -85,8 +84,12 @@ export const manageConnections = (
     onIdle = () => resume(Effect.void);
     if (answering.size === 0) onIdle();
   });
-  return Effect.andThen(drain(idle), () => {
-    for (const response of answering.values()) sendInstead(response, replyTo(new HostUnavailable("host_closed")));
-    for (const socket of open) socket.destroy();
-  });
+  return {
+    finishRequests: Effect.andThen(drain(idle), () => {
+      for (const response of answering.values()) sendInstead(response, replyTo(new HostUnavailable("host_closed")));
+    }),
+    dropConnections: () => {
+      for (const socket of open) socket.destroy();
+    },
+  };
 };

@@ -3,14 +3,20 @@ import type { AddressInfo } from "node:net";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import type * as Scope from "effect/Scope";
-import { type GatewayOptions, isLoopback, type Listener, planListener } from "../../domain/config/listener.js";
+import {
+  authorityOf,
+  type GatewayOptions,
+  isLoopback,
+  type Listener,
+  planListener,
+} from "../../domain/config/listener.js";
 import { ConfigError, GatewayError } from "../../domain/errors.js";
 import { Activity } from "../../services/activity.js";
 import type { HostServices, Ports } from "../../services/all.js";
 import { Environment } from "../../services/environment.js";
 import { HostConfig } from "../../services/host-config.js";
 import { type Address, Lifecycle } from "../../services/lifecycle.js";
-import { manageConnections, SERVER_OPTIONS } from "./connections.js";
+import { type Closing, manageConnections, SERVER_OPTIONS } from "./connections.js";
 import { makeGatekeeper } from "./gatekeeper.js";
 import { makeRouter } from "./router.js";
 
@@ -55,16 +61,16 @@ export const serveGateway = (
       ? yield* (yield* Effect.promise(() => import("./tls.js"))).makeSecureServer
       : { server: createServer(SERVER_OPTIONS) };
 
-    // Finalizers run in reverse: plugins drain while the server answers, then socket clients are told, then it closes.
-    let close: Effect.Effect<void> = Effect.void;
-    yield* Effect.addFinalizer(() => close);
+    // Finalizers run in reverse. Requests finish before socket clients are sent away, since one may be their approver.
+    let closing: Closing | undefined;
+    yield* Effect.addFinalizer(() => Effect.sync(() => closing?.dropConnections()));
     const router = yield* makeRouter(gatekeeper);
-    close = manageConnections(server, router.request, yield* Activity);
+    closing = manageConnections(server, router.request, yield* Activity);
+    yield* Effect.addFinalizer(() => closing.finishRequests);
     server.on("upgrade", router.upgrade);
 
     yield* Effect.interruptible(Effect.timeoutOption(lifecycle.started, START_WAIT_MS));
     const port = yield* Effect.uninterruptible(listen(server, listener));
     yield* lifecycle.serve({ port, reachable: !isLoopback(listener.host), tls });
-    const host = listener.host === "0.0.0.0" || listener.host === "::" ? "127.0.0.1" : listener.host;
-    return { port, url: `${tls ? "https" : "http"}://${host.includes(":") ? `[${host}]` : host}:${port}` };
+    return { port, url: `${tls ? "https" : "http"}://${authorityOf({ ...listener, port })}` };
   });

@@ -123,3 +123,9 @@ export const planListener = (
       "Set a token, or bind to loopback.",
     );
   });
+
+/** The `host:port` of a URL by which this machine reaches a listener. */
+export const authorityOf = ({ host, port }: Pick<Listener, "host" | "port">): string => {
+  const name = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
+  return `${name.includes(":") ? `[${name}]` : name}:${port}`;
+};

@@ -1,6 +1,6 @@
 import * as Either from "effect/Either";
 import type { Variables } from "../config/env-references.js";
-import { addressFor, type Listener, secretFor } from "../config/listener.js";
+import { addressFor, authorityOf, type Listener, secretFor } from "../config/listener.js";
 import type { Settings } from "../config/settings.js";
 import type { Problem } from "../diagnostics/diagnostic.js";
 
@@ -68,7 +68,6 @@ export const planTarget = (
     }
 
     const address = yield* addressFor({ gateway }, { port }, variables);
-    const host = ["0.0.0.0", "::"].includes(address.host) ? "127.0.0.1" : address.host;
-    const url = `${gateway.tls?.enabled ? "wss" : "ws"}://${host.includes(":") ? `[${host}]` : host}:${address.port}`;
+    const url = `${gateway.tls?.enabled ? "wss" : "ws"}://${authorityOf(address)}`;
     return { source: "local", url, secret: yield* secretIn({ gateway }, variables) };
   });
