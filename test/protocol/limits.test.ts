@@ -106,6 +106,18 @@ it("cuts off a reader that is 50 MiB behind, and serves the others", async () =>
   expect([1006, 1008]).toContain((await slow.closed).code);
 });
 
+it("begins no more calls for a client that sends many at once, and reads no answer", async () => {
+  let begun = 0;
+  const big = ({ respond }) => respond(true, MIB + ++begun);
+  const server = await gateway({ plugins: [lab({ big })] });
+  const events = server.services.unsafeMap.get(GatewayEvents.key);
+  const { socket, send } = await connect(server);
+  socket.pause();
+  for (let id = 0; id < 300; id++) send({ type: "req", id: `${id}`, method: "big" });
+  await expect.poll(() => events.hasAudience({ scope: "operator.admin" }), { timeout: 20_000 }).toBe(false);
+  expect(begun).toBeLessThan(80);
+});
+
 it("ends an event stream that is 50 MiB behind, and tells why", async () => {
   const { server, flood } = await flooded();
   const { send, next } = await rpcSocket(server);

@@ -42,6 +42,8 @@ export const makeSockets = (
       noServer: true,
       clientTracking: false,
       maxPayload: MAX_FRAME_BYTES,
+      // One frame a turn. Else a burst of calls all run before an answer is sent, and a slow reader is seen too late.
+      allowSynchronousEvents: false,
       // By default the first is echoed, which could be the one that holds the secret.
       handleProtocols: (offered) => offered.has(SUBPROTOCOL) && SUBPROTOCOL,
     });
