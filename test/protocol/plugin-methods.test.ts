@@ -25,6 +25,12 @@ it.each([
   ["returns a value", async () => ({ a: 1 }), { ok: true, payload: { a: 1 } }],
   ["returns null", () => null, { ok: true, payload: null }],
   ["gives its own error", ({ respond }) => respond(false, undefined, OWN_ERROR), { ok: false, error: OWN_ERROR }],
+  [
+    "gives an Error",
+    ({ respond }) => respond(false, undefined, Object.assign(new Error("no room"), { code: "LAB_FULL" })),
+    { ok: false, error: { code: "LAB_FULL", message: "no room" } },
+  ],
+  ["answers with a secret", () => TOKEN, { ok: true, payload: TOKEN }],
 ])("answers for a handler that %s", async (_name, handler, answer) => expect(await answerOf(handler)).toEqual(answer));
 
 it.each([
@@ -39,6 +45,16 @@ it.each([
 ])("answers UNAVAILABLE for a handler that %s", async (_name, handler, message) =>
   expect(await answerOf(handler)).toMatchObject({ ok: false, error: { code: "UNAVAILABLE", message } }),
 );
+
+it.each([
+  ["its error", [undefined, { code: "X", message: `with ${TOKEN}`, details: { sent: [TOKEN] } }]],
+  ["its payload", [{ error: `with ${TOKEN}` }]],
+  ["an Error", [undefined, new Error(`with ${TOKEN}`)]],
+])("masks a secret that a refusal has in %s", async (_name, said) => {
+  const answer = JSON.stringify(await answerOf(({ respond }) => respond(false, ...said)));
+  expect(answer).toContain("with ***");
+  expect(answer).not.toContain(TOKEN);
+});
 
 it("sends each respond in order, and no more for what is then returned or thrown", async () => {
   const { call, frames, next, server } = await open({

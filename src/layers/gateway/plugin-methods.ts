@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import * as FiberId from "effect/FiberId";
 import * as Layer from "effect/Layer";
 import type { GatewayRequestContext, GatewayRequestHandlerOptions } from "../../domain/contract/methods.js";
-import { copyData, getIn } from "../../domain/data.js";
+import { copyData, getIn, mapStrings } from "../../domain/data.js";
 import { about, type Location } from "../../domain/diagnostics/diagnostic.js";
 import { GatewayError, HostUnavailable } from "../../domain/errors.js";
 import { scopeOfBroadcast } from "../../domain/gateway/events.js";
@@ -25,6 +25,10 @@ const LINGER_MS = 300_000;
 
 const isWebchatConnect = (connect: unknown): boolean =>
   getIn(connect, ["client", "mode"]) === "webchat" || getIn(connect, ["client", "id"]) === "webchat-ui";
+
+/** An `Error` has no message once it is JSON. */
+const asErrorShape = (error: unknown): unknown =>
+  error instanceof Error ? { code: "UNAVAILABLE", ...error, message: error.message } : error;
 
 export const pluginMethodsLayer: Layer.Layer<
   PluginMethods,
@@ -105,7 +109,9 @@ export const pluginMethodsLayer: Layer.Layer<
         if (cutShort) return;
         let answer: Answer;
         try {
-          answer = { ok: Boolean(ok), payload: jsonCopy(payload), error: jsonCopy(error) };
+          answer = { ok: Boolean(ok), payload: jsonCopy(payload), error: jsonCopy(asErrorShape(error)) };
+          // A refusal often quotes what a failed request said, in either field.
+          if (!ok) answer = mapStrings(answer, reporter.redact);
         } catch (thrown) {
           conclude("error", fault(`The answer cannot be written as JSON: ${messageOf(thrown)}`));
           return;
