@@ -32,6 +32,7 @@ const readers = [
   (target: string) => target,
   (target: string) => new URL(target, "http://h").pathname,
   (target: string) => posix.normalize(target),
+  (target: string) => posix.normalize(target.replace(/;[^/]*/g, "")),
   (target: string) => posix.normalize(decodeURIComponent(target)),
   (target: string) => decodeURIComponent(new URL(target, "http://h").pathname),
   (target: string) => new URL(decodeURIComponent(decodeURIComponent(target)), "http://h").pathname,
@@ -74,6 +75,7 @@ it("asks for auth whenever some parser would read a target as lying under a guar
     "%3f",
     "#",
     "%09",
+    ";x",
   );
   let guarded = 0;
   fc.assert(

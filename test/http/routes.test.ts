@@ -163,12 +163,15 @@ describe("an upgrade", () => {
     socket.close();
   });
 
-  it("to HTTP/2 is passed over, and the request is answered", async () => {
-    const { invoke } = await serve();
-    const offer = { connection: "Upgrade, HTTP2-Settings", upgrade: "h2c", "http2-settings": "" };
-    const { json } = await invoke({ tool: "echo", args: { a: 1 } }, { ...bearer(TOKEN), ...offer });
-    expect(json.result.details).toEqual({ a: 1 });
-  });
+  it.each(["h2c", "h2, H2C", "TLS/1.2", "TLS/1.3, HTTP/1.1"])(
+    "to %s is passed over, and the request is answered",
+    async (upgrade) => {
+      const { invoke } = await serve();
+      const offer = { connection: "Upgrade, HTTP2-Settings", upgrade, "http2-settings": "" };
+      const { json } = await invoke({ tool: "echo", args: { a: 1 } }, { ...bearer(TOKEN), ...offer });
+      expect(json.result.details).toEqual({ a: 1 });
+    },
+  );
 });
 
 describe("admission", () => {

@@ -3,15 +3,15 @@ import { IncomingMessage, ServerResponse } from "node:http";
 
 export const MAX_UNREAD_BYTES = 50 * 1024 * 1024;
 
-/**
- * Java's client and `curl --http2` offer HTTP/2 with ordinary requests, and expect the offer to be passed over. Node
- * treats a request as an upgrade if this member says so, and before 22.21 has no other way to choose.
- */
+/** Java's clients and `curl --http2` offer HTTP/2 or TLS with ordinary requests, and expect that to be passed over. */
+const MERE_OFFER = /^(?:h2c?|TLS)\b/i;
+
+/** Node treats a request as an upgrade if this member says so, and before 22.21 has no other way to choose. */
 export class GatewayRequest extends IncomingMessage {
   declare private asksUpgrade: boolean;
 
   get upgrade(): boolean {
-    return this.asksUpgrade && this.headers.upgrade !== "h2c";
+    return this.asksUpgrade && !MERE_OFFER.test(this.headers.upgrade ?? "");
   }
 
   set upgrade(asks: boolean) {

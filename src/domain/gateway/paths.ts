@@ -6,8 +6,8 @@ export interface PathReading {
   /** Badly encoded, or holds a control character: there is no telling what a handler would make of it. */
   readonly malformed: boolean;
   /**
-   * Set when parsers would disagree about the path, because it has dot segments or may start with a host's name.
-   * Whatever path one of them arrives at is made of some of these, in this order.
+   * Set when parsers would disagree about the path, because it has dot segments or `;` parameters, or may start with
+   * a host's name. Whatever path one of them arrives at is made of some of these, in this order.
    */
   readonly pieces?: ReadonlyArray<string>;
 }
@@ -55,8 +55,10 @@ export const routeKey = (path: string): string => keyOf(decodeFully(path).text);
 export const readPath = (path: string): PathReading => {
   if (PLAIN.test(path)) return { key: path.toLowerCase(), malformed: false };
   const { text, malformed } = decodeFully(path);
-  const pieces = split(text);
-  const ambiguous = !/^\/(?![/\\])/.test(text) || pieces.some((piece) => piece === "." || piece === "..");
+  // A servlet container drops what follows a semicolon, to the next slash.
+  const pieces = split(text).flatMap((piece) => (piece.includes(";") ? [piece.replace(/;.*/s, ""), piece] : piece));
+  const ambiguous =
+    !/^\/(?![/\\])/.test(text) || text.includes(";") || pieces.some((piece) => piece === "." || piece === "..");
   return { key: routeKey(path.replace(SCHEME_AND_HOST, "")), malformed, pieces: ambiguous ? pieces : undefined };
 };
 
