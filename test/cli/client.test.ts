@@ -7,6 +7,7 @@ const TOKEN = "the-gateway-token";
 const source = (version: string) => `export default (api) => {
   api.registerGatewayMethod("lab.echo", ({ params }) => params);
   api.registerGatewayMethod("lab.version", () => "${version}");
+  api.registerGatewayMethod("lab.huge", () => "x".repeat(101 * 2 ** 20));
   api.registerGatewayMethod("lab.twice", ({ respond }) => {
     respond(true, { status: "accepted" });
     respond(true, { status: "ok" });
@@ -45,8 +46,15 @@ describe("gateway call", () => {
     const there = `gateway call health --json --url ws://127.0.0.1:${port}`;
     expect((await chela(there)).json.error.code).toBe("NOT_PAIRED");
     expect((await chela("gateway call health --expect-url ws://127.0.0.1:1")).stderr).toContain("not the one expected");
+    for (const flag of ["--expect-url ws://127.0.0.1:1", "--tls-fingerprint ab"])
+      expect((await chela(`${there}/?key=hush ${flag}`)).json.error.message).toMatch(/:\d+\/,? /);
     writeFiles(home, { ".chela/chela.json5": "{ broken" });
     expect((await chela(`${there} --token ${TOKEN}`)).json.ok).toBe(true);
+  });
+
+  it("does not say that there is no gateway, when its answer is too large", async () => {
+    const { error } = (await (await running()).chela("gateway call lab.huge --json --timeout 60000")).json;
+    expect(error.message).toMatch(/^The connection .* failed: Max payload/);
   });
 
   it("says how to start a gateway when none is there", async () => {

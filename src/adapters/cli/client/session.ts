@@ -2,6 +2,7 @@ import type { TLSSocket } from "node:tls";
 import { WebSocket } from "ws";
 import { PLUGIN_API_VERSION } from "../../../domain/contract/api.js";
 import { getIn } from "../../../domain/data.js";
+import { withoutQuery } from "../../../domain/gateway/paths.js";
 import { plainLine } from "../../../domain/text.js";
 import type { Invocation } from "../invocation.js";
 import { GatewayRequestError, GatewayTransportError } from "./errors.js";
@@ -25,6 +26,8 @@ interface Frame {
 const unreachable = (message: string, fix: string): GatewayTransportError =>
   new GatewayTransportError({ code: "gateway_unreachable", message: plainLine(message), fix });
 
+const MAY_HAVE_RUN = "See its log. A call that was under way may have run.";
+
 const digitsOf = (fingerprint = ""): string => fingerprint.replace(/^sha-?256|[:\s]/gi, "").toLowerCase();
 
 /** One connection, in OpenClaw's protocol: it is the quickest to load, and its errors are the ones that scripts expect. */
@@ -42,8 +45,7 @@ export class Session {
     onEvent: SessionOptions["onEvent"],
   ) {
     const { url, fingerprint } = target;
-    // Its query may hold a proxy's secret.
-    this.url = url.replace(/\?.*/s, "");
+    this.url = withoutQuery(url);
     this.socket = new WebSocket(url, fingerprint === undefined ? {} : { rejectUnauthorized: false });
     this.ended = new Promise((resolve) => {
       // The secret is sent only in answer to the challenge, and so never to a server that fails this check.
@@ -55,6 +57,11 @@ export class Session {
         resolve(unreachable(message, "If the gateway's certificate has changed, correct --tls-fingerprint."));
         this.socket.terminate();
       });
+      this.socket.on("open", () =>
+        this.socket.prependListener("error", ({ message }: Error) =>
+          resolve(unreachable(`The connection to the gateway at ${this.url} failed: ${message}.`, MAY_HAVE_RUN)),
+        ),
+      );
       this.socket.on("error", ({ message }) => {
         const fix = /certificate/i.test(message)
           ? "Trust the gateway's certificate with --tls-fingerprint or NODE_EXTRA_CA_CERTS."
@@ -63,7 +70,7 @@ export class Session {
       });
       this.socket.on("close", (code, reason) => {
         const message = `The gateway at ${this.url} closed the connection (${`${code} ${reason}`.trim()}).`;
-        resolve(unreachable(message, "See its log. A call that was under way may have run."));
+        resolve(unreachable(message, MAY_HAVE_RUN));
       });
       this.socket.on("message", (data) => {
         try {

@@ -2,6 +2,7 @@ import { X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
+import { withoutQuery } from "../../../domain/gateway/paths.js";
 import { planTarget } from "../../../domain/gateway/target.js";
 import { Environment } from "../../../services/environment.js";
 import { HostConfig } from "../../../services/host-config.js";
@@ -13,6 +14,7 @@ import { type Invocation, logWithoutDiagnostics, runOn } from "../invocation.js"
 import type { ClientFlags } from "./options.js";
 
 export interface Target {
+  /** Its query may hold a proxy's secret, and is never shown. */
   readonly url: string;
   readonly secret: string | undefined;
   /** The one certificate to trust. Without it, the system's authorities are. */
@@ -45,9 +47,10 @@ export const findTarget = async ({ options }: Invocation, flags: ClientFlags): P
   // With an address, nothing is taken from the config, so a broken one is not in the way.
   const config = flags.url === undefined ? options.config : {};
   const target = await runOn(catalogHost({ config, log: logWithoutDiagnostics }), locate(flags));
+  const shown = withoutQuery(target.url);
   if (flags.expectUrl !== undefined && flags.expectUrl !== target.url)
-    throw refuse(`The gateway's address is ${target.url}, and not the one expected.`, "Correct --expect-url.");
+    throw refuse(`The gateway's address is ${shown}, and not the one expected.`, "Correct --expect-url.");
   if (target.fingerprint !== undefined && !/^wss:/i.test(target.url))
-    throw refuse(`A TLS fingerprint is set, but ${target.url} has no TLS.`, "Use a wss:// address.");
+    throw refuse(`A TLS fingerprint is set, but ${shown} has no TLS.`, "Use a wss:// address.");
   return target;
 };
