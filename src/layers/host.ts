@@ -1,6 +1,6 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
-import * as Layer from "effect/Layer";
+import type * as Layer from "effect/Layer";
 import type { ConfigError, StartupError } from "../domain/errors.js";
 import type { CatalogServices, HostServices, Ports } from "../services/all.js";
 import { Lifecycle } from "../services/lifecycle.js";
@@ -24,35 +24,43 @@ import { pluginsLayer } from "./plugins/plugins.js";
 import { registrationModesLayer } from "./plugins/registration-modes.js";
 import { reporterLayer } from "./reporter.js";
 import { setupPassLayer } from "./setup/setup-pass.js";
+import { Stack } from "./stack.js";
 import { telemetryLayer } from "./telemetry/telemetry.js";
 import { toolsLayer } from "./tools/tools.js";
 
-export const catalogLayer: Layer.Layer<CatalogServices, ConfigError, Ports> = Layer.merge(
-  inspectorLayer,
-  setupPassLayer,
-).pipe(
-  Layer.provideMerge(registrationModesLayer),
-  Layer.provideMerge(Layer.mergeAll(pluginCatalogLayer, activityLayer, lateRoutesLayer)),
-  Layer.provideMerge(reporterLayer),
-  Layer.provideMerge(hostConfigLayer),
-);
+const catalog = Stack.empty
+  .add(hostConfigLayer)
+  .add(reporterLayer)
+  .add(activityLayer)
+  .add(lateRoutesLayer)
+  .add(pluginCatalogLayer)
+  .add(registrationModesLayer)
+  .add(setupPassLayer)
+  .add(inspectorLayer);
 
-/** It closes from the top down, so work drains before plugins are let go. */
-export const hostLayerIn = (mode: LiveMode): Layer.Layer<HostServices, StartupError, Ports> =>
-  // Fresh, because Effect shares a layer among all who name it, and two hosts must share nothing.
-  Layer.fresh(
-    installsLayer.pipe(
-      Layer.provideMerge(lifecycleLayer),
-      Layer.provideMerge(reloadsLayer),
-      Layer.provideMerge(Layer.mergeAll(toolsLayer, pluginStatusLayer, pluginMethodsLayer, suspensionLayer)),
-      Layer.provideMerge(Layer.merge(hookDecisionsLayer, approvalsLayer)),
-      Layer.provideMerge(pluginsLayer(mode)),
-      Layer.provideMerge(runnerLayer),
-      Layer.provideMerge(Layer.merge(telemetryLayer, gatewayEventsLayer)),
-      Layer.provideMerge(catalogLayer),
-    ),
-  );
+export const catalogLayer: Layer.Layer<CatalogServices, ConfigError, Ports> = catalog.toLayer();
+
+/** It closes from the last to the first, so work drains before plugins are let go. */
+const host = (mode: LiveMode) =>
+  catalog
+    .add(telemetryLayer)
+    .add(gatewayEventsLayer)
+    .add(runnerLayer)
+    .add(pluginsLayer(mode))
+    .add(hookDecisionsLayer)
+    .add(approvalsLayer)
+    .add(toolsLayer)
+    .add(pluginStatusLayer)
+    .add(pluginMethodsLayer)
+    .add(suspensionLayer)
+    .add(reloadsLayer)
+    .add(lifecycleLayer)
+    .add(installsLayer);
+
+export const hostLayerIn = (mode: LiveMode): Layer.Layer<HostServices, StartupError, Ports> => host(mode).toLayer();
 
 /** A whole host, with the ports left open. It is built once its plugins' services have started. */
 export const hostLayer = (): Layer.Layer<HostServices, StartupError, Ports> =>
-  Layer.tap(hostLayerIn("full"), (services) => Effect.interruptible(Context.get(services, Lifecycle).started));
+  host("full")
+    .tap((services) => Effect.interruptible(Context.get(services, Lifecycle).started))
+    .toLayer();

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import * as Layer from "effect/Layer";
 import type { StartupError } from "../../domain/errors.js";
 import { hostLayer } from "../../layers/host.js";
+import { Stack } from "../../layers/stack.js";
 import type { HostServices, Ports } from "../../services/all.js";
 import { type ApproverOptions, approverLayer } from "../approvals/approver.js";
 import { type ConfigOptions, environmentLayer, resolveStateDir } from "../config/environment.js";
@@ -19,23 +20,22 @@ import { telemetryExportLayer } from "../telemetry/layer.js";
 export interface HostOptions extends ConfigOptions, DiscoveryOptions, LogOptions, ApproverOptions {}
 
 /** Every port, on Node. */
-export const nodePorts = (options: HostOptions = {}): Layer.Layer<Ports> =>
-  Layer.fresh(
-    Layer.mergeAll(
-      configSourceLayer(options),
-      pluginSourceLayer(options),
-      holdingInstalls(
-        moduleLoaderLayer({ cacheDir: join(resolveStateDir(options), "cache", "modules") }),
-        resolveStateDir(options),
-      ),
-      schemasLayer,
-      secretsLayer,
-      logSinkLayer(options),
-      approverLayer(options),
-      packageStoreLayer,
-      telemetryExportLayer,
-    ).pipe(Layer.provideMerge(processesLayer), Layer.provideMerge(environmentLayer(options))),
-  );
+export const nodePorts = (options: HostOptions = {}): Layer.Layer<Ports> => {
+  const stateDir = resolveStateDir(options);
+  return Stack.empty
+    .add(environmentLayer(options))
+    .add(processesLayer)
+    .add(logSinkLayer(options))
+    .add(telemetryExportLayer)
+    .add(configSourceLayer(options))
+    .add(secretsLayer)
+    .add(schemasLayer)
+    .add(pluginSourceLayer(options))
+    .add(holdingInstalls(moduleLoaderLayer({ cacheDir: join(stateDir, "cache", "modules") }), stateDir))
+    .add(packageStoreLayer)
+    .add(approverLayer(options))
+    .toLayer();
+};
 
 /** A whole host on Node. Building the layer loads the plugins, and closing its scope closes the host. */
 export const nodeHost = (options: HostOptions = {}): Layer.Layer<HostServices | Ports, StartupError> =>

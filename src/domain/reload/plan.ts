@@ -4,6 +4,7 @@ import type { Problem } from "../diagnostics/diagnostic.js";
 import { isNeeded } from "../plugins/activation.js";
 import type { CatalogEntry } from "../plugins/catalog.js";
 import { registeredBy } from "../registrations/registry.js";
+import type { Registration } from "../registrations/row.js";
 import type { Snapshot } from "../registrations/snapshot.js";
 import { nearest } from "../text.js";
 import { classOf, type ReloadRule, rules, rulesIn } from "./classes.js";
@@ -91,13 +92,14 @@ export const whyNotLoadable = (plugins: ReadonlyArray<CatalogEntry>, pluginId: s
 const LASTING_METHODS = ["registerService", "registerGatewayDiscoveryService", "registerRuntimeLifecycle"];
 const LASTING_HOOKS = ["gateway_start", "gateway_stop", "deactivate"];
 
+/** Whether it is something that the host starts or stops. */
+export const isLasting = ({ method, names }: Registration): boolean =>
+  method === "on" ? names.some((name) => LASTING_HOOKS.includes(name)) : LASTING_METHODS.includes(method);
+
 /** Whether a plugin may hold something, such as a port, that two generations cannot have at once. */
 export const holdsResources = ({ registry, outcomes }: Snapshot, pluginId: string): boolean => {
   const outcome = outcomes.get(pluginId);
   return (
-    (outcome?.status === "loaded" && !outcome.disposers.isEmpty()) ||
-    registeredBy(registry, pluginId).some(({ method, names }) =>
-      method === "on" ? names.some((name) => LASTING_HOOKS.includes(name)) : LASTING_METHODS.includes(method),
-    )
+    (outcome?.status === "loaded" && !outcome.disposers.isEmpty()) || registeredBy(registry, pluginId).some(isLasting)
   );
 };

@@ -6,7 +6,8 @@ import * as Scope from "effect/Scope";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { labelOf } from "../../domain/registrations/judge.js";
 import { ownedBy, type Registry, registered } from "../../domain/registrations/registry.js";
-import type { Report } from "../../domain/registrations/snapshot.js";
+import type { Loaded, Report } from "../../domain/registrations/snapshot.js";
+import { isLasting } from "../../domain/reload/plan.js";
 import type { Address } from "../../services/lifecycle.js";
 import { Reporter } from "../../services/reporter.js";
 import { type EndReason, type Life, Runner } from "../../services/runner.js";
@@ -114,8 +115,16 @@ export const runnerLayer: Layer.Layer<Runner, never, PresenceNeeds | ServiceNeed
         return { start, stop, hasFailed: () => failure !== undefined };
       });
 
+    /** Most plugins have nothing to start, and a host's start-up should not pay for them. */
+    const openIdle = ({ owner, disposers }: Loaded): Life => ({
+      start: () => Effect.sync(() => void disposers.renew()),
+      stop: () => dispose(reporter, owner, disposers),
+      hasFailed: () => false,
+    });
+
     return {
-      open,
+      open: (loaded, report) =>
+        loaded.draft.registrations.some(isLasting) ? open(loaded, report) : Effect.succeed(openIdle(loaded)),
       serve: (address, reasonToStop) =>
         Effect.gen(function* () {
           gateway = { address, reasonToStop };

@@ -1,0 +1,35 @@
+import * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import type * as Scope from "effect/Scope";
+
+/**
+ * Layers that are built one on another, and close in reverse. It does what a chain of `Layer.provideMerge` does, in a
+ * fraction of the start-up time, and shares no layer with another host.
+ */
+export class Stack<Out, E, In> {
+  static readonly empty = new Stack<never, never, never>(Effect.succeed(Context.empty()));
+
+  private constructor(private readonly build: Effect.Effect<Context.Context<Out>, E, In | Scope.Scope>) {}
+
+  add<Out2, E2, In2>(layer: Layer.Layer<Out2, E2, In2>): Stack<Out | Out2, E | E2, In | Exclude<In2, Out>> {
+    const both = Effect.flatMap(this.build, (below) =>
+      Layer.build(layer).pipe(
+        Effect.mapInputContext(
+          (outer: Context.Context<never>) => Context.merge(outer, below) as Context.Context<In2 | Scope.Scope>,
+        ),
+        Effect.map((added) => Context.merge(below, added)),
+      ),
+    );
+    return new Stack<Out | Out2, E | E2, In | Exclude<In2, Out>>(both);
+  }
+
+  /** Runs `step` on all that has been built so far. */
+  tap(step: (services: Context.Context<Out>) => Effect.Effect<unknown>): Stack<Out, E, In> {
+    return new Stack(Effect.tap(this.build, step));
+  }
+
+  toLayer(): Layer.Layer<Out, E, Exclude<In, Scope.Scope>> {
+    return Layer.scopedContext(this.build);
+  }
+}
