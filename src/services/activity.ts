@@ -11,8 +11,11 @@ export interface Watch {
   stop(): void;
 }
 
-/** Drains wait for a `request` and for `detached` work. They do not wait for a `socket`, and only cut it. */
-export type HoldKind = "request" | "detached" | "socket";
+/**
+ * Drains wait for a `request`, for `detached` work, and for a `part` of a request that is counted already. They do not
+ * wait for a `socket`, and only cut it.
+ */
+export type HoldKind = "request" | "detached" | "part" | "socket";
 
 /**
  * Admission, and the work under way. A drain waits for that work until `gateway.drainTimeoutMs` has passed, and then

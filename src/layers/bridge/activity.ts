@@ -13,8 +13,7 @@ import { type Fork, Wait, Waits } from "./waits.js";
 
 export const DRAIN_MS = 10_000;
 
-/** `using` is part of a request that is counted already. */
-type Kind = HoldKind | "background" | "using";
+type Kind = HoldKind | "background";
 
 interface Work {
   readonly kind: Kind;
@@ -137,7 +136,7 @@ export const activityLayer: Layer.Layer<Activity, never, HostConfig> = Layer.sco
             Effect.flatMap(
               (exit): Effect.Effect<A, E | HostUnavailable> => (cutBy && Exit.isFailure(exit) ? cutBy : exit),
             ),
-            Effect.ensuring(Effect.sync(ledger.add({ kind: "using", generation, cut }))),
+            Effect.ensuring(Effect.sync(ledger.add({ kind: "part", generation, cut }))),
           );
         }),
       hold: (kind, generation, cut) => ledger.add({ kind, generation, cut }),

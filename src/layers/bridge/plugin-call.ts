@@ -15,23 +15,39 @@ export const ignoreRejection = (value: unknown): void => {
 export const plainError = ({ code, message, fix }: Problem): Error =>
   Object.assign(new Error(`${message} ${fix}`), { code });
 
-/** Waits for plugin code. Interruption and the host's closing both abort `signal`. */
+/** A call's hold on its generation. It does what `Activity.using` does, without the cost of a fiber. */
+export class Tenancy {
+  /** Set once a drain has run out of time. */
+  cutBy: HostUnavailable | undefined;
+  onCut: ((why: HostUnavailable) => void) | undefined;
+
+  readonly cut = (why: HostUnavailable): void => {
+    this.cutBy = why;
+    this.onCut?.(why);
+  };
+}
+
+/** Waits for plugin code, which is not called once `tenancy` is cut. Interruption, a cut and closing all abort `signal`. */
 export const callPlugin = <A, E>(
   activity: Activity["Type"],
+  tenancy: Tenancy,
   call: (signal: AbortSignal) => Promise<A>,
   onThrow: (thrown: unknown) => E,
 ): Effect.Effect<A, E | HostUnavailable> =>
   Effect.async((resume) => {
+    if (tenancy.cutBy) return resume(tenancy.cutBy);
     const controller = new AbortController();
-    const watch = activity.watch(() => {
-      const closed = new HostUnavailable("host_closed");
-      resume(Effect.fail(closed));
-      controller.abort(closed);
-    });
-    const settle = (outcome: Effect.Effect<A, E>): void => {
+    const settle = (outcome: Effect.Effect<A, E | HostUnavailable>): void => {
       watch.stop();
+      tenancy.onCut = undefined;
       resume(outcome);
     };
+    const cut = (why: HostUnavailable): void => {
+      settle(why);
+      controller.abort(why);
+    };
+    const watch = activity.watch(() => cut(new HostUnavailable("host_closed")));
+    tenancy.onCut = cut;
     watch.start(undefined);
     call(controller.signal).then(
       (value) => settle(Effect.succeed(value)),

@@ -15,7 +15,7 @@ import { HookDecisions } from "../../services/hook-decisions.js";
 import { Reporter } from "../../services/reporter.js";
 import { Schemas } from "../../services/schemas.js";
 import { type Outcome, Telemetry } from "../../services/telemetry.js";
-import { callPlugin, ignoreRejection, isThenable } from "../bridge/plugin-call.js";
+import { callPlugin, ignoreRejection, isThenable, type Tenancy } from "../bridge/plugin-call.js";
 import { badArguments, toolFailed, toolThrew } from "./failures.js";
 import { type GateNeeds, makeGates } from "./gates.js";
 import { compileToolSchemas, type ToolSchemas } from "./tool-schemas.js";
@@ -28,6 +28,7 @@ export interface Call {
   readonly built: BuiltTool;
   readonly context: ToolHookContext & { readonly toolCallId: string };
   readonly options: CallOptions;
+  readonly tenancy: Tenancy;
 }
 
 /** Observers get a copy, so that they cannot change what has passed middleware and the output schema. */
@@ -115,7 +116,7 @@ export const makeExecute: Effect.Effect<
   };
 
   const run = (
-    { built, context, options: { onUpdate } }: Call,
+    { built, context, options: { onUpdate }, tenancy }: Call,
     { parameters }: ToolSchemas,
     params: Params,
   ): Step<AgentToolResult> => {
@@ -126,6 +127,7 @@ export const makeExecute: Effect.Effect<
     const update = onUpdate && ((partial: unknown) => onUpdate(normalizeResult(partial)));
     const work = callPlugin(
       activity,
+      tenancy,
       async (signal) =>
         normalizeResult(await owner.enter(() => tool.execute(context.toolCallId, input.right, signal, update))),
       (thrown) => toolThrew(reporter, built, thrown),

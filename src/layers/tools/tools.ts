@@ -16,6 +16,7 @@ import { Plugins } from "../../services/plugins.js";
 import { Reporter } from "../../services/reporter.js";
 import { Schemas } from "../../services/schemas.js";
 import { Tools } from "../../services/tools.js";
+import { Tenancy } from "../bridge/plugin-call.js";
 import { makeExecute } from "./execute.js";
 import { blockedByFailure, notFound } from "./failures.js";
 import { hookContext, toolContext } from "./tool-context.js";
@@ -85,11 +86,13 @@ export const toolsLayer: Layer.Layer<Tools, never, Effect.Effect.Context<typeof 
           });
         });
 
+      /** The generation is held in the same step in which the tool is found, so no reload can come between. */
       const call = (
         toolbox: Toolbox,
         name: string,
         args: unknown,
         options: CallOptions,
+        restore: <A, E>(work: Effect.Effect<A, E>) => Effect.Effect<A, E>,
       ): Effect.Effect<AgentToolResult, ToolError> => {
         const resolved = sessionOf(options, name);
         if (Either.isLeft(resolved)) return resolved.left;
@@ -98,29 +101,33 @@ export const toolsLayer: Layer.Layer<Tools, never, Effect.Effect.Context<typeof 
         const built = toolbox.find(name, () => toolContext(config, session, options, () => current));
         const handover = plugins.handover(built?.owner.id);
         if (handover)
-          return Effect.zipRight(
-            Effect.promise(() => handover),
-            Effect.suspend(() => invoke(name, args, options)),
+          return restore(
+            Effect.flatMap(
+              Effect.promise(() => handover),
+              () => invoke(name, args, options),
+            ),
           );
         if (built?.name !== name) return notFound(name, misspelt(name, built ? [built.name] : toolbox.knownNames()));
         const hiddenFix = filterFor(session, options)(built);
         if (hiddenFix) return notFound(name, hiddenFix);
 
         const context = hookContext(name, session, options);
-        const work = activity.using(built.owner.generation, execute({ built, context, options }, args));
-        const madeForThisCall = built.tool !== built.source.args[0];
-        if (!madeForThisCall) return work;
-        return Effect.ensuring(
-          work,
-          Effect.sync(() => {
-            current = false;
-          }),
-        );
+        const tenancy = new Tenancy();
+        const work = execute({ built, context, options, tenancy }, args);
+        const release = activity.hold("part", built.owner.generation, tenancy.cut);
+        const end = (): void => {
+          release();
+          current = false;
+        };
+        return Effect.ensuring(restore(work), Effect.sync(end));
       };
 
       const invoke = (name: string, args: unknown, options: CallOptions): Effect.Effect<AgentToolResult, ToolError> =>
         Effect.matchEffect(plugins.ensure({ for: "tool-call", toolName: name }), {
-          onSuccess: () => call(toolboxOf(plugins.current().registry), name, args, options),
+          onSuccess: () =>
+            Effect.uninterruptibleMask((restore) =>
+              call(toolboxOf(plugins.current().registry), name, args, options, restore),
+            ),
           onFailure: (error) => Effect.fail(error._tag === "HostUnavailable" ? error : blockedByFailure(name, error)),
         });
 
