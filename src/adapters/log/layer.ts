@@ -15,7 +15,8 @@ export interface LogOptions {
   readonly asGateway?: boolean;
 }
 
-export const logSinkLayer = ({ log, logLevel, asGateway }: LogOptions): Layer.Layer<LogSink> => {
+export const logSinkLayer = (options: LogOptions): Layer.Layer<LogSink> => {
+  const { log, logLevel, asGateway } = options;
   const isWanted = ({ diagnostic }: LogRecord): boolean => asGateway || !diagnostic || !isAdvice(diagnostic);
   return Layer.succeed(LogSink, {
     write: (record, style) => {
