@@ -1,3 +1,15 @@
+import { agentEventsLayer } from "./turns/agent-events.js";
+import { injectionsLayer } from "./workflow/injections.js";
+import { internalHooksLayer } from "./hooks/internal-hooks.js";
+import { modelsLayer } from "./models/models.js";
+import { promptsLayer } from "./prompts/prompts.js";
+import { runningHostLayer } from "./bridge/running-host.js";
+import { runsLayer } from "./turns/runs.js";
+import { sessionStoreLayer } from "./sessions/session-store.js";
+import { sessionsLayer } from "./sessions/sessions.js";
+import { systemEventsLayer } from "./cron/system-events.js";
+import { turnsLayer } from "./turns/turns.js";
+import { RunningHost } from "../services/running-host.js";
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import type * as Layer from "effect/Layer";
@@ -33,6 +45,11 @@ const catalog = Stack.empty
   .add(reporterLayer)
   .add(activityLayer)
   .add(lateRoutesLayer)
+  .add(runningHostLayer)
+  .add(agentEventsLayer)
+  .add(sessionStoreLayer)
+  .add(injectionsLayer)
+  .add(systemEventsLayer)
   .add(pluginCatalogLayer)
   .add(registrationModesLayer)
   .add(setupPassLayer)
@@ -48,14 +65,21 @@ const host = (mode: LiveMode) =>
     .add(runnerLayer)
     .add(pluginsLayer(mode))
     .add(hookDecisionsLayer)
+    .add(internalHooksLayer)
     .add(approvalsLayer)
     .add(toolsLayer)
     .add(pluginStatusLayer)
     .add(pluginMethodsLayer)
     .add(suspensionLayer)
+    .add(sessionsLayer)
+    .add(modelsLayer)
+    .add(promptsLayer)
+    .add(runsLayer)
+    .add(turnsLayer)
     .add(reloadsLayer)
     .add(lifecycleLayer)
-    .add(installsLayer);
+    .add(installsLayer)
+    .tap((services) => Effect.sync(() => Context.get(services, RunningHost).bind(services)));
 
 export const hostLayerIn = (mode: LiveMode): Layer.Layer<HostServices, StartupError, Ports> => host(mode).toLayer();
 

@@ -1,4 +1,5 @@
 import type { Activity } from "./activity.js";
+import type { AgentEvents } from "./agent-events.js";
 import type { Approvals } from "./approvals.js";
 import type { Approver } from "./approver.js";
 import type { ConfigSource } from "./config-source.js";
@@ -6,11 +7,14 @@ import type { Environment } from "./environment.js";
 import type { GatewayEvents } from "./gateway-events.js";
 import type { HookDecisions } from "./hook-decisions.js";
 import type { HostConfig } from "./host-config.js";
+import type { Injections } from "./injections.js";
 import type { Inspector } from "./inspector.js";
 import type { Installs } from "./installs.js";
+import type { InternalHooks } from "./internal-hooks.js";
 import type { LateRoutes } from "./late-routes.js";
 import type { Lifecycle } from "./lifecycle.js";
 import type { LogSink } from "./log-sink.js";
+import type { Models } from "./models.js";
 import type { ModuleLoader } from "./module-loader.js";
 import type { PackageStore } from "./package-store.js";
 import type { PluginCatalog } from "./plugin-catalog.js";
@@ -19,17 +23,25 @@ import type { PluginSource } from "./plugin-source.js";
 import type { PluginStatus } from "./plugin-status.js";
 import type { Plugins } from "./plugins.js";
 import type { Processes } from "./processes.js";
+import type { Prompts } from "./prompts.js";
 import type { RegistrationModes } from "./registration-modes.js";
 import type { Reloads } from "./reloads.js";
 import type { Reporter } from "./reporter.js";
 import type { Runner } from "./runner.js";
+import type { RunningHost } from "./running-host.js";
+import type { Runs } from "./runs.js";
 import type { Schemas } from "./schemas.js";
 import type { Secrets } from "./secrets.js";
+import type { SessionStore } from "./session-store.js";
+import type { Sessions } from "./sessions.js";
 import type { SetupPass } from "./setup-pass.js";
+import type { Storage } from "./storage.js";
 import type { Suspension } from "./suspension.js";
+import type { SystemEvents } from "./system-events.js";
 import type { Telemetry } from "./telemetry.js";
 import type { TelemetryExport } from "./telemetry-export.js";
 import type { Tools } from "./tools.js";
+import type { Turns } from "./turns.js";
 
 /** What a host needs from the world. */
 export type Ports =
@@ -43,11 +55,24 @@ export type Ports =
   | Processes
   | Schemas
   | Secrets
+  | Storage
   | TelemetryExport;
 
 /** The services that have run no plugin code by the time they are built. */
 export type CatalogServices =
-  Activity | HostConfig | Inspector | LateRoutes | PluginCatalog | RegistrationModes | Reporter | SetupPass;
+  | Activity
+  | AgentEvents
+  | HostConfig
+  | Injections
+  | Inspector
+  | LateRoutes
+  | PluginCatalog
+  | RegistrationModes
+  | Reporter
+  | RunningHost
+  | SessionStore
+  | SetupPass
+  | SystemEvents;
 
 export type HostServices =
   | CatalogServices
@@ -55,12 +80,18 @@ export type HostServices =
   | GatewayEvents
   | HookDecisions
   | Installs
+  | InternalHooks
   | Lifecycle
+  | Models
   | PluginMethods
   | Plugins
   | PluginStatus
+  | Prompts
   | Reloads
   | Runner
+  | Runs
+  | Sessions
   | Suspension
   | Telemetry
-  | Tools;
+  | Tools
+  | Turns;

@@ -126,14 +126,14 @@ it.scoped("sends no internal event, and advertises nothing, where the config tur
 
 it("lists an internal listener as inactive unless it hears an event that is sent", async () => {
   const register = (api) => {
-    for (const name of ["gateway", "gateway:startup", "gateway:strat", "command:new", "gateway_start"]) {
+    for (const name of ["gateway", "gateway:startup", "gateway:strat", "message:sent", "gateway_start"]) {
       api.registerHook(name, () => {}, { name });
     }
   };
   const host = await startHost({ plugins: [inline("p", register)] });
   expect((await host.diagnostics()).map(({ message }) => message)).toEqual([
     expect.stringMatching(/gateway:strat.*no event has this name/),
-    expect.stringMatching(/command:new.*chat messages/),
+    expect.stringMatching(/message:sent.*channels/),
     expect.stringMatching(/gateway_start.*only api.on/),
   ]);
 });

@@ -15,9 +15,10 @@ import { type LogOptions, logSinkLayer } from "../log/layer.js";
 import { processesLayer } from "../processes/layer.js";
 import { schemasLayer } from "../schema/layer.js";
 import { secretsLayer } from "../secrets/layer.js";
+import { type StorageOptions, storageLayer } from "../storage/layer.js";
 import { telemetryExportLayer } from "../telemetry/layer.js";
 
-export interface HostOptions extends ConfigOptions, DiscoveryOptions, LogOptions, ApproverOptions {}
+export interface HostOptions extends ConfigOptions, DiscoveryOptions, LogOptions, ApproverOptions, StorageOptions {}
 
 /** Every port, on Node. */
 export const nodePorts = (options: HostOptions = {}): Layer.Layer<Ports> => {
@@ -33,6 +34,7 @@ export const nodePorts = (options: HostOptions = {}): Layer.Layer<Ports> => {
     .add(pluginSourceLayer(options))
     .add(holdingInstalls(moduleLoaderLayer({ cacheDir: join(stateDir, "cache", "modules") }), stateDir))
     .add(packageStoreLayer)
+    .add(storageLayer(options))
     .add(approverLayer(options))
     .toLayer();
 };

@@ -4,6 +4,7 @@ import { listenerSettings } from "../gateway/settings.js";
 import { installSettings } from "../installs/settings.js";
 import { auditSettings } from "../setup/settings.js";
 import { telemetrySettings } from "../telemetry/settings.js";
+import { turnSettings } from "../turns/settings.js";
 
 /** The config keys that Chela acts on. Any other key is kept for plugins, and listed by `plugins doctor`. */
 
@@ -46,7 +47,10 @@ export const Settings = section({
   }),
   tools: toolPolicy,
   agents: section({
-    defaults: section({ workspace: Schema.String }),
+    defaults: section({
+      workspace: Schema.String,
+      ...turnSettings,
+    }),
     list: Schema.Array(agent),
     entries: recordOf(agent),
   }),

@@ -10,16 +10,16 @@ export const internalEvents = {
   "gateway:startup": { waitMs: undefined },
   "gateway:shutdown": { waitMs: 5_000 },
   "gateway:pre-restart": { waitMs: 10_000 },
+  "command:new": { waitMs: 30_000 },
+  "command:reset": { waitMs: 30_000 },
+  "command:stop": { waitMs: 30_000 },
+  "session:compact:before": { waitMs: 30_000 },
+  "session:compact:after": { waitMs: 30_000 },
+  "session:patch": { waitMs: 30_000 },
+  "agent:bootstrap": { waitMs: 30_000 },
 } as const;
 
 export type InternalEvent = keyof typeof internalEvents;
-
-const UNSENT_FAMILIES: Readonly<Record<string, string>> = {
-  command: inactive.chatCommands,
-  session: inactive.sessions,
-  agent: inactive.turns,
-  message: inactive.channels,
-};
 
 export const partsOf = (event: string): Pick<InternalHookEvent, "type" | "action"> => {
   const [type = "", ...action] = event.split(":");
@@ -33,8 +33,7 @@ export const whyUnheard = (events: ReadonlyArray<string>): string | undefined =>
   const names = events.map((name) => name.trim());
   if (names.some((name) => Object.keys(internalEvents).some((event) => hears(name, event)))) return undefined;
   if (names.some(isHookName)) return "this is a typed hook's name, which only api.on receives";
-  const family = names.map((name) => partsOf(name).type).find((type) => Object.hasOwn(UNSENT_FAMILIES, type));
-  return family ? UNSENT_FAMILIES[family] : "no event has this name";
+  return names.some((name) => partsOf(name).type === "message") ? inactive.channels : "no event has this name";
 };
 
 /** Listeners to the whole family come before those to the one event. */

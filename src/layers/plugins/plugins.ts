@@ -15,6 +15,7 @@ import { PluginCatalog } from "../../services/plugin-catalog.js";
 import { PluginSource } from "../../services/plugin-source.js";
 import { Plugins } from "../../services/plugins.js";
 import { Reporter } from "../../services/reporter.js";
+import { RunningHost } from "../../services/running-host.js";
 import { SetupPass } from "../../services/setup-pass.js";
 import { onBehalfOf } from "../bridge/host-work.js";
 import { LiveSet, type Member } from "./live-set.js";
@@ -36,10 +37,15 @@ const prepare = Effect.gen(function* () {
 
 export const pluginsLayer = (
   mode: LiveMode,
-): Layer.Layer<Plugins, StartupError, Activity | LateRoutes | MemberNeeds | PluginCatalog | PluginSource | SetupPass> =>
+): Layer.Layer<
+  Plugins,
+  StartupError,
+  Activity | LateRoutes | MemberNeeds | PluginCatalog | PluginSource | RunningHost | SetupPass
+> =>
   Layer.scoped(
     Plugins,
     Effect.gen(function* () {
+      (yield* RunningHost).expect();
       const activity = yield* Activity;
       const catalog = yield* PluginCatalog;
       const scope = yield* Effect.scope;

@@ -87,7 +87,6 @@ export const providerRows: Rows<ProviderApi> = {
   registerTextTransforms: {
     shape: args({ transforms: object({ input: replacements, output: replacements }) }),
     duplicate: "accumulate",
-    inactive: inactive.turns,
   },
   registerWorkerProvider: {
     ...provider({

@@ -1,0 +1,1 @@
+export const cronCodes = {} as const;

@@ -1,0 +1,1 @@
+export const sessionCodes = {} as const;

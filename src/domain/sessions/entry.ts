@@ -1,0 +1,39 @@
+import type { Session } from "../config/agents.js";
+import type { JsonValue } from "../contract/values.js";
+
+/** What is stored of a session beside its transcript. A reset keeps the key, and gives it a new `sessionId`. */
+export interface SessionEntry extends Session {
+  readonly sessionId: string;
+  readonly createdAt: number;
+  readonly updatedAt: number;
+  /** The transcript's length, and so the position of its next message. */
+  readonly messageCount: number;
+  /** A model sees `summary` in place of the messages before the position `keptFrom`. */
+  readonly compaction?: { readonly summary: string; readonly keptFrom: number; readonly count: number };
+  /** Summed over the session's life. */
+  readonly inputTokens?: number;
+  readonly outputTokens?: number;
+  /** The size of the last request and its answer. */
+  readonly totalTokens?: number;
+  /** Who gave the last answer. */
+  readonly modelProvider?: string;
+  readonly model?: string;
+  /** What its turns use in place of the agent's settings. */
+  readonly providerOverride?: string;
+  readonly modelOverride?: string;
+  readonly thinkingLevel?: string;
+  readonly label?: string;
+  /** For a subagent's session, the one that asked for it. */
+  readonly spawnedBy?: string;
+  /** By plugin, then by namespace. */
+  readonly pluginExtensions?: Readonly<Record<string, Readonly<Record<string, JsonValue>>>>;
+}
+
+export const newEntry = ({ agentId, sessionKey }: Session, sessionId: string, now: number): SessionEntry => ({
+  agentId,
+  sessionKey,
+  sessionId,
+  createdAt: now,
+  updatedAt: now,
+  messageCount: 0,
+});

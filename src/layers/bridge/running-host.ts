@@ -1,0 +1,63 @@
+import * as Cause from "effect/Cause";
+import type * as Context from "effect/Context";
+import * as Deferred from "effect/Deferred";
+import * as Effect from "effect/Effect";
+import * as Exit from "effect/Exit";
+import * as Layer from "effect/Layer";
+import * as Option from "effect/Option";
+import * as Runtime from "effect/Runtime";
+import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import { HostUnavailable } from "../../domain/errors.js";
+import { RunningHost, type UpperServices } from "../../services/running-host.js";
+import { Storage } from "../../services/storage.js";
+import { plainError } from "./plugin-call.js";
+
+const NOT_RUNNING: Problem = {
+  code: "host_not_running",
+  message: "This needs a running host, and the plugin was loaded by a command that has none.",
+  fix: "Make the call from a tool, a hook, a route or a service.",
+};
+
+const NOT_AT_ONCE: Problem = {
+  code: "host_not_running",
+  message: "This call must answer at once, and the host's store cannot.",
+  fix: "Use the form of it that returns a promise.",
+};
+
+const unwrap = <A>(exit: Exit.Exit<A, Problem>): A => {
+  if (Exit.isSuccess(exit)) return exit.value;
+  const problem = Cause.isInterruptedOnly(exit.cause)
+    ? new HostUnavailable("host_closed")
+    : Option.getOrUndefined(Cause.failureOption(exit.cause));
+  throw problem ? plainError(problem) : Cause.squash(exit.cause);
+};
+
+export const runningHostLayer: Layer.Layer<RunningHost, never, Storage> = Layer.scoped(
+  RunningHost,
+  Effect.gen(function* () {
+    const { isSynchronous } = yield* Storage;
+    const runtime = yield* Effect.runtime<never>();
+    const upper = yield* Deferred.make<Context.Context<UpperServices>, Problem>();
+    let expected = false;
+    yield* Effect.addFinalizer(() => Deferred.fail(upper, new HostUnavailable("host_closed")));
+
+    return {
+      expect: () => {
+        expected = true;
+      },
+      bind: (services) => Deferred.unsafeDone(upper, Exit.succeed(services)),
+      call: async (work, signal) => {
+        if (!expected) throw plainError(NOT_RUNNING);
+        signal?.throwIfAborted();
+        const provided = Effect.flatMap(upper, (services) => Effect.provide(work, services));
+        const exit = await Runtime.runPromiseExit(runtime)(Effect.interruptible(provided), { signal });
+        if (Exit.isFailure(exit)) signal?.throwIfAborted();
+        return unwrap(exit);
+      },
+      callSync: (work) => {
+        if (!isSynchronous) throw plainError(NOT_AT_ONCE);
+        return unwrap(Runtime.runSyncExit(runtime)(work));
+      },
+    };
+  }),
+);

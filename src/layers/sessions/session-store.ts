@@ -1,0 +1,80 @@
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import type { AgentMessage } from "../../domain/contract/values.js";
+import type { SessionEntry } from "../../domain/sessions/entry.js";
+import type { Stored, Write } from "../../domain/storage/records.js";
+import { type SessionChange, SessionStore, type TranscriptUpdate } from "../../services/session-store.js";
+import { Storage } from "../../services/storage.js";
+
+const SESSIONS = "sessions";
+
+/** A message's rank is its position. */
+const transcriptOf = ({ sessionId }: SessionEntry): string => `transcripts/${sessionId}`;
+
+const plan = (
+  key: string,
+  before: Stored<SessionEntry> | undefined,
+  { entry, append = [], also = [] }: SessionChange,
+) => {
+  const address = { space: SESSIONS, key, ifRevision: before?.revision ?? null };
+  const goesOn = before && before.value.sessionId === entry?.sessionId;
+  const dropped: Write[] = before && !goesOn ? [{ op: "clear", space: transcriptOf(before.value) }] : [];
+  if (!entry) return { writes: [{ op: "delete", ...address }, ...dropped, ...also] satisfies Write[], updates: [] };
+  const first = goesOn ? before.value.messageCount : 0;
+  const next: SessionEntry = { ...entry, messageCount: first + append.length };
+  const updates = append.map((message, index): TranscriptUpdate => ({ entry: next, message, position: first + index }));
+  const writes: Write[] = [
+    { op: "put", ...address, value: next, rank: next.updatedAt },
+    ...dropped,
+    ...updates.map(
+      ({ message, position }): Write => ({
+        op: "put",
+        space: transcriptOf(next),
+        key: String(position),
+        rank: position,
+        value: message,
+      }),
+    ),
+    ...also,
+  ];
+  return { next, writes, updates };
+};
+
+export const sessionStoreLayer: Layer.Layer<SessionStore, never, Storage> = Layer.effect(
+  SessionStore,
+  Effect.map(Storage, (storage) => {
+    const listeners = new Set<(update: TranscriptUpdate) => void>();
+    const find = (key: string) =>
+      Effect.map(storage.get(SESSIONS, key), (found) => found as Stored<SessionEntry> | undefined);
+    const valuesOf = <A>(records: ReadonlyArray<Stored>): ReadonlyArray<A> => records.map(({ value }) => value as A);
+
+    const update: SessionStore["Type"]["update"] = Effect.fnUntraced(function* (key, change, under) {
+      while (true) {
+        const before = yield* find(key);
+        const changed = change(before?.value);
+        if (!changed) return before?.value;
+        const { next, writes, updates } = plan(key, before, changed);
+        if (!(yield* storage.commit(writes, under))) continue;
+        for (const appended of updates) for (const listener of listeners) listener(appended);
+        return next;
+      }
+    });
+
+    return {
+      get: (key) => Effect.map(find(key), (found) => found?.value),
+      list: (query) =>
+        Effect.map(storage.list(SESSIONS, { orderBy: "rank", descending: true, ...query }), valuesOf<SessionEntry>),
+      count: storage.count(SESSIONS),
+      messages: (entry, from = 0) =>
+        Effect.map(
+          storage.list(transcriptOf(entry), { orderBy: "rank", minRank: from, maxRank: entry.messageCount - 1 }),
+          valuesOf<AgentMessage>,
+        ),
+      update,
+      onAppend: (listener) => {
+        listeners.add(listener);
+        return () => void listeners.delete(listener);
+      },
+    };
+  }),
+);

@@ -1,0 +1,170 @@
+import * as Cause from "effect/Cause";
+import * as Effect from "effect/Effect";
+import * as Exit from "effect/Exit";
+import * as Option from "effect/Option";
+import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
+import { HostUnavailable } from "../../domain/errors.js";
+import { lifecycleEnd } from "../../domain/turns/events.js";
+import { NO_USAGE } from "../../domain/turns/messages.js";
+import { type Accepted, TurnError, type TurnRequest, type TurnResult } from "../../domain/turns/turn.js";
+import { AgentEvents } from "../../services/agent-events.js";
+import { HookDecisions } from "../../services/hook-decisions.js";
+import { HostConfig } from "../../services/host-config.js";
+import { Models } from "../../services/models.js";
+import { Plugins } from "../../services/plugins.js";
+import { Reporter } from "../../services/reporter.js";
+import { type Run, Runs } from "../../services/runs.js";
+import { SessionStore } from "../../services/session-store.js";
+import { type CompactorNeeds, makeCompactor } from "./compactor.js";
+import { Conversation } from "./conversation.js";
+import type { Inbox } from "./inbox.js";
+import { type Outcome, Turn } from "./turn.js";
+
+const TIMEOUT_SECONDS = 48 * 60 * 60;
+
+export interface Job {
+  readonly accepted: Accepted;
+  readonly request: TurnRequest;
+  /** Set for a turn that was submitted. */
+  readonly inbox?: Inbox;
+  /** Why it has been told to stop. */
+  stoppedBy?: Problem;
+}
+
+export type ConductorNeeds = AgentEvents | CompactorNeeds | Reporter | Runs | SessionStore;
+
+const NOTHING: Outcome = {
+  text: "",
+  payloads: [],
+  stopReason: "stop",
+  usage: NO_USAGE,
+  toolSummary: { calls: 0, failures: 0, tools: [] },
+};
+
+const STATUSES: Partial<Record<Problem["code"], TurnResult["status"]>> = {
+  turn_aborted: "aborted",
+  turn_timeout: "timeout",
+};
+
+const interrupted = (): TurnError =>
+  new TurnError({
+    code: "turn_interrupted",
+    message: "The host died during this turn.",
+    fix: "The session's history shows how far it got. Send another message to go on.",
+  });
+
+const timedOut = (ms: number): TurnError =>
+  new TurnError({
+    code: "turn_timeout",
+    message: `The turn did not end in ${ms / 1000} s.`,
+    fix: "Give it more time, with its own timeout or agents.defaults.timeoutSeconds.",
+  });
+
+/** Takes a turn from waiting for its session to its last event. It always gives a result, even if `stopped` ends first. */
+export const makeConductor: Effect.Effect<
+  (job: Job, stopped: Effect.Effect<void>) => Effect.Effect<TurnResult>,
+  never,
+  ConductorNeeds
+> = Effect.gen(function* () {
+  const config = yield* HostConfig;
+  const events = yield* AgentEvents;
+  const reporter = yield* Reporter;
+  const runs = yield* Runs;
+  const clock = yield* Effect.clock;
+  const parts = {
+    config,
+    reporter,
+    hooks: yield* HookDecisions,
+    models: yield* Models,
+    plugins: yield* Plugins,
+    store: yield* SessionStore,
+    compact: yield* makeCompactor,
+    now: () => clock.unsafeCurrentTimeMillis(),
+  };
+
+  const problemIn = (cause: Cause.Cause<Problem>, { stoppedBy }: Job): Problem => {
+    const failure = Option.getOrUndefined(Cause.failureOption(cause));
+    if (failure) return problemOf(failure);
+    if (Cause.isInterruptedOnly(cause)) return problemOf(stoppedBy ?? new HostUnavailable("host_closed"));
+    reporter.log({ level: "error", source: "agent", message: `A turn failed: ${Cause.pretty(cause)}` });
+    return { code: "turn_failed", message: "The host failed during the turn.", fix: "See the host's log." };
+  };
+
+  const resultOf = (
+    job: Job,
+    startedAt: number,
+    outcome: Outcome,
+    error: Problem | undefined,
+    run?: Run,
+  ): TurnResult => {
+    const { runId, agentId, sessionKey } = job.accepted;
+    const status = error ? (STATUSES[error.code] ?? "error") : "ok";
+    if (error && status !== "aborted" && error.code !== "turn_blocked") {
+      reporter.incident({
+        ...error,
+        level: "error",
+        message: `The turn ${runId} of ${sessionKey} failed: ${error.message}`,
+      });
+    }
+    return {
+      runId,
+      agentId,
+      sessionKey,
+      sessionId: run?.entry.sessionId,
+      status,
+      ...outcome,
+      ...(error && { error, stopReason: error.code === "turn_blocked" ? "blocked" : status }),
+      startedAt,
+      endedAt: parts.now(),
+    };
+  };
+
+  const timed = <E>({ timeoutMs }: TurnRequest, work: Effect.Effect<void, E>): Effect.Effect<void, E | TurnError> => {
+    const ms = timeoutMs ?? (config.settings.agents?.defaults?.timeoutSeconds ?? TIMEOUT_SECONDS) * 1000;
+    return ms > 0 ? Effect.timeoutFail(work, { duration: ms, onTimeout: () => timedOut(ms) }) : work;
+  };
+
+  return (job, stopped) =>
+    Effect.uninterruptible(
+      Effect.gen(function* () {
+        const { accepted, request, inbox } = job;
+        const { runId, agentId, sessionKey } = accepted;
+        let run: Run | undefined;
+        let conversation: Conversation | undefined;
+        let turn: Turn | undefined;
+        let known: TurnResult | undefined;
+        let startedAt = parts.now();
+
+        const work = Effect.gen(function* () {
+          run = yield* runs.open({ ...request, runId, agentId, sessionKey });
+          startedAt = parts.now();
+          // Another host may have taken the turn up, or died in it, while this one waited for the session.
+          if (inbox && !(yield* inbox.letter(runId))?.request) {
+            known = yield* inbox.result(runId);
+            return known ? undefined : yield* interrupted();
+          }
+          conversation = yield* Conversation.load(parts, run.entry, run.claim);
+          turn = new Turn(parts, run, conversation, request, inbox?.begun(accepted) ?? []);
+          yield* timed(request, turn.play());
+        });
+
+        const exit = yield* Effect.exit(
+          Effect.interruptible(Effect.raceFirst(work, Effect.zipRight(stopped, Effect.interrupt))),
+        );
+        const error = Exit.isFailure(exit) ? problemIn(exit.cause, job) : undefined;
+        if (error && turn) yield* turn.closeOff(error);
+        const result = known ?? resultOf(job, startedAt, turn?.outcome() ?? NOTHING, error, run);
+        // One that closing has cut off before it began stays in the inbox, for the next gateway.
+        const hasBegun = conversation !== undefined && conversation.entry !== run?.entry;
+        if (inbox && !known && (hasBegun || error?.code !== "host_closed")) {
+          yield* Effect.catchAll(inbox.finish(result, run?.claim), (problem) =>
+            Effect.sync(() => reporter.incident({ ...problemOf(problem), level: "error" })),
+          );
+        }
+
+        if (run) run.end({ ...result, messages: conversation?.messages("plain") ?? [], texts: turn?.texts() ?? [] });
+        else events.emit({ runId, agentId, sessionKey, stream: "lifecycle", data: lifecycleEnd(result) });
+        return result;
+      }).pipe(Effect.scoped),
+    );
+});

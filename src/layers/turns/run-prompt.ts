@@ -1,0 +1,189 @@
+import * as Effect from "effect/Effect";
+import type {
+  AgentHookContext,
+  HookEvent,
+  HookResult,
+  ModelOverride,
+  PluginHookName,
+  PromptBuildResult,
+} from "../../domain/contract/hooks.js";
+import type { AgentMessage } from "../../domain/contract/values.js";
+import { copyData, isText } from "../../domain/data.js";
+import type { SessionEntry } from "../../domain/sessions/entry.js";
+import type { Write } from "../../domain/storage/records.js";
+import type { Caller, ToolInfo } from "../../domain/tools/call.js";
+import { canonicalToolName, namePattern } from "../../domain/tools/policy.js";
+import { assemble, paragraphs } from "../../domain/turns/prompt.js";
+import { type RunRequest, TurnError } from "../../domain/turns/turn.js";
+import { HookDecisions } from "../../services/hook-decisions.js";
+import { Injections } from "../../services/injections.js";
+import { Plugins } from "../../services/plugins.js";
+import { Prompts } from "../../services/prompts.js";
+import type { Prepared, Run, RunError } from "../../services/runs.js";
+import { SystemEvents } from "../../services/system-events.js";
+import { Tools } from "../../services/tools.js";
+
+/** What all the steps of a run know of it. */
+export interface RunBasis {
+  readonly request: RunRequest;
+  readonly entry: SessionEntry;
+  readonly caller: Caller & { readonly runId: string };
+  /** It gains the model once that is known. */
+  readonly context: AgentHookContext & { readonly workspaceDir: string };
+}
+
+export type RunPromptNeeds = HookDecisions | Injections | Plugins | Prompts | SystemEvents | Tools;
+
+const narrowed = (tools: ReadonlyArray<ToolInfo>, allowed: unknown): ReadonlyArray<ToolInfo> => {
+  if (!Array.isArray(allowed)) return tools;
+  const patterns = allowed.filter(isText).map((entry) => namePattern(canonicalToolName(entry)));
+  return tools.filter(({ name }) => patterns.some((pattern) => pattern.test(canonicalToolName(name))));
+};
+
+const blocked = (pluginId: string | undefined, message: unknown): TurnError =>
+  new TurnError({
+    code: "turn_blocked",
+    message: `${isText(message) ? message.trim() : "The message was not sent to the model."} (blocked by ${pluginId})`,
+    fix: `See the rules of the plugin "${pluginId}".`,
+  });
+
+/** The steps of a run that come before its first model call. */
+export const makeRunPrompt: Effect.Effect<
+  (basis: RunBasis) => Pick<Run, "answer" | "chooseModel" | "prepare" | "deliver">,
+  never,
+  RunPromptNeeds
+> = Effect.gen(function* () {
+  const hooks = yield* HookDecisions;
+  const injections = yield* Injections;
+  const plugins = yield* Plugins;
+  const prompts = yield* Prompts;
+  const systemEvents = yield* SystemEvents;
+  const tools = yield* Tools;
+
+  const liveOwners = () =>
+    [...plugins.current().outcomes.values()].flatMap((outcome) => (outcome.status === "loaded" ? [outcome.owner] : []));
+
+  return ({ request, entry, caller, context }) => {
+    const { agentId, sessionKey, sessionId } = entry;
+    const { runId } = caller;
+    let legacy: (ModelOverride & PromptBuildResult) | undefined;
+    let isPrepared = false;
+    let undelivered: { readonly writes: ReadonlyArray<Write>; readonly consume: () => void } | undefined;
+
+    const ask: HookAsker = (name, event, given = context) =>
+      Effect.map(hooks.run(name, event, given as never), ({ result }) => result);
+
+    /** What the injections, and then each hook, add. */
+    const additionsTo = Effect.fnUntraced(function* (
+      prompt: string,
+      messages: AgentMessage[],
+      offered: ReadonlyArray<ToolInfo>,
+    ) {
+      const pending = yield* injections.pending(entry, liveOwners());
+      const notes = systemEvents.peek(sessionKey);
+      undelivered = { writes: pending.consume, consume: notes.consume };
+      const toolAuthority = {
+        allows: (name: string) => narrowed(offered, [name]).length > 0,
+        assertActive: () => {
+          if (isPrepared) throw new Error("The prompt that this authority was for has been built.");
+        },
+      };
+      const { heartbeatName } = request;
+      return [
+        { prependContext: notes.lines.join("\n") },
+        ...pending.injections.map(({ text, placement }) =>
+          placement === "append_context" ? { appendContext: text } : { prependContext: text },
+        ),
+        yield* ask("agent_turn_prepare", { prompt, messages, queuedInjections: [...pending.injections] }),
+        context.trigger === "heartbeat"
+          ? yield* ask("heartbeat_prompt_contribution", { sessionKey, agentId, heartbeatName })
+          : undefined,
+        yield* ask("before_prompt_build", { prompt, messages }, { ...context, toolAuthority }),
+        legacy ?? (yield* ask("before_agent_start", { prompt, runId, messages })),
+      ] as (PromptBuildResult | undefined)[];
+    });
+
+    /** The user is told `message`, and never the hook's `reason` or its fault. */
+    const passGate = (prepared: Prepared, messages: AgentMessage[]): Effect.Effect<void, RunError> => {
+      const { prompt, systemPrompt } = prepared;
+      const { agentAccountId: accountId, senderIsOwner = true } = request;
+      return hooks.run("before_agent_run", { prompt, messages, systemPrompt, accountId, senderIsOwner }, context).pipe(
+        Effect.catchTag("HookError", ({ pluginId }) => blocked(pluginId, undefined)),
+        Effect.flatMap(({ result, endedBy }) =>
+          result?.outcome === "block" ? blocked(endedBy, result.message) : Effect.void,
+        ),
+      );
+    };
+
+    return {
+      answer: (cleanedBody) =>
+        ["user", "heartbeat", "cron"].includes(String(context.trigger))
+          ? Effect.map(ask("before_agent_reply", { cleanedBody }), (said) =>
+              said?.handled ? (said.reply ?? {}) : undefined,
+            )
+          : Effect.succeed(undefined),
+
+      chooseModel: Effect.fnUntraced(function* (prompt, images = []) {
+        const attachments = images.map(({ mimeType }) => ({ kind: "image", mimeType }));
+        const chosen = yield* ask("before_model_resolve", { prompt, ...(images.length > 0 && { attachments }) });
+        legacy = yield* ask("before_agent_start", { prompt, runId });
+        return {
+          providerOverride: [chosen?.providerOverride, legacy?.providerOverride].find(isText),
+          modelOverride: [chosen?.modelOverride, legacy?.modelOverride].find(isText),
+        };
+      }),
+
+      prepare: Effect.fnUntraced(function* ({ prompt, messages: history, model, imagesCount = 0, base }) {
+        Object.assign(context, {
+          modelProviderId: model.provider,
+          modelId: model.id,
+          contextTokenBudget: model.contextWindow,
+        });
+        // Hooks share one copy, so that none can change what the model is sent.
+        const messages = copyData([...history]);
+        const allowed = narrowed(yield* tools.list(caller), request.toolsAllow);
+        const additions = yield* additionsTo(prompt, messages, allowed);
+        isPrepared = true;
+        const offered = additions.reduce((left, added) => narrowed(left, added?.toolsAllow), allowed);
+        const system = yield* prompts.system({
+          agentId,
+          sessionKey,
+          sessionId,
+          workspaceDir: context.workspaceDir,
+          surface: entry.spawnedBy ? "subagent" : "openclaw_main",
+          toolNames: offered.map(({ name }) => name),
+          base,
+        });
+        const prepared = {
+          ...assemble({ prompt, systemPrompt: paragraphs(system, request.extraSystemPrompt) }, additions),
+          tools: offered,
+        };
+        yield* passGate(prepared, messages);
+        if (hooks.has("llm_input")) {
+          const attempt = { runId, sessionId, provider: model.provider, model: model.id };
+          hooks.notify(
+            "llm_input",
+            { ...attempt, ...copyData(prepared), historyMessages: messages, imagesCount },
+            context,
+          );
+        }
+        return prepared;
+      }),
+
+      deliver: (commit) =>
+        Effect.tap(
+          Effect.suspend(() => commit(undelivered?.writes ?? [])),
+          () => {
+            undelivered?.consume();
+            undelivered = undefined;
+          },
+        ),
+    };
+  };
+});
+
+type HookAsker = <Name extends PluginHookName>(
+  name: Name,
+  event: HookEvent<Name>,
+  context?: AgentHookContext,
+) => Effect.Effect<HookResult<Name> | undefined, RunError>;

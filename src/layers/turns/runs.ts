@@ -1,0 +1,142 @@
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import type { AgentToolResult } from "../../domain/contract/tools.js";
+import { copyData, isText } from "../../domain/data.js";
+import type { CallReport } from "../../domain/models/model.js";
+import { lifecycleEnd } from "../../domain/turns/events.js";
+import { sessionFor } from "../../domain/turns/request.js";
+import { failureAsResult } from "../../domain/turns/tool-results.js";
+import { AgentEvents } from "../../services/agent-events.js";
+import { HookDecisions } from "../../services/hook-decisions.js";
+import { HostConfig } from "../../services/host-config.js";
+import { type ModelName, type Run, Runs } from "../../services/runs.js";
+import { Sessions } from "../../services/sessions.js";
+import { Tools } from "../../services/tools.js";
+import { badArguments, notFound } from "../tools/failures.js";
+import { makeRunPrompt, type RunBasis, type RunPromptNeeds } from "./run-prompt.js";
+
+const MAX_REVISIONS = 3;
+
+export const runsLayer: Layer.Layer<Runs, never, AgentEvents | HostConfig | RunPromptNeeds | Sessions> = Layer.effect(
+  Runs,
+  Effect.gen(function* () {
+    const config = yield* HostConfig;
+    const events = yield* AgentEvents;
+    const hooks = yield* HookDecisions;
+    const sessions = yield* Sessions;
+    const tools = yield* Tools;
+    const promptStepsOf = yield* makeRunPrompt;
+    const clock = yield* Effect.clock;
+
+    const stepsOf = (basis: RunBasis): Omit<Run, "claim"> => {
+      const { entry, caller, context } = basis;
+      const { agentId, sessionKey, sessionId } = entry;
+      const { runId } = caller;
+      const promptSteps = promptStepsOf(basis);
+      const startedAt = clock.unsafeCurrentTimeMillis();
+      const revisions: string[] = [];
+      let offered = new Set<string>();
+      let asked: { readonly provider: string; readonly model: string } | undefined;
+      let requests = 0;
+
+      const emit: Run["emit"] = (stream, data) => events.emit({ runId, stream, data, agentId, sessionKey, sessionId });
+
+      const onRequest = ({ provider, id: model, api, contextWindow }: ModelName) => {
+        asked = { provider, model };
+        const callId = `${runId}:model:${++requests}`;
+        const call = { runId, callId, ...asked, sessionKey, sessionId, api, contextTokenBudget: contextWindow };
+        hooks.notify("model_call_started", call, context);
+        return (report: CallReport) => hooks.notify("model_call_ended", { ...call, ...report }, context);
+      };
+
+      const callTool: Run["callTool"] = Effect.fnUntraced(function* ({
+        id: toolCallId,
+        name,
+        arguments: args,
+        unreadable,
+      }) {
+        const tell = (phase: string, more: object): void => emit("tool", { phase, name, toolCallId, ...more });
+        const onUpdate = (partialResult: AgentToolResult): void => tell("update", { partialResult });
+        tell("start", { args });
+        // A model can name any tool, and only those of this run may be called.
+        const outcome = !offered.has(name)
+          ? notFound(name, "")
+          : unreadable === undefined
+            ? tools.invoke(name, args, { ...caller, toolCallId, onUpdate })
+            : badArguments(name, [], unreadable);
+        const result = yield* Effect.catchAll(outcome, (error) => Effect.succeed(failureAsResult(name, error)));
+        tell("result", { isError: result.isError === true, result });
+        return result;
+      });
+
+      const review: Run["review"] = Effect.fnUntraced(function* (lastAssistantMessage, messages) {
+        if (!hooks.has("before_agent_finalize") || revisions.length >= MAX_REVISIONS) return undefined;
+        const event = { sessionId, runId, ...asked, lastAssistantMessage, messages: copyData([...messages]) };
+        const { result } = yield* hooks.run(
+          "before_agent_finalize",
+          { ...event, stopHookActive: revisions.length > 0 },
+          context,
+        );
+        if (result?.action !== "revise") return undefined;
+        const { reason, retry } = result;
+        const key = retry ? `retry ${retry.idempotencyKey ?? retry.instruction}` : "";
+        if (retry && revisions.filter((other) => other === key).length >= (retry.maxAttempts ?? 1)) return undefined;
+        revisions.push(key);
+        return [...new Set([reason, retry?.instruction].filter(isText))].join("\n\n");
+      });
+
+      const end: Run["end"] = ({ messages, texts, usage, stopReason, error }) => {
+        const endedAt = clock.unsafeCurrentTimeMillis();
+        // As in OpenClaw, these two are about a model's work, and a run that asked none has neither.
+        if (asked && (hooks.has("agent_end") || hooks.has("llm_output"))) {
+          const copy = copyData([...messages]);
+          const outcome = { success: !error, ...(error && { error: error.message }), durationMs: endedAt - startedAt };
+          hooks.notify("agent_end", { messages: copy, runId, ...outcome }, context);
+          const { cost: _cost, totalTokens: total, ...tokens } = usage ?? {};
+          const lastAssistant = copy.findLast(({ role }) => role === "assistant");
+          const output = { assistantTexts: [...texts], lastAssistant, ...(usage && { usage: { ...tokens, total } }) };
+          hooks.notify("llm_output", { runId, sessionId, ...asked, ...output }, context);
+        }
+        emit("lifecycle", lifecycleEnd({ stopReason, error, startedAt, endedAt }));
+      };
+
+      emit("lifecycle", { phase: "start", startedAt });
+      return {
+        runId,
+        entry,
+        context,
+        emit,
+        ...promptSteps,
+        prepare: (input) =>
+          Effect.tap(promptSteps.prepare(input), (prepared) => {
+            offered = new Set(prepared.tools.map(({ name }) => name));
+            asked = { provider: input.model.provider, model: input.model.id };
+          }),
+        onRequest,
+        callTool,
+        review,
+        end,
+      };
+    };
+
+    return {
+      open: Effect.fnUntraced(function* (request) {
+        const session = yield* sessionFor(config.roster, request);
+        const claim = yield* sessions.hold(session.sessionKey);
+        const { runId = crypto.randomUUID(), trigger = "user", jobId, spawnedBy } = request;
+        const { messageChannel, agentAccountId, senderIsOwner } = request;
+        const entry = yield* sessions.ensure(session, spawnedBy ? { spawnedBy } : {});
+        const ids = { ...session, sessionId: entry.sessionId, runId };
+        const context = {
+          ...ids,
+          workspaceDir: config.foldersOf(session.agentId).workspaceDir,
+          trigger,
+          ...(jobId && { jobId }),
+          ...(messageChannel && { channel: messageChannel, messageProvider: messageChannel }),
+        };
+        const caller = { ...ids, messageChannel, agentAccountId, senderIsOwner };
+        return { ...stepsOf({ request, entry, caller, context }), claim };
+      }),
+    };
+  }),
+);

@@ -1,0 +1,290 @@
+import * as Effect from "effect/Effect";
+import type { AssistantMessage, Message, ToolCall, Usage, UserMessage } from "../../domain/contract/messages.js";
+import type { ReplyPayload } from "../../domain/contract/values.js";
+import { isText } from "../../domain/data.js";
+import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import type { ModelChain, ModelError } from "../../domain/models/model.js";
+import type { SessionEntry } from "../../domain/sessions/entry.js";
+import type { Write } from "../../domain/storage/records.js";
+import { toJson } from "../../domain/tools/result.js";
+import { budgetFor, CHARS_PER_TOKEN, cutFor, tokensOf } from "../../domain/turns/compaction.js";
+import { CUT_SHORT, errorResult, fitted, paired, wellFormed } from "../../domain/turns/context.js";
+import { addUsage, hostReply, NO_USAGE, textOf, toolCallsOf } from "../../domain/turns/messages.js";
+import { resultMessage, storable } from "../../domain/turns/tool-results.js";
+import { rewriteFor, rewritten, rewrittenRequest } from "../../domain/turns/transforms.js";
+import { SILENCE, TurnError, type TurnRequest, type TurnResult } from "../../domain/turns/turn.js";
+import type { HostConfig } from "../../services/host-config.js";
+import type { Models } from "../../services/models.js";
+import type { Plugins } from "../../services/plugins.js";
+import type { Reporter } from "../../services/reporter.js";
+import type { Prepared, Run, RunError } from "../../services/runs.js";
+import type { Compacted } from "../../services/turns.js";
+import type { CompactionJob } from "./compactor.js";
+import type { Conversation } from "./conversation.js";
+
+const MAX_TOOL_ROUNDS = 100;
+
+/** For one model call. A provider may refuse what an estimate let through. */
+const MAX_COMPACTIONS = 3;
+
+export interface TurnParts {
+  readonly config: HostConfig["Type"];
+  readonly models: Models["Type"];
+  readonly plugins: Plugins["Type"];
+  readonly reporter: Reporter["Type"];
+  readonly compact: (job: CompactionJob) => Step<Compacted>;
+  readonly now: () => number;
+}
+
+type Step<A> = Effect.Effect<A, ModelError | RunError>;
+
+export type Outcome = Pick<
+  TurnResult,
+  "text" | "payloads" | "stopReason" | "provider" | "model" | "usage" | "toolSummary"
+>;
+
+const tooManyRounds = (most: number): TurnError =>
+  new TurnError({
+    code: "turn_tool_rounds",
+    message: `The model called tools ${most} times in a row, and gave no answer.`,
+    fix: "Send another message to have it go on, or raise agents.defaults.maxToolRounds.",
+  });
+
+/** One turn of the host's own loop. Each message is stored before the next step begins. */
+export class Turn {
+  private readonly answers: AssistantMessage[] = [];
+  private readonly toolNames: string[] = [];
+  private readonly notices: ReplyPayload[] = [];
+  private toolFailures = 0;
+  /** The calls of the last answer that have no result yet, and the text of the answer that is still coming. */
+  private unanswered: ReadonlyArray<ToolCall> = [];
+  private streamed = "";
+  private reply: ReplyPayload = {};
+  private stopReason = "stop";
+
+  /** `begun` is committed with the user's message. */
+  constructor(
+    private readonly parts: TurnParts,
+    private readonly run: Run,
+    private readonly conversation: Conversation,
+    private readonly request: TurnRequest,
+    private readonly begun: ReadonlyArray<Write>,
+  ) {}
+
+  play(): Step<void> {
+    return Effect.gen(this, function* () {
+      const { run, conversation, request } = this;
+      if (conversation.entry.messageCount === 0) {
+        for (const message of request.history ?? []) if (wellFormed(message)) conversation.show(message);
+      }
+      const reply = yield* run.answer(request.message);
+      if (reply) return yield* this.acceptReply(reply);
+
+      const chain = yield* this.chooseModels();
+      const prepared = yield* run.prepare({
+        prompt: request.message,
+        messages: conversation.messages(),
+        model: chain[0],
+        imagesCount: request.images?.length,
+      });
+      yield* conversation.write(this.userMessage(request.message), {
+        shownAs: this.userMessage(prepared.prompt),
+        also: this.begun,
+      });
+      yield* this.loop(chain, prepared);
+    });
+  }
+
+  /** After a failure or an abort: keeps the text that had come, and gives each open call a result. */
+  closeOff({ code, message }: Problem): Effect.Effect<void> {
+    const { conversation, parts } = this;
+    const stopReason = code === "turn_aborted" ? "aborted" : "error";
+    const partial: AssistantMessage = { ...hostReply(this.streamed, parts.now()), stopReason, errorMessage: message };
+    const left: Message[] = this.unanswered.map((call) => errorResult(call, CUT_SHORT, parts.now()));
+    this.reply = { text: this.streamed };
+    // If these cannot be stored, the next turn makes up the results as it reads the transcript.
+    return Effect.ignore(
+      Effect.forEach(isText(this.streamed) ? [partial] : left, (last) =>
+        conversation.write(last, { isSynthetic: true }),
+      ),
+    );
+  }
+
+  outcome(): Outcome {
+    const { text = "", ...rest } = this.reply;
+    const said = text.trim() === SILENCE ? "" : text;
+    const hasMore = Object.keys(rest).length > 0;
+    return {
+      text: said,
+      payloads: [...this.notices, ...(isText(said) || hasMore ? [{ ...rest, ...(said && { text: said }) }] : [])],
+      stopReason: this.stopReason,
+      provider: this.answers.at(-1)?.provider,
+      model: this.answers.at(-1)?.model,
+      usage: this.answers.reduce((sum: Usage, { usage }) => addUsage(sum, usage), NO_USAGE),
+      toolSummary: { calls: this.toolNames.length, failures: this.toolFailures, tools: [...new Set(this.toolNames)] },
+    };
+  }
+
+  texts(): ReadonlyArray<string> {
+    return this.answers.map(textOf).filter(isText);
+  }
+
+  private userMessage(text: string): UserMessage {
+    const { images = [] } = this.request;
+    const content = [...(isText(text) ? [{ type: "text" as const, text }] : []), ...images];
+    return { role: "user", content, timestamp: this.parts.now() };
+  }
+
+  private acceptReply(given: ReplyPayload): Step<void> {
+    return Effect.gen(this, function* () {
+      const { role: _role, ...reply } = storable({ ...given, role: "assistant" }) ?? {};
+      this.reply = { ...reply, text: isText(given.text) ? given.text : "" };
+      this.stopReason = "handled";
+      const { text } = this.outcome();
+      yield* this.conversation.write(this.userMessage(this.request.message), { also: this.begun });
+      if (!text) return;
+      yield* this.conversation.write(hostReply(text, this.parts.now()));
+      this.run.emit("assistant", { text, delta: text });
+    });
+  }
+
+  /** A plugin's choice comes before the caller's, and that before the session's. */
+  private chooseModels(): Step<ModelChain> {
+    const { message, images, model } = this.request;
+    const { entry } = this.run;
+    return Effect.flatMap(this.run.chooseModel(message, images), (chosen) => {
+      const { providerOverride, modelOverride } =
+        [chosen, { modelOverride: model }, entry].find(
+          (source: Pick<SessionEntry, "providerOverride" | "modelOverride">) =>
+            source.providerOverride ?? source.modelOverride,
+        ) ?? chosen;
+      return this.parts.models.resolve({ agentId: entry.agentId, provider: providerOverride, model: modelOverride });
+    });
+  }
+
+  private loop(chain: ModelChain, prepared: Prepared): Step<void> {
+    return Effect.gen(this, function* () {
+      const maxRounds = this.parts.config.settings.agents?.defaults?.maxToolRounds ?? MAX_TOOL_ROUNDS;
+      let rounds = 0;
+      while (true) {
+        const answer = yield* this.ask(chain, prepared);
+        yield* this.store(answer);
+        this.reply = { text: textOf(answer) };
+        this.stopReason = answer.stopReason;
+        if (this.unanswered.length === 0) {
+          const instruction = yield* this.run.review(textOf(answer), this.conversation.messages("plain"));
+          if (instruction === undefined) return;
+          this.conversation.show({ role: "user", content: instruction, timestamp: this.parts.now() });
+        } else if (++rounds > maxRounds) return yield* tooManyRounds(maxRounds);
+        else if (yield* this.callTools()) return;
+      }
+    });
+  }
+
+  /** One answer, with compaction first if the request seems too long, and again if the provider says that it is. */
+  private ask(chain: ModelChain, prepared: Prepared): Step<AssistantMessage> {
+    return Effect.gen(this, function* () {
+      const { conversation, parts } = this;
+      const budget = budgetFor(chain[0].contextWindow, parts.config.settings.agents?.defaults?.compaction);
+      const context = (): ReadonlyArray<Message> => fitted(paired(conversation.messages()), budget.resultChars);
+      const compact = Effect.suspend(() => this.compact(chain, cutFor(conversation.recent(), budget.keepRecent)));
+
+      let messages = context();
+      const sinceAnswer = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
+      const fixed = (prepared.systemPrompt.length + toJson(prepared.tools).length) / CHARS_PER_TOKEN;
+      const size = Math.max(fixed + tokensOf(messages), (conversation.entry.totalTokens ?? 0) + tokensOf(sinceAnswer));
+      if (size > budget.limit) {
+        yield* Effect.catchTag(compact, "ModelError", ({ code, message, fix }) =>
+          Effect.sync(() =>
+            parts.reporter.incident({ level: "warn", code, message: `Not compacted: ${message}`, fix }),
+          ),
+        );
+        messages = context();
+      }
+      for (let compactions = 0; ; compactions++) {
+        const answer = yield* Effect.either(this.complete(chain, prepared, messages));
+        if (answer._tag === "Right" || answer.left.code !== "model_context_full") return yield* answer;
+        if (compactions === MAX_COMPACTIONS || !(yield* compact)) return yield* answer;
+        messages = context();
+      }
+    });
+  }
+
+  /** Tells whether there was anything to compact. */
+  private compact(chain: ModelChain, count: number): Step<boolean> {
+    if (count === 0) return Effect.succeed(false);
+    const { run, conversation } = this;
+    run.emit("compaction", { phase: "start" });
+    return this.parts.compact({ conversation, count, chain, context: run.context }).pipe(
+      Effect.onExit((exit) =>
+        Effect.sync(() => run.emit("compaction", { phase: "end", completed: exit._tag === "Success" })),
+      ),
+      Effect.tap(({ notices }) => this.notices.push(...notices.map((text) => ({ text })))),
+      Effect.as(true),
+    );
+  }
+
+  /** A replacement may span two deltas, so with output transforms the text is told only once it is whole. */
+  private complete(chain: ModelChain, { systemPrompt, tools }: Prepared, messages: ReadonlyArray<Message>) {
+    const { config, models, plugins } = this.parts;
+    const { maxTokens, temperature } = this.request;
+    const thinking =
+      this.request.thinking ?? this.run.entry.thinkingLevel ?? config.settings.agents?.defaults?.thinkingDefault;
+    const { registry } = plugins.current();
+    const output = rewriteFor(registry, "output");
+    let thought = "";
+    const onDelta = (kind: "text" | "thinking", delta: string): void => {
+      if (kind === "text") this.streamed += delta;
+      else thought += delta;
+      this.run.emit(kind === "text" ? "assistant" : kind, { text: kind === "text" ? this.streamed : thought, delta });
+    };
+    const request = { systemPrompt, messages, tools, maxTokens, temperature, thinking };
+    const observer = { onRequest: this.run.onRequest, onDelta: output ? undefined : onDelta };
+    return Effect.map(
+      models.complete(chain, rewrittenRequest(request, rewriteFor(registry, "input")), observer),
+      (raw) => {
+        const answer = output ? rewritten(raw, output) : raw;
+        if (output && textOf(answer)) onDelta("text", textOf(answer));
+        return answer;
+      },
+    );
+  }
+
+  private store(answer: AssistantMessage): Step<void> {
+    const { usage, provider: modelProvider, model } = answer;
+    const patch = ({ inputTokens = 0, outputTokens = 0 }: SessionEntry): Partial<SessionEntry> => ({
+      inputTokens: inputTokens + usage.input,
+      outputTokens: outputTokens + usage.output,
+      totalTokens: usage.totalTokens,
+      modelProvider,
+      model,
+    });
+    return this.run
+      .deliver((also) => this.conversation.write(answer, { also, patch }))
+      .pipe(
+        Effect.andThen(() => {
+          this.answers.push(answer);
+          this.unanswered = toolCallsOf(answer);
+          this.streamed = "";
+        }),
+        Effect.uninterruptible,
+      );
+  }
+
+  /** Calls run in the model's order, one at a time. Tells whether every one of them asked to end the turn. */
+  private callTools(): Step<boolean> {
+    return Effect.gen(this, function* () {
+      let terminate = true;
+      for (const call of this.unanswered) {
+        this.toolNames.push(call.name);
+        const result = yield* this.run.callTool(call);
+        if (result.isError) this.toolFailures += 1;
+        terminate &&= result.terminate === true;
+        this.unanswered = this.unanswered.slice(1);
+        const message = resultMessage(call, result, this.parts.now());
+        yield* this.conversation.write(message, { shownAs: wellFormed(message) });
+      }
+      return terminate;
+    });
+  }
+}

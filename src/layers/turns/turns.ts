@@ -1,0 +1,154 @@
+import * as Deferred from "effect/Deferred";
+import * as Effect from "effect/Effect";
+import * as Exit from "effect/Exit";
+import * as FiberId from "effect/FiberId";
+import * as FiberSet from "effect/FiberSet";
+import * as Layer from "effect/Layer";
+import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
+import { application } from "../../domain/tools/application.js";
+import { sessionForTurn } from "../../domain/turns/request.js";
+import { type Accepted, TurnError, type TurnRequest, type TurnResult } from "../../domain/turns/turn.js";
+import { Activity } from "../../services/activity.js";
+import { HostConfig } from "../../services/host-config.js";
+import { Reporter } from "../../services/reporter.js";
+import { Storage } from "../../services/storage.js";
+import { Turns } from "../../services/turns.js";
+import { type ConductorNeeds, type Job, makeConductor } from "./conductor.js";
+import { Inbox } from "./inbox.js";
+import { type ManualCompactionNeeds, makeManualCompaction } from "./manual-compaction.js";
+
+const MAX_IN_SESSION = 100;
+const MAX_IN_HOST = 10_000;
+
+/** How often the store is asked about a turn that another host runs. */
+const WAIT_POLL_MS = 250;
+
+const ABORTED: Problem = { code: "turn_aborted", message: "The turn was aborted.", fix: "Send the message again." };
+
+interface Active {
+  readonly accepted: Accepted;
+  readonly result: Deferred.Deferred<TurnResult>;
+  readonly stop: (why: Problem) => void;
+}
+
+const full = (where: string, most: number): TurnError =>
+  new TurnError({
+    code: "turn_queue_full",
+    message: `${where} has ${most} turns under way or waiting.`,
+    fix: "Wait for some to end, or abort them.",
+  });
+
+export const turnsLayer: Layer.Layer<Turns, never, Activity | ConductorNeeds | ManualCompactionNeeds | Storage> =
+  Layer.scoped(
+    Turns,
+    Effect.gen(function* () {
+      const activity = yield* Activity;
+      const config = yield* HostConfig;
+      const reporter = yield* Reporter;
+      const conduct = yield* makeConductor;
+      const inbox = new Inbox(yield* Storage);
+      const clock = yield* Effect.clock;
+      const fibers = yield* FiberSet.make();
+      const active = new Map<string, Active>();
+      const listeners = new Set<(result: TurnResult) => void>();
+
+      const matching = ({ sessionKey, runId }: { sessionKey?: string; runId?: string }): ReadonlyArray<Active> =>
+        [...active.values()].filter(
+          ({ accepted }) =>
+            (sessionKey ?? accepted.sessionKey) === accepted.sessionKey && (runId ?? accepted.runId) === accepted.runId,
+        );
+
+      const accept = Effect.fnUntraced(function* (request: TurnRequest) {
+        const session = yield* sessionForTurn(config.roster, request);
+        if (active.size >= MAX_IN_HOST) return yield* full("The host", MAX_IN_HOST);
+        if (active.size >= MAX_IN_SESSION && matching(session).length >= MAX_IN_SESSION) {
+          return yield* full("The session", MAX_IN_SESSION);
+        }
+        return { ...session, runId: request.runId || crypto.randomUUID(), acceptedAt: clock.unsafeCurrentTimeMillis() };
+      });
+
+      /** Call it inside `admit`. The turn then counts as admitted work until it ends, whatever becomes of its caller. */
+      const launch = Effect.fnUntraced(function* (job: Job) {
+        const { runId } = job.accepted;
+        const result = Deferred.unsafeMake<TurnResult>(FiberId.none);
+        const stopped = Deferred.unsafeMake<void>(FiberId.none);
+        const stop = (why: Problem): void => {
+          job.stoppedBy ??= why;
+          Deferred.unsafeDone(stopped, Exit.void);
+        };
+        const release = activity.hold("request", application.generation, stop);
+        const turn = { accepted: job.accepted, result, stop };
+        active.set(runId, turn);
+        const settle = (outcome: TurnResult): void => {
+          active.delete(runId);
+          for (const listener of listeners) listener(outcome);
+          Deferred.unsafeDone(result, Exit.succeed(outcome));
+          release();
+        };
+        yield* FiberSet.run(fibers, Effect.map(conduct(job, Deferred.await(stopped)), settle));
+        return turn;
+      }, Effect.uninterruptible);
+
+      const wait: Turns["Type"]["wait"] = Effect.fnUntraced(function* (runId) {
+        while (true) {
+          const here = active.get(runId);
+          if (here) return yield* here.result;
+          const isOpen = (yield* inbox.letter(runId)) !== undefined;
+          if (!isOpen) return yield* inbox.result(runId);
+          yield* Effect.sleep(WAIT_POLL_MS);
+        }
+      });
+
+      const abort = (turns: ReadonlyArray<Active>): Effect.Effect<ReadonlyArray<string>> => {
+        for (const { stop } of turns) stop(ABORTED);
+        return Effect.forEach(turns, ({ result }) => Effect.map(result, ({ runId }) => runId));
+      };
+
+      const run = Effect.fnUntraced(function* (request: TurnRequest) {
+        const accepted = yield* accept(request);
+        const twin = active.get(accepted.runId);
+        if (twin) return yield* twin.result;
+        return yield* Effect.acquireUseRelease(
+          launch({ accepted, request }),
+          ({ result }) => result,
+          (turn, exit) => (Exit.isSuccess(exit) ? Effect.void : abort([turn])),
+        );
+      });
+
+      const submit = Effect.fnUntraced(function* (request: TurnRequest) {
+        const accepted = yield* accept(request);
+        const { runId } = accepted;
+        if (!active.has(runId) && (yield* inbox.add({ accepted, request }))) {
+          yield* launch({ accepted, request, inbox });
+          return { ...accepted, isRepeat: false };
+        }
+        const first = active.get(runId)?.accepted ?? (yield* inbox.letter(runId))?.accepted;
+        const { agentId, sessionKey } = first ?? (yield* inbox.result(runId)) ?? accepted;
+        return { ...accepted, ...first, agentId, sessionKey, isRepeat: true };
+      }, Effect.uninterruptible);
+
+      const recover = Effect.gen(function* () {
+        for (const { accepted, request = { message: "" } } of yield* inbox.all()) {
+          if (!active.has(accepted.runId)) yield* launch({ accepted, request, inbox });
+        }
+      });
+
+      return {
+        run: (request) => activity.admit(run(request)),
+        submit: (request) => activity.admit(submit(request)),
+        wait,
+        abort: (which) => Effect.suspend(() => abort(matching(which))),
+        active: () => [...active.values()].map(({ accepted }) => accepted),
+        compact: yield* makeManualCompaction,
+        recover: Effect.catchAll(activity.admit(recover), (problem) =>
+          Effect.sync(
+            () => problem._tag === "StorageError" && reporter.incident({ ...problemOf(problem), level: "error" }),
+          ),
+        ).pipe(Effect.asVoid),
+        onResult: (listener) => {
+          listeners.add(listener);
+          return () => void listeners.delete(listener);
+        },
+      };
+    }),
+  );
