@@ -18,6 +18,8 @@ export class RunningHost extends Context.Tag("chela/RunningHost")<
     readonly expect: () => void;
     readonly bind: (services: Context.Context<UpperServices>) => void;
     /** Runs `work` for a plugin. It rejects with a plain error that has the problem's code, or with `signal`'s reason. */
+    readonly run: <A>(work: Effect.Effect<A, Problem>, signal?: AbortSignal) => Promise<A>;
+    /** As `run`, for work that needs a whole host. */
     readonly call: <A>(work: Effect.Effect<A, Problem, UpperServices>, signal?: AbortSignal) => Promise<A>;
     /** For `api` calls that must answer at once. It throws as `call` rejects, and also if the store cannot answer so. */
     readonly callSync: <A>(work: Effect.Effect<A, Problem>) => A;

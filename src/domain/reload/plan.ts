@@ -23,8 +23,7 @@ const standingOf = ({ rootDir, source, packageVersion, manifest, entry, enableme
   source,
   packageVersion,
   manifest,
-  hooks: entry.hooks,
-  required: entry.required,
+  grants: { ...entry, config: undefined, enabled: undefined },
   explicit: enablement.enabled && enablement.explicit,
   memory: manifest.kind === undefined ? slots.memory : slots.memory === id,
 });

@@ -41,19 +41,24 @@ export const runningHostLayer: Layer.Layer<RunningHost, never, Storage> = Layer.
     let expected = false;
     yield* Effect.addFinalizer(() => Deferred.fail(upper, new HostUnavailable("host_closed")));
 
+    const run: RunningHost["Type"]["run"] = async (work, signal) => {
+      signal?.throwIfAborted();
+      const exit = await Runtime.runPromiseExit(runtime)(Effect.interruptible(work), { signal });
+      if (Exit.isFailure(exit)) signal?.throwIfAborted();
+      return unwrap(exit);
+    };
+
     return {
       expect: () => {
         expected = true;
       },
       bind: (services) => Deferred.unsafeDone(upper, Exit.succeed(services)),
-      call: async (work, signal) => {
-        if (!expected) throw plainError(NOT_RUNNING);
-        signal?.throwIfAborted();
-        const provided = Effect.flatMap(upper, (services) => Effect.provide(work, services));
-        const exit = await Runtime.runPromiseExit(runtime)(Effect.interruptible(provided), { signal });
-        if (Exit.isFailure(exit)) signal?.throwIfAborted();
-        return unwrap(exit);
-      },
+      run,
+      call: (work, signal) =>
+        run(
+          expected ? Effect.flatMap(upper, (services) => Effect.provide(work, services)) : Effect.fail(NOT_RUNNING),
+          signal,
+        ),
       callSync: (work) => {
         if (!isSynchronous) throw plainError(NOT_AT_ONCE);
         return unwrap(Runtime.runSyncExit(runtime)(work));

@@ -11,16 +11,14 @@ import type { Report } from "../../domain/registrations/snapshot.js";
 import { messageOf } from "../../domain/text.js";
 import { Activity } from "../../services/activity.js";
 import { Environment } from "../../services/environment.js";
-import type { HostConfig } from "../../services/host-config.js";
 import { LateRoutes } from "../../services/late-routes.js";
 import { ModuleLoader, type ModuleSpace, type SdkObserver } from "../../services/module-loader.js";
-import type { Processes } from "../../services/processes.js";
 import { Reporter } from "../../services/reporter.js";
 import { runDetached } from "../bridge/detached-work.js";
 import { Disposal } from "../bridge/disposal.js";
 import { dispose } from "../bridge/life-step.js";
 import { Misses } from "../bridge/misses.js";
-import { makeRuntimeMaker } from "../bridge/plugin-runtime.js";
+import { makeRuntimeMaker, type RuntimeNeeds } from "../runtime/runtime.js";
 
 /** One load of a plugin: its own modules, and its own view of the host. */
 export interface Generation {
@@ -46,7 +44,7 @@ const observerFor = (misses: Misses, warn: (problem: Problem) => void): SdkObser
     warn(notPortable(`The import "${specifier}" has been removed.`, "Import from a subpath of openclaw/plugin-sdk.")),
 });
 
-export type GenerationNeeds = Activity | Environment | HostConfig | LateRoutes | ModuleLoader | Processes | Reporter;
+export type GenerationNeeds = Activity | LateRoutes | ModuleLoader | RuntimeNeeds;
 
 const directly = <A>(run: () => A): A => run();
 
@@ -68,8 +66,19 @@ export const makeGenerationOpener: Effect.Effect<
       const { id, manifest, enablement } = plugin;
       const misses = new Misses();
       const warn = (problem: Problem): void => report(about(plugin, "warn", problem));
-      const runtime = makeRuntime(id, misses, warn);
       const generation = Symbol(id);
+      const launch = <A>(run: () => A): A => loader.enter(host, run);
+      const explain = (thrown: unknown): Fault => ({
+        ...space.trace(thrown),
+        message: messageOf(thrown) + misses.hintFor(thrown),
+      });
+      const releases = new Set([(): void => lateRoutes.dropAll(generation)]);
+      const onEnd = (release: () => void) => {
+        releases.add(release);
+        return () => void releases.delete(release);
+      };
+      const user = { id, source: plugin.source, generation, launch, explain, plugin, warn, onEnd };
+      const runtime = makeRuntime(user, misses);
       const host: SdkHost = {
         pluginId: id,
         runtime,
@@ -78,16 +87,15 @@ export const makeGenerationOpener: Effect.Effect<
         detach: (work) => runDetached(activity, generation, work),
         addRoute: (route) => lateRoutes.add(id, generation, route),
       };
-      yield* Effect.addFinalizer(() => Effect.sync(() => lateRoutes.dropAll(generation)));
-      const launch = <A>(run: () => A): A => loader.enter(host, run);
+      yield* Effect.addFinalizer(() =>
+        Effect.sync(() => {
+          for (const release of releases) release();
+        }),
+      );
       const rootDir = plugin.rootDir ?? environment.configDir;
       const space = yield* loader.open({ rootDir, host, observer: observerFor(misses, warn) });
-      const explain = (thrown: unknown): Fault => ({
-        ...space.trace(thrown),
-        message: messageOf(thrown) + misses.hintFor(thrown),
-      });
       const disposal = new Disposal();
-      yield* Effect.addFinalizer(() => dispose(reporter, { id, source: plugin.source, launch, explain }, disposal));
+      yield* Effect.addFinalizer(() => dispose(reporter, user, disposal));
       return {
         space,
         runtime,

@@ -1,0 +1,54 @@
+import * as Effect from "effect/Effect";
+import { PLUGIN_API_VERSION } from "../../domain/contract/api.js";
+import type { PluginRuntime } from "../../domain/contract/runtime.js";
+import { messageOf } from "../../domain/text.js";
+import { Environment } from "../../services/environment.js";
+import { HostConfig } from "../../services/host-config.js";
+import { Processes } from "../../services/processes.js";
+import { Reporter } from "../../services/reporter.js";
+import { RunningHost } from "../../services/running-host.js";
+import type { Misses } from "../bridge/misses.js";
+import { makeConfigRuntime } from "./config.js";
+import type { RuntimeUser } from "./user.js";
+
+export type RuntimeNeeds = Effect.Effect.Context<typeof makeRuntimeMaker>;
+
+/** Makes `api.runtime`, for one generation at a time. */
+export const makeRuntimeMaker = Effect.gen(function* () {
+  const environment = yield* Environment;
+  const config = yield* HostConfig;
+  const reporter = yield* Reporter;
+  const processes = yield* Processes;
+  const { run } = yield* RunningHost;
+  const configFor = yield* makeConfigRuntime;
+
+  return (user: RuntimeUser, misses: Misses): PluginRuntime => {
+    const { version, ...namespaces }: PluginRuntime = {
+      version: PLUGIN_API_VERSION,
+      config: configFor(user),
+      logging: {
+        shouldLogVerbose: () => reporter.verbose,
+        getChildLogger: (bindings = {}) => {
+          const labels = Object.values(bindings)
+            .map(messageOf)
+            .filter((label) => label !== user.id);
+          return reporter.loggerFor(user.id, labels.length > 0 ? `(${labels.join(" ")}) ` : "");
+        },
+      },
+      state: { resolveStateDir: () => environment.stateDir },
+      system: {
+        runCommandWithTimeout: (argv, options = {}) =>
+          run(Effect.orDie(processes.run(argv, typeof options === "number" ? { timeoutMs: options } : options))),
+      },
+      agent: {
+        resolveAgentDir: (given, agentId) => config.foldersOf(agentId ?? "", given).agentDir,
+        resolveAgentWorkspaceDir: (given, agentId) => config.foldersOf(agentId ?? "", given).workspaceDir,
+      },
+    };
+    const watched = Object.entries(namespaces).map(([name, members]) => [
+      name,
+      misses.watch(members, `api.runtime.${name}`),
+    ]);
+    return misses.watch({ version, ...Object.fromEntries(watched) }, "api.runtime");
+  };
+});
