@@ -29,6 +29,15 @@ const isString = (value: unknown): boolean => typeof value === "string";
 
 const caller = strings("agentId", "sessionKey", "sessionId", "runId", "messageChannel", "agentAccountId");
 
+const signal = optional(where((given) => given instanceof AbortSignal, "must be an AbortSignal"));
+
+const runRequest = {
+  ...caller,
+  ...strings("trigger", "extraSystemPrompt"),
+  toolsAllow: optional(listOf(string)),
+  signal,
+};
+
 const plugin = either(
   isString,
   text,
@@ -79,6 +88,15 @@ export const check = {
     event: object(),
     context: optional(object()),
   }),
+  openRun: configCheck({
+    options: object({
+      ...runRequest,
+      prompt: string,
+      model: object({ provider: text, id: text }),
+      systemPrompt: optional(string),
+      messages: optional(listOf(object({ role: string }))),
+    }),
+  }),
   reload: configCheck({ ids: listOf(text) }),
   list: callCheck({ caller: object(caller) }),
   invoke: callCheck({
@@ -87,7 +105,7 @@ export const check = {
       ...caller,
       toolCallId: optional(string),
       onUpdate: optional(func),
-      signal: optional(where((signal) => signal instanceof AbortSignal, "must be an AbortSignal")),
+      signal,
     }),
   }),
 };

@@ -1,6 +1,7 @@
 /** `chela`: the host as Effect services and layers. */
 
 export { hostLayer } from "../../layers/host.js";
+export { type OpenRun, openRun } from "../../layers/turns/own-loop.js";
 export { Approver } from "../../services/approver.js";
 export { ConfigSource } from "../../services/config-source.js";
 export { HookDecisions } from "../../services/hook-decisions.js";

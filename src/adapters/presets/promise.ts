@@ -8,6 +8,7 @@ import type { AgentToolResult } from "../../domain/contract/tools.js";
 import type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";
 import type { PluginRecord, PluginReport } from "../../domain/reports/plugin-report.js";
 import type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";
+import type { RunOptions } from "../../layers/turns/own-loop.js";
 import { Activity } from "../../services/activity.js";
 import { HookDecisions } from "../../services/hook-decisions.js";
 import { Lifecycle } from "../../services/lifecycle.js";
@@ -17,9 +18,11 @@ import { Tools } from "../../services/tools.js";
 import type { Gateway, GatewayOptions } from "../http/gateway.js";
 import { check } from "./argument-checks.js";
 import { type HostOptions, nodeHost } from "./node.js";
+import { openPromiseRun, type Run } from "./promise-run.js";
 import { settle } from "./settle.js";
 
 export * from "./shared-exports.js";
+export type { Run };
 
 /** A running host. Its methods reject with errors that have a stable `code`, a `message` and a `fix`. */
 export interface Host extends AsyncDisposable {
@@ -31,6 +34,13 @@ export interface Host extends AsyncDisposable {
       args?: unknown,
       options?: CallOptions & { readonly signal?: AbortSignal },
     ): Promise<AgentToolResult>;
+  };
+  readonly runs: {
+    /**
+     * For an application with an agent loop of its own: one turn's tools, prompts and hooks. It waits for the session, and
+     * rejects with `turn_blocked` if a plugin refuses the message.
+     */
+    open(options: RunOptions & { readonly signal?: AbortSignal }): Promise<Run>;
   };
   readonly hooks: {
     /** Runs a hook's handlers, for an occasion of the application's own, and gives their merged answer. */
@@ -85,6 +95,12 @@ export const createHost = async (options: HostOptions = {}): Promise<Host> => {
       invoke: async (name, args, call = {}) => {
         check.invoke(name, call);
         return settle(tools.invoke(name, args, call), call.signal);
+      },
+    },
+    runs: {
+      open: async (run) => {
+        check.openRun(run);
+        return openPromiseRun(services, run);
       },
     },
     hooks: {

@@ -18,8 +18,13 @@ export {
   ToolFailed,
   ToolNotFound,
 } from "../../domain/errors.js";
+export { ModelError } from "../../domain/models/model.js";
 export type { PluginRecord, PluginReport } from "../../domain/reports/plugin-report.js";
+export { StorageError } from "../../domain/storage/records.js";
 export type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";
+export type { AgentEvent } from "../../domain/turns/events.js";
+export { TurnError } from "../../domain/turns/turn.js";
+export type { RunEnding, RunOptions } from "../../layers/turns/own-loop.js";
 export type { ApproveFunction } from "../../services/approver.js";
 export type { ReloadResult } from "../../services/reloads.js";
 export type { PluginInput } from "../discovery/layer.js";

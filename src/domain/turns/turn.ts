@@ -66,5 +66,11 @@ export interface TurnResult extends Session {
 /** A turn was refused, or could not go on. */
 export class TurnError extends Data.TaggedError("TurnError")<Problem> {}
 
+export const ABORTED: Problem = {
+  code: "turn_aborted",
+  message: "The turn was aborted.",
+  fix: "Send the message again.",
+};
+
 /** The whole text of an answer that is meant to say nothing. */
 export const SILENCE = "NO_REPLY";

@@ -7,7 +7,7 @@ import * as Layer from "effect/Layer";
 import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import { application } from "../../domain/tools/application.js";
 import { sessionForTurn } from "../../domain/turns/request.js";
-import { type Accepted, TurnError, type TurnRequest, type TurnResult } from "../../domain/turns/turn.js";
+import { ABORTED, type Accepted, TurnError, type TurnRequest, type TurnResult } from "../../domain/turns/turn.js";
 import { Activity } from "../../services/activity.js";
 import { HostConfig } from "../../services/host-config.js";
 import { Reporter } from "../../services/reporter.js";
@@ -22,8 +22,6 @@ const MAX_IN_HOST = 10_000;
 
 /** How often the store is asked about a turn that another host runs. */
 const WAIT_POLL_MS = 250;
-
-const ABORTED: Problem = { code: "turn_aborted", message: "The turn was aborted.", fix: "Send the message again." };
 
 interface Active {
   readonly accepted: Accepted;
