@@ -33,6 +33,7 @@ import { sessionStoreLayer } from "./sessions/session-store.js";
 import { sessionsLayer } from "./sessions/sessions.js";
 import { setupPassLayer } from "./setup/setup-pass.js";
 import { Stack } from "./stack.js";
+import { tasksLayer } from "./tasks/tasks.js";
 import { telemetryLayer } from "./telemetry/telemetry.js";
 import { toolsLayer } from "./tools/tools.js";
 import { agentEventsLayer } from "./turns/agent-events.js";
@@ -50,6 +51,7 @@ const catalog = Stack.empty
   .add(sessionStoreLayer)
   .add(injectionsLayer)
   .add(systemEventsLayer)
+  .add(tasksLayer)
   .add(pluginCatalogLayer)
   .add(registrationModesLayer)
   .add(setupPassLayer)

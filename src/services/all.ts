@@ -38,6 +38,7 @@ import type { SetupPass } from "./setup-pass.js";
 import type { Storage } from "./storage.js";
 import type { Suspension } from "./suspension.js";
 import type { SystemEvents } from "./system-events.js";
+import type { Tasks } from "./tasks.js";
 import type { Telemetry } from "./telemetry.js";
 import type { TelemetryExport } from "./telemetry-export.js";
 import type { Tools } from "./tools.js";
@@ -72,7 +73,8 @@ export type CatalogServices =
   | RunningHost
   | SessionStore
   | SetupPass
-  | SystemEvents;
+  | SystemEvents
+  | Tasks;
 
 export type HostServices =
   | CatalogServices

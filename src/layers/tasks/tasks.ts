@@ -1,0 +1,32 @@
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import type { TaskRecord } from "../../domain/contract/tasks.js";
+import { endedTask, isActive, newTask, putTask, tasksOf } from "../../domain/tasks/task.js";
+import { Storage } from "../../services/storage.js";
+import { Tasks } from "../../services/tasks.js";
+
+export const tasksLayer: Layer.Layer<Tasks, never, Storage> = Layer.effect(
+  Tasks,
+  Effect.zipWith(Storage, Effect.clock, (storage, clock): Tasks["Type"] => ({
+    start: (draft) =>
+      Effect.suspend(() => {
+        const task = newTask(draft, crypto.randomUUID(), clock.unsafeCurrentTimeMillis());
+        return Effect.as(storage.commit([putTask(task)]), task);
+      }),
+    end: Effect.fnUntraced(function* ({ ownerKey, taskId }, ending) {
+      while (true) {
+        const found = yield* storage.get(tasksOf(ownerKey), taskId);
+        const task = found?.value as TaskRecord | undefined;
+        if (!task || !isActive(task)) return task;
+        const ended = endedTask(task, ending, clock.unsafeCurrentTimeMillis());
+        if (yield* storage.commit([putTask(ended, found?.revision)])) return ended;
+      }
+    }),
+    get: ({ ownerKey, taskId }) =>
+      Effect.map(storage.get(tasksOf(ownerKey), taskId), (found) => found?.value as TaskRecord | undefined),
+    list: (ownerKey, limit) =>
+      Effect.map(storage.list(tasksOf(ownerKey), { orderBy: "rank", descending: true, limit }), (found) =>
+        found.map(({ value }) => value as TaskRecord),
+      ),
+  })),
+);
