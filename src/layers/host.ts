@@ -29,6 +29,7 @@ import { pluginsLayer } from "./plugins/plugins.js";
 import { registrationModesLayer } from "./plugins/registration-modes.js";
 import { promptsLayer } from "./prompts/prompts.js";
 import { reporterLayer } from "./reporter.js";
+import { sessionEndsLayer } from "./sessions/session-ends.js";
 import { sessionStoreLayer } from "./sessions/session-store.js";
 import { sessionsLayer } from "./sessions/sessions.js";
 import { setupPassLayer } from "./setup/setup-pass.js";
@@ -78,6 +79,7 @@ const host = (mode: LiveMode) =>
     .add(promptsLayer)
     .add(runsLayer)
     .add(turnsLayer)
+    .add(sessionEndsLayer)
     .add(reloadsLayer)
     .add(lifecycleLayer)
     .add(installsLayer)

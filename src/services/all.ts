@@ -32,6 +32,7 @@ import type { RunningHost } from "./running-host.js";
 import type { Runs } from "./runs.js";
 import type { Schemas } from "./schemas.js";
 import type { Secrets } from "./secrets.js";
+import type { SessionEnds } from "./session-ends.js";
 import type { SessionStore } from "./session-store.js";
 import type { Sessions } from "./sessions.js";
 import type { SetupPass } from "./setup-pass.js";
@@ -92,6 +93,7 @@ export type HostServices =
   | Reloads
   | Runner
   | Runs
+  | SessionEnds
   | Sessions
   | Suspension
   | Telemetry

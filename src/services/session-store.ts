@@ -19,6 +19,12 @@ export interface TranscriptUpdate {
   readonly position: number;
 }
 
+/** A session that is new has no `before`, and one that is deleted no `after`. */
+export interface EntryUpdate {
+  readonly before: SessionEntry | undefined;
+  readonly after: SessionEntry | undefined;
+}
+
 /** Sessions' entries and transcripts. It fires no hook, and does not keep turns apart: `Sessions` does. */
 export class SessionStore extends Context.Tag("chela/SessionStore")<
   SessionStore,
@@ -37,5 +43,7 @@ export class SessionStore extends Context.Tag("chela/SessionStore")<
     ) => Effect.Effect<SessionEntry | undefined, StorageError>;
     /** Hears each message that this host has stored. It gives the way to stop. */
     readonly onAppend: (listener: (update: TranscriptUpdate) => void) => () => void;
+    /** The same, for each change of an entry that this host has made. */
+    readonly onChange: (listener: (update: EntryUpdate) => void) => () => void;
   }
 >() {}

@@ -4,9 +4,9 @@ import type { Group } from "./row.js";
 
 interface ActionRow<Name extends keyof ActionApi> {
   readonly group: Group;
-  /** Why it cannot take effect. */
-  readonly inactive: string;
-  /** The answer that tells the plugin so. */
+  /** Why the host has no implementation of it. */
+  readonly inactive?: string;
+  /** The answer where it cannot take effect. */
   readonly refuse: (reason: string, ...args: Parameters<ActionApi[Name]>) => ReturnType<ActionApi[Name]>;
   /** It needs the grant that prompt hooks need. */
   readonly writesPrompt?: true;

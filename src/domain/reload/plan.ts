@@ -89,11 +89,15 @@ export const whyNotLoadable = (plugins: ReadonlyArray<CatalogEntry>, pluginId: s
 };
 
 const LASTING_METHODS = ["registerService", "registerGatewayDiscoveryService", "registerRuntimeLifecycle"];
+const LASTING_WITH_CLEANUP = ["registerSessionExtension", "registerSessionSchedulerJob"];
 const LASTING_HOOKS = ["gateway_start", "gateway_stop", "deactivate"];
 
 /** Whether it is something that the host starts or stops. */
-export const isLasting = ({ method, names }: Registration): boolean =>
-  method === "on" ? names.some((name) => LASTING_HOOKS.includes(name)) : LASTING_METHODS.includes(method);
+export const isLasting = ({ method, names, args }: Registration): boolean => {
+  if (method === "on") return names.some((name) => LASTING_HOOKS.includes(name));
+  if (LASTING_WITH_CLEANUP.includes(method)) return Boolean((args[0] as { cleanup?: unknown }).cleanup);
+  return LASTING_METHODS.includes(method);
+};
 
 /** Whether a plugin may hold something, such as a port, that two generations cannot have at once. */
 export const holdsResources = ({ registry, outcomes }: Snapshot, pluginId: string): boolean => {

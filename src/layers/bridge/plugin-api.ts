@@ -5,7 +5,7 @@ import { entryKey } from "../../domain/plugins/enablement.js";
 import { mayWritePrompt, type Owner } from "../../domain/plugins/owner.js";
 import { actions } from "../../domain/registrations/actions.js";
 import { guessLabel, inactiveProblem, judge } from "../../domain/registrations/judge.js";
-import type { Pass } from "../../domain/registrations/modes.js";
+import { type Pass, RUNTIME_PASSES } from "../../domain/registrations/modes.js";
 import type { Group, Method } from "../../domain/registrations/row.js";
 import type { Draft, Report } from "../../domain/registrations/snapshot.js";
 import { methods, rowFor } from "../../domain/registrations/table.js";
@@ -19,6 +19,15 @@ const LATE: Problem = {
   fix: "Make the call inside register(), and await what comes before it.",
 };
 
+const NOT_LIVE = "This load of the plugin is not serving.";
+const NOT_GRANTED = "Refused: the config does not let this plugin change the prompt.";
+
+interface ApiParts {
+  readonly misses: Misses;
+  readonly disposal: Disposal;
+  readonly actionsFor: (owner: Owner) => Partial<ActionApi> | undefined;
+}
+
 type Member = (...args: ReadonlyArray<unknown>) => unknown;
 
 /** Builds `api` from the tables. It knows no method by name. */
@@ -28,7 +37,7 @@ export const buildApi = (
   fields: PluginFields,
   draft: Draft,
   report: Report,
-  { misses, disposal }: { readonly misses: Misses; readonly disposal: Disposal },
+  { misses, disposal, actionsFor }: ApiParts,
 ): OpenClawPluginApi => {
   const reportHere = (level: Diagnostic["level"], problem: Problem, label: string): Problem => {
     const located = { ...problem, location: owner.explain(new Error()).location };
@@ -60,16 +69,18 @@ export const buildApi = (
     (name: keyof ActionApi): Member =>
     (...args) => {
       const { inactive, writesPrompt, refuse } = actions[name];
-      const problem: Problem =
-        writesPrompt && !mayWritePrompt(owner)
-          ? {
-              code: "registration_not_granted",
-              message: "Refused: the config does not let this plugin change the prompt.",
-              fix: `Take the false values out of ${entryKey(owner.id, "hooks")}.`,
-            }
-          : inactiveProblem(inactive);
-      report(about(owner, "warn", problem, `${name}()`));
-      return (refuse as Member)(problem.message, ...args);
+      const refused = (problem: Problem): unknown => {
+        report(about(owner, "warn", problem, `${name}()`));
+        return (refuse as Member)(problem.message, ...args);
+      };
+      if (writesPrompt && !mayWritePrompt(owner)) {
+        const fix = `Take the false values out of ${entryKey(owner.id, "hooks")}.`;
+        return refused({ code: "registration_not_granted", message: NOT_GRANTED, fix });
+      }
+      const live = RUNTIME_PASSES.includes(pass) ? actionsFor(owner) : undefined;
+      const action = live?.[name] as Member | undefined;
+      if (action) return action(...args);
+      return live && inactive ? refused(inactiveProblem(inactive)) : (refuse as Member)(NOT_LIVE, ...args);
     };
 
   const api: Record<string, unknown> = { ...fields, lifecycle: misses.watch(disposal.forPlugin(), "api.lifecycle") };

@@ -9,72 +9,81 @@ import { InternalHooks } from "../../services/internal-hooks.js";
 import { Lifecycle } from "../../services/lifecycle.js";
 import { Plugins } from "../../services/plugins.js";
 import { Runner } from "../../services/runner.js";
+import { SessionEnds } from "../../services/session-ends.js";
 import { Turns } from "../../services/turns.js";
 import { makeConfigWatch, type WatchNeeds } from "./config-watch.js";
 
-export const lifecycleLayer: Layer.Layer<Lifecycle, never, InternalHooks | Plugins | Runner | Turns | WatchNeeds> =
-  Layer.scoped(
-    Lifecycle,
-    Effect.gen(function* () {
-      const activity = yield* Activity;
-      const config = yield* HostConfig;
-      const plugins = yield* Plugins;
-      const runner = yield* Runner;
-      const { send } = yield* InternalHooks;
-      const turns = yield* Turns;
-      const watchConfig = yield* makeConfigWatch;
-      const restart = yield* Deferred.make<string>();
-      let stop = FOR_GOOD;
-      let canRestart = false;
-      let serving = false;
+export const lifecycleLayer: Layer.Layer<
+  Lifecycle,
+  never,
+  InternalHooks | Plugins | Runner | SessionEnds | Turns | WatchNeeds
+> = Layer.scoped(
+  Lifecycle,
+  Effect.gen(function* () {
+    const activity = yield* Activity;
+    const config = yield* HostConfig;
+    const plugins = yield* Plugins;
+    const runner = yield* Runner;
+    const { send } = yield* InternalHooks;
+    const sessionEnds = yield* SessionEnds;
+    const turns = yield* Turns;
+    const watchConfig = yield* makeConfigWatch;
+    const restart = yield* Deferred.make<string>();
+    let stop = FOR_GOOD;
+    let canRestart = false;
+    let serving = false;
 
-      // The layers below this one let plugins go, so work drains first.
-      yield* Effect.addFinalizer(() => activity.settle);
+    const windDown = Effect.andThen(activity.settle, () =>
+      sessionEnds.takeLeave(stop.restartExpectedMs ? "restart" : "shutdown"),
+    );
 
-      const requestRestart = (reason: string): boolean => {
-        if (canRestart) Deferred.unsafeDone(restart, Exit.succeed(reason));
-        return canRestart;
-      };
+    // The layers below this one let plugins go, so work drains first.
+    yield* Effect.addFinalizer(() => windDown);
 
-      const greet = Effect.andThen(plugins.started, () => {
-        const { workspaceDir } = config.foldersOf(config.roster.defaultId);
-        return send("gateway:startup", { cfg: config.current(), deps: {}, workspaceDir });
-      });
+    const requestRestart = (reason: string): boolean => {
+      if (canRestart) Deferred.unsafeDone(restart, Exit.succeed(reason));
+      return canRestart;
+    };
 
-      const takeLeave = Effect.gen(function* () {
-        serving = false;
-        const context = { restartExpectedMs: null, ...stop };
-        // A gateway can stop while its host goes on.
-        if (activity.refusal()?.code === "host_closed") yield* activity.settle;
-        yield* send("gateway:shutdown", context);
-        if (stop.restartExpectedMs) yield* send("gateway:pre-restart", context);
-      });
+    const greet = Effect.andThen(plugins.started, () => {
+      const { workspaceDir } = config.foldersOf(config.roster.defaultId);
+      return send("gateway:startup", { cfg: config.current(), deps: {}, workspaceDir });
+    });
 
-      return {
-        started: plugins.started,
-        isStarted: plugins.isStarted,
-        serve: (address) =>
-          Effect.gen(function* () {
-            // Plugins hear of one gateway, however many ports an application opens.
-            if (serving) return;
-            serving = true;
-            yield* runner.serve(address, () => stop.reason);
-            yield* Effect.addFinalizer(() => takeLeave);
-            const watch = watchConfig(() => requestRestart("the config changed"));
-            for (const work of [greet, watch, Effect.zipRight(plugins.started, turns.recover)])
-              yield* Effect.forkScoped(Effect.interruptible(work));
-          }),
-        beginStop: (given = FOR_GOOD) =>
-          Effect.suspend(() => {
-            stop = given;
-            return activity.beginClosing;
-          }),
-        stop: () => stop,
-        requestRestart,
-        restartRequested: Effect.suspend(() => {
-          canRestart = true;
-          return Deferred.await(restart);
+    const takeLeave = Effect.gen(function* () {
+      serving = false;
+      const context = { restartExpectedMs: null, ...stop };
+      // A gateway can stop while its host goes on.
+      if (activity.refusal()?.code === "host_closed") yield* windDown;
+      yield* send("gateway:shutdown", context);
+      if (stop.restartExpectedMs) yield* send("gateway:pre-restart", context);
+    });
+
+    return {
+      started: plugins.started,
+      isStarted: plugins.isStarted,
+      serve: (address) =>
+        Effect.gen(function* () {
+          // Plugins hear of one gateway, however many ports an application opens.
+          if (serving) return;
+          serving = true;
+          yield* runner.serve(address, () => stop.reason);
+          yield* Effect.addFinalizer(() => takeLeave);
+          const watch = watchConfig(() => requestRestart("the config changed"));
+          for (const work of [greet, watch, Effect.zipRight(plugins.started, turns.recover)])
+            yield* Effect.forkScoped(Effect.interruptible(work));
         }),
-      };
-    }),
-  );
+      beginStop: (given = FOR_GOOD) =>
+        Effect.suspend(() => {
+          stop = given;
+          return activity.beginClosing;
+        }),
+      stop: () => stop,
+      requestRestart,
+      restartRequested: Effect.suspend(() => {
+        canRestart = true;
+        return Deferred.await(restart);
+      }),
+    };
+  }),
+);

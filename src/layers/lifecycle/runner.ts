@@ -4,10 +4,10 @@ import * as Fiber from "effect/Fiber";
 import * as Layer from "effect/Layer";
 import * as Scope from "effect/Scope";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
-import { labelOf } from "../../domain/registrations/judge.js";
 import { ownedBy, type Registry, registered } from "../../domain/registrations/registry.js";
 import type { Loaded, Report } from "../../domain/registrations/snapshot.js";
 import { isLasting } from "../../domain/reload/plan.js";
+import { cleanupsFor } from "../../domain/sessions/cleanups.js";
 import type { Address } from "../../services/lifecycle.js";
 import { Reporter } from "../../services/reporter.js";
 import { type EndReason, type Life, Runner } from "../../services/runner.js";
@@ -98,12 +98,8 @@ export const runnerLayer: Layer.Layer<Runner, never, PresenceNeeds | ServiceNeed
             run.reasonToStop = STOP_REASONS[reason];
             yield* takeLeave(run);
             yield* Scope.close(run.services, Exit.void);
-            for (const {
-              names,
-              args: [lifecycle],
-            } of registered(run.own, "registerRuntimeLifecycle")) {
-              const label = labelOf("registerRuntimeLifecycle", names);
-              yield* endStep(reporter, owner, label, () => lifecycle.cleanup?.({ reason }));
+            for (const cleanup of cleanupsFor(run.own, { reason })) {
+              yield* endStep(reporter, owner, cleanup.label, cleanup.run);
             }
             yield* dispose(reporter, owner, disposers);
           }).pipe(Effect.uninterruptible);

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import type { OpenClawPluginDefinition, PluginKind } from "../../domain/contract/api.js";
 import type { PluginRuntime, SdkHost } from "../../domain/contract/runtime.js";
+import type { ActionApi } from "../../domain/contract/sessions.js";
 import { isText } from "../../domain/data.js";
 import { about, type Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
@@ -19,6 +20,7 @@ import { Disposal } from "../bridge/disposal.js";
 import { dispose } from "../bridge/life-step.js";
 import { Misses } from "../bridge/misses.js";
 import { makeRuntimeMaker, type RuntimeNeeds } from "../runtime/runtime.js";
+import { type ActionNeeds, makeActionMaker } from "../workflow/actions.js";
 
 /** One load of a plugin: its own modules, and its own view of the host. */
 export interface Generation {
@@ -27,6 +29,8 @@ export interface Generation {
   readonly misses: Misses;
   readonly disposal: Disposal;
   readonly explain: (thrown: unknown) => Fault;
+  /** Nothing once the generation has ended. */
+  readonly actionsFor: (owner: Owner) => Partial<ActionApi> | undefined;
   /** The entry has the last word on a plugin's name, version and description. */
   readonly ownerFor: (definition: OpenClawPluginDefinition, kinds: ReadonlyArray<PluginKind>) => Owner;
 }
@@ -44,7 +48,7 @@ const observerFor = (misses: Misses, warn: (problem: Problem) => void): SdkObser
     warn(notPortable(`The import "${specifier}" has been removed.`, "Import from a subpath of openclaw/plugin-sdk.")),
 });
 
-export type GenerationNeeds = Activity | LateRoutes | ModuleLoader | RuntimeNeeds;
+export type GenerationNeeds = ActionNeeds | Activity | LateRoutes | ModuleLoader | RuntimeNeeds;
 
 const directly = <A>(run: () => A): A => run();
 
@@ -59,6 +63,7 @@ export const makeGenerationOpener: Effect.Effect<
   const lateRoutes = yield* LateRoutes;
   const reporter = yield* Reporter;
   const makeRuntime = yield* makeRuntimeMaker;
+  const makeActions = yield* makeActionMaker;
   const stores = new Map<unknown, unknown>();
 
   return (plugin, report) =>
@@ -73,6 +78,8 @@ export const makeGenerationOpener: Effect.Effect<
         message: messageOf(thrown) + misses.hintFor(thrown),
       });
       const releases = new Set([(): void => lateRoutes.dropAll(generation)]);
+      let actions: Partial<ActionApi> | undefined;
+      let hasEnded = false;
       const onEnd = (release: () => void) => {
         releases.add(release);
         return () => void releases.delete(release);
@@ -89,6 +96,7 @@ export const makeGenerationOpener: Effect.Effect<
       };
       yield* Effect.addFinalizer(() =>
         Effect.sync(() => {
+          hasEnded = true;
           for (const release of releases) release();
         }),
       );
@@ -102,6 +110,10 @@ export const makeGenerationOpener: Effect.Effect<
         misses,
         disposal,
         explain,
+        actionsFor: (owner) => {
+          actions ??= makeActions(owner, user);
+          return hasEnded ? undefined : actions;
+        },
         ownerFor: (definition, kinds) => ({
           id,
           generation,

@@ -3,7 +3,12 @@ import * as Layer from "effect/Layer";
 import type { AgentMessage } from "../../domain/contract/values.js";
 import type { SessionEntry } from "../../domain/sessions/entry.js";
 import type { Stored, Write } from "../../domain/storage/records.js";
-import { type SessionChange, SessionStore, type TranscriptUpdate } from "../../services/session-store.js";
+import {
+  type EntryUpdate,
+  type SessionChange,
+  SessionStore,
+  type TranscriptUpdate,
+} from "../../services/session-store.js";
 import { Storage } from "../../services/storage.js";
 
 const SESSIONS = "sessions";
@@ -44,6 +49,7 @@ export const sessionStoreLayer: Layer.Layer<SessionStore, never, Storage> = Laye
   SessionStore,
   Effect.map(Storage, (storage) => {
     const listeners = new Set<(update: TranscriptUpdate) => void>();
+    const watchers = new Set<(update: EntryUpdate) => void>();
     const find = (key: string) =>
       Effect.map(storage.get(SESSIONS, key), (found) => found as Stored<SessionEntry> | undefined);
     const valuesOf = <A>(records: ReadonlyArray<Stored>): ReadonlyArray<A> => records.map(({ value }) => value as A);
@@ -56,6 +62,7 @@ export const sessionStoreLayer: Layer.Layer<SessionStore, never, Storage> = Laye
         const { next, writes, updates } = plan(key, before, changed);
         if (!(yield* storage.commit(writes, under))) continue;
         for (const appended of updates) for (const listener of listeners) listener(appended);
+        for (const watcher of watchers) watcher({ before: before?.value, after: next });
         return next;
       }
     });
@@ -71,6 +78,10 @@ export const sessionStoreLayer: Layer.Layer<SessionStore, never, Storage> = Laye
           valuesOf<AgentMessage>,
         ),
       update,
+      onChange: (watcher) => {
+        watchers.add(watcher);
+        return () => void watchers.delete(watcher);
+      },
       onAppend: (listener) => {
         listeners.add(listener);
         return () => void listeners.delete(listener);

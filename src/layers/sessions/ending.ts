@@ -1,0 +1,108 @@
+import * as Effect from "effect/Effect";
+import type { Session } from "../../domain/config/agents.js";
+import { cleanupsFor } from "../../domain/sessions/cleanups.js";
+import { newEntry, type SessionEntry } from "../../domain/sessions/entry.js";
+import { injectionsOf } from "../../domain/sessions/injection.js";
+import { storedKey } from "../../domain/sessions/keys.js";
+import type { Claim } from "../../domain/storage/records.js";
+import { HookDecisions } from "../../services/hook-decisions.js";
+import { HostConfig } from "../../services/host-config.js";
+import { Plugins } from "../../services/plugins.js";
+import { Reporter } from "../../services/reporter.js";
+import { SessionStore } from "../../services/session-store.js";
+import { endStep } from "../bridge/life-step.js";
+
+export type EndingNeeds = HookDecisions | HostConfig | Plugins | Reporter | SessionStore;
+
+export const idsOf = ({ agentId, sessionKey, sessionId }: SessionEntry) => ({ agentId, sessionKey, sessionId });
+
+export const endOf = (entry: SessionEntry, reason: string, now: number) => {
+  const { sessionId, sessionKey, messageCount, createdAt } = entry;
+  return { sessionId, sessionKey, messageCount, durationMs: now - createdAt, reason };
+};
+
+/** What the user chose outlives a reset. */
+const choicesIn = ({ label, providerOverride, modelOverride, thinkingLevel, spawnedBy }: SessionEntry) =>
+  Object.fromEntries(
+    Object.entries({ label, providerOverride, modelOverride, thinkingLevel, spawnedBy }).filter(([, value]) => value),
+  );
+
+/** The steps of a session's end, for whoever holds it. Once begun, they all happen. */
+export const makeEnding = Effect.gen(function* () {
+  const config = yield* HostConfig;
+  const hooks = yield* HookDecisions;
+  const plugins = yield* Plugins;
+  const reporter = yield* Reporter;
+  const store = yield* SessionStore;
+  const clock = yield* Effect.clock;
+
+  /** Side by side, so that slow ones cost 5 s in all. */
+  const cleanUp = (reason: "reset" | "delete", { sessionKey }: SessionEntry): Effect.Effect<void> =>
+    Effect.forEach(
+      cleanupsFor(
+        plugins.current().registry,
+        { reason, sessionKey },
+        (key) => storedKey(config.roster, key) === sessionKey,
+      ),
+      ({ owner, label, run }) => endStep(reporter, owner, label, run),
+      { concurrency: "unbounded", discard: true },
+    );
+
+  /** Gives the entry that `next` has taken the place of. */
+  const replace = Effect.fnUntraced(function* (
+    sessionKey: string,
+    next: (old: SessionEntry | undefined) => SessionEntry | undefined,
+    claim: Claim,
+  ) {
+    let previous: SessionEntry | undefined;
+    const entry = yield* store.update(
+      sessionKey,
+      (found) => {
+        previous = found;
+        const entry = next(found);
+        return (found ?? entry) && { entry, also: found ? [{ op: "clear", space: injectionsOf(found) }] : [] };
+      },
+      claim,
+    );
+    return { entry, previous };
+  });
+
+  const announceReset = Effect.fnUntraced(function* (sessionKey: string, reason: string) {
+    const entry = hooks.has("before_reset") ? yield* store.get(sessionKey) : undefined;
+    if (!entry) return;
+    const { workspaceDir } = config.foldersOf(entry.agentId);
+    const messages = [...(yield* store.messages(entry))];
+    hooks.notify("before_reset", { messages, reason }, { ...idsOf(entry), workspaceDir });
+  });
+
+  const renew = Effect.fnUntraced(function* (session: Session, reason: string, claim: Claim) {
+    const { sessionKey } = session;
+    yield* announceReset(sessionKey, reason);
+    const fresh = newEntry(session, crypto.randomUUID(), clock.unsafeCurrentTimeMillis());
+    const { sessionId } = fresh;
+    const { entry = fresh, previous } = yield* replace(
+      sessionKey,
+      (old) => ({ ...fresh, ...(old && choicesIn(old)) }),
+      claim,
+    );
+    if (previous) {
+      const end = { ...endOf(previous, reason, fresh.createdAt), nextSessionId: sessionId };
+      hooks.notify("session_end", end, idsOf(previous));
+      // Before `session_start`, so that a clean-up does not take away what a plugin sets up for the new session.
+      yield* cleanUp("reset", previous);
+    }
+    const start = { sessionId, sessionKey, ...(previous && { resumedFrom: previous.sessionId }) };
+    hooks.notify("session_start", start, idsOf(entry));
+    return { entry, previous };
+  }, Effect.uninterruptible);
+
+  const remove = Effect.fnUntraced(function* (sessionKey: string, claim: Claim) {
+    const { previous } = yield* replace(sessionKey, () => undefined, claim);
+    if (!previous) return undefined;
+    hooks.notify("session_end", endOf(previous, "deleted", clock.unsafeCurrentTimeMillis()), idsOf(previous));
+    yield* cleanUp("delete", previous);
+    return previous;
+  }, Effect.uninterruptible);
+
+  return { renew, remove };
+});

@@ -1,0 +1,72 @@
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import type { Claim } from "../../domain/storage/records.js";
+import { Activity } from "../../services/activity.js";
+import { AgentEvents } from "../../services/agent-events.js";
+import { HookDecisions } from "../../services/hook-decisions.js";
+import { Plugins } from "../../services/plugins.js";
+import { SessionEnds } from "../../services/session-ends.js";
+import { SessionStore } from "../../services/session-store.js";
+import { Sessions } from "../../services/sessions.js";
+import { Turns } from "../../services/turns.js";
+import { within } from "../bridge/deadline.js";
+import { type EndingNeeds, endOf, idsOf, makeEnding } from "./ending.js";
+
+const LEAVE_MS = 2_000;
+
+/** Past this many, the session that has been silent the longest gets no `session_end` at shutdown. */
+const MAX_USED = 10_000;
+
+export const sessionEndsLayer: Layer.Layer<
+  SessionEnds,
+  never,
+  Activity | AgentEvents | EndingNeeds | Sessions | Turns
+> = Layer.effect(
+  SessionEnds,
+  Effect.gen(function* () {
+    const activity = yield* Activity;
+    const hooks = yield* HookDecisions;
+    const plugins = yield* Plugins;
+    const sessions = yield* Sessions;
+    const store = yield* SessionStore;
+    const turns = yield* Turns;
+    const { renew, remove } = yield* makeEnding;
+    const clock = yield* Effect.clock;
+    const used = new Set<string>();
+
+    const use = (sessionKey: string): void => {
+      used.delete(sessionKey);
+      used.add(sessionKey);
+      if (used.size > MAX_USED) used.delete(used.values().next().value ?? "");
+    };
+    (yield* AgentEvents).subscribe(({ stream, sessionKey }) => stream === "lifecycle" && sessionKey && use(sessionKey));
+    store.onChange(({ before, after }) => after && after.sessionId !== before?.sessionId && use(after.sessionKey));
+
+    /** It takes its place in the queue as it aborts, so that a turn that comes later finds the session ended. */
+    const seized = <A, E>(sessionKey: string, end: (claim: Claim) => Effect.Effect<A, E>) =>
+      Effect.zipLeft(sessions.hold(sessionKey), turns.abort({ sessionKey }), { concurrent: true }).pipe(
+        Effect.tap(() => Effect.ignore(plugins.ensure({ for: "hooks" }))),
+        Effect.flatMap(end),
+        Effect.scoped,
+        activity.admit,
+      );
+
+    const tellEnd = Effect.fnUntraced(function* (sessionKey: string, reason: string) {
+      const entry = yield* store.get(sessionKey);
+      if (entry) yield* hooks.run("session_end", endOf(entry, reason, clock.unsafeCurrentTimeMillis()), idsOf(entry));
+    }, Effect.ignore);
+
+    return {
+      reset: (session, reason) => seized(session.sessionKey, (claim) => renew(session, reason, claim)),
+      delete: (sessionKey) => seized(sessionKey, (claim) => remove(sessionKey, claim)),
+      takeLeave: (reason) =>
+        Effect.suspend(() => {
+          const keys = [...used].reverse();
+          used.clear();
+          if (keys.length === 0 || !hooks.has("session_end")) return Effect.void;
+          const all = Effect.forEach(keys, (key) => tellEnd(key, reason), { concurrency: 256, discard: true });
+          return Effect.asVoid(within(LEAVE_MS, all));
+        }),
+    };
+  }),
+);

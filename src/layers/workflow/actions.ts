@@ -1,0 +1,14 @@
+import * as Effect from "effect/Effect";
+import type { ActionApi } from "../../domain/contract/sessions.js";
+import type { Owner } from "../../domain/plugins/owner.js";
+import type { RuntimeUser } from "../runtime/user.js";
+
+export type ActionNeeds = Effect.Effect.Context<typeof makeActionMaker>;
+
+/**
+ * Makes the `api` methods that act at once, for one generation, when it first calls one. Their arguments are as the
+ * plugin gave them. One that is left out refuses, for the reason in its row.
+ */
+export const makeActionMaker = Effect.gen(function* () {
+  return (_owner: Owner, _user: RuntimeUser): Partial<ActionApi> => ({});
+});
