@@ -8,6 +8,7 @@ const FIGURES = [
   { key: "memory", label: "Idle memory", unit: "MB", target: 7 },
   { key: "cpu", label: "CPU per `/tools/invoke`", unit: "ms", target: 40 },
   { key: "route", label: "CPU per plugin route", unit: "ms", target: 2 },
+  { key: "turn", label: "One-tool turn", unit: "ms", target: 10 },
   { key: "help", label: "`--help`", unit: "ms", target: 5 },
 ];
 
@@ -38,8 +39,8 @@ export const comparisonTable = ({ floor, ours, peer }) => {
   const rows = FIGURES.filter(({ key }) => key in ours).map(({ key, label, unit, target }) => {
     const cells = [
       label,
-      ...subjects.map((subject) => `${number(subject[key])} ${unit}`),
-      times(ours[key] / floor[key]),
+      ...subjects.map((subject) => (key in subject ? `${number(subject[key])} ${unit}` : "")),
+      key in floor ? times(ours[key] / floor[key]) : "",
     ];
     if (!peer) return cells;
     const ratio = peer[key] / ours[key];
@@ -69,6 +70,25 @@ export const growthTable = (steps) => {
   });
   const header = ["Plugins", ...steps.map(({ plugins }) => plugins), `${last.plugins} ÷ ${first.plugins}`, "Target"];
   return table("Chela's growth (in brackets, the cost of each added plugin)", header, rows);
+};
+
+/** Noise alone moves a median by less than this. */
+const LEVEL = 1.5;
+
+export const turnGrowthTable = ({ bySessions, byLength }) => {
+  const row = (what, steps, most) => {
+    const ratio = steps.at(-1).ms / steps[0].ms;
+    const cells = steps.map(({ size, ms }) => `${number(size)}: ${number(ms)} ms`);
+    return [what, cells.join("; "), times(ratio), verdict(`at most ${times(most)}`, ratio <= most)];
+  };
+  return table(
+    "A one-tool turn's growth",
+    ["With", "Time", "Last ÷ first", "Target"],
+    [
+      row("Stored sessions", bySessions, LEVEL),
+      row("Messages in its session", byLength, byLength.at(-1).size / byLength[0].size),
+    ],
+  );
 };
 
 /** Less than one generation of the plugin that holds 5 MB. */

@@ -1,4 +1,5 @@
 // `npm run bench -- --help` lists the flags. The report goes to standard output, and progress to standard error.
+import { startModel } from "./hosts/model.mjs";
 import { bare, chela, openclaw } from "./hosts/subjects.mjs";
 import { withWorkspace } from "./hosts/workspace.mjs";
 import { isIsolated, rerunIsolated } from "./isolation.mjs";
@@ -6,17 +7,24 @@ import { measureGateway } from "./measure/gateway.mjs";
 import { measureHelp } from "./measure/help.mjs";
 import { measureHooks } from "./measure/hooks.mjs";
 import { HEAVY, measureReloads } from "./measure/reload.mjs";
+import { measureTurn, measureTurnGrowth } from "./measure/turns.mjs";
 import { readOptions } from "./options.mjs";
-import { comparisonTable, growthTable, hooksTable, machineLine, reloadTable } from "./report.mjs";
+import { comparisonTable, growthTable, hooksTable, machineLine, reloadTable, turnGrowthTable } from "./report.mjs";
 
 const options = readOptions();
 const wanted = (part) => options.only.includes(part);
 
-const measure = (subject, plugins, parts) => {
+/** A model is configured only where turns are measured. */
+const withModel = async (subject, plugins, measureIn) =>
+  withWorkspace({ ...subject, more: await startModel() }, plugins, options.node, (space) => measureIn(space, options));
+
+const measure = async (subject, plugins, parts) => {
   console.error(`Measuring ${subject.name} with ${plugins} plugins`);
+  const ofTurns = parts.includes("turn") && subject !== bare && (await withModel(subject, plugins, measureTurn));
   return withWorkspace(subject, plugins, options.node, async (workspace) => ({
     name: subject.name,
     plugins,
+    ...ofTurns,
     ...(await measureGateway(workspace, parts, options)),
     ...(parts.includes("help") && (await measureHelp(workspace, options))),
   }));
@@ -49,11 +57,12 @@ const main = async () => {
   // Exiting runs the handlers that end the hosts and remove their folders.
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 
-  const figures = ["restart", "memory", "cpu", "route", "help"];
+  const figures = ["restart", "memory", "cpu", "route", "turn", "help"];
   const chosen = figures.filter(wanted);
   console.log(machineLine(options));
   if (chosen.length > 0) console.log(await compare(chosen));
   if (wanted("growth")) console.log(await grow(chosen.length > 0 ? chosen : figures));
+  if (wanted("sessions")) console.log(turnGrowthTable(await withModel(chela, options.plugins, measureTurnGrowth)));
   if (wanted("reload")) console.log(await reload());
   if (wanted("hooks")) console.log(hooksTable(await measureHooks(options)));
 };

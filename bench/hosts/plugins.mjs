@@ -60,6 +60,9 @@ const HEAVY = `
       },
     });`;
 
+/** What the tools are asked to repeat. */
+export const WORD = "claw";
+
 export const idOf = (index) => `plugin-${index}`;
 
 export const toolOf = (index) => `repeat_${index}`;

@@ -15,6 +15,13 @@ const freePort = async () => {
   return port;
 };
 
+const merged = (base, more = {}) => ({
+  ...base,
+  ...Object.fromEntries(
+    Object.entries(more).map(([key, value]) => [key, base[key] ? merged(base[key], value) : value]),
+  ),
+});
+
 /** Gives `use` a scratch home with plugins and a config, and a way to run the subject in it. Caches last as it does. */
 export const withWorkspace = async (subject, pluginCount, node, use) => {
   const home = mkdtempSync(join(tmpdir(), "chela-bench-"));
@@ -35,7 +42,7 @@ export const withWorkspace = async (subject, pluginCount, node, use) => {
     },
     ...subject.config?.(home),
   };
-  writeFileSync(configPath, JSON.stringify(config, null, 2));
+  writeFileSync(configPath, JSON.stringify(merged(config, subject.more), null, 2));
 
   const env = {
     PATH: `${dirname(node)}:/usr/bin:/bin`,

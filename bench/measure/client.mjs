@@ -1,9 +1,8 @@
 import { once } from "node:events";
 import { Agent, request } from "node:http";
 import { text } from "node:stream/consumers";
-import { idOf, toolOf } from "../hosts/plugins.mjs";
+import { idOf, toolOf, WORD } from "../hosts/plugins.mjs";
 
-const WORD = "claw";
 const ANSWER_LIMIT_MS = 120_000;
 
 /** Calls one plugin's tool and route over kept-alive connections. Any answer but the right one rejects. */
@@ -30,6 +29,12 @@ export const pluginClient = ({ name, port, token }, index = 0) => {
   return {
     call: () => invoke({}),
     visit: async () => expect(await ask({ path: `/${idOf(index)}` }), idOf(index)),
+    /** A turn in the session of `user`, or without one in a new session. */
+    turn: async (user) => {
+      const body = JSON.stringify({ model: "openclaw", user, messages: [{ role: "user", content: "Use the tool." }] });
+      const { choices } = JSON.parse(await ask({ path: "/v1/chat/completions", method: "POST", headers }, body));
+      expect(choices[0].message.content, `The tool said ${WORD}.`);
+    },
     /** How often each plugin's hook has run, this call included. */
     hookRuns: async () => (await invoke({ counts: true })).details,
     get: (path) => ask({ path }),
