@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { createClient } from "../../dist/adapters/rpc/public.js";
 import { idOf } from "../hosts/plugins.mjs";
 import { pluginClient } from "./client.mjs";
@@ -12,7 +13,7 @@ const CONNECTIONS_EACH = 4;
 const WARM_UP_RELOADS = 20;
 
 /** Reloads both plugins again and again, while the tool and the route of each are called without a pause. */
-export const measureReloads = async (workspace, { reloads }) => {
+export const measureReloads = async (workspace, { reloads, idle }) => {
   const { gateway } = await start(workspace);
   const operator = await createClient({ url: `http://127.0.0.1:${workspace.port}`, token: workspace.token });
   const clients = [HEAVY - 1, HEAVY].map((index) => pluginClient(workspace, index));
@@ -38,8 +39,10 @@ export const measureReloads = async (workspace, { reloads }) => {
     };
     const calls = clients.flatMap(({ call, visit }) => Array(CONNECTIONS_EACH).fill([call, visit]).flat());
     await Promise.all([reload(), ...calls.map(keepCalling)]);
+    await sleep(idle * 1000);
+    const resident = usageOfTree(gateway.pid).residentMb;
     const heap = Number(await clients[0].get(`/heap/${idOf(HEAVY)}`)) / 2 ** 20;
-    return { ...figures, heap, resident: usageOfTree(gateway.pid).residentMb };
+    return { ...figures, heap, resident };
   };
 
   const before = await underLoad(WARM_UP_RELOADS);

@@ -12,7 +12,7 @@ import { Reporter } from "../../../services/reporter.js";
 import { type GatewayOptions, serveGateway } from "../../http/gateway.js";
 import { gatewayHost } from "../../presets/cli.js";
 import { CliError } from "../command-line.js";
-import { compactHeapSoon } from "../compact-heap.js";
+import { keepHeapCompact } from "../compact-heap.js";
 import { blameLivePlugins, type Invocation, runOn } from "../invocation.js";
 
 export type RunFlags = GatewayOptions & { readonly passwordFile?: string; readonly verbose?: boolean };
@@ -90,7 +90,7 @@ export const runGateway = async (flags: RunFlags, invocation: Invocation): Promi
           : lifecycle.requestRestart("SIGUSR2");
       const loaded = [...(yield* Plugins).current().outcomes.values()].filter(({ status }) => status === "loaded");
       say(`Listening on ${url}. Plugins loaded: ${loaded.length}.`);
-      yield* Effect.fork(compactHeapSoon);
+      yield* keepHeapCompact;
 
       const cause = yield* Effect.race(signals.stopped, restart);
       if (signals.stop.aborted) {
