@@ -2,7 +2,6 @@
 export const inactive = {
   turns: "Chela does not run agent turns",
   sessions: "Chela does not keep sessions",
-  chatCommands: "Chela does not read chat messages",
   channels: "Chela does not connect channels",
   cron: "Chela has no scheduler",
   nodes: "Chela does not connect nodes",

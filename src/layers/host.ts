@@ -8,6 +8,7 @@ import { RunningHost } from "../services/running-host.js";
 import { approvalsLayer } from "./approvals/approvals.js";
 import { activityLayer } from "./bridge/activity.js";
 import { runningHostLayer } from "./bridge/running-host.js";
+import { chatLayer } from "./chat/chat.js";
 import { hostConfigLayer } from "./config/host-config.js";
 import { systemEventsLayer } from "./cron/system-events.js";
 import { gatewayEventsLayer } from "./gateway/gateway-events.js";
@@ -80,6 +81,7 @@ const host = (mode: LiveMode) =>
     .add(runsLayer)
     .add(turnsLayer)
     .add(sessionEndsLayer)
+    .add(chatLayer)
     .add(reloadsLayer)
     .add(lifecycleLayer)
     .add(installsLayer)

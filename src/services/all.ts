@@ -2,6 +2,7 @@ import type { Activity } from "./activity.js";
 import type { AgentEvents } from "./agent-events.js";
 import type { Approvals } from "./approvals.js";
 import type { Approver } from "./approver.js";
+import type { Chat } from "./chat.js";
 import type { ConfigSource } from "./config-source.js";
 import type { Environment } from "./environment.js";
 import type { GatewayEvents } from "./gateway-events.js";
@@ -80,6 +81,7 @@ export type CatalogServices =
 export type HostServices =
   | CatalogServices
   | Approvals
+  | Chat
   | GatewayEvents
   | HookDecisions
   | Installs

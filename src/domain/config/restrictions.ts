@@ -45,7 +45,11 @@ export const unenforced = (config: unknown): ReadonlyArray<Restriction & { reado
   );
 
 const RULE_SCOPES = [...TOOL_SCOPES, "gateway.tools", "plugins"];
-const RULE_LISTS = RULE_SCOPES.flatMap((scope) => [`${scope}.allow`, `${scope}.deny`]);
+const RULE_LISTS = [
+  ...RULE_SCOPES.flatMap((scope) => [`${scope}.allow`, `${scope}.deny`]),
+  "commands.allowFrom",
+  "commands.ownerAllowFrom",
+];
 const RULE_KEYS = ["allow", "alsoAllow", "deny", "profile"];
 
 /** Keys such as `tools.denny`, which were meant to restrict and would not. */

@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema";
+import { commandSettings } from "../chat/settings.js";
 import { recordOf, Strings, section, wholeNumber } from "../decode.js";
 import { listenerSettings } from "../gateway/settings.js";
 import { installSettings } from "../installs/settings.js";
@@ -68,7 +69,7 @@ export const Settings = section({
   }),
   discovery: section({ mdns: section({ mode: Schema.Literal("off", "minimal", "full") }) }),
   hooks: section({ internal: section({ enabled: Schema.Boolean }) }),
-  commands: section({ restart: Schema.Boolean }),
+  commands: section({ restart: Schema.Boolean, ...commandSettings }),
   security: section({ ...installSettings, ...auditSettings }),
   ...telemetrySettings,
   channels: recordOf(Schema.Unknown),

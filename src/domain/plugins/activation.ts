@@ -1,10 +1,19 @@
+import { commandKey } from "../chat/matching.js";
 import type { CatalogEntry } from "./catalog.js";
 import { mayGuard } from "./guards.js";
 import { declared } from "./manifest.js";
 
 /** What the host is about to do, and so which waiting plugins it must load first. */
 export type Need =
-  { readonly for: "startup" | "hooks" | "tool-list" } | { readonly for: "tool-call"; readonly toolName: string };
+  | { readonly for: "startup" | "hooks" | "tool-list" }
+  | { readonly for: "tool-call"; readonly toolName: string }
+  /** Without a name, every chat command. */
+  | { readonly for: "command"; readonly name?: string };
+
+const offersCommand = ({ manifest: { activation, commandAliases = [] } }: CatalogEntry, wanted?: string): boolean =>
+  [...(activation?.onCommands ?? []), ...commandAliases]
+    .map((entry) => (typeof entry === "string" ? entry : (entry.name ?? "")))
+    .some((name) => commandKey(name) === commandKey(wanted ?? name));
 
 const offersTool = ({ manifest }: CatalogEntry, wanted: (name: string) => boolean): boolean =>
   declared(manifest, "tools")?.some(wanted) ?? Boolean(manifest.activation?.onCapabilities?.includes("tool"));
@@ -16,6 +25,8 @@ export const isNeeded = (plugin: CatalogEntry, need: Need): boolean => {
       return plugin.manifest.activation?.onStartup !== false || plugin.entry.required === true;
     case "hooks":
       return mayGuard(plugin);
+    case "command":
+      return offersCommand(plugin, need.name);
     case "tool-list":
       return offersTool(plugin, () => true);
     case "tool-call":

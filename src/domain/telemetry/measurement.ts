@@ -1,6 +1,16 @@
 /** `tool` is a whole call, and `execute` the tool's own code within it. */
 export type Kind =
-  "tool" | "execute" | "policy" | "hook" | "middleware" | "route" | "method" | "service" | "load" | "reload";
+  | "tool"
+  | "execute"
+  | "policy"
+  | "hook"
+  | "middleware"
+  | "route"
+  | "method"
+  | "command"
+  | "service"
+  | "load"
+  | "reload";
 
 /** `decided`: a handler's answer ended the chain, as a block does. `blocked` and `invalid` are a tool call's. */
 export type Outcome = "ok" | "decided" | "blocked" | "invalid" | "error" | "timeout" | "aborted";

@@ -5,7 +5,6 @@ import type {
   OpenClawPluginCommandDefinition,
 } from "../../contract/commands.js";
 import { isText } from "../../data.js";
-import { inactive } from "../../inactive.js";
 import {
   args,
   either,
@@ -25,12 +24,14 @@ import { RUNTIME_PASSES } from "../modes.js";
 import { type Rows, reserved, scope } from "../row.js";
 
 const RESERVED_COMMANDS = (
-  "help commands status diagnostics codex whoami context btw stop restart reset new compact config debug allowlist " +
+  "approve help commands status diagnostics codex whoami context btw stop restart reset new compact config debug allowlist " +
   "activation skill learn subagents kill steer tell model models queue send bash exec think verbose reasoning elevated usage"
 ).split(" ");
 
 /** The CLI's own. */
-export const HOST_COMMANDS = "plugins tools gateway health approvals doctor migrate security help".split(" ");
+export const HOST_COMMANDS = "agent chat plugins tools gateway health approvals doctor migrate security help".split(
+  " ",
+);
 
 const SURFACES = ["openclaw_main", "pi_main", "codex_app_server", "cli_backend", "acp_backend", "subagent"];
 
@@ -95,7 +96,6 @@ export const commandRows: Rows<CommandApi> = {
     },
     duplicate: "first-wins",
     keys: wordsOf,
-    inactive: inactive.chatCommands,
     listedAs: "commands",
     surface: true,
   },

@@ -1,0 +1,41 @@
+import type * as Effect from "effect/Effect";
+import type { ReplyPayload } from "../contract/values.js";
+import type { Problem } from "../diagnostics/diagnostic.js";
+import type { Accepted } from "../turns/turn.js";
+import type { Typed } from "./matching.js";
+import type { ChatMessage } from "./message.js";
+import type { Standing } from "./standing.js";
+
+export interface CommandCall extends Typed {
+  readonly accepted: Accepted;
+  readonly message: ChatMessage;
+  readonly standing: Standing;
+}
+
+export interface CommandReply {
+  readonly payloads: ReadonlyArray<ReplyPayload>;
+  /** The message of a turn that is to follow, under the command's run id. */
+  readonly followUp?: string;
+}
+
+export interface Command {
+  readonly name: string;
+  /**
+   * An `urgent` one ends or frees other work, so it waits for nothing, and is served during a drain. The session's later
+   * messages wait for one that is `renewing`, since it aborts whatever it finds there.
+   */
+  readonly order?: "urgent" | "renewing";
+  readonly run: (call: CommandCall) => Effect.Effect<CommandReply, Problem>;
+}
+
+export const saying = (...texts: ReadonlyArray<string>): CommandReply => ({
+  payloads: texts.map((text) => ({ text })),
+});
+
+export const notAllowed = ({ word }: Typed, needs: string): Problem => ({
+  code: "command_refused",
+  message: `You may not use /${word}.`,
+  fix: `It needs ${needs}.`,
+});
+
+export const AUTHORIZED = "a sender whom commands.allowFrom or commands.ownerAllowFrom names";

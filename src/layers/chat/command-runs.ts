@@ -1,0 +1,202 @@
+import * as Cause from "effect/Cause";
+import * as Deferred from "effect/Deferred";
+import * as Effect from "effect/Effect";
+import * as Exit from "effect/Exit";
+import * as FiberId from "effect/FiberId";
+import * as FiberSet from "effect/FiberSet";
+import * as Option from "effect/Option";
+import type * as Scope from "effect/Scope";
+import type { Command, CommandCall } from "../../domain/chat/command.js";
+import type { ChatResult } from "../../domain/chat/message.js";
+import type { ReplyPayload } from "../../domain/contract/values.js";
+import { isText } from "../../domain/data.js";
+import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
+import { HostUnavailable } from "../../domain/errors.js";
+import type { StorageError } from "../../domain/storage/records.js";
+import { application } from "../../domain/tools/application.js";
+import { NO_USAGE } from "../../domain/turns/messages.js";
+import { type Accepted, TurnError } from "../../domain/turns/turn.js";
+import { Activity } from "../../services/activity.js";
+import { Reporter } from "../../services/reporter.js";
+import { Storage } from "../../services/storage.js";
+import { Turns } from "../../services/turns.js";
+
+const RECEIPTS = "chat/commands";
+const RECEIPT_TERM_MS = 24 * 60 * 60_000;
+
+const MAX_UNDER_WAY = 1_000;
+
+const ABORTED: Problem = { code: "turn_aborted", message: "The command was aborted.", fix: "Send it again." };
+
+const INTERRUPTED: Problem = {
+  code: "turn_interrupted",
+  message: "The host died during this command.",
+  fix: "See whether it took effect before you send it again.",
+};
+
+export interface CommandRun {
+  readonly accepted: Accepted;
+  readonly command: Command;
+  readonly result: Deferred.Deferred<ChatResult>;
+  readonly stop: (why?: Problem) => void;
+}
+
+/** The commands under way. Each ends in a result, which includes that of the turn that it hands on to. */
+export interface CommandRuns {
+  readonly active: ReadonlyMap<string, CommandRun>;
+  readonly launch: (command: Command, call: CommandCall) => Effect.Effect<CommandRun, TurnError>;
+  /** It keeps a receipt for a day, and gives false if the run's id has one already. */
+  readonly launchOnce: (command: Command, call: CommandCall) => Effect.Effect<boolean, StorageError | TurnError>;
+  readonly receipt: (runId: string) => Effect.Effect<ChatResult | undefined, StorageError>;
+  /** Ends once the commands that are renewing the session just now have done so. */
+  readonly renewed: (sessionKey: string) => Effect.Effect<void>;
+}
+
+/** A command's place among its session's messages. */
+interface Place {
+  /** Ends when it may run. */
+  readonly earlier: Effect.Effect<void>;
+  /** Lets the later ones go on. */
+  readonly leave: () => void;
+}
+
+export type CommandRunNeeds = Activity | Reporter | Storage | Turns;
+
+export const makeCommandRuns = (
+  announce: (result: ChatResult) => void,
+): Effect.Effect<CommandRuns, never, CommandRunNeeds | Scope.Scope> =>
+  Effect.gen(function* () {
+    const activity = yield* Activity;
+    const reporter = yield* Reporter;
+    const storage = yield* Storage;
+    const turns = yield* Turns;
+    const clock = yield* Effect.clock;
+    const fibers = yield* FiberSet.make();
+    const active = new Map<string, CommandRun>();
+    const renewals = new Map<string, Deferred.Deferred<void>>();
+
+    const resultOf = (command: Command, call: CommandCall, said: ReadonlyArray<ReplyPayload>, error?: Problem) => {
+      const { acceptedAt: startedAt, ...ids } = call.accepted;
+      const status = !error ? "ok" : error.code === "turn_aborted" ? "aborted" : "error";
+      const complaint = error && status === "error" ? [{ text: `${error.message} ${error.fix}`, isError: true }] : [];
+      const payloads = [...said, ...complaint];
+      const texts = payloads.map(({ text }) => text).filter(isText);
+      return {
+        ...ids,
+        command: command.name,
+        status,
+        text: texts.join("\n\n"),
+        payloads,
+        stopReason: "command",
+        ...(error && { error: problemOf(error) }),
+        usage: NO_USAGE,
+        toolSummary: { calls: 0, failures: 0, tools: [] },
+        startedAt,
+        endedAt: clock.unsafeCurrentTimeMillis(),
+      } satisfies ChatResult;
+    };
+
+    const problemIn = (cause: Cause.Cause<Problem>): Problem => {
+      if (Cause.isInterruptedOnly(cause)) return new HostUnavailable("host_closed");
+      return Option.getOrElse(Cause.failureOption(cause), () => {
+        reporter.log({ level: "error", source: "chat", message: `A command failed: ${Cause.pretty(cause)}` });
+        return { code: "turn_failed", message: "The host failed during the command.", fix: "See the host's log." };
+      });
+    };
+
+    const keep = (value: ChatResult, ifRevision?: null) => {
+      const expiresAtMs = value.endedAt + RECEIPT_TERM_MS;
+      return storage.commit([{ op: "put", space: RECEIPTS, key: value.runId, value, expiresAtMs, ifRevision }]);
+    };
+
+    /** The receipt says that the host died, until the true result takes its place. A full disk must not keep `/stop` out. */
+    const claim = (command: Command, call: CommandCall): Effect.Effect<boolean, StorageError> => {
+      const kept = keep(resultOf(command, call, [], INTERRUPTED), null);
+      return command.order === "urgent" ? Effect.orElseSucceed(kept, () => true) : kept;
+    };
+
+    const renewed: CommandRuns["renewed"] = (sessionKey) => renewals.get(sessionKey) ?? Effect.void;
+
+    /** Makes the session's later messages wait, and gives the way to let them go on. */
+    const beginRenewal = (sessionKey: string): (() => void) => {
+      const done = Deferred.unsafeMake<void>(FiberId.none);
+      renewals.set(sessionKey, done);
+      return () => {
+        if (renewals.get(sessionKey) === done) renewals.delete(sessionKey);
+        Deferred.unsafeDone(done, Exit.void);
+      };
+    };
+
+    const play = Effect.fnUntraced(function* (
+      command: Command,
+      call: CommandCall,
+      stopped: Effect.Effect<never, Problem>,
+      onQueued: () => void,
+    ) {
+      const { payloads, followUp } = yield* Effect.raceFirst(command.run(call), stopped);
+      if (followUp === undefined) return resultOf(command, call, payloads);
+      const { runId } = call.accepted;
+      const { sender: _sender, ...request } = call.message;
+      yield* turns.submit({ ...request, message: followUp });
+      onQueued();
+      const abortWhenStopped = Effect.catchAll(stopped, () => Effect.zipRight(turns.abort({ runId }), Effect.never));
+      const turn = yield* Effect.raceFirst(turns.wait(runId), abortWhenStopped);
+      if (!turn) return resultOf(command, call, payloads, INTERRUPTED);
+      return { ...turn, command: command.name, payloads: [...payloads, ...turn.payloads] };
+    });
+
+    const takePlace = ({ order }: Command, { sessionKey }: Accepted): Effect.Effect<Place, TurnError> => {
+      if (order === "urgent") return Effect.succeed({ earlier: Effect.void, leave: () => {} });
+      if (active.size >= MAX_UNDER_WAY) {
+        const message = `The host has ${MAX_UNDER_WAY} commands under way.`;
+        return new TurnError({ code: "turn_queue_full", message, fix: "Wait for some to end." });
+      }
+      const earlier = renewed(sessionKey);
+      return Effect.succeed({ earlier, leave: order === "renewing" ? beginRenewal(sessionKey) : () => {} });
+    };
+
+    const start = Effect.fnUntraced(function* (command: Command, call: CommandCall, place: Place, isKept: boolean) {
+      const { accepted } = call;
+      const stopped = Deferred.unsafeMake<never, Problem>(FiberId.none);
+      const stop = (why: Problem = ABORTED): void => Deferred.unsafeDone(stopped, Exit.fail(why));
+      const run = { accepted, command, stop, result: Deferred.unsafeMake<ChatResult>(FiberId.none) };
+      const release = activity.hold("request", application.generation, stop);
+      active.set(accepted.runId, run);
+      const settle = (result: ChatResult): void => {
+        place.leave();
+        active.delete(accepted.runId);
+        announce(result);
+        Deferred.unsafeDone(run.result, Exit.succeed(result));
+        release();
+      };
+      const work = Effect.zipRight(place.earlier, play(command, call, stopped, place.leave)).pipe(
+        Effect.interruptible,
+        Effect.catchAllCause((cause) => Effect.succeed(resultOf(command, call, [], problemIn(cause)))),
+        Effect.tap((result) =>
+          Effect.catchAll(isKept ? keep(result) : Effect.void, (problem) =>
+            Effect.sync(() => reporter.incident({ ...problemOf(problem), level: "error" })),
+          ),
+        ),
+        Effect.map(settle),
+        Effect.uninterruptible,
+      );
+      yield* FiberSet.run(fibers, work);
+      return run;
+    });
+
+    return {
+      active,
+      launch: Effect.fnUntraced(function* (command, call) {
+        return yield* start(command, call, yield* takePlace(command, call.accepted), false);
+      }, Effect.uninterruptible),
+      launchOnce: Effect.fnUntraced(function* (command, call) {
+        const place = yield* takePlace(command, call.accepted);
+        const giveUp = Effect.andThen(place.earlier, place.leave);
+        const isNew = yield* Effect.tapError(claim(command, call), () => giveUp);
+        yield* isNew ? start(command, call, place, true) : giveUp;
+        return isNew;
+      }, Effect.uninterruptible),
+      renewed,
+      receipt: (runId) => Effect.map(storage.get(RECEIPTS, runId), (found) => found?.value as ChatResult | undefined),
+    };
+  });
