@@ -15,6 +15,7 @@ import type { InternalHooks } from "./internal-hooks.js";
 import type { LateRoutes } from "./late-routes.js";
 import type { Lifecycle } from "./lifecycle.js";
 import type { LogSink } from "./log-sink.js";
+import type { ModelApis } from "./model-apis.js";
 import type { Models } from "./models.js";
 import type { ModuleLoader } from "./module-loader.js";
 import type { PackageStore } from "./package-store.js";
@@ -52,6 +53,7 @@ export type Ports =
   | ConfigSource
   | Environment
   | LogSink
+  | ModelApis
   | ModuleLoader
   | PackageStore
   | PluginSource

@@ -12,6 +12,7 @@ import { packageStoreLayer } from "../installs/layer.js";
 import { holdingInstalls } from "../installs/retention.js";
 import { moduleLoaderLayer } from "../loader/layer.js";
 import { type LogOptions, logSinkLayer } from "../log/layer.js";
+import { modelApisLayer } from "../model/layer.js";
 import { processesLayer } from "../processes/layer.js";
 import { schemasLayer } from "../schema/layer.js";
 import { secretsLayer } from "../secrets/layer.js";
@@ -31,6 +32,7 @@ export const nodePorts = (options: HostOptions = {}): Layer.Layer<Ports> => {
     .add(configSourceLayer(options))
     .add(secretsLayer)
     .add(schemasLayer)
+    .add(modelApisLayer)
     .add(pluginSourceLayer(options))
     .add(holdingInstalls(moduleLoaderLayer({ cacheDir: join(stateDir, "cache", "modules") }), stateDir))
     .add(packageStoreLayer)

@@ -3,6 +3,7 @@ import { commandSettings } from "../chat/settings.js";
 import { recordOf, Strings, section, wholeNumber } from "../decode.js";
 import { listenerSettings } from "../gateway/settings.js";
 import { installSettings } from "../installs/settings.js";
+import { modelSettings } from "../models/settings.js";
 import { auditSettings } from "../setup/settings.js";
 import { telemetrySettings } from "../telemetry/settings.js";
 import { turnSettings } from "../turns/settings.js";
@@ -31,6 +32,7 @@ const agent = section({
   default: Schema.Boolean,
   workspace: Schema.String,
   agentDir: Schema.String,
+  model: Schema.Unknown,
   tools: toolPolicy,
 });
 
@@ -50,6 +52,7 @@ export const Settings = section({
   agents: section({
     defaults: section({
       workspace: Schema.String,
+      ...modelSettings,
       ...turnSettings,
     }),
     list: Schema.Array(agent),
@@ -73,6 +76,7 @@ export const Settings = section({
   security: section({ ...installSettings, ...auditSettings }),
   ...telemetrySettings,
   channels: recordOf(Schema.Unknown),
+  models: Schema.Unknown,
   secrets: Schema.Unknown,
   $schema: Schema.Unknown,
 });

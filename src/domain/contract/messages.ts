@@ -11,6 +11,8 @@ export type ToolCall = {
   arguments: Record<string, unknown>;
   /** Why the model's arguments could not be read. `arguments` is then empty, and the tool must not run. */
   unreadable?: string;
+  /** Some models refuse their own call if it comes back without this. */
+  thoughtSignature?: string;
 };
 
 export type TokenCounts = { input: number; output: number; cacheRead: number; cacheWrite: number };

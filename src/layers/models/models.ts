@@ -1,4 +1,21 @@
+import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { Models } from "../../services/models.js";
+import type { CallerNeeds } from "./caller.js";
 
-export const modelsLayer: Layer.Layer<Models> = Layer.succeed(Models, {} as Models["Type"]);
+/** A host that calls no model loads none of the code for it. */
+export const modelsLayer: Layer.Layer<Models, never, CallerNeeds> = Layer.effect(
+  Models,
+  Effect.map(Effect.context<CallerNeeds>(), (services) => {
+    let loaded: Models["Type"] | undefined;
+    const load = Effect.map(
+      Effect.promise(() => import("./caller.js")),
+      ({ makeCaller }) => (loaded ??= makeCaller(services)),
+    );
+    const caller = Effect.suspend(() => (loaded ? Effect.succeed(loaded) : load));
+    return {
+      resolve: (choice) => Effect.flatMap(caller, ({ resolve }) => resolve(choice)),
+      complete: (...args) => Effect.flatMap(caller, ({ complete }) => complete(...args)),
+    };
+  }),
+);

@@ -1,0 +1,60 @@
+import { createAnthropic } from "@ai-sdk/anthropic";
+import type { LanguageModelV3Prompt } from "@ai-sdk/provider";
+import { isText } from "../../../domain/data.js";
+import type { ApiCall } from "../../../domain/models/call.js";
+import type { ModelApi } from "../../../services/model-apis.js";
+import { bearer, STAND_IN } from "../dialect.js";
+import { sdkApi } from "../sdk-api.js";
+
+const SMALLEST_BUDGET = 1024;
+const BUDGETS: Readonly<Record<string, number>> = {
+  minimal: 1024,
+  low: 2048,
+  medium: 8192,
+  high: 16_384,
+  xhigh: 32_768,
+};
+
+/** Thinking is spent from `max_tokens`, so where the model's limit is known, the two share it. */
+const budgeted = ({ request, route: { model, declared } }: ApiCall): { thinking?: number; answer: number } => {
+  const answer = request.maxTokens ?? model.maxTokens;
+  const limit = declared.maxTokens ?? Number.POSITIVE_INFINITY;
+  const thinking = Math.min(BUDGETS[request.thinking ?? ""] ?? 0, limit - Math.min(answer, SMALLEST_BUDGET));
+  return thinking < SMALLEST_BUDGET ? { answer } : { thinking, answer: Math.min(answer, limit - thinking) };
+};
+
+/** Nothing is cached unless it is marked. The next request then pays a tenth for all up to this one's end. */
+const marked = (prompt: LanguageModelV3Prompt, { route: { params, provider } }: ApiCall): LanguageModelV3Prompt => {
+  const retention = params.cacheRetention ?? (provider.isVendor ? "short" : "none");
+  if (retention === "none") return prompt;
+  const providerOptions = {
+    anthropic: { cacheControl: { type: "ephemeral", ...(retention === "long" && { ttl: "1h" }) } },
+  };
+  return prompt.map((message, index) =>
+    message.role === "system" || index === prompt.length - 1 ? { ...message, providerOptions } : message,
+  );
+};
+
+export const api: ModelApi = sdkApi({
+  model: ({ route }, fetch) => createAnthropic({ ...STAND_IN, fetch }).messages(route.model.id),
+  path: (base) => `${base.replace(/\/v1$/, "")}/v1/messages`,
+  authorize: (apiKey, { route }) => (route.provider.authHeader ? bearer(apiKey) : { "x-api-key": apiKey }),
+  options: (call, usual) => {
+    const { thinking: budgetTokens, answer } = budgeted(call);
+    return {
+      ...usual,
+      prompt: marked(usual.prompt, call),
+      maxOutputTokens: answer,
+      providerOptions: { anthropic: budgetTokens ? { thinking: { type: "enabled", budgetTokens } } : {} },
+    };
+  },
+  hasImageResults: true,
+  signatures: {
+    read: ({ anthropic: { signature, redactedData } = {} }) => {
+      if (isText(redactedData)) return { thinkingSignature: redactedData, redacted: true };
+      return isText(signature) ? { thinkingSignature: signature } : undefined;
+    },
+    write: ({ thinkingSignature, redacted }) =>
+      thinkingSignature ? { anthropic: { [redacted ? "redactedData" : "signature"]: thinkingSignature } } : undefined,
+  },
+});

@@ -1,0 +1,32 @@
+import type { LanguageModelV3, LanguageModelV3CallOptions, SharedV3ProviderMetadata } from "@ai-sdk/provider";
+import type { ThinkingContent } from "../../domain/contract/messages.js";
+import type { ApiCall } from "../../domain/models/call.js";
+
+export type Signature = Pick<ThinkingContent, "thinkingSignature" | "redacted">;
+
+/** What sets one wire format apart, given an AI SDK provider that speaks it. */
+export interface Dialect {
+  /** It is made with `STAND_IN`: `fetch` alone knows the address and the key. */
+  readonly model: (call: ApiCall, fetch: typeof globalThis.fetch) => LanguageModelV3;
+  /** The request's path, from that of the `baseUrl`, which has no slash at its end. */
+  readonly path: (base: string) => string;
+  readonly authorize: (apiKey: string, call: ApiCall) => Record<string, string>;
+  readonly options: (call: ApiCall, usual: LanguageModelV3CallOptions) => LanguageModelV3CallOptions;
+  /** Whether a tool's result can hold images. If not, they follow in a user message. */
+  readonly hasImageResults: boolean;
+  readonly signatures?: {
+    readonly read: (metadata: SharedV3ProviderMetadata) => Signature | undefined;
+    /** Nothing for thinking that cannot be sent back. */
+    readonly write: (signature: Signature) => SharedV3ProviderMetadata | undefined;
+  };
+}
+
+/** Given these, an SDK looks for neither in `process.env`, and never holds a secret. */
+export const STAND_IN = { baseURL: "http://model.invalid", apiKey: "none" };
+
+export const bearer = (apiKey: string): Record<string, string> => ({ authorization: `Bearer ${apiKey}` });
+
+export const effortOf = ({ request: { thinking }, route: { compat } }: ApiCall): string | undefined =>
+  thinking && compat.supportsReasoningEffort !== false
+    ? (compat.reasoningEffortMap?.[thinking] ?? thinking)
+    : undefined;

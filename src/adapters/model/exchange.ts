@@ -1,0 +1,117 @@
+import { request as httpRequest, type IncomingMessage } from "node:http";
+import { request as httpsRequest } from "node:https";
+import { getIn } from "../../domain/data.js";
+import { type ApiCall, CallFailure } from "../../domain/models/call.js";
+import { messageOf } from "../../domain/text.js";
+import type { Dialect } from "./dialect.js";
+
+/** The longest answers take a third of this, at one event for each token. */
+const LONGEST_ANSWER = 128 * 1024 * 1024;
+const LONGEST_ERROR = 64 * 1024;
+
+const joined = async (chunks: AsyncIterable<Buffer>, enough = Number.POSITIVE_INFINITY): Promise<string> => {
+  const kept: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    kept.push(chunk);
+    size += chunk.length;
+    if (size >= enough) break;
+  }
+  return Buffer.concat(kept).toString();
+};
+
+const holdsError = (json: string): boolean => {
+  try {
+    return Boolean(getIn(JSON.parse(json), ["error"]));
+  } catch {
+    return false;
+  }
+};
+
+/**
+ * The HTTP of one call, offered to an SDK as its `fetch`. It is plain `node:http`, since `fetch` gives up after five
+ * minutes whatever the config says, and follows redirects with the key in hand.
+ */
+export class Exchange {
+  /** What went wrong below the SDK, which would wrap it or lose it. */
+  failure: CallFailure | undefined;
+  /** The answer of a server that did not stream it. The next `fetch` gives it, and sends nothing. */
+  whole: string | undefined;
+  wasSent = false;
+
+  constructor(
+    private readonly call: ApiCall,
+    private readonly dialect: Dialect,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  readonly fetch: typeof fetch = async (_standIn, init) => {
+    if (this.whole !== undefined) return new Response(this.whole);
+    const response = await this.send(init?.headers as Record<string, string>, String(init?.body));
+    const { statusCode: status = 0, headers } = response;
+    const chunks = this.chunksOf(response);
+    if (status >= 300) {
+      const detail = status < 400 ? "it redirects, so its baseUrl is out of date" : await joined(chunks, LONGEST_ERROR);
+      response.destroy();
+      throw this.fail({ kind: "reported", status, headers, detail });
+    }
+    // Servers are careless with the content type, so the body speaks for itself.
+    const first = (await chunks.next()).value ?? Buffer.alloc(0);
+    const opening = first.toString("utf8", 0, 64).trimStart()[0];
+    if (opening === "<") {
+      response.destroy();
+      throw this.fail({ kind: "broken", detail: "it is a web page" });
+    }
+    if (opening === "{" || (opening === undefined && headers["content-type"]?.includes("json"))) {
+      const detail = await joined(this.after(first, chunks));
+      if (holdsError(detail)) throw this.fail({ kind: "reported", headers, detail });
+      this.whole = detail;
+      throw new Error("The answer is not a stream.");
+    }
+    return new Response(this.after(first, chunks));
+  };
+
+  private fail(what: ConstructorParameters<typeof CallFailure>[0]): CallFailure {
+    this.failure ??= new CallFailure(what);
+    return this.failure;
+  }
+
+  private send(sdkHeaders: Record<string, string>, sdkBody: string): Promise<IncomingMessage> {
+    const { call, dialect, signal } = this;
+    const { apiKey, headers: own } = call.credentials;
+    const extra = call.route.params.extra_body;
+    const body = Buffer.from(extra ? JSON.stringify({ ...JSON.parse(sdkBody), ...extra }) : sdkBody);
+    const { authorization: _bearer, "x-api-key": _key, ...usual } = sdkHeaders;
+    const headers = { ...usual, ...(apiKey && dialect.authorize(apiKey, call)), ...own, "content-length": body.length };
+    const url = new URL(call.route.model.baseUrl);
+    url.pathname = dialect.path(url.pathname.replace(/\/+$/, ""));
+    const request = (url.protocol === "https:" ? httpsRequest : httpRequest)(url, { method: "POST", headers, signal });
+    this.wasSent = true;
+    call.onBytes("sent", body.length);
+    return new Promise((resolve, reject) => {
+      request.on("response", resolve).end(body);
+      request.on("error", (error: NodeJS.ErrnoException) =>
+        reject(this.fail({ kind: "unreachable", detail: `${url.host}: ${error.message || error.code}` })),
+      );
+    });
+  }
+
+  private async *chunksOf(response: IncomingMessage): AsyncGenerator<Buffer, undefined> {
+    let size = 0;
+    try {
+      for await (const chunk of response as AsyncIterable<Buffer>) {
+        size += chunk.length;
+        if (size > LONGEST_ANSWER) throw this.fail({ kind: "refused", detail: "the answer is longer than 128 MiB" });
+        this.call.onBytes("received", chunk.length);
+        yield chunk;
+      }
+    } catch (error) {
+      throw this.fail({ kind: "broken", detail: `the connection was lost (${messageOf(error)})` });
+    }
+  }
+
+  private async *after(first: Buffer, rest: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    yield first;
+    yield* rest;
+  }
+}

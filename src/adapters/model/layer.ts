@@ -1,0 +1,18 @@
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { type ModelApi, ModelApis } from "../../services/model-apis.js";
+
+const lazy = (load: () => Promise<{ readonly api: ModelApi }>): Effect.Effect<ModelApi> => {
+  let loaded: Promise<ModelApi> | undefined;
+  return Effect.promise(() => (loaded ??= load().then(({ api }) => api)));
+};
+
+export const modelApisLayer: Layer.Layer<ModelApis> = Layer.sync(
+  ModelApis,
+  () =>
+    new Map([
+      ["openai-completions", lazy(() => import("./apis/openai-completions.js"))],
+      ["openai-responses", lazy(() => import("./apis/openai-responses.js"))],
+      ["anthropic-messages", lazy(() => import("./apis/anthropic-messages.js"))],
+    ]),
+);

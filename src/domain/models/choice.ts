@@ -1,0 +1,88 @@
+import * as Either from "effect/Either";
+import { rosterOf } from "../config/agents.js";
+import type { Settings } from "../config/settings.js";
+import { childrenOf, getIn, isText } from "../data.js";
+import { readAt, Selection } from "./config.js";
+import { type ModelChoice, ModelError } from "./model.js";
+
+export interface ModelRef {
+  readonly provider: string;
+  readonly id: string;
+}
+
+export const refOf = ({ provider, id }: ModelRef): string => `${provider}/${id}`;
+
+/** A model's own id may have slashes. */
+const split = (ref: string): ModelRef | undefined => {
+  const [, provider, id] = /^([^/]+)\/(.+)$/s.exec(ref.trim()) ?? [];
+  return provider && id ? { provider: provider.trim().toLowerCase(), id: id.trim() } : undefined;
+};
+
+const aliased = (settings: Settings, name: string): ModelRef | undefined => {
+  const found = childrenOf(settings.agents?.defaults?.models).find(([, entry]) => {
+    const alias = getIn(entry, ["alias"]);
+    return isText(alias) && alias.trim().toLowerCase() === name.toLowerCase();
+  });
+  return found && split(String(found[0]));
+};
+
+/** The models that the config's providers list. */
+const listed = (settings: Settings): ReadonlyArray<ModelRef> =>
+  childrenOf(getIn(settings.models, ["providers"])).flatMap(([provider, config]) =>
+    childrenOf(getIn(config, ["models"])).flatMap(([, model]) => split(`${provider}/${getIn(model, ["id"])}`) ?? []),
+  );
+
+/** A bare name is an alias, else the model that one provider alone lists, else a model of `usualProvider`. */
+const named = (settings: Settings, given: string, usualProvider?: string): Either.Either<ModelRef, ModelError> => {
+  const id = given.trim();
+  const plain = aliased(settings, id) ?? split(id);
+  if (plain) return Either.right(plain);
+  const listers = listed(settings).filter((ref) => ref.id === id);
+  const provider = listers.length === 1 ? listers[0]?.provider : usualProvider;
+  if (provider) return Either.right({ provider, id });
+  const message = `The model "${id}" names no provider, and is no alias.`;
+  return Either.left(new ModelError({ code: "model_unknown", message, fix: "Write it as provider/model." }));
+};
+
+const notConfigured = (): ModelError =>
+  new ModelError({
+    code: "model_not_configured",
+    message: "No model is configured.",
+    fix:
+      'Set agents.defaults.model to "openai/<model>" with OPENAI_API_KEY, to "anthropic/<model>" with ' +
+      "ANTHROPIC_API_KEY, or to a model of an endpoint under models.providers.",
+  });
+
+type Refs = readonly [ModelRef, ...ModelRef[]];
+
+/** An agent with a primary of its own has only its own fall-backs. */
+const agentsChain = (settings: Settings, agentId: string): Either.Either<Refs, ModelError> =>
+  Either.gen(function* () {
+    const spelt = (selection: typeof Selection.Type = {}) =>
+      typeof selection === "string" ? { primary: selection } : selection;
+    const shared = spelt(yield* readAt(Selection, settings, ["agents", "defaults", "model"]));
+    const agents = { agents: { [agentId]: rosterOf(settings).agents.get(agentId) } };
+    const own = spelt(yield* readAt(Selection, agents, ["agents", agentId, "model"]));
+    const { primary, fallbacks = [] } = isText(own.primary) ? own : { ...shared, ...own, primary: shared.primary };
+    if (!isText(primary)) return yield* Either.left(notConfigured());
+    const first = yield* named(settings, primary, split(shared.primary ?? "")?.provider);
+    const others = yield* Either.all(fallbacks.filter(isText).map((name) => named(settings, name, first.provider)));
+    const distinct = new Map([first, ...others].map((ref) => [refOf(ref), ref]));
+    return [first, ...[...distinct.values()].slice(1)] as const;
+  });
+
+/** Whoever asks for another model than the agent's gets that one or an error, and no fall-back. */
+export const chosenRefs = (settings: Settings, choice: ModelChoice): Either.Either<Refs, ModelError> => {
+  const usual = agentsChain(settings, choice.agentId);
+  const provider = choice.provider?.trim().toLowerCase();
+  const model = choice.model?.trim();
+  if (!provider && !model) return usual;
+  return Either.gen(function* () {
+    const chain = Either.getOrUndefined(usual);
+    const given = model || (yield* usual)[0].id;
+    const ref = provider
+      ? { provider, id: given.startsWith(`${provider}/`) ? given.slice(provider.length + 1) : given }
+      : yield* named(settings, given, chain?.[0].provider);
+    return chain && refOf(chain[0]) === refOf(ref) ? chain : ([ref] as const);
+  });
+};
