@@ -30,6 +30,7 @@ import { pluginsLayer } from "./plugins/plugins.js";
 import { registrationModesLayer } from "./plugins/registration-modes.js";
 import { promptsLayer } from "./prompts/prompts.js";
 import { reporterLayer } from "./reporter.js";
+import { discussionsLayer } from "./sessions/discussions.js";
 import { sessionEndsLayer } from "./sessions/session-ends.js";
 import { sessionStoreLayer } from "./sessions/session-store.js";
 import { sessionsLayer } from "./sessions/sessions.js";
@@ -42,6 +43,8 @@ import { agentEventsLayer } from "./turns/agent-events.js";
 import { runsLayer } from "./turns/runs.js";
 import { turnsLayer } from "./turns/turns.js";
 import { injectionsLayer } from "./workflow/injections.js";
+import { runContextsLayer } from "./workflow/run-contexts.js";
+import { subscriptionsLayer } from "./workflow/subscriptions.js";
 
 const catalog = Stack.empty
   .add(hostConfigLayer)
@@ -51,10 +54,12 @@ const catalog = Stack.empty
   .add(runningHostLayer)
   .add(agentEventsLayer)
   .add(sessionStoreLayer)
-  .add(injectionsLayer)
   .add(systemEventsLayer)
   .add(tasksLayer)
   .add(pluginCatalogLayer)
+  .add(injectionsLayer)
+  .add(runContextsLayer)
+  .add(discussionsLayer)
   .add(registrationModesLayer)
   .add(setupPassLayer)
   .add(inspectorLayer);
@@ -69,6 +74,7 @@ const host = (mode: LiveMode) =>
     .add(runnerLayer)
     .add(pluginsLayer(mode))
     .add(hookDecisionsLayer)
+    .add(subscriptionsLayer)
     .add(internalHooksLayer)
     .add(approvalsLayer)
     .add(toolsLayer)

@@ -4,6 +4,7 @@ import type { Approvals } from "./approvals.js";
 import type { Approver } from "./approver.js";
 import type { Chat } from "./chat.js";
 import type { ConfigSource } from "./config-source.js";
+import type { Discussions } from "./discussions.js";
 import type { Environment } from "./environment.js";
 import type { GatewayEvents } from "./gateway-events.js";
 import type { HookDecisions } from "./hook-decisions.js";
@@ -29,6 +30,7 @@ import type { Prompts } from "./prompts.js";
 import type { RegistrationModes } from "./registration-modes.js";
 import type { Reloads } from "./reloads.js";
 import type { Reporter } from "./reporter.js";
+import type { RunContexts } from "./run-contexts.js";
 import type { Runner } from "./runner.js";
 import type { RunningHost } from "./running-host.js";
 import type { Runs } from "./runs.js";
@@ -67,6 +69,7 @@ export type Ports =
 export type CatalogServices =
   | Activity
   | AgentEvents
+  | Discussions
   | HostConfig
   | Injections
   | Inspector
@@ -74,6 +77,7 @@ export type CatalogServices =
   | PluginCatalog
   | RegistrationModes
   | Reporter
+  | RunContexts
   | RunningHost
   | SessionStore
   | SetupPass

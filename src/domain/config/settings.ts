@@ -4,6 +4,7 @@ import { recordOf, Strings, section, wholeNumber } from "../decode.js";
 import { listenerSettings } from "../gateway/settings.js";
 import { installSettings } from "../installs/settings.js";
 import { modelSettings } from "../models/settings.js";
+import { sessionSettings } from "../sessions/settings.js";
 import { auditSettings } from "../setup/settings.js";
 import { telemetrySettings } from "../telemetry/settings.js";
 import { turnSettings } from "../turns/settings.js";
@@ -74,6 +75,7 @@ export const Settings = section({
   hooks: section({ internal: section({ enabled: Schema.Boolean }) }),
   commands: section({ restart: Schema.Boolean, ...commandSettings }),
   security: section({ ...installSettings, ...auditSettings }),
+  ...sessionSettings,
   ...telemetrySettings,
   channels: recordOf(Schema.Unknown),
   models: Schema.Unknown,

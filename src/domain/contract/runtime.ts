@@ -1,4 +1,6 @@
 import type { HttpRoute } from "./routes.js";
+import type { AgentSessionRuntime, EventsRuntime } from "./runtime-sessions.js";
+import type { SessionDiscussionProvider } from "./sessions.js";
 import type { Awaitable, Open, OpenClawConfig, PluginLogger } from "./values.js";
 
 type Env = Record<string, string | undefined>;
@@ -57,7 +59,9 @@ export interface PluginRuntime {
   };
   state: { resolveStateDir(env?: Env): string };
   system: { runCommandWithTimeout(argv: string[], options: number | CommandOptions): Promise<CommandResult> };
+  events: EventsRuntime;
   agent: {
+    session: AgentSessionRuntime;
     resolveAgentDir(config: OpenClawConfig, agentId: string): string;
     resolveAgentWorkspaceDir(config: OpenClawConfig, agentId: string): string;
   };
@@ -74,4 +78,5 @@ export interface SdkHost {
   readonly detach: <A>(work: () => Awaitable<A>) => Promise<A>;
   /** Serves a route until the function that it gives is called, or the plugin's generation ends. */
   readonly addRoute: (route: HttpRoute) => () => void;
+  readonly addDiscussionProvider: (provider: SessionDiscussionProvider) => void;
 }

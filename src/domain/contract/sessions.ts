@@ -1,3 +1,4 @@
+import type { AgentEventPayload } from "./runtime-sessions.js";
 import type { Awaitable, JsonValue, Open, OperatorScope } from "./values.js";
 
 type Cleanup<Context = unknown> = (
@@ -36,10 +37,17 @@ export interface ControlUiDescriptor {
   path?: string;
 }
 
+/** The subscriber's own run context, in the event's run. */
+export interface RunContextAccess {
+  getRunContext(namespace: string): JsonValue | undefined;
+  setRunContext(namespace: string, value: JsonValue): void;
+  clearRunContext(namespace?: string): void;
+}
+
 export interface AgentEventSubscription {
   id: string;
   streams?: string[];
-  handle(event: Open<{ runId: string; seq: number; ts: number; stream: string; data: Open }>, run: Open): unknown;
+  handle(event: AgentEventPayload, run: RunContextAccess): unknown;
 }
 
 export interface SchedulerJobHandle {
@@ -57,6 +65,21 @@ export type SessionCatalogProvider = Open<{
   continueSession?(params: Open): Promise<{ sessionKey: string }>;
   archive?(params: Open): Promise<{ ok: true }>;
 }>;
+
+export type SessionDiscussionState = "none" | "available" | "open";
+
+export interface SessionDiscussionInfo {
+  state: SessionDiscussionState;
+  embedUrl?: string;
+  openUrl?: string;
+}
+
+export interface SessionDiscussionProvider {
+  id: string;
+  info(params: { sessionKey: string; agentId: string }): Promise<SessionDiscussionInfo>;
+  /** It must give the same discussion when it is called again. */
+  open(params: { sessionKey: string; agentId: string }): Promise<SessionDiscussionInfo>;
+}
 
 export interface SessionApi {
   registerSessionExtension(extension: SessionExtension): void;
@@ -84,6 +107,7 @@ export interface SessionApi {
 export interface ActionApi {
   enqueueNextTurnInjection(injection: {
     sessionKey: string;
+    agentId?: string;
     text: string;
     idempotencyKey?: string;
     placement?: "prepend_context" | "append_context";

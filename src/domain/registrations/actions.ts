@@ -12,8 +12,8 @@ interface ActionRow<Name extends keyof ActionApi> {
   readonly writesPrompt?: true;
 }
 
-const workflow = { group: "session.workflow", inactive: inactive.sessions } as const;
-const runContext = { group: "runContext", inactive: inactive.turns } as const;
+const workflow = { group: "session.workflow" } as const;
+const runContext = { group: "runContext" } as const;
 
 /** One row per `api` method that acts at once, and registers nothing. */
 export const actions: { readonly [Name in keyof ActionApi]: ActionRow<Name> } = {
@@ -22,14 +22,14 @@ export const actions: { readonly [Name in keyof ActionApi]: ActionRow<Name> } = 
     refuse: async (_reason, injection) => ({ enqueued: false, id: "", sessionKey: injection?.sessionKey }),
     writesPrompt: true,
   },
-  sendSessionAttachment: { ...workflow, refuse: async (error) => ({ ok: false, error }) },
+  sendSessionAttachment: { ...workflow, inactive: inactive.channels, refuse: async (error) => ({ ok: false, error }) },
   scheduleSessionTurn: { ...workflow, inactive: inactive.cron, refuse: async () => undefined },
   unscheduleSessionTurnsByTag: {
     ...workflow,
     inactive: inactive.cron,
     refuse: async () => ({ removed: 0, failed: 0 }),
   },
-  emitAgentEvent: { group: "agent.events", inactive: inactive.turns, refuse: (reason) => ({ emitted: false, reason }) },
+  emitAgentEvent: { group: "agent.events", refuse: (reason) => ({ emitted: false, reason }) },
   setRunContext: { ...runContext, refuse: () => false },
   getRunContext: { ...runContext, refuse: () => undefined },
   clearRunContext: { ...runContext, refuse: () => undefined },

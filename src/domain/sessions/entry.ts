@@ -27,6 +27,12 @@ export interface SessionEntry extends Session {
   readonly spawnedBy?: string;
   /** By plugin, then by namespace. */
   readonly pluginExtensions?: Readonly<Record<string, Readonly<Record<string, JsonValue>>>>;
+  /** The same way, the field of this entry that mirrors each extension. */
+  readonly pluginExtensionSlotKeys?: Readonly<Record<string, Readonly<Record<string, string>>>>;
+  /** How many injections it has ever taken. */
+  readonly injectionCount?: number;
+  /** When a user's last message came. It is kept only while sessions are reset by idleness. */
+  readonly lastInteractionAt?: number;
 }
 
 export const newEntry = ({ agentId, sessionKey }: Session, sessionId: string, now: number): SessionEntry => ({
@@ -37,3 +43,28 @@ export const newEntry = ({ agentId, sessionKey }: Session, sessionId: string, no
   updatedAt: now,
   messageCount: 0,
 });
+
+/** What a plugin may write in each field. Those of the `host` it may not write at all. */
+export const ENTRY_FIELDS: Readonly<Record<keyof SessionEntry, "host" | "text" | "number" | "state">> = {
+  agentId: "host",
+  sessionKey: "host",
+  sessionId: "host",
+  createdAt: "host",
+  updatedAt: "host",
+  lastInteractionAt: "host",
+  messageCount: "host",
+  injectionCount: "host",
+  compaction: "host",
+  pluginExtensionSlotKeys: "host",
+  inputTokens: "number",
+  outputTokens: "number",
+  totalTokens: "number",
+  modelProvider: "text",
+  model: "text",
+  providerOverride: "text",
+  modelOverride: "text",
+  thinkingLevel: "text",
+  label: "text",
+  spawnedBy: "text",
+  pluginExtensions: "state",
+};

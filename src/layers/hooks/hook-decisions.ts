@@ -12,61 +12,64 @@ import { Activity } from "../../services/activity.js";
 import { HookDecisions } from "../../services/hook-decisions.js";
 import { Plugins } from "../../services/plugins.js";
 import { Reporter } from "../../services/reporter.js";
+import type { RunningHost } from "../../services/running-host.js";
+import type { SessionStore } from "../../services/session-store.js";
 import { Telemetry } from "../../services/telemetry.js";
 import { type LoopServices, runHandlers } from "../bridge/handler-loop.js";
+import { makeWithSessionState } from "./policy-state.js";
 
-/** Chela keeps no sessions, so a policy that asks for its own session state finds none. */
-const getSessionExtension = (): undefined => undefined;
+export const hookDecisionsLayer: Layer.Layer<
+  HookDecisions,
+  never,
+  Activity | Plugins | Reporter | RunningHost | SessionStore | Telemetry
+> = Layer.effect(
+  HookDecisions,
+  Effect.gen(function* () {
+    const plugins = yield* Plugins;
+    const { incident, redact } = yield* Reporter;
+    const activity = yield* Activity;
+    const { probe, carry } = yield* Telemetry;
+    const forHooks: LoopServices = { activity, incident, redact, probe, kind: "hook" };
+    const forPolicies: LoopServices = { ...forHooks, kind: "policy" };
+    const forMiddleware: LoopServices = { ...forHooks, kind: "middleware" };
+    const withSessionState = yield* makeWithSessionState;
+    const indexed = perRegistry((registry) => {
+      const handlers = handlersOf(registry);
+      return { ...handlers, policies: handlers.policies.map(withSessionState) };
+    });
+    const live = () => indexed(plugins.current().registry);
 
-export const hookDecisionsLayer: Layer.Layer<HookDecisions, never, Activity | Plugins | Reporter | Telemetry> =
-  Layer.effect(
-    HookDecisions,
-    Effect.gen(function* () {
-      const plugins = yield* Plugins;
-      const { incident, redact } = yield* Reporter;
-      const activity = yield* Activity;
-      const { probe, carry } = yield* Telemetry;
-      const forHooks: LoopServices = { activity, incident, redact, probe, kind: "hook" };
-      const forPolicies: LoopServices = { ...forHooks, kind: "policy" };
-      const forMiddleware: LoopServices = { ...forHooks, kind: "middleware" };
-      const indexed = perRegistry(handlersOf);
-      const live = () => indexed(plugins.current().registry);
+    const handlersFor = <Name extends PluginHookName>(name: Name) =>
+      (live().hooks.get(canonicalHookName(name)) ?? []) as ReadonlyArray<Handler<HookEvent<Name>, HookContext<Name>>>;
 
-      const handlersFor = <Name extends PluginHookName>(name: Name) =>
-        (live().hooks.get(canonicalHookName(name)) ?? []) as ReadonlyArray<Handler<HookEvent<Name>, HookContext<Name>>>;
+    const has = (name: PluginHookName): boolean => handlersFor(name).length > 0;
 
-      const has = (name: PluginHookName): boolean => handlersFor(name).length > 0;
+    const run: HookDecisions["Type"]["run"] = (name, event, context, options) =>
+      Effect.flatMap(plugins.ensure({ for: "hooks" }), () => {
+        const only = options?.pluginId;
+        const handlers =
+          only === undefined ? handlersFor(name) : handlersFor(name).filter(({ owner }) => owner.id === only);
+        return runHandlers(hooks[name], handlers, event, context, forHooks);
+      });
 
-      const run: HookDecisions["Type"]["run"] = (name, event, context, options) =>
-        Effect.flatMap(plugins.ensure({ for: "hooks" }), () => {
-          const only = options?.pluginId;
-          const handlers =
-            only === undefined ? handlersFor(name) : handlersFor(name).filter(({ owner }) => owner.id === only);
-          return runHandlers(hooks[name], handlers, event, context, forHooks);
-        });
-
-      return {
-        run,
-        has,
-        notify: (name, event, context) => {
-          if (has(name)) activity.background(carry(run(name, event, context)));
-        },
-        policies: (event, context) =>
-          Effect.suspend(() =>
-            runHandlers(trustedPolicyRule, live().policies, event, { getSessionExtension, ...context }, forPolicies),
-          ),
-        middleware: (event, context) =>
-          Effect.suspend(() => {
-            const handlers = live().middleware[context.runtime].filter(({ options = {} }) =>
-              matchesTool(options, event),
-            );
-            if (handlers.length === 0) return Effect.succeed(event.result);
-            const result = fitToLimits(event.result);
-            return Effect.map(
-              runHandlers(middlewareRule, handlers, { ...event, result }, context, forMiddleware),
-              (decision) => decision.result?.result ?? result,
-            );
-          }),
-      };
-    }),
-  );
+    return {
+      run,
+      has,
+      notify: (name, event, context) => {
+        if (has(name)) activity.background(carry(run(name, event, context)));
+      },
+      policies: (event, context) =>
+        Effect.suspend(() => runHandlers(trustedPolicyRule, live().policies, event, context, forPolicies)),
+      middleware: (event, context) =>
+        Effect.suspend(() => {
+          const handlers = live().middleware[context.runtime].filter(({ options = {} }) => matchesTool(options, event));
+          if (handlers.length === 0) return Effect.succeed(event.result);
+          const result = fitToLimits(event.result);
+          return Effect.map(
+            runHandlers(middlewareRule, handlers, { ...event, result }, context, forMiddleware),
+            (decision) => decision.result?.result ?? result,
+          );
+        }),
+    };
+  }),
+);

@@ -25,6 +25,7 @@ import { Reporter } from "../../services/reporter.js";
 import { SetupPass } from "../../services/setup-pass.js";
 import { Telemetry } from "../../services/telemetry.js";
 import { onBehalfOf } from "../bridge/host-work.js";
+import { type ForgetNeeds, makeForgetPlugin } from "../sessions/forget-plugin.js";
 
 const notApplied = (problem: Problem): Diagnostic => ({
   ...problemOf(problem),
@@ -46,6 +47,13 @@ const restartOwed = (paths: ReadonlyArray<Path>): Diagnostic => ({
   fix: "Restart the gateway.",
 });
 
+/** One whose files have gone missing or are broken is not among them, since that may be mended. */
+const switchedOffIn = (before: Catalog["plugins"], after: Catalog["plugins"]): ReadonlyArray<string> =>
+  after
+    .filter(({ enablement, problem }) => !enablement.enabled && !problem)
+    .map(({ id }) => id)
+    .filter((id) => before.some((plugin) => plugin.id === id && plugin.enablement.enabled));
+
 const withoutChanges = (now: ConfigDocument, paths: ReadonlyArray<Path>, before: ConfigDocument): ConfigDocument => {
   const isTakenBack = ({ path }: { readonly path: Path }): boolean => paths.some((start) => startsWith(path, start));
   return {
@@ -58,7 +66,7 @@ const withoutChanges = (now: ConfigDocument, paths: ReadonlyArray<Path>, before:
 export const reloadsLayer: Layer.Layer<
   Reloads,
   never,
-  Activity | GatewayEvents | HostConfig | PluginCatalog | Plugins | Reporter | SetupPass | Telemetry
+  Activity | ForgetNeeds | GatewayEvents | HostConfig | PluginCatalog | Plugins | Reporter | SetupPass | Telemetry
 > = Layer.scoped(
   Reloads,
   Effect.gen(function* () {
@@ -70,6 +78,7 @@ export const reloadsLayer: Layer.Layer<
     const reporter = yield* Reporter;
     const setup = yield* SetupPass;
     const telemetry = yield* Telemetry;
+    const forgetPlugin = yield* makeForgetPlugin;
     const scope = yield* Effect.scope;
     const reloading = yield* Effect.makeSemaphore(1);
     const atStart = config.revision;
@@ -112,6 +121,7 @@ export const reloadsLayer: Layer.Layer<
         const prepared = yield* Effect.tapError(read, (error) =>
           Effect.sync(() => tell([...catalog.diagnostics, notApplied(error)])),
         );
+        const switchedOff = switchedOffIn(catalog.plugins, prepared.catalog.plugins);
         adopt(prepared.revision, prepared.catalog);
         yield* telemetry.followConfig;
         const enabled = catalog.plugins.filter(({ enablement }) => enablement.enabled);
@@ -144,6 +154,7 @@ export const reloadsLayer: Layer.Layer<
           pluginIds.push(id);
           say(`${wasServing ? "Reloaded" : "Loaded"} the plugin ${id}.`);
         }
+        yield* Effect.forEach(switchedOff, forgetPlugin);
         tell(found);
         if (pluginIds.length > 0) {
           generation += 1;

@@ -11,6 +11,7 @@ import { notPortable } from "../../domain/registrations/row.js";
 import type { Report } from "../../domain/registrations/snapshot.js";
 import { messageOf } from "../../domain/text.js";
 import { Activity } from "../../services/activity.js";
+import { Discussions } from "../../services/discussions.js";
 import { Environment } from "../../services/environment.js";
 import { LateRoutes } from "../../services/late-routes.js";
 import { ModuleLoader, type ModuleSpace, type SdkObserver } from "../../services/module-loader.js";
@@ -48,7 +49,7 @@ const observerFor = (misses: Misses, warn: (problem: Problem) => void): SdkObser
     warn(notPortable(`The import "${specifier}" has been removed.`, "Import from a subpath of openclaw/plugin-sdk.")),
 });
 
-export type GenerationNeeds = ActionNeeds | Activity | LateRoutes | ModuleLoader | RuntimeNeeds;
+export type GenerationNeeds = ActionNeeds | Activity | Discussions | LateRoutes | ModuleLoader | RuntimeNeeds;
 
 const directly = <A>(run: () => A): A => run();
 
@@ -60,6 +61,7 @@ export const makeGenerationOpener: Effect.Effect<
   const environment = yield* Environment;
   const loader = yield* ModuleLoader;
   const activity = yield* Activity;
+  const discussions = yield* Discussions;
   const lateRoutes = yield* LateRoutes;
   const reporter = yield* Reporter;
   const makeRuntime = yield* makeRuntimeMaker;
@@ -93,6 +95,7 @@ export const makeGenerationOpener: Effect.Effect<
         stores,
         detach: (work) => runDetached(activity, generation, work),
         addRoute: (route) => lateRoutes.add(id, generation, route),
+        addDiscussionProvider: (provider) => void onEnd(discussions.add(generation, provider)),
       };
       yield* Effect.addFinalizer(() =>
         Effect.sync(() => {

@@ -8,7 +8,9 @@ import { Processes } from "../../services/processes.js";
 import { Reporter } from "../../services/reporter.js";
 import { RunningHost } from "../../services/running-host.js";
 import type { Misses } from "../bridge/misses.js";
+import { makeAgentSessionRuntime } from "./agent-session.js";
 import { makeConfigRuntime } from "./config.js";
+import { makeEventsRuntime } from "./events.js";
 import type { RuntimeUser } from "./user.js";
 
 export type RuntimeNeeds = Effect.Effect.Context<typeof makeRuntimeMaker>;
@@ -21,6 +23,8 @@ export const makeRuntimeMaker = Effect.gen(function* () {
   const processes = yield* Processes;
   const { run } = yield* RunningHost;
   const configFor = yield* makeConfigRuntime;
+  const eventsFor = yield* makeEventsRuntime;
+  const session = yield* makeAgentSessionRuntime;
 
   return (user: RuntimeUser, misses: Misses): PluginRuntime => {
     const { version, ...namespaces }: PluginRuntime = {
@@ -40,7 +44,9 @@ export const makeRuntimeMaker = Effect.gen(function* () {
         runCommandWithTimeout: (argv, options = {}) =>
           run(Effect.orDie(processes.run(argv, typeof options === "number" ? { timeoutMs: options } : options))),
       },
+      events: eventsFor(user),
       agent: {
+        session: misses.watch({ ...session }, "api.runtime.agent.session"),
         resolveAgentDir: (given, agentId) => config.foldersOf(agentId ?? "", given).agentDir,
         resolveAgentWorkspaceDir: (given, agentId) => config.foldersOf(agentId ?? "", given).workspaceDir,
       },

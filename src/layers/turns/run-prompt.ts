@@ -17,7 +17,6 @@ import { assemble, paragraphs } from "../../domain/turns/prompt.js";
 import { type RunRequest, TurnError } from "../../domain/turns/turn.js";
 import { HookDecisions } from "../../services/hook-decisions.js";
 import { Injections } from "../../services/injections.js";
-import { Plugins } from "../../services/plugins.js";
 import { Prompts } from "../../services/prompts.js";
 import type { Prepared, Run, RunError } from "../../services/runs.js";
 import { SystemEvents } from "../../services/system-events.js";
@@ -32,7 +31,7 @@ export interface RunBasis {
   readonly context: AgentHookContext & { readonly workspaceDir: string };
 }
 
-export type RunPromptNeeds = HookDecisions | Injections | Plugins | Prompts | SystemEvents | Tools;
+export type RunPromptNeeds = HookDecisions | Injections | Prompts | SystemEvents | Tools;
 
 const narrowed = (tools: ReadonlyArray<ToolInfo>, allowed: unknown): ReadonlyArray<ToolInfo> => {
   if (!Array.isArray(allowed)) return tools;
@@ -55,13 +54,9 @@ export const makeRunPrompt: Effect.Effect<
 > = Effect.gen(function* () {
   const hooks = yield* HookDecisions;
   const injections = yield* Injections;
-  const plugins = yield* Plugins;
   const prompts = yield* Prompts;
   const systemEvents = yield* SystemEvents;
   const tools = yield* Tools;
-
-  const liveOwners = () =>
-    [...plugins.current().outcomes.values()].flatMap((outcome) => (outcome.status === "loaded" ? [outcome.owner] : []));
 
   return ({ request, entry, caller, context }) => {
     const { agentId, sessionKey, sessionId } = entry;
@@ -79,7 +74,7 @@ export const makeRunPrompt: Effect.Effect<
       messages: AgentMessage[],
       offered: ReadonlyArray<ToolInfo>,
     ) {
-      const pending = yield* injections.pending(entry, liveOwners());
+      const pending = yield* injections.pending(entry);
       const notes = systemEvents.peek(sessionKey);
       undelivered = { writes: pending.consume, consume: notes.consume };
       const toolAuthority = {

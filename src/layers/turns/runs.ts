@@ -12,12 +12,14 @@ import { HostConfig } from "../../services/host-config.js";
 import { type ModelName, type Run, Runs } from "../../services/runs.js";
 import { Sessions } from "../../services/sessions.js";
 import { Tools } from "../../services/tools.js";
+import type { EndingNeeds } from "../sessions/ending.js";
+import { makeRollover } from "../sessions/rollover.js";
 import { badArguments, notFound } from "../tools/failures.js";
 import { makeRunPrompt, type RunBasis, type RunPromptNeeds } from "./run-prompt.js";
 
 const MAX_REVISIONS = 3;
 
-export const runsLayer: Layer.Layer<Runs, never, AgentEvents | HostConfig | RunPromptNeeds | Sessions> = Layer.effect(
+export const runsLayer: Layer.Layer<Runs, never, AgentEvents | EndingNeeds | RunPromptNeeds | Sessions> = Layer.effect(
   Runs,
   Effect.gen(function* () {
     const config = yield* HostConfig;
@@ -25,6 +27,7 @@ export const runsLayer: Layer.Layer<Runs, never, AgentEvents | HostConfig | RunP
     const hooks = yield* HookDecisions;
     const sessions = yield* Sessions;
     const tools = yield* Tools;
+    const rollOver = yield* makeRollover;
     const promptStepsOf = yield* makeRunPrompt;
     const clock = yield* Effect.clock;
 
@@ -125,7 +128,8 @@ export const runsLayer: Layer.Layer<Runs, never, AgentEvents | HostConfig | RunP
         const claim = yield* sessions.hold(session.sessionKey);
         const { runId = crypto.randomUUID(), trigger = "user", jobId, spawnedBy } = request;
         const { messageChannel, agentAccountId, senderIsOwner } = request;
-        const entry = yield* sessions.ensure(session, spawnedBy ? { spawnedBy } : {});
+        const found = yield* sessions.ensure(session, spawnedBy ? { spawnedBy } : {});
+        const entry = trigger === "user" ? yield* rollOver(found, claim) : found;
         const ids = { ...session, sessionId: entry.sessionId, runId };
         const context = {
           ...ids,

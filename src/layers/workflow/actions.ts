@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect";
 import type { ActionApi } from "../../domain/contract/sessions.js";
 import type { Owner } from "../../domain/plugins/owner.js";
 import type { RuntimeUser } from "../runtime/user.js";
+import { makeWorkflowActions } from "./workflow-actions.js";
 
 export type ActionNeeds = Effect.Effect.Context<typeof makeActionMaker>;
 
@@ -10,5 +11,6 @@ export type ActionNeeds = Effect.Effect.Context<typeof makeActionMaker>;
  * plugin gave them. One that is left out refuses, for the reason in its row.
  */
 export const makeActionMaker = Effect.gen(function* () {
-  return (_owner: Owner, _user: RuntimeUser): Partial<ActionApi> => ({});
+  const workflowFor = yield* makeWorkflowActions;
+  return (owner: Owner, _user: RuntimeUser): Partial<ActionApi> => ({ ...workflowFor(owner) });
 });

@@ -1,6 +1,7 @@
 import type { SessionApi } from "../../contract/sessions.js";
 import { isRecord, isText } from "../../data.js";
 import { inactive } from "../../inactive.js";
+import { ENTRY_FIELDS } from "../../sessions/entry.js";
 import { all, args, func, listOf, matching, number, object, oneOf, optional, text, where } from "../../shape.js";
 import { RUNTIME_PASSES } from "../modes.js";
 import { byId, type Rows, scope } from "../row.js";
@@ -10,9 +11,14 @@ const synchronous = all(
   where((value) => (value as object).constructor.name !== "AsyncFunction", "must not be async"),
 );
 
+const slotKey = all(
+  matching(/^[A-Za-z]\w*$/, "must be a letter, then letters, digits or _"),
+  where((key) => !(String(key).trim() in ENTRY_FIELDS), "must not be a field of the host's"),
+);
+
 const scopes = optional(listOf(scope));
 
-const perPlugin = { duplicate: "unique-in-plugin", inactive: inactive.sessions } as const;
+const perPlugin = { duplicate: "unique-in-plugin" } as const;
 
 export const sessionRows: Rows<SessionApi> = {
   registerSessionExtension: {
@@ -23,7 +29,7 @@ export const sessionRows: Rows<SessionApi> = {
         description: text,
         project: optional(synchronous),
         cleanup: optional(func),
-        sessionEntrySlotKey: optional(text),
+        sessionEntrySlotKey: optional(slotKey),
       }),
     }),
     names: ({ namespace }) => [namespace.trim()],
@@ -61,14 +67,13 @@ export const sessionRows: Rows<SessionApi> = {
     }),
     names: byId,
     group: "session.controls",
-    inactive: inactive.ui,
+    inactive: ({ surface }) => (surface === "tab" ? inactive.ui : undefined),
   },
   registerAgentEventSubscription: {
     ...perPlugin,
     shape: args({ subscription: object({ id: text, handle: func, streams: optional(listOf(text)) }) }),
     names: byId,
     group: "agent.events",
-    inactive: inactive.turns,
   },
   registerRuntimeLifecycle: {
     duplicate: "unique-in-plugin",
@@ -90,7 +95,6 @@ export const sessionRows: Rows<SessionApi> = {
     names: byId,
     duplicate: "first-wins",
     passes: [...RUNTIME_PASSES, "setup-runtime"],
-    inactive: inactive.sessions,
     capability: "session-catalog",
   },
   registerWidgetPresenter: {
