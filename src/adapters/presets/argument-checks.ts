@@ -88,6 +88,18 @@ export const check = {
     event: object(),
     context: optional(object()),
   }),
+  send: configCheck({
+    message: string,
+    options: object({
+      ...runRequest,
+      ...strings("model", "thinking"),
+      images: optional(listOf(object({ type: oneOf("image"), data: text, mimeType: text }))),
+      maxTokens: optional(number),
+      temperature: optional(number),
+      timeoutMs: optional(number),
+      onEvent: optional(func),
+    }),
+  }),
   openRun: configCheck({
     options: object({
       ...runRequest,

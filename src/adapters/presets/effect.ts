@@ -2,7 +2,9 @@
 
 export { hostLayer } from "../../layers/host.js";
 export { type OpenRun, openRun } from "../../layers/turns/own-loop.js";
+export { AgentEvents } from "../../services/agent-events.js";
 export { Approver } from "../../services/approver.js";
+export { Chat } from "../../services/chat.js";
 export { ConfigSource } from "../../services/config-source.js";
 export { HookDecisions } from "../../services/hook-decisions.js";
 export { LogSink } from "../../services/log-sink.js";

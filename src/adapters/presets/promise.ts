@@ -18,11 +18,12 @@ import { Tools } from "../../services/tools.js";
 import type { Gateway, GatewayOptions } from "../http/gateway.js";
 import { check } from "./argument-checks.js";
 import { type HostOptions, nodeHost } from "./node.js";
+import { type HostChat, promiseChat, type SendOptions } from "./promise-chat.js";
 import { openPromiseRun, type Run } from "./promise-run.js";
 import { settle } from "./settle.js";
 
 export * from "./shared-exports.js";
-export type { Run };
+export type { Run, SendOptions };
 
 /** A running host. Its methods reject with errors that have a stable `code`, a `message` and a `fix`. */
 export interface Host extends AsyncDisposable {
@@ -35,6 +36,7 @@ export interface Host extends AsyncDisposable {
       options?: CallOptions & { readonly signal?: AbortSignal },
     ): Promise<AgentToolResult>;
   };
+  readonly chat: HostChat;
   readonly runs: {
     /**
      * For an application with an agent loop of its own: one turn's tools, prompts and hooks. It waits for the session, and
@@ -97,6 +99,7 @@ export const createHost = async (options: HostOptions = {}): Promise<Host> => {
         return settle(tools.invoke(name, args, call), call.signal);
       },
     },
+    chat: promiseChat(services),
     runs: {
       open: async (run) => {
         check.openRun(run);

@@ -1,6 +1,7 @@
 /** What `chela` and `chela/promise` both export. */
 
 export type { ApprovalPrompt } from "../../domain/approvals/pending.js";
+export type { ChatResult } from "../../domain/chat/message.js";
 export type { AgentToolResult } from "../../domain/contract/tools.js";
 export type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";
 export type { LogRecord } from "../../domain/diagnostics/log-record.js";
@@ -18,7 +19,6 @@ export {
   ToolFailed,
   ToolNotFound,
 } from "../../domain/errors.js";
-export { ModelError } from "../../domain/models/model.js";
 export type { PluginRecord, PluginReport } from "../../domain/reports/plugin-report.js";
 export { StorageError } from "../../domain/storage/records.js";
 export type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";
