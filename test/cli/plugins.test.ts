@@ -15,6 +15,7 @@ const lab = {
     api.registerService({ id: "sync", start() {} });
     api.registerGatewayMethod("lab.ping", () => {});
     api.registerCommand({ name: "labcmd", description: "Chat", handler() {} });
+    api.registerNodeInvokePolicy({ commands: ["lab.run"], handle() {} });
     api.registerCli(() => {}, { commands: ["lab"] });`,
   ),
 };
@@ -83,7 +84,7 @@ describe("plugins inspect", () => {
     });
     expect(text.stdout).toMatch(/registerTool\(echo\) +active/);
     expect(text.stdout).toMatch(/registerService\(sync\) +active/);
-    expect(text.stdout).toMatch(/registerCommand\(labcmd\) +inactive: \w/);
+    expect(text.stdout).toMatch(/registerNodeInvokePolicy\(lab.run\) +inactive: \w/);
     expect(text.stdout.match(/registerCommand/g)).toHaveLength(1);
   });
 
@@ -137,9 +138,9 @@ describe("plugins doctor", () => {
       ignoredKeys: ["update"],
       disabled: [{ id: "off", fix: expect.stringContaining("plugins.entries.off.enabled") }],
     });
-    expect(json.json.inactive[0]).toMatchObject({ pluginId: "lab", registration: "registerCommand(labcmd)" });
+    expect(json.json.inactive[0]).toMatchObject({ pluginId: "lab", registration: "registerNodeInvokePolicy(lab.run)" });
     expect(text.stdout).toMatch(
-      /^No problems.*Inactive.*lab +registerCommand\(labcmd\) +\w.*Disabled.*\n {2}update\n$/s,
+      /^No problems.*Inactive.*lab +registerNodeInvokePolicy\(lab.run\) +\w.*Disabled.*\n {2}update\n$/s,
     );
   });
 

@@ -27,7 +27,7 @@ it.scoped.each([
       description: "A channel",
       plugin: channel("chat"),
       setRuntime: (runtime) => void ran.push(runtime.version && "runtime"),
-      registerCliMetadata: (api) => void [ran.push("cli"), api.registerCli(f, { commands: ["chat"] })],
+      registerCliMetadata: (api) => void [ran.push("cli"), api.registerCli(f, { commands: ["talk"] })],
       registerFull: (api) => void [ran.push("full"), api.registerTool(echoTool("x"))],
     });
     expect((yield* load([{ entry }], mode)).kept()).toEqual(kept);

@@ -11,6 +11,8 @@ import { MAX_BUFFERED_BYTES, MAX_FRAME_BYTES, TICK_MS } from "./limits.js";
 const EVENTS = [
   "connect.challenge",
   "tick",
+  "agent",
+  "chat",
   "shutdown",
   "gateway.suspension",
   "plugins.changed",

@@ -60,10 +60,14 @@ export const makeDispatcher: Effect.Effect<Dispatcher, never, HostServices | Por
   const ofHost = new Map<string, Method>();
   for (const { _tag: name, payloadSchema, annotations } of HostOperations.requests.values()) {
     const { scope, skipsAdmission } = Context.unsafeGet(annotations, Access);
-    const handler = handlers[name] as (payload: unknown, client: Client) => Attempt<unknown>;
-    const run = ({ request, client }: MethodCall): Attempt<Answer> => {
+    const handler = handlers[name] as (
+      payload: unknown,
+      client: Client,
+      again: MethodCall["onFurtherAnswer"],
+    ) => Attempt<unknown>;
+    const run = ({ request, client, onFurtherAnswer }: MethodCall): Attempt<Answer> => {
       const work = readParams(name, payloadSchema as Schema.Schema.AnyNoContext, request.params).pipe(
-        Effect.flatMap((params) => handler(params, client)),
+        Effect.flatMap((params) => handler(params, client, onFurtherAnswer)),
         Effect.map((payload) => ({ ok: true, payload })),
       );
       return skipsAdmission ? work : counted(() => activity.admit(work));

@@ -2,7 +2,7 @@ import type * as Rpc from "@effect/rpc/Rpc";
 import type * as RpcGroup from "@effect/rpc/RpcGroup";
 import type * as Effect from "effect/Effect";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
-import type { Client } from "../../domain/gateway/methods.js";
+import type { Answer, Client } from "../../domain/gateway/methods.js";
 import type { OperationError } from "./operation-error.js";
 
 /**
@@ -14,5 +14,7 @@ export type Handlers<Group extends RpcGroup.Any> = {
   readonly [Operation in RpcGroup.Rpcs<Group> as Operation["_tag"]]: (
     payload: Rpc.Payload<Operation>,
     client: Client,
+    /** Set where the transport can carry more answers to one call. */
+    answerAgain?: (answer: Answer) => void,
   ) => Effect.Effect<Rpc.Success<Operation>, Problem | OperationError>;
 };

@@ -3,6 +3,7 @@ import { toJson } from "../tools/result.js";
 
 /** The methods of OpenClaw's protocol that belong to the host. */
 export const HOST_METHODS = (
+  "sessions.send sessions.abort " +
   "connect health status agent agent.wait chat.send chat.abort chat.history commands.list tools.catalog tools.effective " +
   "tools.invoke plugin.approval.request plugin.approval.list plugin.approval.resolve plugin.approval.waitDecision " +
   "plugins.list plugins.inspect plugins.install plugins.update plugins.uninstall plugins.setEnabled plugins.refresh " +

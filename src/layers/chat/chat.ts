@@ -2,7 +2,6 @@ import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as Layer from "effect/Layer";
 import { approvalNotice } from "../../domain/chat/approvals.js";
-import type { Command, CommandCall } from "../../domain/chat/command.js";
 import { parseCommand, type Typed } from "../../domain/chat/matching.js";
 import { type ChatMessage, type ChatResult, channelOf } from "../../domain/chat/message.js";
 import { mayApprove, standingOf } from "../../domain/chat/standing.js";
@@ -17,9 +16,11 @@ import { Chat } from "../../services/chat.js";
 import { HostConfig } from "../../services/host-config.js";
 import { Plugins } from "../../services/plugins.js";
 import { type TurnRefusal, Turns } from "../../services/turns.js";
+import type { Command, CommandCall } from "./command.js";
 import { type CommandRunNeeds, makeCommandRuns } from "./command-runs.js";
 import { type HostCommand, type HostCommandNeeds, makeHostCommands } from "./host-commands.js";
 import { makePluginCommands, type PluginCommandNeeds } from "./plugin-commands.js";
+import { makeRelay, type RelayNeeds } from "./relay.js";
 
 type Attempt<A> = Effect.Effect<A, TurnRefusal>;
 
@@ -29,130 +30,128 @@ interface Ways<A> {
   readonly command: (command: Command, call: CommandCall) => Attempt<A>;
 }
 
-export const chatLayer: Layer.Layer<
-  Chat,
-  never,
-  AgentEvents | CommandRunNeeds | HostCommandNeeds | PluginCommandNeeds
-> = Layer.scoped(
-  Chat,
-  Effect.gen(function* () {
-    const activity = yield* Activity;
-    const approvals = yield* Approvals;
-    const config = yield* HostConfig;
-    const events = yield* AgentEvents;
-    const plugins = yield* Plugins;
-    const turns = yield* Turns;
-    const clock = yield* Effect.clock;
-    const listeners = new Set<(result: ChatResult) => void>();
+export const chatLayer: Layer.Layer<Chat, never, RelayNeeds | CommandRunNeeds | HostCommandNeeds | PluginCommandNeeds> =
+  Layer.scoped(
+    Chat,
+    Effect.gen(function* () {
+      const activity = yield* Activity;
+      const approvals = yield* Approvals;
+      const config = yield* HostConfig;
+      const events = yield* AgentEvents;
+      const plugins = yield* Plugins;
+      const turns = yield* Turns;
+      const clock = yield* Effect.clock;
+      const listeners = new Set([yield* makeRelay]);
 
-    const announce = (result: ChatResult): void => {
-      approvals.leave(result.runId);
-      for (const listener of listeners) listener(result);
-    };
-    const runs = yield* makeCommandRuns(announce);
-    const ofPlugins = yield* makePluginCommands;
-    turns.onResult((result) => runs.active.has(result.runId) || announce(result));
+      const announce = (result: ChatResult): void => {
+        approvals.leave(result.runId);
+        for (const listener of listeners) listener(result);
+      };
+      const runs = yield* makeCommandRuns(announce);
+      const ofPlugins = yield* makePluginCommands;
+      turns.onResult((result) => runs.active.has(result.runId) || announce(result));
 
-    const active = (): ReadonlyArray<Accepted> => [
-      ...[...runs.active.values()].map(({ accepted }) => accepted),
-      ...turns.active().filter(({ runId }) => !runs.active.has(runId)),
-    ];
+      const active = (): ReadonlyArray<Accepted> => [
+        ...[...runs.active.values()].map(({ accepted }) => accepted),
+        ...turns.active().filter(({ runId }) => !runs.active.has(runId)),
+      ];
 
-    /** An urgent command is left alone: it may be the `/stop` that is asking. */
-    const abort: Chat["Type"]["abort"] = Effect.fnUntraced(function* (which) {
-      const stopping = [...runs.active.values()].filter(
-        ({ command, accepted: { sessionKey, runId } }) =>
-          command.order !== "urgent" &&
-          (which.sessionKey ?? sessionKey) === sessionKey &&
-          (which.runId ?? runId) === runId,
-      );
-      for (const { stop } of stopping) stop();
-      const ofTurns = yield* turns.abort(which);
-      const ofCommands = yield* Effect.forEach(stopping, ({ result }) => Effect.map(result, ({ runId }) => runId));
-      return [...new Set([...ofCommands, ...ofTurns])];
-    });
-
-    const commands: Chat["Type"]["commands"] = (messageChannel) =>
-      Effect.map(ofPlugins.list(channelOf({ messageChannel })), (listed) => [
-        ...ofHost.map(({ name, description, acceptsArgs }) => ({ name, description, acceptsArgs })),
-        ...listed.filter(({ name }) => !ofHost.some((own) => own.name === name.toLowerCase())),
-      ]);
-    const ofHost: ReadonlyArray<HostCommand> = yield* makeHostCommands({ abort, commands });
-
-    /** As in OpenClaw, `commands.text: false` spares a channel that has no commands of its own to offer in their place. */
-    const readsCommands = (channel: string): boolean =>
-      config.settings.commands?.text !== false ||
-      !registered(plugins.current().registry, "registerChannel").some(
-        ({ names, args: [given] }) =>
-          names.includes(channel) && getIn(getIn(given, ["plugin"]) ?? given, ["capabilities", "nativeCommands"]),
-      );
-
-    const hostCommand = ({ word, args }: Typed): Command | undefined =>
-      ofHost.find(({ name, acceptsArgs }) => name === word && (acceptsArgs || args === ""));
-
-    const askSender = ({ runId, agentId, sessionKey }: Accepted): void =>
-      approvals.attend(runId, (pending) => {
-        const data = { phase: "requested", approvalId: pending.id, text: approvalNotice(pending), approval: pending };
-        events.emit({ runId, agentId, sessionKey, stream: "approval", data });
+      /** An urgent command is left alone: it may be the `/stop` that is asking. */
+      const abort: Chat["Type"]["abort"] = Effect.fnUntraced(function* (which) {
+        const stopping = [...runs.active.values()].filter(
+          ({ command, accepted: { sessionKey, runId } }) =>
+            command.order !== "urgent" &&
+            (which.sessionKey ?? sessionKey) === sessionKey &&
+            (which.runId ?? runId) === runId,
+        );
+        for (const { stop } of stopping) stop();
+        const ofTurns = yield* turns.abort(which);
+        const ofCommands = yield* Effect.forEach(stopping, ({ result }) => Effect.map(result, ({ runId }) => runId));
+        return [...new Set([...ofCommands, ...ofTurns])];
       });
 
-    const route = Effect.fnUntraced(function* <A>(given: ChatMessage, ways: Ways<A>) {
-      const session = yield* sessionForTurn(config.roster, given);
-      const runId = given.runId || crypto.randomUUID();
-      const accepted = { ...session, runId, acceptedAt: clock.unsafeCurrentTimeMillis() };
-      const standing = standingOf(config.settings.commands, given);
-      const { sender, ...request } = { ...given, ...session, runId, senderIsOwner: standing.isOwner };
-      const channel = channelOf(given);
-      const typed = readsCommands(channel) ? parseCommand(given.message) : undefined;
-      const asCommand = (command: Command, said: Typed): Attempt<A> =>
-        ways.command(command, { ...said, accepted, standing, message: { ...request, sender } });
+      const commands: Chat["Type"]["commands"] = (messageChannel) =>
+        Effect.map(ofPlugins.list(channelOf({ messageChannel })), (listed) => [
+          ...ofHost.map(({ name, description, acceptsArgs }) => ({ name, description, acceptsArgs })),
+          ...listed.filter(({ name }) => !ofHost.some((own) => own.name === name.toLowerCase())),
+        ]);
+      const ofHost: ReadonlyArray<HostCommand> = yield* makeHostCommands({ abort, commands });
 
-      const own = typed && hostCommand(typed);
-      if (typed && own?.order === "urgent") return yield* asCommand(own, typed);
-      const work = Effect.gen(function* () {
-        const command = own ?? (typed && (yield* ofPlugins.find(typed, channel)));
-        if (command && typed) return yield* asCommand(command, typed);
-        yield* runs.renewed(session.sessionKey);
-        return yield* ways.turn(request);
+      /** As in OpenClaw, `commands.text: false` spares a channel that has no commands of its own to offer in their place. */
+      const readsCommands = (channel: string): boolean =>
+        config.settings.commands?.text !== false ||
+        !registered(plugins.current().registry, "registerChannel").some(
+          ({ names, args: [given] }) =>
+            names.includes(channel) && getIn(getIn(given, ["plugin"]) ?? given, ["capabilities", "nativeCommands"]),
+        );
+
+      const hostCommand = ({ word, args }: Typed): Command | undefined =>
+        ofHost.find(({ name, acceptsArgs }) => name === word && (acceptsArgs || args === ""));
+
+      const askSender = ({ runId, agentId, sessionKey }: Accepted): void =>
+        approvals.attend(runId, (pending) => {
+          const data = { phase: "requested", approvalId: pending.id, text: approvalNotice(pending), approval: pending };
+          events.emit({ runId, agentId, sessionKey, stream: "approval", data });
+        });
+
+      const route = Effect.fnUntraced(function* <A>(given: ChatMessage, ways: Ways<A>) {
+        const session = yield* sessionForTurn(config.roster, given);
+        const runId = given.runId || crypto.randomUUID();
+        const accepted = { ...session, runId, acceptedAt: clock.unsafeCurrentTimeMillis() };
+        const standing = standingOf(config.settings.commands, given);
+        const { sender, ...request } = { ...given, ...session, runId, senderIsOwner: standing.isOwner };
+        const channel = channelOf(given);
+        const typed = readsCommands(channel) ? parseCommand(given.message) : undefined;
+        const asCommand = (command: Command, said: Typed): Attempt<A> =>
+          ways.command(command, { ...said, accepted, standing, message: { ...request, sender } });
+
+        const own = typed && hostCommand(typed);
+        if (typed && own?.order === "urgent") return yield* asCommand(own, typed);
+        const work = Effect.gen(function* () {
+          const command = own ?? (typed && (yield* ofPlugins.find(typed, channel)));
+          if (command && typed) return yield* asCommand(command, typed);
+          yield* runs.renewed(session.sessionKey);
+          return yield* ways.turn(request);
+        });
+        if (!sender || !mayApprove(standing)) return yield* activity.admit(work);
+        askSender(accepted);
+        // A message that was refused, or is a repeat, has no result to come.
+        const leaveIfOver = Effect.sync(() => active().some((run) => run.runId === runId) || approvals.leave(runId));
+        return yield* Effect.ensuring(activity.admit(work), leaveIfOver);
       });
-      if (!sender || !mayApprove(standing)) return yield* activity.admit(work);
-      askSender(accepted);
-      // A message that was refused, or is a repeat, has no result to come.
-      const leaveIfOver = Effect.sync(() => active().some((run) => run.runId === runId) || approvals.leave(runId));
-      return yield* Effect.ensuring(activity.admit(work), leaveIfOver);
-    });
 
-    const waiting: Ways<ChatResult> = {
-      turn: turns.run,
-      command: (command, call) =>
-        runs.active.get(call.accepted.runId)?.result ??
-        Effect.acquireUseRelease(
-          runs.launch(command, call),
-          ({ result }) => result,
-          ({ stop, result }, exit) => (Exit.isSuccess(exit) ? Effect.void : Effect.zipRight(Effect.sync(stop), result)),
-        ),
-    };
+      const waiting: Ways<ChatResult> = {
+        turn: turns.run,
+        command: (command, call) =>
+          runs.active.get(call.accepted.runId)?.result ??
+          Effect.acquireUseRelease(
+            runs.launch(command, call),
+            ({ result }) => result,
+            ({ stop, result }, exit) =>
+              Exit.isSuccess(exit) ? Effect.void : Effect.zipRight(Effect.sync(stop), result),
+          ),
+      };
 
-    const acknowledging: Ways<Accepted & { readonly isRepeat: boolean }> = {
-      turn: turns.submit,
-      command: (command, call) =>
-        Effect.map(runs.launchOnce(command, call), (isNew) => ({ ...call.accepted, isRepeat: !isNew })),
-    };
+      const acknowledging: Ways<Accepted & { readonly isRepeat: boolean }> = {
+        turn: turns.submit,
+        command: (command, call) =>
+          Effect.map(runs.launchOnce(command, call), (isNew) => ({ ...call.accepted, isRepeat: !isNew })),
+      };
 
-    return {
-      send: (message) => route(message, waiting),
-      submit: (message) => route(message, acknowledging),
-      wait: Effect.fnUntraced(function* (runId) {
-        const here = runs.active.get(runId);
-        return here ? yield* here.result : ((yield* turns.wait(runId)) ?? (yield* runs.receipt(runId)));
-      }),
-      abort,
-      active,
-      commands,
-      onResult: (listener) => {
-        listeners.add(listener);
-        return () => void listeners.delete(listener);
-      },
-    };
-  }),
-);
+      return {
+        send: (message) => route(message, waiting),
+        submit: (message) => route(message, acknowledging),
+        wait: Effect.fnUntraced(function* (runId) {
+          const here = runs.active.get(runId);
+          return here ? yield* here.result : ((yield* turns.wait(runId)) ?? (yield* runs.receipt(runId)));
+        }),
+        abort,
+        active,
+        commands,
+        onResult: (listener) => {
+          listeners.add(listener);
+          return () => void listeners.delete(listener);
+        },
+      };
+    }),
+  );

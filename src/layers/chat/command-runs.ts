@@ -6,7 +6,6 @@ import * as FiberId from "effect/FiberId";
 import * as FiberSet from "effect/FiberSet";
 import * as Option from "effect/Option";
 import type * as Scope from "effect/Scope";
-import type { Command, CommandCall } from "../../domain/chat/command.js";
 import type { ChatResult } from "../../domain/chat/message.js";
 import type { ReplyPayload } from "../../domain/contract/values.js";
 import { isText } from "../../domain/data.js";
@@ -20,6 +19,7 @@ import { Activity } from "../../services/activity.js";
 import { Reporter } from "../../services/reporter.js";
 import { Storage } from "../../services/storage.js";
 import { Turns } from "../../services/turns.js";
+import type { Command, CommandCall } from "./command.js";
 
 const RECEIPTS = "chat/commands";
 const RECEIPT_TERM_MS = 24 * 60 * 60_000;
@@ -133,6 +133,8 @@ export const makeCommandRuns = (
       stopped: Effect.Effect<never, Problem>,
       onQueued: () => void,
     ) {
+      // The acknowledgement goes out first.
+      yield* Effect.yieldNow();
       const { payloads, followUp } = yield* Effect.raceFirst(command.run(call), stopped);
       if (followUp === undefined) return resultOf(command, call, payloads);
       const { runId } = call.accepted;

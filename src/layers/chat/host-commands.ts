@@ -1,13 +1,5 @@
 import * as Effect from "effect/Effect";
 import { approvalNotice, readAnswer } from "../../domain/chat/approvals.js";
-import {
-  AUTHORIZED,
-  type Command,
-  type CommandCall,
-  type CommandReply,
-  notAllowed,
-  saying,
-} from "../../domain/chat/command.js";
 import { type CommandInfo, channelOf } from "../../domain/chat/message.js";
 import { mayApprove } from "../../domain/chat/standing.js";
 import { copyData } from "../../domain/data.js";
@@ -20,6 +12,7 @@ import { InternalHooks } from "../../services/internal-hooks.js";
 import { SessionEnds } from "../../services/session-ends.js";
 import { SessionStore } from "../../services/session-store.js";
 import { Turns } from "../../services/turns.js";
+import { AUTHORIZED, type Command, type CommandCall, type CommandReply, notAllowed, saying } from "./command.js";
 
 export type HostCommandNeeds = Approvals | HostConfig | InternalHooks | SessionEnds | SessionStore | Turns;
 

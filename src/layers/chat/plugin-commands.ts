@@ -1,12 +1,5 @@
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
-import {
-  AUTHORIZED,
-  type Command,
-  type CommandCall,
-  type CommandReply,
-  notAllowed,
-} from "../../domain/chat/command.js";
 import { cleanArgs, matchCommand, servesChannel, type Typed } from "../../domain/chat/matching.js";
 import { type CommandInfo, channelOf } from "../../domain/chat/message.js";
 import type { PluginCommandContext, PluginCommandResult } from "../../domain/contract/commands.js";
@@ -25,6 +18,7 @@ import { Sessions } from "../../services/sessions.js";
 import { Telemetry } from "../../services/telemetry.js";
 import type { TurnRefusal } from "../../services/turns.js";
 import { callPlugin, Tenancy } from "../bridge/plugin-call.js";
+import { AUTHORIZED, type Command, type CommandCall, type CommandReply, notAllowed } from "./command.js";
 
 const TIMEOUT_MS = 300_000;
 
@@ -102,9 +96,14 @@ export const makePluginCommands: Effect.Effect<PluginCommands, never, PluginComm
 
   /** What went wrong is for the log: the sender may be a stranger. */
   const failed = ({ owner, names: [name] }: Registered, { message, location, stack }: Partial<Fault>): Problem => {
-    const problem = { code: "command_failed", message: message ?? "", location, fix: "Mend the command." } as const;
+    const problem = {
+      code: "chat_command_failed",
+      message: message ?? "",
+      location,
+      fix: "Mend the command.",
+    } as const;
     reporter.incident(about(owner, "error", problem, `registerCommand(${name})`), stack);
-    return { code: "command_failed", message: `The command /${name} failed.`, fix: "See the host's log." };
+    return { code: "chat_command_failed", message: `The command /${name} failed.`, fix: "See the host's log." };
   };
 
   const invoke = (found: Registered, call: CommandCall, sessionId: string, tenancy: Tenancy) => {

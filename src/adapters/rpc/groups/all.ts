@@ -1,5 +1,6 @@
 import type * as RpcGroup from "@effect/rpc/RpcGroup";
 import { ApprovalOperations } from "./approvals.js";
+import { ChatOperations } from "./chat.js";
 import { ConnectionOperations } from "./connection.js";
 import { GatewayOperations } from "./gateway.js";
 import { InstallOperations } from "./installs.js";
@@ -12,10 +13,11 @@ type Merged<Group> = RpcGroup.RpcGroup<RpcGroup.Rpcs<Group>>;
 export const HostOperations: Merged<
   | typeof GatewayOperations
   | typeof ToolOperations
+  | typeof ChatOperations
   | typeof PluginOperations
   | typeof ApprovalOperations
   | typeof InstallOperations
-> = GatewayOperations.merge(ToolOperations, PluginOperations, ApprovalOperations, InstallOperations);
+> = GatewayOperations.merge(ToolOperations, PluginOperations, ApprovalOperations, ChatOperations, InstallOperations);
 
 /** All that `/rpc` serves. */
 export const Operations: Merged<typeof HostOperations | typeof ConnectionOperations> =

@@ -3,6 +3,7 @@ import type { HostServices, Ports } from "../../../services/all.js";
 import type { HostOperations } from "../groups/all.js";
 import type { Handlers } from "../handler.js";
 import { approvalHandlers } from "./approvals.js";
+import { chatHandlers } from "./chat.js";
 import { gatewayHandlers } from "./gateway.js";
 import { installHandlers } from "./installs.js";
 import { pluginHandlers } from "./plugins.js";
@@ -13,6 +14,7 @@ export const hostHandlers: Effect.Effect<Handlers<typeof HostOperations>, never,
     return {
       ...(yield* gatewayHandlers),
       ...(yield* toolHandlers),
+      ...(yield* chatHandlers),
       ...(yield* pluginHandlers),
       ...(yield* approvalHandlers),
       ...(yield* installHandlers),

@@ -1,7 +1,7 @@
 export const chatCodes = {
-  command_refused: [
+  chat_command_refused: [
     "The sender may not give this chat command.",
     "See `commands.allowFrom`, `commands.ownerAllowFrom` and the connection's scopes.",
   ],
-  command_failed: ["A plugin's chat command threw, or did not answer in time.", "See the host's log."],
+  chat_command_failed: ["A plugin's chat command threw, or did not answer in time.", "See the host's log."],
 } as const;

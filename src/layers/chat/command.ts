@@ -1,10 +1,10 @@
 import type * as Effect from "effect/Effect";
-import type { ReplyPayload } from "../contract/values.js";
-import type { Problem } from "../diagnostics/diagnostic.js";
-import type { Accepted } from "../turns/turn.js";
-import type { Typed } from "./matching.js";
-import type { ChatMessage } from "./message.js";
-import type { Standing } from "./standing.js";
+import type { Typed } from "../../domain/chat/matching.js";
+import type { ChatMessage } from "../../domain/chat/message.js";
+import type { Standing } from "../../domain/chat/standing.js";
+import type { ReplyPayload } from "../../domain/contract/values.js";
+import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import type { Accepted } from "../../domain/turns/turn.js";
 
 export interface CommandCall extends Typed {
   readonly accepted: Accepted;
@@ -33,7 +33,7 @@ export const saying = (...texts: ReadonlyArray<string>): CommandReply => ({
 });
 
 export const notAllowed = ({ word }: Typed, needs: string): Problem => ({
-  code: "command_refused",
+  code: "chat_command_refused",
   message: `You may not use /${word}.`,
   fix: `It needs ${needs}.`,
 });

@@ -1,0 +1,111 @@
+import * as Effect from "effect/Effect";
+import * as Option from "effect/Option";
+import { imagesOf } from "../../../domain/chat/attachments.js";
+import type { ChatResult } from "../../../domain/chat/message.js";
+import { agentOutcomeOf, waitResultOf } from "../../../domain/chat/wire.js";
+import { isText } from "../../../domain/data.js";
+import { holdsScope } from "../../../domain/gateway/events.js";
+import type { Answer } from "../../../domain/gateway/methods.js";
+import { sessionFor, sessionForTurn } from "../../../domain/turns/request.js";
+import { Chat } from "../../../services/chat.js";
+import { HostConfig } from "../../../services/host-config.js";
+import { SessionStore } from "../../../services/session-store.js";
+import { Sessions } from "../../../services/sessions.js";
+import { Turns } from "../../../services/turns.js";
+import type { ChatOperations } from "../groups/chat.js";
+import type { Handlers } from "../handler.js";
+import { invalidRequest, missingScope } from "../refusals.js";
+import { readThinking, turnRefused } from "./turn-requests.js";
+
+const WAIT_MS = 30_000;
+
+export type AgentNeeds = Chat | HostConfig | Sessions | SessionStore | Turns;
+
+const lastAnswer = (result: ChatResult): Answer => {
+  const { error } = result;
+  const payload = agentOutcomeOf(result);
+  if (!error) return { ok: true, payload };
+  const details = { problem: { code: error.code, fix: error.fix } };
+  return { ok: false, payload, error: { code: "UNAVAILABLE", message: error.message, details } };
+};
+
+/** `agent` takes every message for the model's, as in OpenClaw. */
+export const agentHandlers: Effect.Effect<
+  Pick<Handlers<typeof ChatOperations>, "agent" | "agent.wait">,
+  never,
+  AgentNeeds
+> = Effect.gen(function* () {
+  const chat = yield* Chat;
+  const config = yield* HostConfig;
+  const sessions = yield* Sessions;
+  const store = yield* SessionStore;
+  const turns = yield* Turns;
+
+  /** An id that no session has names a new one. Only the first use of such an id, or a session's own, reads the list. */
+  const keyOfId = Effect.fnUntraced(function* (sessionId: string, agentId: string | undefined) {
+    const { sessionKey } = yield* sessionFor(config.roster, { agentId, sessionKey: `explicit:${sessionId}` });
+    if (yield* store.get(sessionKey)) return sessionKey;
+    return (yield* store.list()).find((entry) => entry.sessionId === sessionId)?.sessionKey ?? sessionKey;
+  });
+
+  const onResultOf = (runId: string, tell: (result: ChatResult) => void): (() => void) => {
+    const stop = chat.onResult((result) => {
+      if (result.runId !== runId) return;
+      stop();
+      tell(result);
+    });
+    return stop;
+  };
+
+  return {
+    agent: Effect.fnUntraced(function* (asked, { connect: { scopes } }, answerAgain) {
+      const { message, agentId, sessionId, label, timeout, idempotencyKey: runId } = asked;
+      const isAdmin = holdsScope(scopes, "operator.admin");
+      if ((asked.provider || asked.model) && !isAdmin) return yield* missingScope("operator.admin");
+      if (asked.provider && !asked.model) return yield* invalidRequest("provider needs a model.", "Give both.");
+      if (asked.deliver && !asked.bestEffortDeliver) {
+        return yield* invalidRequest("There is no channel to deliver the reply to.", "Leave out deliver.");
+      }
+      const request = {
+        message,
+        runId,
+        agentId,
+        sessionKey: asked.sessionKey || (sessionId && (yield* keyOfId(sessionId, agentId))),
+        model: [asked.provider, asked.model].filter(isText).join("/") || undefined,
+        thinking: yield* readThinking(asked.thinking),
+        images: yield* imagesOf(asked.attachments),
+        timeoutMs: timeout && timeout * 1000,
+        extraSystemPrompt: asked.extraSystemPrompt,
+        messageChannel: asked.channel,
+        agentAccountId: asked.accountId,
+        senderIsOwner: isAdmin,
+      };
+      if (label) yield* sessions.ensure(yield* sessionForTurn(config.roster, request), { label });
+
+      // Listening begins first, since a turn may end before its acceptance is told.
+      const stop = onResultOf(runId, (result) => answerAgain?.(lastAnswer(result)));
+      const { isRepeat, ...accepted } = yield* Effect.onError(turns.submit(request), () => Effect.sync(stop));
+      if (!isRepeat || turns.active().some((turn) => turn.runId === runId)) {
+        return { ...accepted, status: "accepted" as const };
+      }
+      stop();
+      const result = yield* turns.wait(runId);
+      return result ? agentOutcomeOf(result) : { ...accepted, status: "accepted" as const };
+    }, Effect.mapError(turnRefused)),
+
+    "agent.wait": ({ runId, timeoutMs = WAIT_MS }) => {
+      // The run may be one whose request is still on its way, over another connection.
+      const later = Effect.async<ChatResult>((resume) =>
+        Effect.sync(onResultOf(runId, (result) => resume(Effect.succeed(result)))),
+      );
+      const known = Effect.flatMap(chat.wait(runId), (result) => (result ? Effect.succeed(result) : Effect.never));
+      return Effect.raceFirst(later, known).pipe(
+        Effect.timeoutOption(Math.max(1, timeoutMs)),
+        Effect.mapBoth({
+          onFailure: turnRefused,
+          onSuccess: (found) => waitResultOf(runId, Option.getOrUndefined(found)),
+        }),
+      );
+    },
+  };
+});

@@ -1,0 +1,124 @@
+import * as Effect from "effect/Effect";
+import { imagesOf } from "../../../domain/chat/attachments.js";
+import { historyPage } from "../../../domain/chat/history.js";
+import { type ChatMessage, DIRECT_CHANNEL, type Sender } from "../../../domain/chat/message.js";
+import { standingOf } from "../../../domain/chat/standing.js";
+import { waitResultOf } from "../../../domain/chat/wire.js";
+import type { Session } from "../../../domain/config/agents.js";
+import type { Client } from "../../../domain/gateway/methods.js";
+import { sessionFor } from "../../../domain/turns/request.js";
+import { Chat } from "../../../services/chat.js";
+import { HostConfig } from "../../../services/host-config.js";
+import { Reporter } from "../../../services/reporter.js";
+import { SessionStore } from "../../../services/session-store.js";
+import { Turns } from "../../../services/turns.js";
+import type { ChatOperations } from "../groups/chat.js";
+import type { Handlers } from "../handler.js";
+import { invalidRequest } from "../refusals.js";
+import { type AgentNeeds, agentHandlers } from "./agent.js";
+import { readThinking, turnRefused } from "./turn-requests.js";
+
+const HISTORY = { limit: 200, maxChars: 100_000, maxBytes: 6 * 1024 * 1024 };
+
+/** A user interface's id names the program, and not the person at it. */
+const senderOf = ({ connect: { client, scopes } }: Client): Sender => ({
+  id: client.mode === "ui" || client.mode === "webchat" ? undefined : client.id,
+  scopes,
+});
+
+type Said = Pick<ChatMessage, "message" | "agentId" | "sessionKey" | "thinking" | "timeoutMs"> & {
+  readonly attachments?: ReadonlyArray<unknown>;
+  readonly idempotencyKey?: string;
+  readonly suppressCommandInterpretation?: boolean;
+};
+
+export const chatHandlers: Effect.Effect<Handlers<typeof ChatOperations>, never, AgentNeeds | Reporter> = Effect.gen(
+  function* () {
+    const chat = yield* Chat;
+    const config = yield* HostConfig;
+    const store = yield* SessionStore;
+    const turns = yield* Turns;
+    const { redact } = yield* Reporter;
+
+    const sessionOf = (asked: Partial<Session>) => sessionFor(config.roster, asked);
+
+    const send = Effect.fnUntraced(function* (said: Said, client: Client) {
+      const { message, agentId, sessionKey, timeoutMs, idempotencyKey } = said;
+      const sender = senderOf(client);
+      const request = {
+        message,
+        agentId,
+        sessionKey,
+        timeoutMs,
+        runId: idempotencyKey,
+        messageChannel: DIRECT_CHANNEL,
+        thinking: yield* readThinking(said.thinking),
+        images: yield* imagesOf(said.attachments),
+      };
+      const { runId, isRepeat } = yield* said.suppressCommandInterpretation
+        ? turns.submit({ ...request, senderIsOwner: standingOf(config.settings.commands, { sender }).isOwner })
+        : chat.submit({ ...request, sender });
+      if (!isRepeat) return { runId, status: "started" as const };
+      const isActive = chat.active().some((run) => run.runId === runId);
+      return { runId, status: isActive ? ("in_flight" as const) : waitResultOf(runId, yield* chat.wait(runId)).status };
+    }, Effect.mapError(turnRefused));
+
+    return {
+      ...(yield* agentHandlers),
+
+      "chat.send": send,
+
+      "sessions.send": Effect.fnUntraced(function* ({ key, ...said }, client) {
+        const { agentId, sessionKey } = yield* sessionOf({ agentId: said.agentId, sessionKey: key });
+        if (sessionKey !== `agent:${agentId}:main` && !(yield* Effect.mapError(store.get(sessionKey), turnRefused))) {
+          return yield* invalidRequest(`session not found: ${key}`, "Begin it with chat.send.");
+        }
+        return yield* send({ ...said, sessionKey }, client);
+      }),
+
+      "chat.abort": Effect.fnUntraced(function* ({ runId, ...asked }) {
+        const runIds = yield* chat.abort({ sessionKey: (yield* sessionOf(asked)).sessionKey, runId });
+        return { ok: true as const, aborted: runIds.length > 0, runIds };
+      }),
+
+      "sessions.abort": Effect.fnUntraced(function* ({ key, agentId, runId }) {
+        if (!key && !runId) return yield* invalidRequest("sessions.abort needs a key or a runId.", "Give one.");
+        const sessionKey = key && (yield* sessionOf({ agentId, sessionKey: key })).sessionKey;
+        const [abortedRunId = null] = yield* chat.abort({ sessionKey, runId });
+        return { ok: true, abortedRunId, status: abortedRunId ? "aborted" : "no-active-run" } as const;
+      }),
+
+      "chat.history": Effect.fnUntraced(function* ({ sessionKey, agentId, offset = 0, ...asked }) {
+        const { limit = HISTORY.limit, maxChars = HISTORY.maxChars, maxBytes = HISTORY.maxBytes } = asked;
+        const entry = yield* store.get((yield* sessionOf({ sessionKey, agentId })).sessionKey);
+        const totalMessages = entry?.messageCount ?? 0;
+        const end = totalMessages - offset;
+        const stored =
+          entry && end > 0 ? yield* store.messages({ ...entry, messageCount: end }, Math.max(0, end - limit)) : [];
+        const messages = historyPage(stored, { maxChars, maxBytes: Math.min(maxBytes, HISTORY.maxBytes) }, redact);
+        const hasMore = messages.length > 0 && messages.length < end;
+        return {
+          sessionKey,
+          ...(entry && { sessionId: entry.sessionId }),
+          ...(entry?.thinkingLevel && { thinkingLevel: entry.thinkingLevel }),
+          messages,
+          offset,
+          ...(hasMore && { nextOffset: offset + messages.length }),
+          hasMore,
+          totalMessages,
+        };
+      }, Effect.mapError(turnRefused)),
+
+      "commands.list": ({ provider }) =>
+        Effect.map(chat.commands(provider), (commands) => ({
+          commands: commands.map((command) => ({
+            ...command,
+            nativeName: command.name,
+            textAliases: [`/${command.name}`],
+            source: command.pluginId ? ("plugin" as const) : ("native" as const),
+            scope: "both" as const,
+          })),
+        })),
+    };
+  },
+);

@@ -1,0 +1,142 @@
+import * as Effect from "effect/Effect";
+import { isWorthSending } from "../../domain/chat/coalescing.js";
+import type { ChatResult } from "../../domain/chat/message.js";
+import { type ChatEvent, lastChatEvent, shownMessage } from "../../domain/chat/wire.js";
+import { mapStrings } from "../../domain/data.js";
+import type { GatewayEvent } from "../../domain/gateway/events.js";
+import { jsonCopy } from "../../domain/gateway/methods.js";
+import { type AgentEvent, endsRun } from "../../domain/turns/events.js";
+import { AgentEvents } from "../../services/agent-events.js";
+import { GatewayEvents } from "../../services/gateway-events.js";
+import { Reporter } from "../../services/reporter.js";
+
+/** The least time between two deltas of one answer. */
+const INTERVAL_MS = 50;
+
+/** Runs that are not the host's own may never end. Past this many, the oldest is forgotten. */
+const MAX_RUNS = 20_000;
+
+type Audience = Pick<GatewayEvent, "scope" | "caps">;
+
+const READERS: Audience = { scope: "operator.read" };
+const APPROVERS: Audience = { scope: "operator.approvals" };
+
+const AUDIENCES = new Map<string, Audience>([
+  ["tool", { ...READERS, caps: ["tool-events"] }],
+  ["approval", APPROVERS],
+]);
+
+/** A model's answer or reasoning, as far as it has come and as far as it has been sent. */
+interface Stream {
+  latest: AgentEvent;
+  sentLength: number;
+  /** Set while it must not be sent again. */
+  isResting: boolean;
+}
+
+interface RunState {
+  seq: number;
+  hasSpoken: boolean;
+  stream?: Stream;
+}
+
+const isDelta = ({ stream, data }: AgentEvent): boolean =>
+  (stream === "assistant" || stream === "thinking") && typeof data.text === "string" && typeof data.delta === "string";
+
+export type RelayNeeds = AgentEvents | GatewayEvents | Reporter;
+
+/** Tells a gateway's clients of runs, in `agent` and `chat` events. It gives the way to tell of a run's result. */
+export const makeRelay: Effect.Effect<(result: ChatResult) => void, never, RelayNeeds> = Effect.gen(function* () {
+  const clients = yield* GatewayEvents;
+  const { redact } = yield* Reporter;
+  const clock = yield* Effect.clock;
+  const runs = new Map<string, RunState>();
+
+  const tellChat = (payload: ChatEvent, audience = READERS): void =>
+    clients.publish({ event: "chat", payload, ...audience });
+
+  const flush = (run: RunState): void => {
+    const { stream } = run;
+    if (!stream || stream.sentLength >= stream.latest.data.text.length) return;
+    const { runId, sessionKey, agentId, seq, ts, data } = stream.latest;
+    const delta: string = data.text.slice(stream.sentLength);
+    const replace = run.hasSpoken && stream.sentLength === 0;
+    stream.sentLength = data.text.length;
+    clients.publish({ event: "agent", payload: { ...stream.latest, data: { text: data.text, delta } }, ...READERS });
+    if (stream.latest.stream !== "assistant") return;
+    run.hasSpoken = true;
+    const message = shownMessage(data.text, ts);
+    tellChat({
+      runId,
+      sessionKey,
+      agentId,
+      seq,
+      state: "delta",
+      deltaText: delta,
+      message,
+      ...(replace && { replace }),
+    });
+  };
+
+  const offer = (run: RunState, stream: Stream): void => {
+    const isDue = !stream.isResting && isWorthSending(stream.sentLength, stream.latest.data.text.length);
+    if (run.stream !== stream || !isDue) return;
+    flush(run);
+    stream.isResting = true;
+    const wake = Effect.sync(() => {
+      stream.isResting = false;
+      offer(run, stream);
+    });
+    Effect.runFork(Effect.withClock(Effect.delay(wake, INTERVAL_MS), clock));
+  };
+
+  const onDelta = (run: RunState, event: AgentEvent): void => {
+    const isNew = run.stream?.latest.stream !== event.stream || event.data.text.length === event.data.delta.length;
+    if (isNew) flush(run);
+    if (isNew || !run.stream) {
+      run.stream = { latest: event, sentLength: event.data.text.length - event.data.delta.length, isResting: false };
+    }
+    run.stream.latest = event;
+    offer(run, run.stream);
+  };
+
+  /** A tool may give anything, and a client must not be cut off for it. */
+  const shown = ({ data }: AgentEvent): unknown => {
+    try {
+      return mapStrings(jsonCopy(data), redact);
+    } catch {
+      return { phase: data.phase, name: data.name, toolCallId: data.toolCallId, isError: data.isError };
+    }
+  };
+
+  const onOther = (run: RunState, event: AgentEvent): void => {
+    flush(run);
+    const audience = AUDIENCES.get(event.stream) ?? READERS;
+    if (!clients.hasAudience(audience)) return;
+    clients.publish({ event: "agent", payload: { ...event, data: shown(event) }, ...audience });
+    const { sessionKey, agentId, ts, data } = event;
+    if (event.stream !== "approval" || typeof data.approvalId !== "string") return;
+    // A message of its own, for clients that show only the chat.
+    const message = shownMessage(String(data.text), ts);
+    tellChat({ runId: data.approvalId, sessionKey, agentId, seq: 1, state: "final", message }, APPROVERS);
+  };
+
+  (yield* AgentEvents).subscribe((event) => {
+    const known = runs.get(event.runId);
+    if (!known && !clients.hasAudience(READERS) && !clients.hasAudience(APPROVERS)) return;
+    const run = known ?? { seq: 0, hasSpoken: false };
+    runs.set(event.runId, run);
+    if (runs.size > MAX_RUNS) runs.delete(runs.keys().next().value ?? "");
+    run.seq = event.seq;
+    if (isDelta(event)) onDelta(run, event);
+    else onOther(run, event);
+    if (endsRun(event)) run.stream = undefined;
+  });
+
+  return (result) => {
+    const seq = runs.get(result.runId)?.seq ?? 1;
+    runs.delete(result.runId);
+    if (!clients.hasAudience(READERS)) return;
+    tellChat(lastChatEvent({ ...result, error: mapStrings(result.error, redact) }, seq));
+  };
+});
