@@ -86,6 +86,21 @@ const [BACKEND, OLLAMA] = [18080, 11434];
 
 const asked = (path: string, words: string) => ({ path, body: expect.stringContaining(words) });
 
+it("Mem0 puts what it remembers into a turn's prompt", async () => {
+  const answer = { choices: [{ index: 0, message: { role: "assistant", content: "Oolong." }, finish_reason: "stop" }] };
+  const mocks = {
+    [BACKEND]: {
+      "/v1/ping/": { status: "ok", org_id: "org", project_id: "project" },
+      "/v3/memories/search/": { results: [{ id: "m1", memory: "Drinks oolong", score: 0.9 }] },
+      "/model/chat/completions": answer,
+    },
+  };
+  const turn = { by: "turn", message: "Which tea do I like best?", modelUrl: `http://127.0.0.1:${BACKEND}/model` };
+  const { result, requests } = await visitInSandbox(plugins.mem0, { ...turn, mocks });
+  expect(result.text).toBe("Oolong.");
+  expect(requests).toContainEqual(asked("/model/chat/completions", "Drinks oolong"));
+});
+
 describe.each(Object.entries(entrances))("called from %s", (_name, call) => {
   it("camofox_list_tabs gives the browser's tabs", async () => {
     const tabs = [{ tabId: "tab-one" }, { tabId: "tab-two" }];

@@ -50,6 +50,13 @@ const entrances = {
     return withHost({ tools }, async (host) => ({ result: await host.tools.invoke(tool, args) }));
   },
 
+  /** One turn, with the mock at `modelUrl` as the model. */
+  turn: ({ message, modelUrl }) => {
+    const config = JSON.parse(readFileSync(process.env.CHELA_CONFIG_PATH, "utf8"));
+    config.models = { providers: { mock: { api: "openai-completions", baseUrl: modelUrl, models: [{ id: "m" }] } } };
+    return withHost({ config }, async (host) => ({ result: await host.chat.send(message, { model: "mock/m" }) }));
+  },
+
   cli: ({ argv }) => promisify(execFile)(process.execPath, [bin, ...argv]),
 
   http: async ({ tool, args }) => {
