@@ -7,7 +7,7 @@ export class GatewayEvents extends Context.Tag("chela/GatewayEvents")<
   {
     readonly publish: (event: GatewayEvent) => void;
     /** Whether any client would hear such an event. */
-    readonly hasAudience: (audience: Pick<GatewayEvent, "scope" | "caps">) => boolean;
+    readonly hasAudience: (audience: Pick<GatewayEvent, "scope" | "caps" | "connIds">) => boolean;
     /** Gives the way to unsubscribe. */
     readonly subscribe: (subscriber: Subscriber) => () => void;
   }

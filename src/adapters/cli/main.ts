@@ -8,6 +8,7 @@ import { addGatewayCommands } from "./commands/gateway.js";
 import { addInstallCommands } from "./commands/installs.js";
 import { addMaintenanceCommands } from "./commands/maintenance.js";
 import { addPluginsCommands } from "./commands/plugins.js";
+import { addSessionsCommands } from "./commands/sessions.js";
 import { addToolsCommands } from "./commands/tools.js";
 import { complain, fail } from "./failure.js";
 import type { Invocation } from "./invocation.js";
@@ -22,6 +23,7 @@ const hostProgram = (invocation: Invocation): Command => {
   addPluginsCommands(program, invocation);
   addToolsCommands(program, invocation);
   addGatewayCommands(program, invocation);
+  addSessionsCommands(program, invocation);
   addInstallCommands(program, invocation);
   addClientCommands(program, invocation);
   addApprovalsCommands(program, invocation);

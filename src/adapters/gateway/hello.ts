@@ -16,6 +16,8 @@ const EVENTS = [
   "shutdown",
   "gateway.suspension",
   "plugins.changed",
+  "sessions.changed",
+  "sessions.catalog.host",
   "plugin.approval.requested",
   "plugin.approval.resolved",
 ];

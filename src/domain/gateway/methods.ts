@@ -8,6 +8,8 @@ export const HOST_METHODS = (
   "tools.invoke plugin.approval.request plugin.approval.list plugin.approval.resolve plugin.approval.waitDecision " +
   "plugins.list plugins.inspect plugins.install plugins.update plugins.uninstall plugins.setEnabled plugins.refresh " +
   "plugins.sessionAction plugins.uiDescriptors plugins.reload sessions.list sessions.pluginPatch sessions.catalog.list " +
+  "sessions.subscribe sessions.describe sessions.get sessions.resolve sessions.preview sessions.create " +
+  "sessions.patch sessions.reset sessions.delete sessions.compact " +
   "sessions.catalog.read sessions.catalog.continue sessions.catalog.archive session.discussion.info " +
   "session.discussion.open cron.add cron.list cron.get cron.remove cron.run cron.update cron.status cron.runs " +
   "environments.list environments.status environments.create environments.destroy node.invoke node.invoke.result " +

@@ -5,6 +5,8 @@ import { ConnectionOperations } from "./connection.js";
 import { GatewayOperations } from "./gateway.js";
 import { InstallOperations } from "./installs.js";
 import { PluginOperations } from "./plugins.js";
+import { SessionPluginOperations } from "./session-plugins.js";
+import { SessionOperations } from "./sessions.js";
 import { ToolOperations } from "./tools.js";
 
 type Merged<Group> = RpcGroup.RpcGroup<RpcGroup.Rpcs<Group>>;
@@ -15,9 +17,19 @@ export const HostOperations: Merged<
   | typeof ToolOperations
   | typeof ChatOperations
   | typeof PluginOperations
+  | typeof SessionOperations
+  | typeof SessionPluginOperations
   | typeof ApprovalOperations
   | typeof InstallOperations
-> = GatewayOperations.merge(ToolOperations, PluginOperations, ApprovalOperations, ChatOperations, InstallOperations);
+> = GatewayOperations.merge(
+  ToolOperations,
+  PluginOperations,
+  SessionOperations,
+  SessionPluginOperations,
+  ApprovalOperations,
+  ChatOperations,
+  InstallOperations,
+);
 
 /** All that `/rpc` serves. */
 export const Operations: Merged<typeof HostOperations | typeof ConnectionOperations> =

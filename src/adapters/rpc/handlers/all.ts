@@ -7,6 +7,7 @@ import { chatHandlers } from "./chat.js";
 import { gatewayHandlers } from "./gateway.js";
 import { installHandlers } from "./installs.js";
 import { pluginHandlers } from "./plugins.js";
+import { sessionHandlers } from "./sessions/all.js";
 import { toolHandlers } from "./tools.js";
 
 export const hostHandlers: Effect.Effect<Handlers<typeof HostOperations>, never, HostServices | Ports> = Effect.gen(
@@ -16,6 +17,7 @@ export const hostHandlers: Effect.Effect<Handlers<typeof HostOperations>, never,
       ...(yield* toolHandlers),
       ...(yield* chatHandlers),
       ...(yield* pluginHandlers),
+      ...(yield* sessionHandlers),
       ...(yield* approvalHandlers),
       ...(yield* installHandlers),
     };

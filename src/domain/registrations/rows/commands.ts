@@ -29,9 +29,8 @@ const RESERVED_COMMANDS = (
 ).split(" ");
 
 /** The CLI's own. */
-export const HOST_COMMANDS = "agent chat plugins tools gateway health approvals doctor migrate security help".split(
-  " ",
-);
+export const HOST_COMMANDS =
+  "agent chat plugins tools gateway sessions health approvals doctor migrate security help".split(" ");
 
 const SURFACES = ["openclaw_main", "pi_main", "codex_app_server", "cli_backend", "acp_backend", "subagent"];
 

@@ -1,0 +1,86 @@
+import * as Effect from "effect/Effect";
+import { about } from "../../../../domain/diagnostics/diagnostic.js";
+import { labelOf } from "../../../../domain/registrations/judge.js";
+import { registered } from "../../../../domain/registrations/registry.js";
+import type { SessionEntry } from "../../../../domain/sessions/entry.js";
+import { type Extension, projection } from "../../../../domain/sessions/extensions.js";
+import { previewOf, rowOf, type SessionRow } from "../../../../domain/sessions/rows.js";
+import { sessionFor } from "../../../../domain/turns/request.js";
+import { HostConfig } from "../../../../services/host-config.js";
+import { Models } from "../../../../services/models.js";
+import { Plugins } from "../../../../services/plugins.js";
+import { Reporter } from "../../../../services/reporter.js";
+import { SessionStore } from "../../../../services/session-store.js";
+import { Turns } from "../../../../services/turns.js";
+
+/** How far into a transcript a row looks for a message with text. */
+const GLANCE = 8;
+
+interface Extras {
+  readonly includeLastMessage?: boolean | undefined;
+  readonly includeDerivedTitles?: boolean | undefined;
+}
+
+/** What the handlers of `sessions.*` share: how a session is named, and how it is shown. */
+export const makeViews = Effect.gen(function* () {
+  const config = yield* HostConfig;
+  const models = yield* Models;
+  const plugins = yield* Plugins;
+  const reporter = yield* Reporter;
+  const store = yield* SessionStore;
+  const turns = yield* Turns;
+
+  const extensions = (): ReadonlyArray<Extension> => registered(plugins.current().registry, "registerSessionExtension");
+
+  /** It is logged once, since a list would repeat it for every row. */
+  const faultIn =
+    ({ owner, method, names }: Extension) =>
+    (thrown: unknown): void => {
+      const { message, location } = owner.explain(thrown);
+      const problem = { message: `project() failed: ${message}`, fix: "Make it return JSON at once.", location };
+      reporter.report(about(owner, "warn", { code: "hook_failed", ...problem }, labelOf(method, names)));
+    };
+
+  const row = (entry: SessionEntry): SessionRow => {
+    const pluginExtensions = extensions().flatMap((extension) => {
+      const value = projection(extension, entry, faultIn(extension));
+      return value === undefined ? [] : [{ pluginId: extension.owner.id, namespace: extension.names[0] ?? "", value }];
+    });
+    const activeRunIds = turns
+      .active()
+      .flatMap(({ sessionKey, runId }) => (sessionKey === entry.sessionKey ? runId : []));
+    return {
+      ...rowOf(entry),
+      hasActiveRun: activeRunIds.length > 0,
+      activeRunIds,
+      ...(pluginExtensions.length > 0 && { pluginExtensions }),
+    };
+  };
+
+  const lastMessages = (entry: SessionEntry, count: number) =>
+    store.messages(entry, Math.max(0, entry.messageCount - count));
+
+  const rowWith = Effect.fnUntraced(function* (entry: SessionEntry, extras: Extras) {
+    const opening = { ...entry, messageCount: Math.min(entry.messageCount, GLANCE) };
+    const first = extras.includeDerivedTitles ? previewOf(yield* store.messages(opening), 60) : [];
+    const last = extras.includeLastMessage ? previewOf(yield* lastMessages(entry, GLANCE), 240).at(-1) : undefined;
+    const derivedTitle =
+      extras.includeDerivedTitles && (entry.label ?? first.find(({ role }) => role === "user")?.text);
+    return { ...row(entry), ...(derivedTitle && { derivedTitle }), ...(last && { lastMessagePreview: last.text }) };
+  });
+
+  return {
+    extensions,
+    faultIn,
+    row,
+    rowWith,
+    lastMessages,
+    /** For a session that may have to be made, whose agent must therefore be in the config. */
+    named: (sessionKey: string, agentId: string | undefined) => sessionFor(config.roster, { sessionKey, agentId }),
+    /** The model that the next turn would ask, if there is one. */
+    modelOf: (entry: Pick<SessionEntry, "agentId" | "providerOverride" | "modelOverride">) =>
+      models
+        .resolve({ agentId: entry.agentId, provider: entry.providerOverride, model: entry.modelOverride })
+        .pipe(Effect.match({ onFailure: () => undefined, onSuccess: ([first]) => first })),
+  };
+});

@@ -1,0 +1,26 @@
+import { boundedJsonIssue } from "../bounded-json.js";
+import type { JsonValue } from "../contract/values.js";
+import { getIn } from "../data.js";
+import { all, either, object, optional, type Shape, string, text, where } from "../shape.js";
+
+export type ActionResult =
+  | { readonly ok: true; readonly result?: JsonValue; readonly reply?: JsonValue; readonly continueAgent?: boolean }
+  | { readonly ok: false; readonly error: string; readonly code?: string; readonly details?: JsonValue };
+
+const flag = optional(where((value) => typeof value === "boolean", "must be true or false"));
+const json = optional(boundedJsonIssue);
+
+const only = (members: Readonly<Record<string, Shape>>): Shape =>
+  all(object(members), (value) => {
+    const excess = Object.keys(value as object).find((key) => !Object.hasOwn(members, key));
+    return excess === undefined ? undefined : { path: [excess], message: "is not allowed" };
+  });
+
+/** What a session action's handler may give. */
+export const actionResultShape: Shape = optional(
+  either(
+    (value) => getIn(value, ["ok"]) === false,
+    only({ ok: flag, error: text, code: optional(string), details: json }),
+    only({ ok: flag, result: json, reply: json, continueAgent: flag }),
+  ),
+);

@@ -1,0 +1,86 @@
+import type { Message } from "../contract/messages.js";
+import type { AgentMessage, JsonValue } from "../contract/values.js";
+import { getIn, sameData } from "../data.js";
+import { textOf } from "../turns/messages.js";
+import type { SessionEntry } from "./entry.js";
+
+export interface ProjectedExtension {
+  readonly pluginId: string;
+  readonly namespace: string;
+  readonly value: JsonValue;
+}
+
+type Shown = "agentId" | "sessionId" | "createdAt" | "updatedAt" | "messageCount" | "label" | "spawnedBy";
+type Use = "modelProvider" | "model" | "thinkingLevel" | "inputTokens" | "outputTokens" | "totalTokens";
+
+/** What a client sees of a session. Its model is the one that was chosen for it, or else the one that last answered. */
+export interface SessionRow extends Pick<SessionEntry, Shown | Use> {
+  readonly key: string;
+  readonly kind: "direct";
+  readonly isMain: boolean;
+  readonly displayName?: string;
+  readonly compactionCount: number;
+  readonly hasActiveRun?: boolean;
+  readonly activeRunIds?: ReadonlyArray<string>;
+  readonly pluginExtensions?: ReadonlyArray<ProjectedExtension>;
+  readonly derivedTitle?: string;
+  readonly lastMessagePreview?: string;
+}
+
+export const isMain = ({ agentId, sessionKey }: Pick<SessionEntry, "agentId" | "sessionKey">): boolean =>
+  sessionKey === `agent:${agentId}:main`;
+
+export const rowOf = (entry: SessionEntry): SessionRow => {
+  const { agentId, sessionId, createdAt, updatedAt, messageCount, label, spawnedBy, thinkingLevel } = entry;
+  const { inputTokens, outputTokens, totalTokens } = entry;
+  const known = {
+    label,
+    displayName: label,
+    spawnedBy,
+    modelProvider: entry.modelOverride ? entry.providerOverride : entry.modelProvider,
+    model: entry.modelOverride ?? entry.model,
+    thinkingLevel,
+    inputTokens,
+    outputTokens,
+    totalTokens,
+  };
+  return {
+    key: entry.sessionKey,
+    kind: "direct",
+    agentId,
+    sessionId,
+    isMain: isMain(entry),
+    createdAt,
+    updatedAt,
+    messageCount,
+    compactionCount: entry.compaction?.count ?? 0,
+    ...Object.fromEntries(Object.entries(known).filter(([, value]) => value !== undefined)),
+  };
+};
+
+export interface PreviewItem {
+  readonly role: string;
+  readonly text: string;
+}
+
+/** The messages that have any text, each cut to `maxChars`. */
+export const previewOf = (messages: ReadonlyArray<AgentMessage>, maxChars: number): ReadonlyArray<PreviewItem> =>
+  messages.flatMap((message) => {
+    const hasContent = typeof message.content === "string" || Array.isArray(message.content);
+    const whole = hasContent ? textOf(message as Pick<Message, "content">).trim() : "";
+    const text = whole.length > maxChars ? `${whole.slice(0, maxChars - 1).toWellFormed()}…` : whole;
+    return text ? [{ role: message.role === "toolResult" ? "tool" : String(message.role), text }] : [];
+  });
+
+export type ChangeReason = "create" | "delete" | "reset" | "compact" | "message" | "plugin-patch" | "patch";
+
+/** Nothing for a change that no client can see. */
+export const reasonFor = (before?: SessionEntry, after?: SessionEntry): ChangeReason | undefined => {
+  if (!before || !after) return before ? "delete" : "create";
+  const differs = (field: keyof SessionEntry): boolean => !sameData(getIn(before, [field]), getIn(after, [field]));
+  if (differs("sessionId")) return "reset";
+  if (differs("compaction")) return "compact";
+  if (differs("messageCount")) return "message";
+  if (differs("pluginExtensions")) return "plugin-patch";
+  return sameData(rowOf(before), rowOf(after)) ? undefined : "patch";
+};
