@@ -1,6 +1,6 @@
 /** Builds `dist/`. Given a folder, it builds a copy of the package there for the tests, and leaves types unchecked. */
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { build, type Plugin } from "esbuild";
@@ -40,7 +40,7 @@ const requireBuiltins: Plugin = {
 // The CLI: a bundle, since reading Effect's modules one by one takes longer than all the rest of a start.
 // It stays at the depth of the source, so that paths from `import.meta.url` hold.
 const bin = join(dist, "adapters", "bin");
-await build({
+const { metafile } = await build({
   entryPoints: [join(root, "src", "adapters", "bin", "chela.ts")],
   outdir: bin,
   bundle: true,
@@ -56,5 +56,15 @@ await build({
   },
   plugins: [requireBuiltins],
   logLevel: "warning",
+  metafile: true,
 });
+// A namespace that is used as a value keeps all of its module, and with `effect/Schema` that slows every start.
+const bundled = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.entries(inputs));
+if (bundled.some(([file, { bytesInOutput }]) => file.includes("/fast-check/") && bytesInOutput > 10_000)) {
+  throw new Error(
+    "The CLI's bundle has all of effect/Schema. Write Schema.name, and do not destructure the namespace.",
+  );
+}
+// Node reads the nearest package.json for each chunk, and the package's own is long.
+writeFileSync(join(bin, "package.json"), '{ "type": "module" }\n');
 chmodSync(join(bin, "chela.js"), 0o755);

@@ -6,7 +6,7 @@ import type { AgentMessage } from "../../../domain/contract/values.js";
 import { Strings, wholeNumber } from "../../../domain/decode.js";
 import { operation, shaped } from "../operation.js";
 
-const { optional } = Schema;
+const optional = Schema.optional;
 const Name = Schema.NonEmptyString;
 const text = optional(Schema.String);
 const flag = optional(Schema.Boolean);

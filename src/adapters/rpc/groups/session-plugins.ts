@@ -7,7 +7,7 @@ import type { ActionResult } from "../../../domain/sessions/action-result.js";
 import { operation, shaped } from "../operation.js";
 import { Name } from "./sessions.js";
 
-const { optional } = Schema;
+const optional = Schema.optional;
 
 const agentId = optional(Schema.String);
 const ok = Schema.Literal(true);

@@ -6,7 +6,7 @@ import type { SessionEntry } from "../../../domain/sessions/entry.js";
 import type { PreviewItem, SessionRow } from "../../../domain/sessions/rows.js";
 import { operation, shaped } from "../operation.js";
 
-const { optional } = Schema;
+const optional = Schema.optional;
 
 export const Name = Schema.String.pipe(Schema.maxLength(512), Schema.pattern(/\S/, { message: () => "is blank" }));
 
