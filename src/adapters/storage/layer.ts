@@ -1,8 +1,16 @@
+import { join } from "node:path";
 import type * as Layer from "effect/Layer";
 import type { Storage } from "../../services/storage.js";
-import type { ConfigOptions } from "../config/environment.js";
+import { type ConfigOptions, resolveStateDir } from "../config/environment.js";
 import { memoryStorage } from "./memory.js";
+import { sqliteStorage } from "./sqlite/layer.js";
 
-export type StorageOptions = ConfigOptions;
+export interface StorageOptions extends ConfigOptions {
+  /** Where sessions, jobs and plugins' state are kept: by default in a file in the state folder, or else until the host closes. */
+  readonly storage?: "sqlite" | "memory";
+}
 
-export const storageLayer = (_options: StorageOptions): Layer.Layer<Storage> => memoryStorage();
+export const STORE_FILE = "chela.sqlite";
+
+export const storageLayer = (options: StorageOptions): Layer.Layer<Storage> =>
+  options.storage === "memory" ? memoryStorage() : sqliteStorage(join(resolveStateDir(options), STORE_FILE));

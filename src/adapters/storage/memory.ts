@@ -1,78 +1,60 @@
-import * as Effect from "effect/Effect";
-import * as Layer from "effect/Layer";
-import { type Query, StorageError, type Stored, type Write } from "../../domain/storage/records.js";
-import { Storage } from "../../services/storage.js";
+import type * as Layer from "effect/Layer";
+import type { Stored } from "../../domain/storage/records.js";
+import { claimLost, conditionsHold, type EncodedWrite } from "../../domain/storage/rules.js";
+import type { Storage } from "../../services/storage.js";
+import { MemorySpace, type Row } from "./memory-space.js";
+import { type Engine, synchronousStorage } from "./synchronous.js";
 
-/** Values are kept as text, so that nothing is shared with a caller and only JSON survives. */
-type Space = Map<string, Stored<string>>;
+const SWEEP_EVERY_MS = 60_000;
 
-const byKey = (a: Stored, b: Stored): number => Buffer.compare(Buffer.from(a.key), Buffer.from(b.key));
-
-const select = (records: ReadonlyArray<Stored<string>>, query: Query): ReadonlyArray<Stored<string>> => {
-  const { keyPrefix = "", minRank = -Infinity, maxRank = Infinity, offset = 0, limit = Infinity } = query;
-  const sorted = records
-    .filter(({ key, rank }) => key.startsWith(keyPrefix) && rank >= minRank && rank <= maxRank)
-    .sort((a, b) => (query.orderBy === "rank" && a.rank - b.rank) || byKey(a, b));
-  return (query.descending ? sorted.reverse() : sorted).slice(offset, offset + limit);
-};
+const decode = (row: Row): Stored => ({ ...row, value: JSON.parse(row.value) });
 
 /** A store that lasts as long as the process. The hosts that are given the same layer share it. */
 export const memoryStorage = (): Layer.Layer<Storage> => {
-  const spaces = new Map<string, Space>();
-  const claims = new Map<string, string>();
+  const spaces = new Map<string, MemorySpace>();
+  const claims = new Map<string, { readonly token: string; readonly holder: Engine }>();
   let revision = 0;
+  let nextSweep = 0;
 
-  return Layer.effect(
-    Storage,
-    Effect.map(Effect.clock, (clock) => {
-      const isLive = (record: Stored | undefined): record is Stored<string> =>
-        record !== undefined && (record.expiresAtMs ?? Infinity) > clock.unsafeCurrentTimeMillis();
-      const find = (space: string, key: string) => [spaces.get(space)?.get(key)].find(isLive);
-      const all = (space: string) => [...(spaces.get(space)?.values() ?? [])].filter(isLive);
-      const read = (record: Stored<string>): Stored => ({ ...record, value: JSON.parse(record.value) });
-      const holds = (write: Write): boolean =>
-        write.op === "clear" ||
-        write.ifRevision === undefined ||
-        write.ifRevision === (find(write.space, write.key)?.revision ?? null);
-      const prepare = (write: Write): (() => unknown) => {
-        if (write.op === "clear") return () => spaces.delete(write.space);
-        if (write.op === "delete") return () => spaces.get(write.space)?.delete(write.key);
-        const { space, key, rank = 0, expiresAtMs } = write;
-        const record = {
-          key,
-          value: JSON.stringify(write.value),
-          rank,
-          ...(expiresAtMs !== undefined && { expiresAtMs }),
-        };
-        return () => spaces.set(space, (spaces.get(space) ?? new Map()).set(key, { ...record, revision: ++revision }));
-      };
+  const live = (space: string, now: number): MemorySpace | undefined => spaces.get(space)?.sweep(now);
+  const apply = (write: EncodedWrite): void => {
+    if (write.op === "clear") return void spaces.delete(write.space);
+    if (write.op === "delete") return void spaces.get(write.space)?.delete(write.key);
+    const { key, value, rank, expiresAtMs } = write;
+    const space = spaces.get(write.space) ?? new MemorySpace();
+    spaces.set(write.space, space);
+    space.put({ key, value, rank, revision: ++revision, ...(expiresAtMs !== undefined && { expiresAtMs }) });
+  };
+  const sweep = (now: number): void => {
+    nextSweep = now + SWEEP_EVERY_MS;
+    for (const [name, space] of spaces) if (space.sweep(now).size === 0) spaces.delete(name);
+  };
 
-      return {
-        isSynchronous: true,
-        get: (space, key) => Effect.sync(() => [find(space, key) ?? []].flat().map(read)[0]),
-        list: (space, query = {}) => Effect.sync(() => select(all(space), query).map(read)),
-        count: (space) => Effect.sync(() => all(space).length),
-        commit: (writes, under) =>
-          Effect.suspend(() => {
-            if (under && claims.get(under.name) !== under.token) {
-              const message = `This host no longer holds ${under.name}, so its write was refused.`;
-              return new StorageError({ code: "storage_claim_lost", message, fix: "Try again." });
-            }
-            if (!writes.every(holds)) return Effect.succeed(false);
-            for (const apply of writes.map(prepare)) apply();
-            return Effect.succeed(true);
-          }),
-        claim: (name) =>
-          Effect.acquireRelease(
-            Effect.sync(() => {
-              if (claims.has(name)) return undefined;
-              const token = crypto.randomUUID();
-              claims.set(name, token);
-              return { name, token };
-            }),
-            (claim) => Effect.sync(() => claim && claims.delete(name)),
-          ),
-      };
-    }),
-  );
+  return synchronousStorage(() => {
+    const engine: Engine = {
+      get: (space, key, now) => {
+        const row = live(space, now)?.get(key);
+        return row && decode(row);
+      },
+      list: (space, query, now) => live(space, now)?.select(query).map(decode) ?? [],
+      count: (space, now) => live(space, now)?.size ?? 0,
+      commit: (writes, under, now) => {
+        if (under && claims.get(under.name)?.token !== under.token) throw claimLost(under);
+        if (!conditionsHold(writes, (space, key) => live(space, now)?.get(key)?.revision)) return false;
+        for (const write of writes) apply(write);
+        if (now >= nextSweep) sweep(now);
+        return true;
+      },
+      claim: ({ name, token }) => {
+        if (claims.has(name)) return false;
+        claims.set(name, { token, holder: engine });
+        return true;
+      },
+      release: ({ name }) => void claims.delete(name),
+      close: () => {
+        for (const [name, { holder }] of claims) if (holder === engine) claims.delete(name);
+      },
+    };
+    return engine;
+  });
 };

@@ -1,0 +1,62 @@
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { type Claim, type Query, StorageError, type Stored } from "../../domain/storage/records.js";
+import { checkName, type EncodedWrite, encodeWrite, storeClosed } from "../../domain/storage/rules.js";
+import { Storage } from "../../services/storage.js";
+
+/** A store whose calls never wait. They throw `StorageError`, and are given only names that are valid Unicode. */
+export interface Engine {
+  readonly get: (space: string, key: string, now: number) => Stored | undefined;
+  readonly list: (space: string, query: Query, now: number) => ReadonlyArray<Stored>;
+  readonly count: (space: string, now: number) => number;
+  readonly commit: (writes: ReadonlyArray<EncodedWrite>, under: Claim | undefined, now: number) => boolean;
+  readonly claim: (claim: Claim) => boolean;
+  /** Neither of these throws. */
+  readonly release: (claim: Claim) => void;
+  readonly close: () => void;
+}
+
+/** The storage port over an engine, which is made anew for each host. */
+export const synchronousStorage = (makeEngine: () => Engine): Layer.Layer<Storage> =>
+  Layer.scoped(
+    Storage,
+    Effect.gen(function* () {
+      const clock = yield* Effect.clock;
+      const engine = makeEngine();
+      let isClosed = false;
+      yield* Effect.addFinalizer(() =>
+        Effect.sync(() => {
+          isClosed = true;
+          engine.close();
+        }),
+      );
+
+      const attempt = <A>(call: (now: number) => A): Effect.Effect<A, StorageError> =>
+        Effect.suspend(() => {
+          try {
+            return isClosed ? Effect.fail(storeClosed()) : Effect.succeed(call(clock.unsafeCurrentTimeMillis()));
+          } catch (error) {
+            return error instanceof StorageError ? Effect.fail(error) : Effect.die(error);
+          }
+        });
+      const canExist = (space: string, key = ""): boolean => space.isWellFormed() && key.isWellFormed();
+
+      return {
+        isSynchronous: true,
+        get: (space, key) => attempt((now) => (canExist(space, key) ? engine.get(space, key, now) : undefined)),
+        list: (space, query = {}) =>
+          attempt((now) => (canExist(space, query.keyPrefix) ? engine.list(space, query, now) : [])),
+        count: (space) => attempt((now) => (canExist(space) ? engine.count(space, now) : 0)),
+        commit: (writes, under) => attempt((now) => engine.commit(writes.map(encodeWrite), under, now)),
+        claim: (name) =>
+          Effect.acquireRelease(
+            attempt(() => {
+              checkName(name);
+              const claim: Claim = { name, token: crypto.randomUUID() };
+              return engine.claim(claim) ? claim : undefined;
+            }),
+            (claim) => Effect.sync(() => claim && !isClosed && engine.release(claim)),
+          ),
+      };
+    }),
+  );
