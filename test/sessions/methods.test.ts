@@ -1,0 +1,105 @@
+import { expect, it } from "vitest";
+import { Storage } from "../../src/services/storage.js";
+import { connect } from "../protocol/support.js";
+import { bench, KEY } from "./support.js";
+
+it("lists in pages, the latest first, and reads no more than the page", async () => {
+  const { ask, pass, service } = await bench();
+  for (const key of ["a", "b", "agent:ops:c"]) {
+    await pass(60_000);
+    await ask("sessions.create", { key, label: `Label ${key}` });
+  }
+  const keys = async (params: object) => (await ask("sessions.list", params)).sessions.map(({ key }) => key.at(-1));
+  expect(await keys({ limit: 2, offset: 2 })).toEqual(["a", "s"]);
+  expect(await keys({ agentId: "ops" })).toEqual(["c"]);
+  expect(await keys({ search: "LABEL B" })).toEqual(["b"]);
+  expect(await keys({ activeMinutes: 1 })).toEqual(["c", "b"]);
+
+  const storage = service(Storage);
+  const [list, limits] = [storage.list, [] as unknown[]];
+  storage.list = (space, query) => {
+    if (space === "sessions") limits.push(query.limit);
+    return list.call(storage, space, query);
+  };
+  expect(await ask("sessions.list", { limit: 3 })).toMatchObject({
+    count: 3,
+    totalCount: 4,
+    nextOffset: 3,
+    hasMore: true,
+    defaults: { modelProvider: "mock", model: "m1" },
+  });
+  expect(limits).toEqual([3]);
+});
+
+it("describes, resolves and previews a session", async () => {
+  const { ask, turn } = await bench();
+  const { sessionId } = await turn("q".repeat(30));
+  await ask("sessions.patch", { key: KEY, label: "Mine" });
+  expect((await ask("sessions.describe", { key: "s", includeLastMessage: true })).session).toMatchObject({
+    key: KEY,
+    messageCount: 2,
+    model: "m1",
+    lastMessagePreview: "ok",
+  });
+  for (const by of [{ key: "s" }, { sessionId }, { label: "Mine" }]) {
+    expect(await ask("sessions.resolve", by)).toEqual({ ok: true, key: KEY, agentId: "main" });
+  }
+  expect(await ask("sessions.resolve", { label: "No", allowMissing: true })).toEqual({ ok: false });
+  expect((await ask("sessions.resolve", {})).code).toBe("INVALID_REQUEST");
+  expect((await ask("sessions.preview", { keys: [KEY, "no"], maxChars: 20 })).previews).toMatchObject([
+    { status: "ok", items: [{ role: "user", text: `${"q".repeat(19)}…` }, { text: "ok" }] },
+    { status: "missing" },
+  ]);
+  expect((await ask("sessions.get", { key: KEY, limit: 1 })).messages).toMatchObject([{ role: "assistant" }]);
+});
+
+it("patches a session's choices, tells plugins, and refuses bad ones without making a session", async () => {
+  const patches: any[] = [];
+  const { ask, turn, model } = await bench(
+    (api) => api.registerHook("session:patch", ({ context }) => void patches.push(context.patch), { name: "p" }),
+    { config: { hooks: { internal: { enabled: true } } } },
+  );
+  const patch = { key: KEY, label: "Mine", model: "mock/m2", thinkingLevel: "low" };
+  expect((await ask("sessions.patch", patch)).resolved).toEqual({ modelProvider: "mock", model: "m2" });
+  await turn();
+  await ask("sessions.patch", { key: KEY, model: null });
+  await turn();
+  expect(model.requests.map((request) => request.model)).toEqual(["m2", "m1"]);
+  expect(patches[0]).toEqual(patch);
+  for (const bad of [{ label: "Mine" }, { model: "nowhere/x" }, { thinkingLevel: "deep" }, { label: " " }]) {
+    expect((await ask("sessions.patch", { key: "new", ...bad })).code).toBe("INVALID_REQUEST");
+  }
+  expect((await ask("sessions.list")).totalCount).toBe(1);
+});
+
+it("compacts a session that has messages", async () => {
+  const { ask, turn } = await bench();
+  expect(await ask("sessions.compact", { key: KEY })).toMatchObject({ compacted: false });
+  await turn();
+  expect(await ask("sessions.compact", { key: KEY })).toMatchObject({ ok: true, compacted: true });
+  expect((await ask("sessions.describe", { key: KEY })).session.compactionCount).toBe(1);
+});
+
+it("tells subscribers, and nobody else, of each change", async () => {
+  const host = await bench();
+  const { ask, client, turn } = host;
+  const other = await connect(host);
+  expect(await ask("sessions.subscribe")).toEqual({ subscribed: true });
+  await ask("sessions.create", { key: "x" });
+  await ask("sessions.patch", { key: "x", label: "X" });
+  await turn("hi", { sessionKey: "x" });
+  await ask("sessions.reset", { key: "x" });
+  await ask("sessions.delete", { key: "x" });
+  await other.call("health");
+  const reasons = ({ frames }) =>
+    frames.flatMap(({ event, payload }) => (event === "sessions.changed" ? payload.reason : []));
+  expect(reasons(client)).toEqual(["create", "patch", "message", "message", "reset", "delete"]);
+  expect(reasons(other)).toEqual([]);
+});
+
+it("lets a writer neither reset, delete, compact nor set a plugin's state", async () => {
+  const { call } = await connect(await bench(), { scopes: ["operator.write"] });
+  for (const method of ["reset", "delete", "compact", "pluginPatch"]) {
+    expect((await call(`sessions.${method}`, { key: KEY })).error.message).toBe("missing scope: operator.admin");
+  }
+});
