@@ -259,6 +259,26 @@ describe("runtime.agent.session", () => {
     expect(await session.patchSessionEntry({ sessionKey: "absent", update })).toBeNull();
   });
 
+  it("creates a session once, and takes it back if its set-up fails", async () => {
+    const { session } = (await bench()).api.runtime.agent;
+    const broken = new Error("broken");
+    await expect(session.createSessionEntry({ key: "n", afterCreate: () => Promise.reject(broken) })).rejects.toBe(
+      broken,
+    );
+    const pluginExtensions = { lab: { phase: "ready" } };
+    const made = await session.createSessionEntry({ key: "n", label: "N", afterCreate: () => ({ pluginExtensions }) });
+    expect(made).toMatchObject({ key: "agent:main:n", entry: { label: "N", pluginExtensions } });
+    await expect(session.createSessionEntry({ key: "n" })).rejects.toMatchObject({ code: "session_conflict" });
+  });
+
+  it("aborts admitted work when its session is reset", async () => {
+    const { api, ask } = await bench();
+    const work = (signal) => new Promise((resolve) => signal.addEventListener("abort", () => resolve("aborted")));
+    const working = api.runtime.agent.session.runWithWorkAdmission({ sessionKey: "s" }, work);
+    await ask("sessions.reset", { key: KEY });
+    expect(await working).toBe("aborted");
+  });
+
   it("upserts whole entries, and lists them by agent", async () => {
     const { session } = (await bench()).api.runtime.agent;
     await session.upsertSessionEntry({ agentId: "ops", sessionKey: "n", entry: { label: "A", extra: 1 } });

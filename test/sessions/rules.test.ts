@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { edited, editsIn } from "../../src/domain/sessions/edits.js";
 import { newEntry } from "../../src/domain/sessions/entry.js";
 import { extensionState, withExtension, withoutExtensions } from "../../src/domain/sessions/extensions.js";
-import { staleness } from "../../src/domain/sessions/staleness.js";
+import { staleness } from "../../src/layers/sessions/staleness.js";
 import { fc } from "../support/property.js";
 
 const HOUR = 3_600_000;

@@ -59,6 +59,7 @@ export const inventory: Readonly<Record<string, SubpathStatus>> = {
   "secret-input": "public",
   "secure-random-runtime": "private",
   "session-catalog": "public",
+  "session-discussion": "public",
   "ssrf-runtime": "public",
   "state-paths": "public",
   "string-coerce-runtime": "public",

@@ -44,7 +44,29 @@ export type SessionEntryPatch = Address & {
   assertCommitAllowed?: () => void;
 };
 
+export interface CreatedSession {
+  key: string;
+  agentId: string;
+  sessionId: string;
+  entry: RuntimeSessionEntry;
+}
+
 export interface AgentSessionRuntime {
+  /** It rejects if the key has a session. If `afterCreate` fails, the session is deleted again. */
+  createSessionEntry(
+    params: Open<{
+      key: string;
+      agentId?: string;
+      label?: string;
+      initialEntry?: Open;
+      afterCreate?(created: CreatedSession): Awaitable<{ pluginExtensions?: Open } | void>;
+    }>,
+  ): Promise<CreatedSession>;
+  /** Runs `work` as a request, which drains wait for. Its signal aborts if this host resets or deletes the session. */
+  runWithWorkAdmission<A>(
+    params: Address & { signal?: AbortSignal },
+    work: (signal: AbortSignal) => Awaitable<A>,
+  ): Promise<A>;
   resolveStorePath(store?: string, options?: Open<{ agentId?: string; cfg?: OpenClawConfig }>): string;
   getSessionEntry(params: Address): RuntimeSessionEntry | undefined;
   listSessionEntries(params?: Open<{ agentId?: string }>): { sessionKey: string; entry: RuntimeSessionEntry }[];

@@ -19,7 +19,7 @@ const LATE: Problem = {
   fix: "Make the call inside register(), and await what comes before it.",
 };
 
-const NOT_LIVE = "This load of the plugin is not serving.";
+const NOT_LIVE = "this load of the plugin is not serving";
 const NOT_GRANTED = "Refused: the config does not let this plugin change the prompt.";
 
 interface ApiParts {
@@ -80,7 +80,7 @@ export const buildApi = (
       const live = RUNTIME_PASSES.includes(pass) ? actionsFor(owner) : undefined;
       const action = live?.[name] as Member | undefined;
       if (action) return action(...args);
-      return live && inactive ? refused(inactiveProblem(inactive)) : (refuse as Member)(NOT_LIVE, ...args);
+      return refused(inactiveProblem(inactive ?? NOT_LIVE));
     };
 
   const api: Record<string, unknown> = { ...fields, lifecycle: misses.watch(disposal.forPlugin(), "api.lifecycle") };

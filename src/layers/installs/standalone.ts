@@ -18,6 +18,7 @@ import { RegistrationModes } from "../../services/registration-modes.js";
 import { Reporter } from "../../services/reporter.js";
 import { SetupPass } from "../../services/setup-pass.js";
 import { runHandlers } from "../bridge/handler-loop.js";
+import { type ForgetNeeds, makeForgetPlugin } from "../sessions/forget-plugin.js";
 import type { Needs } from "./change.js";
 import { makeInstalls } from "./installs.js";
 
@@ -30,7 +31,7 @@ const wouldBeAsked = (plugin: CatalogEntry): boolean =>
  */
 export const standaloneInstallsLayer = (
   onLoaded: (snapshot: Snapshot, reporter: Reporter["Type"]) => void,
-): Layer.Layer<Installs, never, Needs | Activity | RegistrationModes | SetupPass> =>
+): Layer.Layer<Installs, never, Needs | Activity | ForgetNeeds | RegistrationModes | SetupPass> =>
   Layer.scoped(
     Installs,
     Effect.gen(function* () {
@@ -40,6 +41,7 @@ export const standaloneInstallsLayer = (
       const modes = yield* RegistrationModes;
       const reporter = yield* Reporter;
       const setup = yield* SetupPass;
+      const forgetPlugin = yield* makeForgetPlugin;
       const scope = yield* Effect.scope;
 
       const loaded = yield* Effect.cached(
@@ -62,7 +64,7 @@ export const standaloneInstallsLayer = (
         }),
       ];
 
-      return yield* makeInstalls(({ event, context }, progress) =>
+      const installs = yield* makeInstalls(({ event, context }, progress) =>
         Effect.gen(function* () {
           const snapshot = yield* loaded;
           const missing = requiredAndMissing(snapshot);
@@ -84,5 +86,12 @@ export const standaloneInstallsLayer = (
           return yield* runHandlers(hooks.before_install, handlers, event, context, services);
         }),
       );
+
+      // A running host does this as it reloads.
+      const setEnabled: Installs["Type"]["setEnabled"] = (ids, enabled, options) =>
+        Effect.tap(installs.setEnabled(ids, enabled, options), (changes) =>
+          Effect.forEach(enabled ? [] : changes, ({ plugin }) => forgetPlugin(plugin.id)),
+        );
+      return { ...installs, setEnabled };
     }),
   );

@@ -83,7 +83,8 @@ export const makeGenerationOpener: Effect.Effect<
       let actions: Partial<ActionApi> | undefined;
       let hasEnded = false;
       const onEnd = (release: () => void) => {
-        releases.add(release);
+        if (hasEnded) release();
+        else releases.add(release);
         return () => void releases.delete(release);
       };
       const user = { id, source: plugin.source, generation, launch, explain, plugin, warn, onEnd };

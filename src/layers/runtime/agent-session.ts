@@ -12,10 +12,13 @@ import { newEntry, type SessionEntry } from "../../domain/sessions/entry.js";
 import { storedKey } from "../../domain/sessions/keys.js";
 import { func, object, optional, type Shape, string, text } from "../../domain/shape.js";
 import { sessionFor } from "../../domain/turns/request.js";
+import { Activity } from "../../services/activity.js";
 import { Environment } from "../../services/environment.js";
 import { HostConfig } from "../../services/host-config.js";
 import { RunningHost } from "../../services/running-host.js";
+import { SessionEnds } from "../../services/session-ends.js";
 import { SessionStore } from "../../services/session-store.js";
+import { Sessions } from "../../services/sessions.js";
 import { plainError } from "../bridge/plugin-call.js";
 
 const MAX_ATTEMPTS = 1_000;
@@ -38,10 +41,11 @@ const shown = (entry: SessionEntry): RuntimeSessionEntry => ({ ...copyData(entry
 
 /** `api.runtime.agent.session`. It is the same for every plugin. */
 export const makeAgentSessionRuntime = Effect.gen(function* () {
+  const activity = yield* Activity;
   const config = yield* HostConfig;
   const environment = yield* Environment;
   const store = yield* SessionStore;
-  const { run, callSync } = yield* RunningHost;
+  const { run, call, callSync } = yield* RunningHost;
   const clock = yield* Effect.clock;
 
   const agentOf = (agentId: string | undefined): string | undefined =>
@@ -65,13 +69,13 @@ export const makeAgentSessionRuntime = Effect.gen(function* () {
       const answer = await params.update(shown(seen), { existingEntry: stored && shown(stored) });
       if (!isRecord(answer)) return stored ? shown(stored) : null;
       const edits = checkedEdits(seen, answer, params.replaceEntry === true);
-      const activity = !params.preserveActivity && { updatedAt: clock.unsafeCurrentTimeMillis() };
+      const touched = !params.preserveActivity && { updatedAt: clock.unsafeCurrentTimeMillis() };
       let applies = false;
       const written = store.update(session.sessionKey, (current) => {
         applies = current ? stillApply(edits, seen, current) : !stored;
         if (!applies) return undefined;
         params.assertCommitAllowed?.();
-        return { entry: { ...edited(current ?? seen, edits), ...activity } };
+        return { entry: { ...edited(current ?? seen, edits), ...touched } };
       });
       const entry = await run(written);
       if (entry && applies) return shown(entry);
@@ -83,7 +87,49 @@ export const makeAgentSessionRuntime = Effect.gen(function* () {
     });
   };
 
+  const create: AgentSessionRuntime["createSessionEntry"] = async (params) => {
+    const shape = object({
+      key: text,
+      agentId: optional(string),
+      initialEntry: optional(object()),
+      afterCreate: optional(func),
+    });
+    refuse(shape(params), "params");
+    const { key: given, agentId, label, initialEntry } = params;
+    const session = Either.getOrThrowWith(sessionFor(config.roster, { sessionKey: given, agentId }), plainError);
+    const { sessionKey: key } = session;
+    const sessionId = crypto.randomUUID();
+    const initial = { ...checkedEdits(newEntry(session, sessionId, 0), { label, ...initialEntry }, false), sessionId };
+    const entry = await call(Effect.flatMap(Sessions, (sessions) => sessions.ensure(session, initial)));
+    if (entry.sessionId !== sessionId) {
+      throw plainError({ code: "session_conflict", message: `The session ${key} exists.`, fix: "Choose another key." });
+    }
+    const created = { key, agentId: session.agentId, sessionId, entry: shown(entry) };
+    try {
+      const { pluginExtensions } = (await params.afterCreate?.(copyData(created))) ?? {};
+      const final = pluginExtensions && (await patch({ sessionKey: key, update: () => ({ pluginExtensions }) }));
+      return { ...created, entry: final ?? created.entry };
+    } catch (thrown) {
+      await call(Effect.flatMap(SessionEnds, (ends) => ends.delete(key)));
+      throw thrown;
+    }
+  };
+
+  const admitted: AgentSessionRuntime["runWithWorkAdmission"] = async (params, work) => {
+    check(params);
+    const key = storedKey(config.roster, params.sessionKey, params.agentId);
+    const over = new AbortController();
+    const stopWatching = store.onChange(({ before, after }) => {
+      if (before?.sessionKey === key && before.sessionId !== after?.sessionId) over.abort();
+    });
+    const signal = params.signal ? AbortSignal.any([params.signal, over.signal]) : over.signal;
+    const working = Effect.promise(async (cut) => work(AbortSignal.any([signal, cut])));
+    return run(activity.admit(working)).finally(stopWatching);
+  };
+
   return {
+    createSessionEntry: create,
+    runWithWorkAdmission: admitted,
     resolveStorePath: (_store, options) =>
       environment.resolvePath(environment.stateDir, `agents/${agentOf(options?.agentId)}/sessions/sessions.json`),
     getSessionEntry: (params) => {

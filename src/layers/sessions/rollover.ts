@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect";
 import type { SessionEntry } from "../../domain/sessions/entry.js";
-import { staleness } from "../../domain/sessions/staleness.js";
 import type { Claim, StorageError } from "../../domain/storage/records.js";
 import { HostConfig } from "../../services/host-config.js";
 import { SessionStore } from "../../services/session-store.js";
 import { type EndingNeeds, makeEnding } from "./ending.js";
+import { staleness } from "./staleness.js";
 
 /** Applies `session.reset` as a user's message comes, and gives the entry to go on with. */
 export const makeRollover: Effect.Effect<

@@ -1,5 +1,5 @@
-import type { SessionEntry } from "./entry.js";
-import type { ResetPolicy } from "./settings.js";
+import type { SessionEntry } from "../../domain/sessions/entry.js";
+import type { ResetPolicy } from "../../domain/sessions/settings.js";
 
 const DEFAULT_HOUR = 4;
 
