@@ -1,7 +1,6 @@
 /** Why an accepted registration does nothing. Each completes "It is inactive: …". */
 export const inactive = {
   turns: "Chela does not run agent turns",
-  sessions: "Chela does not keep sessions",
   channels: "Chela does not connect channels",
   cron: "Chela has no scheduler",
   nodes: "Chela does not connect nodes",

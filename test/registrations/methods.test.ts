@@ -165,7 +165,9 @@ describe("the calls that act at once", () => {
       return { ...loaded, api: apis[0] };
     });
 
-  it.scoped.each(PASSES)("say that nothing was done, also after register, in %s", (pass) =>
+  const notLive = PASSES.filter((pass) => !["full", "discovery", "tool-discovery"].includes(pass));
+
+  it.scoped.each(notLive)("say that nothing was done, also after register, in %s", (pass) =>
     Effect.gen(function* () {
       const { api, coded } = yield* apiIn(pass);
       for (const [group, name, answer, isAsync] of actions as any) {
@@ -192,10 +194,14 @@ it.scoped("tells which registrations nothing uses, and says nothing of those tha
   Effect.gen(function* () {
     const served = [
       "on",
+      "registerAgentEventSubscription",
       "registerAgentToolResultMiddleware",
       "registerCli",
+      "registerCommand",
+      "registerControlUiDescriptor",
       "registerGatewayDiscoveryService",
       "registerGatewayMethod",
+      "registerHook",
       "registerHttpHandler",
       "registerHttpRoute",
       "registerMigrationProvider",
@@ -204,6 +210,11 @@ it.scoped("tells which registrations nothing uses, and says nothing of those tha
       "registerRuntimeLifecycle",
       "registerSecurityAuditCollector",
       "registerService",
+      "registerSessionAction",
+      "registerSessionCatalog",
+      "registerSessionExtension",
+      "registerSessionSchedulerJob",
+      "registerTextTransforms",
       "registerTool",
       "registerToolMetadata",
       "registerTrustedToolPolicy",
