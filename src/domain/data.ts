@@ -7,6 +7,15 @@ export const isRecord = (value: unknown): value is Record<string, unknown> =>
 
 export const isText = (value: unknown): value is string => typeof value === "string" && value.trim() !== "";
 
+/** Nothing for text that is not JSON. */
+export const fromJson = (text: string): unknown => {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+};
+
 /** Follows own properties only, so that a key such as `constructor` finds nothing. */
 export const getIn = (value: unknown, path: Path): unknown =>
   path.reduce<unknown>(

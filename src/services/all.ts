@@ -74,6 +74,7 @@ export type CatalogServices =
   | Injections
   | Inspector
   | LateRoutes
+  | Models
   | PluginCatalog
   | RegistrationModes
   | Reporter
@@ -93,7 +94,6 @@ export type HostServices =
   | Installs
   | InternalHooks
   | Lifecycle
-  | Models
   | PluginMethods
   | Plugins
   | PluginStatus

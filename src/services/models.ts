@@ -1,5 +1,6 @@
 import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
+import type { ProviderAuth } from "../domain/contract/llm.js";
 import type { AssistantMessage } from "../domain/contract/messages.js";
 import type { CallObserver, ModelChain, ModelChoice, ModelError, ModelRequest } from "../domain/models/model.js";
 
@@ -8,6 +9,8 @@ export class Models extends Context.Tag("chela/Models")<
   Models,
   {
     readonly resolve: (choice: ModelChoice) => Effect.Effect<ModelChain, ModelError>;
+    /** A provider's key, for a plugin that makes its own requests. */
+    readonly authOf: (provider: string) => Effect.Effect<ProviderAuth, ModelError>;
     /**
      * One whole answer, whose `stopReason` is `stop`, `length` or `toolUse`. Once `onDelta` has been given text, a failure
      * is final, so no text is ever told twice. Interrupting it aborts the request.

@@ -28,7 +28,7 @@ describe("routes", () => {
     const plain = { "content-type": "text/plain; charset=utf-8" };
     expect(await send("GET", "/tools/invoke")).toMatchObject({ status: 405, headers: { ...plain, allow: "POST" } });
     expect(await send("POST", "/health")).toMatchObject({ status: 405, headers: { allow: "GET, HEAD" } });
-    expect(await send("GET", "/v1/models", bearer(TOKEN))).toMatchObject({ status: 404, headers: plain });
+    expect(await send("GET", "/v2/models", bearer(TOKEN))).toMatchObject({ status: 404, headers: plain });
   });
 });
 

@@ -10,17 +10,18 @@ export const withJsonBody = (
   request: IncomingMessage,
   response: ServerResponse,
   use: (body: unknown) => void,
+  maxBytes = MAX_BODY_BYTES,
 ): void => {
   const chunks: Buffer[] = [];
   let size = 0;
   const tooLarge = (): void => {
     // The rest is read and dropped: a client that is cut off while it sends never sees the answer.
     request.removeAllListeners("data").removeAllListeners("end").resume();
-    send(response, refusal(413, "invalid_request_error", `The body is over the limit of ${MAX_BODY_BYTES} bytes.`));
+    send(response, refusal(413, "invalid_request_error", `The body is over the limit of ${maxBytes} bytes.`));
   };
   request.on("data", (chunk: Buffer) => {
     size += chunk.length;
-    if (size > MAX_BODY_BYTES) tooLarge();
+    if (size > maxBytes) tooLarge();
     else chunks.push(chunk);
   });
   request.on("end", () => {
@@ -35,5 +36,5 @@ export const withJsonBody = (
     }
     use(body);
   });
-  if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) tooLarge();
+  if (Number(request.headers["content-length"]) > maxBytes) tooLarge();
 };

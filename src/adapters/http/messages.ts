@@ -27,6 +27,13 @@ export class GatewayResponse<R extends IncomingMessage> extends ServerResponse<R
   }
 }
 
+const finite = new WeakSet<ServerResponse>();
+
+/** For an event stream that does end, and would look whole if a closing gateway ended it early. */
+export const markFinite = (response: ServerResponse): void => void finite.add(response);
+
 /** Such a response has no end to wait for. */
 export const isEventStream = (response: ServerResponse): boolean =>
-  response.headersSent && String(response.getHeader("content-type")).startsWith("text/event-stream");
+  response.headersSent &&
+  !finite.has(response) &&
+  String(response.getHeader("content-type")).startsWith("text/event-stream");

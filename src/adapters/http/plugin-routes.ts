@@ -9,6 +9,7 @@ import type { Reporter } from "../../services/reporter.js";
 import type { Telemetry } from "../../services/telemetry.js";
 import type { Endpoints, Gatekeeper } from "./endpoints.js";
 import { bearerOf } from "./gatekeeper.js";
+import { notFound } from "./openai/lazy-routes.js";
 import {
   RETRY_SOON,
   type Reply,
@@ -84,7 +85,7 @@ export const makePluginRoutes = (
         const ending = await dispatch(path, request, { upgrade: false, stream: response, offer });
         if (ending === "taken") return;
         // A service that is still starting may yet add the route.
-        const unclaimed = lifecycle.isStarted() ? statusReply(404) : statusReply(503, RETRY_SOON);
+        const unclaimed = lifecycle.isStarted() ? notFound(path) : statusReply(503, RETRY_SOON);
         sendInstead(response, ending === "unclaimed" ? unclaimed : ending);
       },
       upgrade: async (path, request, socket, head) => {

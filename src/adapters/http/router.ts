@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import { withoutQuery } from "../../domain/gateway/paths.js";
 import { type HostPath, isGuarded, isHostPath } from "../../domain/gateway/routes.js";
+import { isOpenAiPath } from "../../domain/openai/settings.js";
 import { messageOf, plainLine } from "../../domain/text.js";
 import type { HostServices, Ports } from "../../services/all.js";
 import { HostConfig } from "../../services/host-config.js";
@@ -12,6 +13,7 @@ import type { RequestHandler } from "./connections.js";
 import type { Gatekeeper } from "./endpoints.js";
 import { bearerOf } from "./gatekeeper.js";
 import { makeLazyEndpoints } from "./lazy-endpoints.js";
+import { makeLazyOpenAiRoutes } from "./openai/lazy-routes.js";
 import { makePluginRoutes } from "./plugin-routes.js";
 import { makeProbes } from "./probes.js";
 import { send, signInRefusal, statusReply } from "./replies.js";
@@ -33,6 +35,7 @@ export const makeRouter = (gatekeeper: Gatekeeper): Effect.Effect<Router, never,
     const endpoints = yield* makeLazyEndpoints(gatekeeper);
     const pluginRoutes = yield* makePluginRoutes(gatekeeper, endpoints);
     const { health, ready, startup } = yield* makeProbes(gatekeeper);
+    const openAiRoutes = yield* makeLazyOpenAiRoutes;
     const hostRoutes: Record<HostPath, readonly [methods: ReadonlyArray<string>, handle: RequestHandler]> = {
       "/health": [READ, health],
       "/healthz": [READ, health],
@@ -60,6 +63,14 @@ export const makeRouter = (gatekeeper: Gatekeeper): Effect.Effect<Router, never,
       if (signIn?.ok === false) send(response, signInRefusal(signIn));
       else handle(request, response);
     };
+    /** While these paths are off, a plugin may have them. */
+    const servesOpenAi = (path: string): boolean =>
+      config.settings.gateway?.http?.endpoints?.chatCompletions?.enabled === true && isOpenAiPath(path);
+    const serveOpenAi: RequestHandler = (request, response) => {
+      const signIn = gatekeeper.signIn(request, bearerOf(request));
+      if (signIn.ok) openAiRoutes(request, response);
+      else send(response, signInRefusal(signIn));
+    };
     /** The table is made of plugins' own objects, which they may have spoilt since they registered them. */
     const giveUp = ({ socket }: IncomingMessage, thrown: unknown): void => {
       const message = plainLine(`A request could not be routed: ${messageOf(thrown)}`);
@@ -72,6 +83,7 @@ export const makeRouter = (gatekeeper: Gatekeeper): Effect.Effect<Router, never,
         const path = withoutQuery(request.url ?? "");
         setSecurityHeaders(response);
         if (isHostPath(path)) serveHost(path, request, response);
+        else if (servesOpenAi(path)) serveOpenAi(request, response);
         else pluginRoutes.request(path, request, response).catch((thrown) => giveUp(request, thrown));
       },
       upgrade: (request, socket, head) => {

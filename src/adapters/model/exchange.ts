@@ -1,6 +1,6 @@
-import { request as httpRequest, type IncomingMessage } from "node:http";
+import { type ClientRequest, request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
-import { getIn } from "../../domain/data.js";
+import { fromJson, getIn } from "../../domain/data.js";
 import { type ApiCall, CallFailure } from "../../domain/models/call.js";
 import { messageOf } from "../../domain/text.js";
 import type { Dialect } from "./dialect.js";
@@ -20,13 +20,15 @@ const joined = async (chunks: AsyncIterable<Buffer>, enough = Number.POSITIVE_IN
   return Buffer.concat(kept).toString();
 };
 
-const holdsError = (json: string): boolean => {
-  try {
-    return Boolean(getIn(JSON.parse(json), ["error"]));
-  } catch {
-    return false;
-  }
-};
+/** `Response` would take the chunks as they are, but on Node 20 it then throws outside any promise when it is cancelled. */
+const streamOf = (chunks: AsyncIterator<Buffer>): ReadableStream<Uint8Array> =>
+  new ReadableStream({
+    pull: async (controller) => {
+      const { done, value } = await chunks.next();
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+  });
 
 /**
  * The HTTP of one call, offered to an SDK as its `fetch`. It is plain `node:http`, since `fetch` gives up after five
@@ -37,12 +39,12 @@ export class Exchange {
   failure: CallFailure | undefined;
   /** The answer of a server that did not stream it. The next `fetch` gives it, and sends nothing. */
   whole: string | undefined;
-  wasSent = false;
+  request: ClientRequest | undefined;
+  isAbandoned = false;
 
   constructor(
     private readonly call: ApiCall,
     private readonly dialect: Dialect,
-    private readonly signal: AbortSignal,
   ) {}
 
   readonly fetch: typeof fetch = async (_standIn, init) => {
@@ -64,12 +66,18 @@ export class Exchange {
     }
     if (opening === "{" || (opening === undefined && headers["content-type"]?.includes("json"))) {
       const detail = await joined(this.after(first, chunks));
-      if (holdsError(detail)) throw this.fail({ kind: "reported", headers, detail });
+      if (getIn(fromJson(detail), ["error"])) throw this.fail({ kind: "reported", headers, detail });
       this.whole = detail;
       throw new Error("The answer is not a stream.");
     }
-    return new Response(this.after(first, chunks));
+    return new Response(streamOf(this.after(first, chunks)));
   };
+
+  /** With no error given, since a socket whose answer has all come has nobody left to hear one. */
+  abandon(): void {
+    this.isAbandoned = true;
+    this.request?.destroy();
+  }
 
   private fail(what: ConstructorParameters<typeof CallFailure>[0]): CallFailure {
     this.failure ??= new CallFailure(what);
@@ -77,7 +85,8 @@ export class Exchange {
   }
 
   private send(sdkHeaders: Record<string, string>, sdkBody: string): Promise<IncomingMessage> {
-    const { call, dialect, signal } = this;
+    const { call, dialect } = this;
+    if (this.isAbandoned) throw new Error("The call has ended.");
     const { apiKey, headers: own } = call.credentials;
     const extra = call.route.params.extra_body;
     const body = Buffer.from(extra ? JSON.stringify({ ...JSON.parse(sdkBody), ...extra }) : sdkBody);
@@ -85,8 +94,8 @@ export class Exchange {
     const headers = { ...usual, ...(apiKey && dialect.authorize(apiKey, call)), ...own, "content-length": body.length };
     const url = new URL(call.route.model.baseUrl);
     url.pathname = dialect.path(url.pathname.replace(/\/+$/, ""));
-    const request = (url.protocol === "https:" ? httpsRequest : httpRequest)(url, { method: "POST", headers, signal });
-    this.wasSent = true;
+    const request = (url.protocol === "https:" ? httpsRequest : httpRequest)(url, { method: "POST", headers });
+    this.request = request;
     call.onBytes("sent", body.length);
     return new Promise((resolve, reject) => {
       request.on("response", resolve).end(body);

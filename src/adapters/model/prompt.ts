@@ -82,5 +82,6 @@ export const optionsOf = (call: ApiCall, dialect: Dialect): LanguageModelV3CallO
     })),
     maxOutputTokens: call.request.maxTokens,
     temperature: call.request.temperature,
+    responseFormat: call.request.json && { type: "json", ...(call.request.json as object) },
     topP: call.route.params.topP,
   });

@@ -12,6 +12,10 @@ type Finish = Pick<LanguageModelV3GenerateResult, "finishReason" | "usage">;
 
 const count = (tokens = 0): number => Math.max(0, tokens);
 
+/** An SDK may tell of a finish though the stream merely stopped. */
+const isMadeUp = ({ finishReason, usage }: Finish): boolean =>
+  finishReason.unified === "other" && finishReason.raw === undefined && usage.inputTokens.total === undefined;
+
 /** An SDK's own errors are about what it could not read. Any other value is what the provider sent. */
 const failureIn = (error: unknown): CallFailure =>
   error instanceof Error
@@ -41,7 +45,7 @@ export class Reading {
       const thoughtSignature = signature.find(isText);
       const call = { id: part.toolCallId, name: part.toolName, json: part.input };
       this.blocks.push({ type: "toolCall", ...call, ...(thoughtSignature && { thoughtSignature }) });
-    } else if (part.type === "finish") this.finish = part;
+    } else if (part.type === "finish") this.finish = isMadeUp(part) ? undefined : part;
     else if (part.type === "error") throw failureIn(part.error);
   }
 

@@ -26,7 +26,7 @@ const failureOf = (thrown: unknown, exchange: Exchange): CallFailure => {
   // An SDK throws an error that opens a stream as if it had been the response.
   const { responseBody, statusCode = 0 } = Object(thrown) as { responseBody?: string; statusCode?: number };
   if (responseBody && statusCode >= 400) return new CallFailure({ kind: "reported", detail: responseBody });
-  return new CallFailure({ kind: exchange.wasSent ? "broken" : "refused", detail: messageOf(thrown) });
+  return new CallFailure({ kind: exchange.request ? "broken" : "refused", detail: messageOf(thrown) });
 };
 
 /** Calls a provider of the AI SDK directly. Its core would add a loop, retries and warnings of its own. */
@@ -34,13 +34,11 @@ export const sdkApi =
   (dialect: Dialect): ModelApi =>
   (call) =>
     Effect.suspend(() => {
-      const controller = new AbortController();
-      const { signal } = controller;
-      const exchange = new Exchange(call, dialect, signal);
+      const exchange = new Exchange(call, dialect);
       // What the SDK still holds when the call ends is told to nobody.
-      const onDelta: ApiCall["onDelta"] = (kind, delta) => signal.aborted || call.onDelta(kind, delta);
+      const onDelta: ApiCall["onDelta"] = (kind, delta) => exchange.isAbandoned || call.onDelta(kind, delta);
       return Effect.tryPromise({
         try: () => converse({ ...call, onDelta }, dialect, exchange),
         catch: (thrown) => failureOf(thrown, exchange),
-      }).pipe(Effect.onError(() => Effect.sync(() => controller.abort())));
+      }).pipe(Effect.onError(() => Effect.sync(() => exchange.abandon())));
     });

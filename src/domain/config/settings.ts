@@ -3,7 +3,7 @@ import { commandSettings } from "../chat/settings.js";
 import { recordOf, Strings, section, wholeNumber } from "../decode.js";
 import { listenerSettings } from "../gateway/settings.js";
 import { installSettings } from "../installs/settings.js";
-import { modelSettings } from "../models/settings.js";
+import { agentModelSettings, LlmGrants, modelSettings } from "../models/settings.js";
 import { sessionSettings } from "../sessions/settings.js";
 import { auditSettings } from "../setup/settings.js";
 import { telemetrySettings } from "../telemetry/settings.js";
@@ -33,7 +33,7 @@ const agent = section({
   default: Schema.Boolean,
   workspace: Schema.String,
   agentDir: Schema.String,
-  model: Schema.Unknown,
+  ...agentModelSettings,
   tools: toolPolicy,
 });
 
@@ -92,6 +92,7 @@ export const PluginEntry = section({
   enabled: Schema.Boolean,
   required: Schema.Boolean,
   config: recordOf(Schema.Unknown),
+  llm: LlmGrants,
   hooks: section({
     allowPromptInjection: Schema.Boolean,
     allowConversationAccess: Schema.Boolean,

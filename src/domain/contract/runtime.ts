@@ -1,3 +1,4 @@
+import type { LlmRuntime, ModelAuthRuntime } from "./llm.js";
 import type { HttpRoute } from "./routes.js";
 import type { AgentSessionRuntime, EventsRuntime } from "./runtime-sessions.js";
 import type { SessionDiscussionProvider } from "./sessions.js";
@@ -53,6 +54,8 @@ export interface PluginRuntime {
     /** @deprecated Use `replaceConfigFile`. */
     writeConfigFile(config: OpenClawConfig): Promise<void>;
   };
+  llm: LlmRuntime;
+  modelAuth: ModelAuthRuntime;
   logging: {
     shouldLogVerbose(): boolean;
     getChildLogger(bindings?: Record<string, unknown>, options?: { level?: string }): Required<PluginLogger>;

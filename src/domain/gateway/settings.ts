@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema";
 import { Strings, section, wholeNumber } from "../decode.js";
+import { ChatCompletions } from "../openai/settings.js";
 
 const duration = wholeNumber(1, Number.MAX_SAFE_INTEGER);
 
@@ -35,6 +36,7 @@ export const listenerSettings = {
   allowRealIpFallback: Schema.Boolean,
   controlUi: section({ allowedOrigins: Strings, dangerouslyAllowHostHeaderOriginFallback: Schema.Boolean }),
   http: section({
+    endpoints: section({ chatCompletions: ChatCompletions }),
     securityHeaders: section({ strictTransportSecurity: Schema.Union(headerValue, Schema.Literal(false)) }),
   }),
 };

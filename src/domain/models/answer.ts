@@ -1,29 +1,20 @@
 import type { AssistantMessage, Message, TokenCounts, ToolCall, Usage } from "../contract/messages.js";
-import { isRecord, isText, nestsDeeperThan } from "../data.js";
+import { fromJson, isRecord, isText, nestsDeeperThan } from "../data.js";
+import { MAX_ARGUMENT_DEPTH } from "../tools/call.js";
 import { toolCallsOf } from "../turns/messages.js";
 import type { RawAnswer } from "./call.js";
 import type { Model } from "./model.js";
 
-const DEEPEST_ARGUMENTS = 128;
-
-const parsed = (json: string): unknown => {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
-};
-
 /** No arguments at all are `{}`, unless the answer was cut before they began. Some models encode them twice. */
 const argumentsOf = (json: string, wasCut: boolean): Pick<ToolCall, "arguments" | "unreadable"> => {
-  const once = json.trim() === "" && !wasCut ? {} : parsed(json);
-  const value = typeof once === "string" ? (parsed(once) ?? once) : once === null ? {} : once;
+  const once = json.trim() === "" && !wasCut ? {} : fromJson(json);
+  const value = typeof once === "string" ? (fromJson(once) ?? once) : once === null ? {} : once;
   const unreadable = (why: string) => ({ arguments: {}, unreadable: why });
   if (value === undefined) {
     return unreadable(wasCut ? "they were cut off at the limit of output tokens" : "they are not valid JSON");
   }
   if (!isRecord(value)) return unreadable("they are not a JSON object");
-  return nestsDeeperThan(value, DEEPEST_ARGUMENTS) ? unreadable("they are nested too deeply") : { arguments: value };
+  return nestsDeeperThan(value, MAX_ARGUMENT_DEPTH) ? unreadable("they are nested too deeply") : { arguments: value };
 };
 
 const usageOf = (tokens: TokenCounts, prices: TokenCounts): Usage => {

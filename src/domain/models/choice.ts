@@ -12,6 +12,14 @@ export interface ModelRef {
 
 export const refOf = ({ provider, id }: ModelRef): string => `${provider}/${id}`;
 
+/** An entry is `provider/model`, or ends in `/*`, or is `*`. */
+export const isAmong = (model: ModelRef, entries: ReadonlyArray<string>): boolean => {
+  const ref = refOf(model).toLowerCase();
+  return entries
+    .map((entry) => entry.trim().toLowerCase())
+    .some((entry) => entry === ref || (/(^|\/)\*$/.test(entry) && ref.startsWith(entry.slice(0, -1))));
+};
+
 /** A model's own id may have slashes. */
 const split = (ref: string): ModelRef | undefined => {
   const [, provider, id] = /^([^/]+)\/(.+)$/s.exec(ref.trim()) ?? [];
@@ -71,6 +79,14 @@ const agentsChain = (settings: Settings, agentId: string): Either.Either<Refs, M
     return [first, ...[...distinct.values()].slice(1)] as const;
   });
 
+/** The policy limits callers, and not the config's own choice of a model for compaction. */
+const isAllowed = (settings: Settings, { agentId, model }: ModelChoice, ref: ModelRef): boolean => {
+  const shared = settings.agents?.defaults;
+  const allow = rosterOf(settings).agents.get(agentId)?.modelPolicy?.allow ?? shared?.modelPolicy?.allow ?? [];
+  const spelt = allow.map((entry) => Either.match(named(settings, entry), { onLeft: () => entry, onRight: refOf }));
+  return allow.length === 0 || isAmong(ref, spelt) || (model !== undefined && model === shared?.compaction?.model);
+};
+
 /** Whoever asks for another model than the agent's gets that one or an error, and no fall-back. */
 export const chosenRefs = (settings: Settings, choice: ModelChoice): Either.Either<Refs, ModelError> => {
   const usual = agentsChain(settings, choice.agentId);
@@ -83,6 +99,10 @@ export const chosenRefs = (settings: Settings, choice: ModelChoice): Either.Eith
     const ref = provider
       ? { provider, id: given.startsWith(`${provider}/`) ? given.slice(provider.length + 1) : given }
       : yield* named(settings, given, chain?.[0].provider);
-    return chain && refOf(chain[0]) === refOf(ref) ? chain : ([ref] as const);
+    if (chain && refOf(chain[0]) === refOf(ref)) return chain;
+    if (isAllowed(settings, choice, ref)) return [ref] as const;
+    const message = `The agent ${choice.agentId} may not use ${refOf(ref)}.`;
+    const fix = "Choose another model, or add it to modelPolicy.allow.";
+    return yield* Either.left(new ModelError({ code: "model_not_allowed", message, fix }));
   });
 };

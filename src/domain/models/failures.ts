@@ -1,4 +1,4 @@
-import { formatPath, getIn, isText } from "../data.js";
+import { formatPath, fromJson, getIn, isText } from "../data.js";
 import { plainLine } from "../text.js";
 import type { CallFailure } from "./call.js";
 import { refOf } from "./choice.js";
@@ -63,16 +63,19 @@ const UNREPORTED = {
 export const codeOf = ({ kind, status, detail }: CallFailure): FailureCode =>
   kind === "reported" ? reportedCode(status, detail) : UNREPORTED[kind];
 
-const MESSAGE_PATHS = [["error", "message"], [0, "error", "message"], ["message"], ["error"], ["detail"]];
+const MESSAGE_PATHS = [
+  ["error", "message"],
+  [0, "error", "message"],
+  ["response", "error", "message"],
+  ["message"],
+  ["error"],
+  ["detail"],
+];
 
 /** The sentence in an error's body, without the JSON around it. */
 const gistOf = (detail: string): string => {
-  try {
-    const body: unknown = JSON.parse(detail);
-    return MESSAGE_PATHS.map((path) => getIn(body, path)).find(isText) ?? detail;
-  } catch {
-    return detail;
-  }
+  const body = fromJson(detail);
+  return MESSAGE_PATHS.map((path) => getIn(body, path)).find(isText) ?? detail;
 };
 
 const LONGEST_GIST = 500;

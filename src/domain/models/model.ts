@@ -44,6 +44,8 @@ export interface ModelRequest {
   readonly temperature?: number;
   /** `off`, `minimal`, `low`, `medium`, `high` or `xhigh`. */
   readonly thinking?: string;
+  /** The answer must be JSON. */
+  readonly json?: { readonly schema?: JsonSchemaObject };
 }
 
 /** How one request to a provider ended. */

@@ -9,7 +9,7 @@ export interface Provider extends ProviderConfig {
   /** Where it stands in the config, or would. */
   readonly path: Path;
   /** Where its key is looked for if it has no `apiKey`. */
-  readonly keyVariable?: string;
+  readonly keyVariable: string;
   /** It is at its vendor's own address, which takes no request without a key. */
   readonly isVendor: boolean;
 }
@@ -26,9 +26,9 @@ export interface Route {
 }
 
 /** The providers that need only a key. */
-const VENDORS: ReadonlyMap<string, { api: string; baseUrl: string; keyVariable: string }> = new Map([
-  ["openai", { api: "openai-responses", baseUrl: "https://api.openai.com/v1", keyVariable: "OPENAI_API_KEY" }],
-  ["anthropic", { api: "anthropic-messages", baseUrl: "https://api.anthropic.com", keyVariable: "ANTHROPIC_API_KEY" }],
+const VENDORS: ReadonlyMap<string, { api: string; baseUrl: string }> = new Map([
+  ["openai", { api: "openai-responses", baseUrl: "https://api.openai.com/v1" }],
+  ["anthropic", { api: "anthropic-messages", baseUrl: "https://api.anthropic.com" }],
 ]);
 
 const PROVIDERS = ["models", "providers"];
@@ -36,25 +36,29 @@ const PROVIDERS = ["models", "providers"];
 const configuredIds = (settings: Settings): ReadonlyArray<string> =>
   childrenOf(getIn(settings, PROVIDERS)).map(([key]) => String(key));
 
-export const providerIds = (settings: Settings): ReadonlyArray<string> => [
+const providerIds = (settings: Settings): ReadonlyArray<string> => [
   ...new Set([...configuredIds(settings).map((id) => id.toLowerCase()), ...VENDORS.keys()]),
 ];
 
+/** Plugins also ask for the keys of providers that the config lacks. Such a one has no `baseUrl`. */
 export const providerOf = (settings: Settings, name: string): Either.Either<Provider, ModelError> => {
   const id = name.trim().toLowerCase();
   const path = [...PROVIDERS, configuredIds(settings).find((key) => key.toLowerCase() === id) ?? id];
+  const keyVariable = `${id.toUpperCase().replace(/\W/g, "_")}_API_KEY`;
   const vendor = VENDORS.get(id);
-  return Either.flatMap(readAt(ProviderConfig, settings, path), (own) => {
-    if (!own && !vendor) {
-      const message = `There is no model provider "${id}". There are: ${providerIds(settings).join(", ")}.`;
-      const fix = `Name one of those, or add ${formatPath(path)} with its baseUrl and api.`;
-      return Either.left(new ModelError({ code: "model_unknown", message, fix }));
-    }
+  return Either.map(readAt(ProviderConfig, settings, path), (own) => {
     const baseUrl = own?.baseUrl || vendor?.baseUrl;
     const isVendor = vendor !== undefined && hostOf(baseUrl) === hostOf(vendor.baseUrl);
-    return Either.right({ ...vendor, ...own, id, path, baseUrl, isVendor });
+    return { ...vendor, ...own, id, path, baseUrl, keyVariable, isVendor };
   });
 };
+
+const unknown = ({ id, path }: Provider, known: ReadonlyArray<string>): ModelError =>
+  new ModelError({
+    code: "model_unknown",
+    message: `There is no model provider "${id}". There are: ${known.join(", ")}.`,
+    fix: `Name one of those, or add ${formatPath(path)} with its baseUrl and api.`,
+  });
 
 const hostOf = (url = ""): string | undefined =>
   /^https?:\/\//i.test(url) && URL.canParse(url) ? new URL(url).host : undefined;
@@ -63,6 +67,8 @@ const hostOf = (url = ""): string | undefined =>
 export const routeOf = (settings: Settings, providerId: string, id: string): Either.Either<Route, ModelError> =>
   Either.gen(function* () {
     const provider = yield* providerOf(settings, providerId);
+    const known = providerIds(settings);
+    if (!known.includes(provider.id)) return yield* Either.left(unknown(provider, known));
     const index = provider.models?.findIndex((listed) => getIn(listed, ["id"]) === id) ?? -1;
     const own = (yield* readAt(ModelConfig, settings, [...provider.path, "models", index])) ?? {};
     const entry = yield* readAt(ModelEntry, settings, ["agents", "defaults", "models", `${provider.id}/${id}`]);

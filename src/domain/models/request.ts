@@ -84,6 +84,7 @@ export const fittedRequest = (request: ModelRequest, route: Route): ModelRequest
     tools: compat.supportsTools === false || !request.tools?.length ? undefined : request.tools,
     maxTokens: maxTokens && Math.min(maxTokens, declared.maxTokens ?? maxTokens),
     temperature: compat.supportsTemperature === false ? undefined : (request.temperature ?? params.temperature),
+    json: request.json,
     thinking: model.reasoning ? THINKING_LEVELS.find((level) => level === request.thinking) : undefined,
   };
 };

@@ -1,4 +1,16 @@
 import * as Schema from "effect/Schema";
+import { Strings, section } from "../decode.js";
 
-/** Under `agents.defaults`. Like the `models` section, they are judged only when a model is wanted. */
-export const modelSettings = { model: Schema.Unknown, models: Schema.Unknown };
+/** An agent's keys. Like the `models` section, its `model` is judged only when a model is wanted. */
+export const agentModelSettings = { model: Schema.Unknown, modelPolicy: section({ allow: Strings }) };
+
+/** Under `agents.defaults`. */
+export const modelSettings = { ...agentModelSettings, models: Schema.Unknown };
+
+/** `plugins.entries.<id>.llm`. */
+export const LlmGrants = section({
+  allowModelOverride: Schema.Boolean,
+  allowAgentIdOverride: Schema.Boolean,
+  allowedModels: Strings,
+  allowedCompletionModels: Strings,
+});

@@ -10,7 +10,7 @@ import type { ApiCall } from "../../domain/models/call.js";
 import { chosenRefs, type ModelRef, refOf } from "../../domain/models/choice.js";
 import { errorOf } from "../../domain/models/failures.js";
 import { type CallObserver, type Model, ModelError, type ModelRequest } from "../../domain/models/model.js";
-import { type Route, routeOf } from "../../domain/models/providers.js";
+import { providerOf, type Route, routeOf } from "../../domain/models/providers.js";
 import { fittedRequest } from "../../domain/models/request.js";
 import { askedWaitMs, DEFAULT_RETRIES, retryWaitMs } from "../../domain/models/retry.js";
 import { Environment } from "../../services/environment.js";
@@ -20,7 +20,7 @@ import type { Models } from "../../services/models.js";
 import { Reporter } from "../../services/reporter.js";
 import { Secrets } from "../../services/secrets.js";
 import { attempt } from "./attempt.js";
-import { credentialsOf } from "./credentials.js";
+import { authOf, credentialsOf } from "./credentials.js";
 
 export type CallerNeeds = Environment | HostConfig | ModelApis | Reporter | Secrets;
 
@@ -50,7 +50,7 @@ export const makeCaller = (services: Context.Context<CallerNeeds>): Models["Type
   const config = Context.get(services, HostConfig);
   const reporter = Context.get(services, Reporter);
   const environment = Context.get(services, Environment);
-  const parts = { config, reporter, environment, secrets: Context.get(services, Secrets) };
+  const parts = { config, reporter, environment, secrets: Context.get(services, Secrets), fetched: new WeakMap() };
 
   /** A turn keeps the routes that it began with, so a reload never sends a new key to an old address. */
   const routes = new WeakMap<Model, Route>();
@@ -82,6 +82,8 @@ export const makeCaller = (services: Context.Context<CallerNeeds>): Models["Type
         const now = yield* Clock.currentTimeMillis;
         if (Either.isRight(outcome)) return answerOf(outcome.right, route.model, asked.messages, now);
         const error = errorOf(route, outcome.left, reporter.redact, askedWaitMs(outcome.left.headers, now));
+        // The key may have been rotated.
+        if (error.code === "model_auth_failed") parts.fetched = new WeakMap();
         const wait = retryWaitMs(outcome.left, retried, now, yield* Random.next);
         const isSpent = retried >= (route.provider.maxRetries ?? DEFAULT_RETRIES);
         if (wait === undefined || isSpent || listener.hasHeardText()) return yield* error;
@@ -100,6 +102,9 @@ export const makeCaller = (services: Context.Context<CallerNeeds>): Models["Type
         for (const route of found) if (Either.isLeft(route)) warn(route.left, "That model is passed over.");
         return [first, ...others];
       }),
+
+    authOf: (name) =>
+      Effect.suspend(() => Effect.flatMap(providerOf(config.settings, name), (found) => authOf(parts, found))),
 
     complete: ([primary, ...fallbacks], request, observer = {}) =>
       Effect.gen(function* () {

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect";
 import { asSecretRef } from "../../domain/config/secret-ref.js";
+import type { ProviderAuth } from "../../domain/contract/llm.js";
 import { formatPath, isText, type Path } from "../../domain/data.js";
 import type { Credentials } from "../../domain/models/call.js";
 import { invalidConfig } from "../../domain/models/config.js";
@@ -15,6 +16,8 @@ export interface CredentialParts {
   readonly environment: Environment["Type"];
   readonly reporter: Reporter["Type"];
   readonly secrets: Secrets["Type"];
+  /** By the `SecretRef` in the config, so a reload forgets them. A command may take seconds, or prompt its user. */
+  fetched: WeakMap<object, string>;
 }
 
 /** `${NAME}` is still there only if the variable is unset. A bare name counts if it is plainly no key. */
@@ -26,8 +29,13 @@ const missing = (message: string, fix: string): ModelError =>
 const resolved = (parts: CredentialParts, input: unknown, path: Path): Effect.Effect<string, ModelError> => {
   const ref = asSecretRef(input);
   if (ref) {
+    const known = parts.fetched.get(input as object);
+    if (known) return Effect.succeed(known);
     return parts.secrets.resolve(ref, parts.config.settings.secrets).pipe(
-      Effect.tap((secret) => parts.reporter.conceal(secret.trim())),
+      Effect.tap((secret) => {
+        parts.fetched.set(input as object, secret);
+        parts.reporter.conceal(secret.trim());
+      }),
       Effect.mapError(({ message, fix }) => missing(`${formatPath(path)}: ${message}`, fix)),
     );
   }
@@ -48,17 +56,14 @@ const headerValue = (parts: CredentialParts, input: unknown, path: Path): Effect
   );
 
 /** Nothing for a provider that has no key. What it gives is masked in logs from then on. */
-export const keyOf = (parts: CredentialParts, provider: Provider): Effect.Effect<string | undefined, ModelError> => {
-  const input = provider.apiKey || (provider.keyVariable && parts.environment.variables[provider.keyVariable]);
+const keyOf = (parts: CredentialParts, provider: Provider): Effect.Effect<string | undefined, ModelError> => {
+  const input = provider.apiKey || parts.environment.variables[provider.keyVariable]?.trim();
   if (!input) return Effect.succeed(undefined);
   return Effect.tap(headerValue(parts, input, [...provider.path, "apiKey"]), parts.reporter.conceal);
 };
 
-export const noKey = ({ id, path, keyVariable }: Provider): ModelError =>
-  missing(
-    `The model provider "${id}" has no key.`,
-    `Set ${keyVariable ? `${keyVariable}, or ` : ""}${formatPath(path)}.apiKey.`,
-  );
+const noKey = ({ id, path, keyVariable }: Provider): ModelError =>
+  missing(`The model provider "${id}" has no key.`, `Set ${keyVariable}, or ${formatPath(path)}.apiKey.`);
 
 export const credentialsOf = (parts: CredentialParts, route: Route): Effect.Effect<Credentials, ModelError> =>
   Effect.gen(function* () {
@@ -70,4 +75,15 @@ export const credentialsOf = (parts: CredentialParts, route: Route): Effect.Effe
     }
     if (provider.isVendor && !apiKey && !headers.authorization && !headers["x-api-key"]) return yield* noKey(provider);
     return { apiKey, headers };
+  });
+
+export const authOf = (parts: CredentialParts, provider: Provider): Effect.Effect<ProviderAuth, ModelError> =>
+  Effect.flatMap(keyOf(parts, provider), (apiKey) => {
+    if (apiKey) {
+      const source = provider.apiKey ? formatPath([...provider.path, "apiKey"]) : `env: ${provider.keyVariable}`;
+      return Effect.succeed<ProviderAuth>({ apiKey, source, mode: "api-key" });
+    }
+    return provider.isVendor || !provider.baseUrl
+      ? noKey(provider)
+      : Effect.succeed({ source: "none", mode: "api-key" });
   });

@@ -15,6 +15,7 @@ export const modelsLayer: Layer.Layer<Models, never, CallerNeeds> = Layer.effect
     const caller = Effect.suspend(() => (loaded ? Effect.succeed(loaded) : load));
     return {
       resolve: (choice) => Effect.flatMap(caller, ({ resolve }) => resolve(choice)),
+      authOf: (provider) => Effect.flatMap(caller, ({ authOf }) => authOf(provider)),
       complete: (...args) => Effect.flatMap(caller, ({ complete }) => complete(...args)),
     };
   }),

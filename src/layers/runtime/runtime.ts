@@ -11,6 +11,8 @@ import type { Misses } from "../bridge/misses.js";
 import { makeAgentSessionRuntime } from "./agent-session.js";
 import { makeConfigRuntime } from "./config.js";
 import { makeEventsRuntime } from "./events.js";
+import { makeLlmRuntime } from "./llm.js";
+import { makeModelAuthRuntime } from "./model-auth.js";
 import type { RuntimeUser } from "./user.js";
 
 export type RuntimeNeeds = Effect.Effect.Context<typeof makeRuntimeMaker>;
@@ -23,6 +25,8 @@ export const makeRuntimeMaker = Effect.gen(function* () {
   const processes = yield* Processes;
   const { run } = yield* RunningHost;
   const configFor = yield* makeConfigRuntime;
+  const llmFor = yield* makeLlmRuntime;
+  const modelAuth = yield* makeModelAuthRuntime;
   const eventsFor = yield* makeEventsRuntime;
   const session = yield* makeAgentSessionRuntime;
 
@@ -30,6 +34,8 @@ export const makeRuntimeMaker = Effect.gen(function* () {
     const { version, ...namespaces }: PluginRuntime = {
       version: PLUGIN_API_VERSION,
       config: configFor(user),
+      llm: llmFor(user),
+      modelAuth: { ...modelAuth },
       logging: {
         shouldLogVerbose: () => reporter.verbose,
         getChildLogger: (bindings = {}) => {

@@ -3,7 +3,7 @@ import type { LanguageModelV3Prompt } from "@ai-sdk/provider";
 import { isText } from "../../../domain/data.js";
 import type { ApiCall } from "../../../domain/models/call.js";
 import type { ModelApi } from "../../../services/model-apis.js";
-import { bearer, STAND_IN } from "../dialect.js";
+import { bearer, effortOf, STAND_IN } from "../dialect.js";
 import { sdkApi } from "../sdk-api.js";
 
 const SMALLEST_BUDGET = 1024;
@@ -35,17 +35,28 @@ const marked = (prompt: LanguageModelV3Prompt, { route: { params, provider } }: 
   );
 };
 
+/** From Claude 4.6 on, thinking is set by an effort. Earlier and other models take a budget, and get nothing here. */
+const adaptiveEffort = (call: ApiCall): string | undefined => {
+  const [, major, minor = 0] = /claude-(?:[a-z]+-)?(\d+)(?:[-.](\d)(?!\d))?/.exec(call.route.model.id) ?? [];
+  const version = Number(`${major}.${minor}`);
+  const level = version >= 4.6 ? effortOf(call) : undefined;
+  return level === "minimal" ? "low" : level === "xhigh" && version === 4.6 ? "high" : level;
+};
+
 export const api: ModelApi = sdkApi({
   model: ({ route }, fetch) => createAnthropic({ ...STAND_IN, fetch }).messages(route.model.id),
   path: (base) => `${base.replace(/\/v1$/, "")}/v1/messages`,
   authorize: (apiKey, { route }) => (route.provider.authHeader ? bearer(apiKey) : { "x-api-key": apiKey }),
   options: (call, usual) => {
-    const { thinking: budgetTokens, answer } = budgeted(call);
+    const { thinking: budgetTokens = 0, answer } = budgeted(call);
+    const effort = adaptiveEffort(call);
+    const thinking = effort ? { type: "adaptive" } : budgetTokens ? { type: "enabled", budgetTokens } : undefined;
     return {
       ...usual,
       prompt: marked(usual.prompt, call),
-      maxOutputTokens: answer,
-      providerOptions: { anthropic: budgetTokens ? { thinking: { type: "enabled", budgetTokens } } : {} },
+      // The SDK adds a budget itself.
+      maxOutputTokens: effort ? answer + budgetTokens : answer,
+      providerOptions: { anthropic: { thinking, effort } },
     };
   },
   hasImageResults: true,

@@ -34,6 +34,7 @@ export const api: ModelApi = sdkApi({
       ...STAND_IN,
       fetch,
       name: "chela",
+      supportsStructuredOutputs: true,
       includeUsage: compat.supportsUsageInStreaming !== false,
       transformRequestBody: ({ max_tokens, messages, ...body }) => ({
         ...body,
@@ -45,6 +46,7 @@ export const api: ModelApi = sdkApi({
   },
   path: (base) => `${base}/chat/completions`,
   authorize: bearer,
-  options: (_call, usual) => usual,
+  options: ({ request }, usual) =>
+    request.json ? { ...usual, providerOptions: { chela: { strictJsonSchema: false } } } : usual,
   hasImageResults: false,
 });

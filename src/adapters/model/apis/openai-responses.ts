@@ -1,18 +1,10 @@
 import { createOpenAI } from "@ai-sdk/openai";
-import { getIn, isText } from "../../../domain/data.js";
+import { fromJson, getIn, isText } from "../../../domain/data.js";
 import type { ModelApi } from "../../../services/model-apis.js";
 import { bearer, effortOf, STAND_IN } from "../dialect.js";
 import { sdkApi } from "../sdk-api.js";
 
 const FEWEST_OUTPUT_TOKENS = 16;
-
-const itemIn = (signature = ""): unknown => {
-  try {
-    return JSON.parse(signature);
-  } catch {
-    return undefined;
-  }
-};
 
 /** The provider is asked to store nothing, so reasoning goes back to it encrypted. */
 export const api: ModelApi = sdkApi({
@@ -27,6 +19,7 @@ export const api: ModelApi = sdkApi({
     providerOptions: {
       openai: {
         store: false,
+        strictJsonSchema: false,
         forceReasoning: call.route.declared.reasoning || undefined,
         reasoningEffort: effortOf(call),
         reasoningSummary: call.request.thinking && "auto",
@@ -41,7 +34,7 @@ export const api: ModelApi = sdkApi({
         ? { thinkingSignature: JSON.stringify({ type: "reasoning", id, encrypted_content }) }
         : undefined,
     write: ({ thinkingSignature }) => {
-      const item = itemIn(thinkingSignature);
+      const item = fromJson(thinkingSignature ?? "");
       const [itemId, reasoningEncryptedContent] = [getIn(item, ["id"]), getIn(item, ["encrypted_content"])];
       return isText(itemId) && isText(reasoningEncryptedContent)
         ? { openai: { itemId, reasoningEncryptedContent } }

@@ -4,6 +4,8 @@ export const modelCodes = {
     "The config has no such provider or alias, or the provider no such model.",
     "Check the name, and `models.providers`.",
   ],
+  model_not_allowed: ["The model is outside the agent's `modelPolicy.allow`.", "Choose another, or add it there."],
+  model_not_granted: ["A plugin asked for a model or an agent that it may not use.", "See `plugins.entries.<id>.llm`."],
   model_config_invalid: ["A model's or a provider's settings cannot be read.", "Mend the key that is named."],
   model_api_unsupported: ["The provider's `api` is one that Chela lacks.", "Use one of those that are listed."],
   model_key_missing: ["The provider's key is unset, or cannot be resolved.", "Set the variable or its `apiKey`."],

@@ -1,0 +1,46 @@
+import * as Effect from "effect/Effect";
+import type { LlmCompleteParams, LlmRuntime } from "../../domain/contract/llm.js";
+import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import { HostUnavailable } from "../../domain/errors.js";
+import { HostConfig } from "../../services/host-config.js";
+import { Models } from "../../services/models.js";
+import { RunningHost } from "../../services/running-host.js";
+import type { RuntimeUser } from "./user.js";
+
+const rules = Effect.promise(() => import("../../domain/models/completion.js"));
+
+const tooSlow = (timeoutMs: number): Problem => ({
+  code: "model_stalled",
+  message: `The completion took more than ${timeoutMs} ms.`,
+  fix: "Raise execution.timeoutMs.",
+});
+
+/** `api.runtime.llm`. A completion has no session and no tools, fires no hook, and ends with its plugin. */
+export const makeLlmRuntime: Effect.Effect<
+  (user: RuntimeUser) => LlmRuntime,
+  never,
+  HostConfig | Models | RunningHost
+> = Effect.gen(function* () {
+  const config = yield* HostConfig;
+  const models = yield* Models;
+  const { run } = yield* RunningHost;
+
+  const complete = Effect.fnUntraced(function* ({ id, plugin }: RuntimeUser, params: LlmCompleteParams) {
+    const { choiceFor, grantedChain, requestFor, resultOf } = yield* rules;
+    const choice = yield* choiceFor(plugin, config.roster, params);
+    const chain = yield* grantedChain(plugin, choice, yield* models.resolve(choice));
+    const duration = params.execution?.timeoutMs;
+    const asking = models.complete(chain, requestFor(params));
+    const answer = yield* duration
+      ? Effect.timeoutFail(asking, { duration, onTimeout: () => tooSlow(duration) })
+      : asking;
+    return resultOf(answer, { agentId: choice.agentId, pluginId: id, purpose: params.purpose });
+  });
+
+  const unloading = ({ onEnd }: RuntimeUser): Effect.Effect<never, Problem> =>
+    Effect.async((resume) => Effect.sync(onEnd(() => resume(new HostUnavailable("plugin_unloaded")))));
+
+  return (user) => ({
+    complete: (params) => run(Effect.raceFirst(unloading(user), complete(user, params)), params?.signal),
+  });
+});
