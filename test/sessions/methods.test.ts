@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { StorageError } from "../../src/domain/storage/records.js";
 import { Storage } from "../../src/services/storage.js";
 import { connect } from "../protocol/support.js";
 import { bench, KEY } from "./support.js";
@@ -102,4 +103,12 @@ it("lets a writer neither reset, delete, compact nor set a plugin's state", asyn
   for (const method of ["reset", "delete", "compact", "pluginPatch"]) {
     expect((await call(`sessions.${method}`, { key: KEY })).error.message).toBe("missing scope: operator.admin");
   }
+});
+
+it("answers UNAVAILABLE, and keeps the session, when the store cannot be written", async () => {
+  const { ask, service } = await bench();
+  service(Storage).commit = () =>
+    new StorageError({ code: "storage_full", message: "The disk is full.", fix: "" } as any);
+  expect(await ask("sessions.delete", { key: KEY })).toMatchObject({ code: "UNAVAILABLE" });
+  expect((await ask("sessions.list")).count).toBe(1);
 });

@@ -5,6 +5,7 @@ import { formatIssues, type Issue, nestsDeeperThan } from "../../domain/data.js"
 import { decode, excessKeys } from "../../domain/decode.js";
 import { locatedMessage, type Problem } from "../../domain/diagnostics/diagnostic.js";
 import { GatewayError, HostUnavailable } from "../../domain/errors.js";
+import { StorageError } from "../../domain/storage/records.js";
 import { OperationError } from "./operation-error.js";
 
 const MAX_PARAMS_DEPTH = 128;
@@ -43,6 +44,7 @@ export const tooManyCalls = (limit: number): OperationError =>
 /** What a handler failed with. It is the caller's fault, unless it says otherwise. */
 export const asOperationError = (failure: Problem | OperationError): OperationError => {
   if (failure instanceof OperationError) return failure;
+  if (failure instanceof StorageError) return refusal("UNAVAILABLE", failure);
   if (!(failure instanceof HostUnavailable))
     return refusal(failure instanceof GatewayError ? "UNAVAILABLE" : "INVALID_REQUEST", failure);
   const details = failure.code === "host_suspended" ? { reason: "gateway-suspending" } : undefined;
