@@ -2,7 +2,6 @@
 export const inactive = {
   turns: "Chela does not run agent turns",
   channels: "Chela does not connect channels",
-  cron: "Chela has no scheduler",
   nodes: "Chela does not connect nodes",
   providers: "Chela does not call providers",
   memory: "Chela has no memory or context pipeline",

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect";
 import type * as Layer from "effect/Layer";
 import type { ConfigError, StartupError } from "../domain/errors.js";
 import type { CatalogServices, HostServices, Ports } from "../services/all.js";
+import { Cron } from "../services/cron.js";
 import { Lifecycle } from "../services/lifecycle.js";
 import { RunningHost } from "../services/running-host.js";
 import { approvalsLayer } from "./approvals/approvals.js";
@@ -10,6 +11,8 @@ import { activityLayer } from "./bridge/activity.js";
 import { runningHostLayer } from "./bridge/running-host.js";
 import { chatLayer } from "./chat/chat.js";
 import { hostConfigLayer } from "./config/host-config.js";
+import { cronLayer } from "./cron/cron.js";
+import { cronAccessLayer } from "./cron/cron-access.js";
 import { systemEventsLayer } from "./cron/system-events.js";
 import { gatewayEventsLayer } from "./gateway/gateway-events.js";
 import { lateRoutesLayer } from "./gateway/late-routes.js";
@@ -57,6 +60,7 @@ const catalog = Stack.empty
   .add(sessionStoreLayer)
   .add(systemEventsLayer)
   .add(tasksLayer)
+  .add(cronAccessLayer)
   .add(pluginCatalogLayer)
   .add(injectionsLayer)
   .add(runContextsLayer)
@@ -88,6 +92,7 @@ const host = (mode: LiveMode) =>
     .add(turnsLayer)
     .add(sessionEndsLayer)
     .add(chatLayer)
+    .add(cronLayer)
     .add(reloadsLayer)
     .add(lifecycleLayer)
     .add(installsLayer)
@@ -99,4 +104,5 @@ export const hostLayerIn = (mode: LiveMode): Layer.Layer<HostServices, StartupEr
 export const hostLayer = (): Layer.Layer<HostServices, StartupError, Ports> =>
   host("full")
     .tap((services) => Effect.interruptible(Context.get(services, Lifecycle).started))
+    .tap((services) => Context.get(services, Cron).start())
     .toLayer();

@@ -4,6 +4,8 @@ import type { Approvals } from "./approvals.js";
 import type { Approver } from "./approver.js";
 import type { Chat } from "./chat.js";
 import type { ConfigSource } from "./config-source.js";
+import type { Cron } from "./cron.js";
+import type { CronAccess } from "./cron-access.js";
 import type { Discussions } from "./discussions.js";
 import type { Environment } from "./environment.js";
 import type { GatewayEvents } from "./gateway-events.js";
@@ -46,6 +48,7 @@ import type { SystemEvents } from "./system-events.js";
 import type { Tasks } from "./tasks.js";
 import type { Telemetry } from "./telemetry.js";
 import type { TelemetryExport } from "./telemetry-export.js";
+import type { Timekeeper } from "./timekeeper.js";
 import type { Tools } from "./tools.js";
 import type { Turns } from "./turns.js";
 
@@ -63,13 +66,15 @@ export type Ports =
   | Schemas
   | Secrets
   | Storage
-  | TelemetryExport;
+  | TelemetryExport
+  | Timekeeper;
 
 /** The services that have run no plugin code by the time they are built. */
 export type CatalogServices =
   | Activity
   | AgentEvents
   | Discussions
+  | CronAccess
   | HostConfig
   | Injections
   | Inspector
@@ -89,6 +94,7 @@ export type HostServices =
   | CatalogServices
   | Approvals
   | Chat
+  | Cron
   | GatewayEvents
   | HookDecisions
   | Installs

@@ -1,6 +1,7 @@
 import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type { Problem } from "../domain/diagnostics/diagnostic.js";
+import type { Cron } from "./cron.js";
 import type { HookDecisions } from "./hook-decisions.js";
 import type { Models } from "./models.js";
 import type { Plugins } from "./plugins.js";
@@ -9,7 +10,7 @@ import type { Sessions } from "./sessions.js";
 import type { Turns } from "./turns.js";
 
 /** The services that plugins call on, though they are built only after the plugins have loaded. */
-export type UpperServices = HookDecisions | Models | Plugins | SessionEnds | Sessions | Turns;
+export type UpperServices = Cron | HookDecisions | Models | Plugins | SessionEnds | Sessions | Turns;
 
 /** How `api` and `api.runtime` reach the rest of the host. A plugin that is only being looked at has no such host. */
 export class RunningHost extends Context.Tag("chela/RunningHost")<

@@ -51,7 +51,9 @@ it("the domain reads no clock, and the layers no process", () => {
     sourceFiles()
       .filter(({ name, text }) => name.startsWith(folder) && pattern.test(text))
       .map(({ name }) => name);
-  expect(using("domain/", /\b(Date\.now|new Date|setTimeout|performance\.|process\.\w|Math\.random)/)).toEqual([]);
+  expect(
+    using("domain/", /\b(Date\.now|new Date(?!\([^)])|setTimeout|performance\.|process\.\w|Math\.random)/),
+  ).toEqual([]);
   expect(using("layers/", /\b(Date\.now|new Date\(\)|process\.\w|Buffer\.)/)).toEqual([]);
 });
 

@@ -9,7 +9,7 @@ const on = (name: string, handler, id = "p") => trusted((api) => api.on(name, ha
 it("fires a one-tool turn's hooks in order, each with the run's ids", async () => {
   const heard: [string, any, any][] = [];
   const listener = trusted((api) => {
-    for (const name of Object.keys(hooks).filter((it) => !hooks[it].replacedBy)) {
+    for (const name of Object.keys(hooks).filter((it) => !hooks[it].replacedBy && it !== "cron_reconciled")) {
       api.on(name, (event, context) => void heard.push([name, event, context]));
     }
   });

@@ -4,6 +4,7 @@ import type { Command } from "commander";
 import { CliError, commandPath, isHelp, type Reach, splitCommandLine } from "./command-line.js";
 import { addApprovalsCommands } from "./commands/approvals.js";
 import { addClientCommands } from "./commands/client.js";
+import { addCronCommands } from "./commands/cron.js";
 import { addGatewayCommands } from "./commands/gateway.js";
 import { addInstallCommands } from "./commands/installs.js";
 import { addMaintenanceCommands } from "./commands/maintenance.js";
@@ -27,6 +28,7 @@ const hostProgram = (invocation: Invocation): Command => {
   addInstallCommands(program, invocation);
   addClientCommands(program, invocation);
   addApprovalsCommands(program, invocation);
+  addCronCommands(program, invocation);
   addMaintenanceCommands(program, invocation);
 
   return program;

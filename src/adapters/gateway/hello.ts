@@ -16,6 +16,8 @@ const EVENTS = [
   "shutdown",
   "gateway.suspension",
   "plugins.changed",
+  "cron",
+  "heartbeat",
   "sessions.changed",
   "sessions.catalog.host",
   "plugin.approval.requested",

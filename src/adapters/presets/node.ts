@@ -7,6 +7,7 @@ import type { HostServices, Ports } from "../../services/all.js";
 import { type ApproverOptions, approverLayer } from "../approvals/approver.js";
 import { type ConfigOptions, environmentLayer, resolveStateDir } from "../config/environment.js";
 import { configSourceLayer } from "../config/layer.js";
+import { timekeeperLayer } from "../cron/timekeeper.js";
 import { type DiscoveryOptions, pluginSourceLayer } from "../discovery/layer.js";
 import { packageStoreLayer } from "../installs/layer.js";
 import { holdingInstalls } from "../installs/retention.js";
@@ -37,6 +38,7 @@ export const nodePorts = (options: HostOptions = {}): Layer.Layer<Ports> => {
     .add(holdingInstalls(moduleLoaderLayer({ cacheDir: join(stateDir, "cache", "modules") }), stateDir))
     .add(packageStoreLayer)
     .add(storageLayer(options))
+    .add(timekeeperLayer)
     .add(approverLayer(options))
     .toLayer();
 };

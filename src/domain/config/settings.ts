@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema";
 import { commandSettings } from "../chat/settings.js";
+import { cronSettings, heartbeatSettings } from "../cron/settings.js";
 import { recordOf, Strings, section, wholeNumber } from "../decode.js";
 import { listenerSettings } from "../gateway/settings.js";
 import { installSettings } from "../installs/settings.js";
@@ -34,6 +35,7 @@ const agent = section({
   workspace: Schema.String,
   agentDir: Schema.String,
   ...agentModelSettings,
+  heartbeat: heartbeatSettings,
   tools: toolPolicy,
 });
 
@@ -55,6 +57,8 @@ export const Settings = section({
       workspace: Schema.String,
       ...modelSettings,
       ...turnSettings,
+      heartbeat: heartbeatSettings,
+      userTimezone: Schema.String,
     }),
     list: Schema.Array(agent),
     entries: recordOf(agent),
@@ -71,6 +75,7 @@ export const Settings = section({
       tlsFingerprint: Schema.String,
     }),
   }),
+  cron: cronSettings,
   discovery: section({ mdns: section({ mode: Schema.Literal("off", "minimal", "full") }) }),
   hooks: section({ internal: section({ enabled: Schema.Boolean }) }),
   commands: section({ restart: Schema.Boolean, ...commandSettings }),

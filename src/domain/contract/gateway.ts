@@ -1,3 +1,4 @@
+import type { PluginCron } from "./cron.js";
 import type { MigrationProvider, SecurityAuditCollector } from "./maintenance.js";
 import type { GatewayRequestHandler } from "./methods.js";
 import type { HttpHandler, HttpRoute } from "./routes.js";
@@ -12,6 +13,7 @@ export interface OpenClawPluginServiceContext {
   workspaceDir?: string;
   stateDir: string;
   logger: PluginLogger;
+  getCron?: () => PluginCron;
   gatewayEvents?: { emit(name: string, payload: JsonValue, options: { scope: OperatorScope }): void };
   /** For faults after `start` has ended. One that stands is among the plugin's diagnostics. */
   serviceHealth?: { reportFailure(error: unknown): void; clearFailure(): void };

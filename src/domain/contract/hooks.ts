@@ -1,3 +1,4 @@
+import type { PluginCron } from "./cron.js";
 import type { AgentMessage, Awaitable, Open, OpenClawConfig, ReplyPayload, Untyped } from "./values.js";
 
 export type AgentHookContext = Open<{
@@ -45,7 +46,7 @@ export interface GatewayHookContext {
   port?: number;
   config?: OpenClawConfig;
   workspaceDir?: string;
-  getCron?: () => Untyped;
+  getCron?: () => PluginCron;
 }
 
 export interface SessionHookContext {

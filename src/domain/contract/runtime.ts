@@ -1,7 +1,9 @@
+import type { WakeRuntime } from "./cron.js";
 import type { LlmRuntime, ModelAuthRuntime } from "./llm.js";
 import type { HttpRoute } from "./routes.js";
 import type { AgentSessionRuntime, EventsRuntime } from "./runtime-sessions.js";
 import type { SessionDiscussionProvider } from "./sessions.js";
+import type { TasksRuntime } from "./tasks.js";
 import type { Awaitable, Open, OpenClawConfig, PluginLogger } from "./values.js";
 
 type Env = Record<string, string | undefined>;
@@ -61,7 +63,10 @@ export interface PluginRuntime {
     getChildLogger(bindings?: Record<string, unknown>, options?: { level?: string }): Required<PluginLogger>;
   };
   state: { resolveStateDir(env?: Env): string };
-  system: { runCommandWithTimeout(argv: string[], options: number | CommandOptions): Promise<CommandResult> };
+  tasks: TasksRuntime;
+  system: WakeRuntime & {
+    runCommandWithTimeout(argv: string[], options: number | CommandOptions): Promise<CommandResult>;
+  };
   events: EventsRuntime;
   agent: {
     session: AgentSessionRuntime;

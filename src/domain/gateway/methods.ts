@@ -12,7 +12,7 @@ export const HOST_METHODS = (
   "sessions.patch sessions.reset sessions.delete sessions.compact " +
   "sessions.catalog.read sessions.catalog.continue sessions.catalog.archive session.discussion.info " +
   "session.discussion.open cron.add cron.list cron.get cron.remove cron.run cron.update cron.status cron.runs " +
-  "environments.list environments.status environments.create environments.destroy node.invoke node.invoke.result " +
+  "wake environments.list environments.status environments.create environments.destroy node.invoke node.invoke.result " +
   "gateway.suspend.prepare gateway.suspend.status gateway.suspend.resume gateway.restart.request"
 ).split(" ");
 

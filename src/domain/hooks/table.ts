@@ -184,8 +184,8 @@ export const hooks: { readonly [Name in PluginHookName]: RowOf<Name> } = {
     aliasOf: "gateway_stop",
     replacedBy: "gateway_stop",
   },
-  cron_reconciled: { ...observe, inactive: inactive.cron },
-  cron_changed: { ...observe, inactive: inactive.cron },
+  cron_reconciled: observe,
+  cron_changed: observe,
   before_install: {
     ...guard,
     merge: fields({ findings: concat, block: raised, blockReason: last }),

@@ -23,10 +23,9 @@ export const actions: { readonly [Name in keyof ActionApi]: ActionRow<Name> } = 
     writesPrompt: true,
   },
   sendSessionAttachment: { ...workflow, inactive: inactive.channels, refuse: async (error) => ({ ok: false, error }) },
-  scheduleSessionTurn: { ...workflow, inactive: inactive.cron, refuse: async () => undefined },
+  scheduleSessionTurn: { ...workflow, refuse: async () => undefined },
   unscheduleSessionTurnsByTag: {
     ...workflow,
-    inactive: inactive.cron,
     refuse: async () => ({ removed: 0, failed: 0 }),
   },
   emitAgentEvent: { group: "agent.events", refuse: (reason) => ({ emitted: false, reason }) },

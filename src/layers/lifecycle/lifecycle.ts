@@ -4,6 +4,7 @@ import * as Exit from "effect/Exit";
 import * as Layer from "effect/Layer";
 import { FOR_GOOD } from "../../domain/gateway/stop.js";
 import { Activity } from "../../services/activity.js";
+import { Cron } from "../../services/cron.js";
 import { HostConfig } from "../../services/host-config.js";
 import { InternalHooks } from "../../services/internal-hooks.js";
 import { Lifecycle } from "../../services/lifecycle.js";
@@ -16,12 +17,13 @@ import { makeConfigWatch, type WatchNeeds } from "./config-watch.js";
 export const lifecycleLayer: Layer.Layer<
   Lifecycle,
   never,
-  InternalHooks | Plugins | Runner | SessionEnds | Turns | WatchNeeds
+  Cron | InternalHooks | Plugins | Runner | SessionEnds | Turns | WatchNeeds
 > = Layer.scoped(
   Lifecycle,
   Effect.gen(function* () {
     const activity = yield* Activity;
     const config = yield* HostConfig;
+    const cron = yield* Cron;
     const plugins = yield* Plugins;
     const runner = yield* Runner;
     const { send } = yield* InternalHooks;
@@ -33,7 +35,7 @@ export const lifecycleLayer: Layer.Layer<
     let canRestart = false;
     let serving = false;
 
-    const windDown = Effect.andThen(activity.settle, () =>
+    const windDown = Effect.andThen(Effect.zipRight(cron.stop, activity.settle), () =>
       sessionEnds.takeLeave(stop.restartExpectedMs ? "restart" : "shutdown"),
     );
 
@@ -70,7 +72,12 @@ export const lifecycleLayer: Layer.Layer<
           yield* runner.serve(address, () => stop.reason);
           yield* Effect.addFinalizer(() => takeLeave);
           const watch = watchConfig(() => requestRestart("the config changed"));
-          for (const work of [greet, watch, Effect.zipRight(plugins.started, turns.recover)])
+          for (const work of [
+            greet,
+            watch,
+            Effect.zipRight(plugins.started, cron.start(address.port)),
+            Effect.zipRight(plugins.started, turns.recover),
+          ])
             yield* Effect.forkScoped(Effect.interruptible(work));
         }),
       beginStop: (given = FOR_GOOD) =>

@@ -10,6 +10,7 @@ import { type Registry, registered } from "../../domain/registrations/registry.j
 import type { Registration } from "../../domain/registrations/row.js";
 import type { Report } from "../../domain/registrations/snapshot.js";
 import { Activity } from "../../services/activity.js";
+import { CronAccess } from "../../services/cron-access.js";
 import { Environment } from "../../services/environment.js";
 import { HostConfig } from "../../services/host-config.js";
 import type { Address } from "../../services/lifecycle.js";
@@ -24,7 +25,7 @@ const ADVERTISE_MS = 5_000;
 /** `gateway_start` has no time limit. Calls are held back for no longer than this, to let it set things up. */
 const GREETING_MS = 1_000;
 
-export type PresenceNeeds = Activity | Environment | HostConfig | Reporter | Telemetry;
+export type PresenceNeeds = Activity | CronAccess | Environment | HostConfig | Reporter | Telemetry;
 
 /** Tells one generation, whose registrations are `own`, that a gateway listens, and when the scope closes that it stops. */
 type Presence = (
@@ -37,6 +38,7 @@ type Presence = (
 export const makePresence: Effect.Effect<Presence, never, PresenceNeeds> = Effect.gen(function* () {
   const { machineName } = yield* Environment;
   const config = yield* HostConfig;
+  const cronAccess = yield* CronAccess;
   const reporter = yield* Reporter;
   const { probe } = yield* Telemetry;
   const loop: LoopServices = { ...reporter, activity: yield* Activity, probe, kind: "hook" };
@@ -79,7 +81,13 @@ export const makePresence: Effect.Effect<Presence, never, PresenceNeeds> = Effec
       const handlers = handlersOf(own).hooks;
       const fire = <Name extends "gateway_start" | "gateway_stop">(name: Name, event: HookEvent<Name>, more = {}) => {
         const { workspaceDir } = config.foldersOf(config.roster.defaultId);
-        const context: GatewayHookContext = { port: address.port, config: config.current(), workspaceDir, ...more };
+        const context: GatewayHookContext = {
+          port: address.port,
+          config: config.current(),
+          workspaceDir,
+          getCron: () => cronAccess.current().cron,
+          ...more,
+        };
         const listeners = (handlers.get(name) ?? []) as ReadonlyArray<Handler<unknown, GatewayHookContext>>;
         return Effect.ignore(
           runHandlers(hooks[name] as typeof hooks.gateway_stop, listeners, event as object, context, loop),

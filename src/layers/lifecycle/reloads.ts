@@ -16,6 +16,7 @@ import { needsRestart, rulesIn } from "../../domain/reload/classes.js";
 import { planReload, whyNotLoadable } from "../../domain/reload/plan.js";
 import { Activity } from "../../services/activity.js";
 import type { ConfigDocument } from "../../services/config-source.js";
+import { Cron } from "../../services/cron.js";
 import { GatewayEvents } from "../../services/gateway-events.js";
 import { HostConfig, type Revision } from "../../services/host-config.js";
 import { PluginCatalog } from "../../services/plugin-catalog.js";
@@ -66,13 +67,23 @@ const withoutChanges = (now: ConfigDocument, paths: ReadonlyArray<Path>, before:
 export const reloadsLayer: Layer.Layer<
   Reloads,
   never,
-  Activity | ForgetNeeds | GatewayEvents | HostConfig | PluginCatalog | Plugins | Reporter | SetupPass | Telemetry
+  | Activity
+  | Cron
+  | ForgetNeeds
+  | GatewayEvents
+  | HostConfig
+  | PluginCatalog
+  | Plugins
+  | Reporter
+  | SetupPass
+  | Telemetry
 > = Layer.scoped(
   Reloads,
   Effect.gen(function* () {
     const activity = yield* Activity;
     const config = yield* HostConfig;
     const catalog = yield* PluginCatalog;
+    const cron = yield* Cron;
     const events = yield* GatewayEvents;
     const plugins = yield* Plugins;
     const reporter = yield* Reporter;
@@ -156,6 +167,7 @@ export const reloadsLayer: Layer.Layer<
         }
         yield* Effect.forEach(switchedOff, forgetPlugin);
         tell(found);
+        yield* cron.followConfig;
         if (pluginIds.length > 0) {
           generation += 1;
           events.publish({ event: "plugins.changed", payload: { generation, pluginIds }, scope: "operator.read" });

@@ -7,6 +7,7 @@ import { serviceEvent } from "../../domain/gateway/service-events.js";
 import { labelOf } from "../../domain/registrations/judge.js";
 import type { Registration } from "../../domain/registrations/row.js";
 import type { Report } from "../../domain/registrations/snapshot.js";
+import { CronAccess } from "../../services/cron-access.js";
 import { Environment } from "../../services/environment.js";
 import { GatewayEvents } from "../../services/gateway-events.js";
 import { HostConfig } from "../../services/host-config.js";
@@ -23,7 +24,7 @@ const REVOKED: Problem = {
   fix: "End its timers and listeners in stop().",
 };
 
-export type ServiceNeeds = Environment | GatewayEvents | HostConfig | Reporter | Telemetry;
+export type ServiceNeeds = CronAccess | Environment | GatewayEvents | HostConfig | Reporter | Telemetry;
 
 /** The service runs until the scope closes. It gets one stop for each start, and at once if that start fails. */
 type ServiceStarter = (
@@ -35,6 +36,7 @@ export const makeServiceStarter: Effect.Effect<ServiceStarter, never, ServiceNee
   const { stateDir } = yield* Environment;
   const events = yield* GatewayEvents;
   const config = yield* HostConfig;
+  const cronAccess = yield* CronAccess;
   const reporter = yield* Reporter;
   const telemetry = yield* Telemetry;
 
@@ -52,6 +54,7 @@ export const makeServiceStarter: Effect.Effect<ServiceStarter, never, ServiceNee
         workspaceDir: config.foldersOf(config.roster.defaultId).workspaceDir,
         stateDir,
         logger: reporter.loggerFor(owner.id),
+        getCron: () => cronAccess.current().cron,
         gatewayEvents: {
           emit: (...args) => {
             if (revoked) throw plainError(REVOKED);

@@ -13,6 +13,8 @@ import { makeConfigRuntime } from "./config.js";
 import { makeEventsRuntime } from "./events.js";
 import { makeLlmRuntime } from "./llm.js";
 import { makeModelAuthRuntime } from "./model-auth.js";
+import { makeWakeRuntime } from "./system.js";
+import { makeTasksRuntime } from "./tasks.js";
 import type { RuntimeUser } from "./user.js";
 
 export type RuntimeNeeds = Effect.Effect.Context<typeof makeRuntimeMaker>;
@@ -24,6 +26,8 @@ export const makeRuntimeMaker = Effect.gen(function* () {
   const reporter = yield* Reporter;
   const processes = yield* Processes;
   const { run } = yield* RunningHost;
+  const wakesFor = yield* makeWakeRuntime;
+  const tasks = yield* makeTasksRuntime;
   const configFor = yield* makeConfigRuntime;
   const llmFor = yield* makeLlmRuntime;
   const modelAuth = yield* makeModelAuthRuntime;
@@ -46,7 +50,9 @@ export const makeRuntimeMaker = Effect.gen(function* () {
         },
       },
       state: { resolveStateDir: () => environment.stateDir },
+      tasks: { ...tasks },
       system: {
+        ...wakesFor(user),
         runCommandWithTimeout: (argv, options = {}) =>
           run(Effect.orDie(processes.run(argv, typeof options === "number" ? { timeoutMs: options } : options))),
       },

@@ -1,22 +1,27 @@
 import * as Effect from "effect/Effect";
+import * as Option from "effect/Option";
 import { getIn } from "../../domain/data.js";
 import { problemOf } from "../../domain/diagnostics/diagnostic.js";
 import type { SessionEntry } from "../../domain/sessions/entry.js";
 import { withoutExtensions } from "../../domain/sessions/extensions.js";
 import { injectionsOf, prefixOf } from "../../domain/sessions/injection.js";
 import type { Write } from "../../domain/storage/records.js";
+import { Cron } from "../../services/cron.js";
 import { Reporter } from "../../services/reporter.js";
 import { SessionStore } from "../../services/session-store.js";
 import { Storage } from "../../services/storage.js";
+import { JobStore } from "../cron/job-store.js";
+import { makeRemovals } from "../cron/removals.js";
 
 export type ForgetNeeds = Reporter | SessionStore | Storage;
 
-/** Erases a plugin's extension state and injections from every session. A failure is logged. */
+/** Erases a plugin's extension state and injections from every session, and its scheduled turns. A failure is logged. */
 export const makeForgetPlugin: Effect.Effect<(pluginId: string) => Effect.Effect<void>, never, ForgetNeeds> =
   Effect.gen(function* () {
     const reporter = yield* Reporter;
     const storage = yield* Storage;
     const store = yield* SessionStore;
+    const cron = Option.getOrElse(yield* Effect.serviceOption(Cron), () => makeRemovals(new JobStore(storage)));
 
     const forgetIn = Effect.fnUntraced(function* (seen: SessionEntry, pluginId: string) {
       const space = injectionsOf(seen);
@@ -29,6 +34,7 @@ export const makeForgetPlugin: Effect.Effect<(pluginId: string) => Effect.Effect
     return (pluginId) =>
       store.list().pipe(
         Effect.flatMap((entries) => Effect.forEach(entries, (entry) => forgetIn(entry, pluginId), { discard: true })),
+        Effect.zipLeft(cron.removeSessionTurns({ pluginId })),
         Effect.catchAll((problem) =>
           Effect.sync(() => reporter.incident({ ...problemOf(problem), level: "error", pluginId })),
         ),

@@ -63,7 +63,7 @@ export const makeRunPrompt: Effect.Effect<
     const { runId } = caller;
     let legacy: (ModelOverride & PromptBuildResult) | undefined;
     let isPrepared = false;
-    let undelivered: { readonly writes: ReadonlyArray<Write>; readonly consume: () => void } | undefined;
+    let undelivered: ReadonlyArray<Write> = [];
 
     const ask: HookAsker = (name, event, given = context) =>
       Effect.map(hooks.run(name, event, given as never), ({ result }) => result);
@@ -75,8 +75,8 @@ export const makeRunPrompt: Effect.Effect<
       offered: ReadonlyArray<ToolInfo>,
     ) {
       const pending = yield* injections.pending(entry);
-      const notes = systemEvents.peek(sessionKey);
-      undelivered = { writes: pending.consume, consume: notes.consume };
+      const notes = yield* systemEvents.pending(sessionKey);
+      undelivered = [...pending.consume, ...notes.consume];
       const toolAuthority = {
         allows: (name: string) => narrowed(offered, [name]).length > 0,
         assertActive: () => {
@@ -110,12 +110,17 @@ export const makeRunPrompt: Effect.Effect<
       );
     };
 
+    /** A heartbeat's system events are its message, so a plugin that answers it has dealt with them. */
+    const offer = Effect.fnUntraced(function* (prompt: string) {
+      const notes = context.trigger === "heartbeat" ? yield* systemEvents.pending(sessionKey) : undefined;
+      undelivered = notes?.consume ?? [];
+      return yield* ask("before_agent_reply", { cleanedBody: [...(notes?.lines ?? []), prompt].join("\n") });
+    });
+
     return {
-      answer: (cleanedBody) =>
+      answer: (prompt) =>
         ["user", "heartbeat", "cron"].includes(String(context.trigger))
-          ? Effect.map(ask("before_agent_reply", { cleanedBody }), (said) =>
-              said?.handled ? (said.reply ?? {}) : undefined,
-            )
+          ? Effect.map(offer(prompt), (said) => (said?.handled ? (said.reply ?? {}) : undefined))
           : Effect.succeed(undefined),
 
       chooseModel: Effect.fnUntraced(function* (prompt, images = []) {
@@ -167,10 +172,9 @@ export const makeRunPrompt: Effect.Effect<
 
       deliver: (commit) =>
         Effect.tap(
-          Effect.suspend(() => commit(undelivered?.writes ?? [])),
+          Effect.suspend(() => commit(undelivered)),
           () => {
-            undelivered?.consume();
-            undelivered = undefined;
+            undelivered = [];
           },
         ),
     };

@@ -141,7 +141,9 @@ export class Turn {
       this.reply = { ...reply, text: isText(given.text) ? given.text : "" };
       this.stopReason = "handled";
       const { text } = this.outcome();
-      yield* this.conversation.write(this.userMessage(this.request.message), { also: this.begun });
+      yield* this.run.deliver((also) =>
+        this.conversation.write(this.userMessage(this.request.message), { also: [...this.begun, ...also] }),
+      );
       if (!text) return;
       yield* this.conversation.write(hostReply(text, this.parts.now()));
       this.run.emit("assistant", { text, delta: text });

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect";
 import type { ActionApi } from "../../domain/contract/sessions.js";
 import type { Owner } from "../../domain/plugins/owner.js";
+import { makeTurnActions } from "../cron/turn-actions.js";
 import type { RuntimeUser } from "../runtime/user.js";
 import { makeWorkflowActions } from "./workflow-actions.js";
 
@@ -12,5 +13,6 @@ export type ActionNeeds = Effect.Effect.Context<typeof makeActionMaker>;
  */
 export const makeActionMaker = Effect.gen(function* () {
   const workflowFor = yield* makeWorkflowActions;
-  return (owner: Owner, _user: RuntimeUser): Partial<ActionApi> => ({ ...workflowFor(owner) });
+  const turnsFor = yield* makeTurnActions;
+  return (owner: Owner, _user: RuntimeUser): Partial<ActionApi> => ({ ...workflowFor(owner), ...turnsFor(owner) });
 });

@@ -2,6 +2,7 @@ import type * as RpcGroup from "@effect/rpc/RpcGroup";
 import { ApprovalOperations } from "./approvals.js";
 import { ChatOperations } from "./chat.js";
 import { ConnectionOperations } from "./connection.js";
+import { CronOperations } from "./cron.js";
 import { GatewayOperations } from "./gateway.js";
 import { InstallOperations } from "./installs.js";
 import { PluginOperations } from "./plugins.js";
@@ -21,6 +22,7 @@ export const HostOperations: Merged<
   | typeof SessionPluginOperations
   | typeof ApprovalOperations
   | typeof InstallOperations
+  | typeof CronOperations
 > = GatewayOperations.merge(
   ToolOperations,
   PluginOperations,
@@ -29,6 +31,7 @@ export const HostOperations: Merged<
   ApprovalOperations,
   ChatOperations,
   InstallOperations,
+  CronOperations,
 );
 
 /** All that `/rpc` serves. */

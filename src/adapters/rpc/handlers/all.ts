@@ -4,6 +4,7 @@ import type { HostOperations } from "../groups/all.js";
 import type { Handlers } from "../handler.js";
 import { approvalHandlers } from "./approvals.js";
 import { chatHandlers } from "./chat.js";
+import { cronHandlers } from "./cron.js";
 import { gatewayHandlers } from "./gateway.js";
 import { installHandlers } from "./installs.js";
 import { pluginHandlers } from "./plugins.js";
@@ -20,6 +21,7 @@ export const hostHandlers: Effect.Effect<Handlers<typeof HostOperations>, never,
       ...(yield* sessionHandlers),
       ...(yield* approvalHandlers),
       ...(yield* installHandlers),
+      ...(yield* cronHandlers),
     };
   },
 );

@@ -1,0 +1,53 @@
+import type * as Either from "effect/Either";
+import type { Roster, Session } from "../config/agents.js";
+import { excerpt, type TaskAddress } from "../tasks/task.js";
+import { sessionFor } from "../turns/request.js";
+import type { TurnError, TurnResult } from "../turns/turn.js";
+import type { CronJob, CronRun } from "./job.js";
+
+/** A run that has begun. It is stored until it ends, so that another host can tell of it if this one dies. */
+export interface OpenRun {
+  readonly runId: string;
+  readonly runAtMs: number;
+  /** As the run found it. Later edits are for later runs. */
+  readonly job: CronJob;
+  readonly sessionKey?: string;
+  readonly task?: TaskAddress;
+}
+
+export type RunOutcome = Pick<TurnResult, "status" | "text"> & Partial<TurnResult>;
+
+/** The session that a job is for. It owns the job's tasks. */
+export const homeOf = (roster: Roster, job: CronJob): Either.Either<Session, TurnError> =>
+  sessionFor(roster, {
+    agentId: job.agentId,
+    sessionKey: /^session:(.*)/.exec(job.sessionTarget)?.[1] ?? job.sessionKey,
+  });
+
+export const isolatedKey = (agentId: string, jobId: string, runId: string): string =>
+  `agent:${agentId}:cron:${jobId}:run:${runId}`;
+
+export const endedRun = ({ job, runId, runAtMs, sessionKey }: OpenRun, outcome: RunOutcome, now: number): CronRun => {
+  const { error, text, sessionId, provider, model, usage } = outcome;
+  const isUndelivered = job.delivery?.mode === "announce" && text !== "";
+  return {
+    ts: now,
+    action: "finished",
+    jobId: job.id,
+    jobName: job.name,
+    runId,
+    runAtMs,
+    durationMs: Math.max(0, now - runAtMs),
+    status: error ? "error" : "ok",
+    completionStatus: error || (isUndelivered && !job.delivery?.bestEffort) ? "failed" : "succeeded",
+    ...(error && { error: excerpt(error.message), errorCode: error.code }),
+    ...(text && { summary: excerpt(text) }),
+    deliveryStatus: isUndelivered ? "not-delivered" : "not-requested",
+    ...(isUndelivered && { deliveryError: "Chela delivers to no channel. The answer is in the run's session." }),
+    sessionKey,
+    sessionId,
+    provider,
+    model,
+    usage,
+  };
+};

@@ -1,0 +1,182 @@
+import * as Cause from "effect/Cause";
+import * as Effect from "effect/Effect";
+import * as Exit from "effect/Exit";
+import * as FiberSet from "effect/FiberSet";
+import * as Layer from "effect/Layer";
+import * as Option from "effect/Option";
+import { DAY_MS } from "../../domain/cron/time.js";
+import { copyData, sameData } from "../../domain/data.js";
+import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
+import { HostUnavailable } from "../../domain/errors.js";
+import { Activity } from "../../services/activity.js";
+import { Cron } from "../../services/cron.js";
+import { CronAccess } from "../../services/cron-access.js";
+import { GatewayEvents } from "../../services/gateway-events.js";
+import { HookDecisions } from "../../services/hook-decisions.js";
+import { HostConfig } from "../../services/host-config.js";
+import { Reporter } from "../../services/reporter.js";
+import { SessionEnds } from "../../services/session-ends.js";
+import { SessionStore } from "../../services/session-store.js";
+import { Storage } from "../../services/storage.js";
+import { SystemEvents } from "../../services/system-events.js";
+import { Tasks } from "../../services/tasks.js";
+import { Timekeeper } from "../../services/timekeeper.js";
+import { Turns } from "../../services/turns.js";
+import { jobNotFound, makeEdits } from "./edits.js";
+import { Heartbeats } from "./heartbeats.js";
+import { JobStore } from "./job-store.js";
+import type { CronParts } from "./parts.js";
+import { Scheduler } from "./scheduler.js";
+
+const MAX_RUNS_LISTED = 2_000;
+
+const makeCron = Effect.gen(function* () {
+  const access = yield* CronAccess;
+  const activity = yield* Activity;
+  const config = yield* HostConfig;
+  const events = yield* GatewayEvents;
+  const hooks = yield* HookDecisions;
+  const reporter = yield* Reporter;
+  const storage = yield* Storage;
+  const { matcher, lull } = yield* Timekeeper;
+  const clock = yield* Effect.clock;
+  const fork = yield* FiberSet.makeRuntime();
+  const nudged = Effect.unsafeMakeLatch();
+  const store = new JobStore(storage);
+  let phase: "new" | "started" | "stopped" = "new";
+  let settings = config.revision.value.cron;
+  let port: number | undefined;
+  let lastFault: string | undefined;
+
+  /** A fault that lasts, such as a full disk, is met at every look, and logged once. */
+  const noted = (cause: Cause.Cause<Problem>): Problem => {
+    if (Cause.isInterruptedOnly(cause)) return new HostUnavailable("host_closed");
+    const problem = Option.getOrElse(
+      Cause.failureOption(cause),
+      (): Problem => ({ code: "cron_failed", message: Cause.pretty(cause), fix: "Report it as a fault of Chela's." }),
+    );
+    if (problem instanceof HostUnavailable || problem.message === lastFault) return problem;
+    lastFault = problem.message;
+    reporter.incident({ ...problemOf(problem), level: "error", message: `Scheduled work failed: ${problem.message}` });
+    return problem;
+  };
+
+  const hookContext = ({ cron } = access.current()) => ({
+    port,
+    config: config.current(),
+    workspaceDir: config.foldersOf(config.roster.defaultId).workspaceDir,
+    getCron: () => cron,
+  });
+
+  const parts: CronParts = {
+    config,
+    events,
+    reporter,
+    storage,
+    store,
+    matcher,
+    sessionEnds: yield* SessionEnds,
+    systemEvents: yield* SystemEvents,
+    tasks: yield* Tasks,
+    turns: yield* Turns,
+    now: () => clock.unsafeCurrentTimeMillis(),
+    nudge: () => nudged.unsafeOpen(),
+    launch: (work, onEnd) =>
+      fork(Effect.interruptible(activity.admit(work))).addObserver((exit) =>
+        onEnd(Exit.isFailure(exit) ? noted(exit.cause as Cause.Cause<Problem>) : undefined),
+      ),
+    tell: (action, job, details) => {
+      const { id: jobId, sessionTarget, agentId, state } = job;
+      const all = { jobId, job, sessionTarget, agentId, nextRunAtMs: state.nextRunAtMs, ...details, action };
+      const event = JSON.parse(JSON.stringify(all)) as typeof all;
+      if (action === "finished" && details?.status === "ok") lastFault = undefined;
+      events.publish({ event: "cron", payload: event, scope: "operator.read" });
+      hooks.notify("cron_changed", copyData(event), hookContext());
+    },
+  };
+  const heartbeats = new Heartbeats(parts);
+  const scheduler = new Scheduler(parts, heartbeats);
+
+  const edits = makeEdits(parts);
+  (yield* SessionStore).onChange(({ before, after }) => {
+    if (!before || before.sessionId === after?.sessionId) return;
+    activity.background(
+      Effect.tapErrorCause(edits.removeSessionTurns({ sessionKey: before.sessionKey }), (cause) =>
+        Effect.sync(() => noted(cause)),
+      ),
+    );
+  });
+
+  const lookAndWait = Effect.gen(function* () {
+    nudged.unsafeClose();
+    const next = activity.refusal()
+      ? Infinity
+      : yield* Effect.catchAllCause(scheduler.look(access.current().enabled), (cause) =>
+          Effect.as(
+            Effect.sync(() => noted(cause)),
+            Infinity,
+          ),
+        );
+    const alarm = next === Infinity ? [] : [Effect.sleep(Math.min(DAY_MS, Math.max(0, next - parts.now())))];
+    // Many due jobs must not keep the process from its sockets.
+    yield* Effect.zipRight(Effect.raceAll([nudged.await, lull, ...alarm]), Effect.yieldNow());
+  });
+
+  const reconciled = (reason: "startup" | "reload"): void => {
+    if (!hooks.has("cron_reconciled")) return;
+    const term = access.current();
+    const context = { ...hookContext(term), abortSignal: term.ending.signal };
+    hooks.notify("cron_reconciled", { reason, enabled: term.enabled }, context);
+  };
+
+  const get: Cron["Type"]["get"] = (id) =>
+    Effect.flatMap(store.find(id), (found) => (found ? Effect.succeed(found.value) : jobNotFound(id)));
+
+  return {
+    ...edits,
+    get,
+    list: Effect.suspend(() => store.jobs()),
+    runs: (id) => store.runs(id, MAX_RUNS_LISTED),
+    status: Effect.gen(function* () {
+      const { enabled } = access.current();
+      const next = enabled ? yield* store.nextTime() : undefined;
+      return { enabled, jobs: yield* store.count(), nextWakeAtMs: next ?? null };
+    }),
+    run: (id, mode) => Effect.flatMap(get(id), (job) => scheduler.runNow(job, mode)),
+    wake: Effect.fnUntraced(function* ({ text, mode, ...request }) {
+      const session = yield* heartbeats.sessionOf(request);
+      yield* parts.systemEvents.enqueue({ sessionKey: session.sessionKey, text, wakes: mode === "now" });
+      if (mode === "now") heartbeats.request(session, "wake", "if-events");
+    }),
+    requestHeartbeat: (request) =>
+      Effect.map(heartbeats.sessionOf(request), (session) =>
+        heartbeats.request(session, request.reason ?? "requested", "always"),
+      ),
+    runHeartbeat: (request) =>
+      heartbeats.sessionOf(request).pipe(
+        Effect.flatMap((session) => heartbeats.run(session, request.reason ?? "requested", "always")),
+        Effect.catchAll(({ message }) => Effect.succeed({ status: "failed", reason: message } as const)),
+      ),
+    start: (given) =>
+      Effect.sync(() => {
+        port = given ?? port;
+        if (phase !== "new") return;
+        phase = "started";
+        fork(Effect.interruptible(Effect.forever(lookAndWait)));
+        reconciled("startup");
+      }),
+    followConfig: Effect.sync(() => {
+      parts.nudge();
+      if (phase === "stopped" || sameData(settings, config.revision.value.cron)) return;
+      settings = config.revision.value.cron;
+      access.replace();
+      if (phase === "started") reconciled("reload");
+    }),
+    stop: Effect.sync(() => {
+      phase = "stopped";
+      access.current().ending.abort();
+    }),
+  } satisfies Cron["Type"];
+});
+
+export const cronLayer = Layer.scoped(Cron, makeCron);

@@ -1,0 +1,36 @@
+import type * as Effect from "effect/Effect";
+import type { CronJob, CronRun } from "../../domain/cron/job.js";
+import type { Matcher } from "../../domain/cron/schedule.js";
+import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import type { GatewayEvents } from "../../services/gateway-events.js";
+import type { HostConfig } from "../../services/host-config.js";
+import type { Reporter } from "../../services/reporter.js";
+import type { SessionEnds } from "../../services/session-ends.js";
+import type { Storage } from "../../services/storage.js";
+import type { SystemEvents } from "../../services/system-events.js";
+import type { Tasks } from "../../services/tasks.js";
+import type { Turns } from "../../services/turns.js";
+import type { JobStore } from "./job-store.js";
+
+export type Action = "added" | "updated" | "removed" | "started" | "finished" | "scheduled";
+
+/** What the pieces of `Cron` share. */
+export interface CronParts {
+  readonly config: HostConfig["Type"];
+  readonly events: GatewayEvents["Type"];
+  readonly reporter: Reporter["Type"];
+  readonly sessionEnds: SessionEnds["Type"];
+  readonly storage: Storage["Type"];
+  readonly systemEvents: SystemEvents["Type"];
+  readonly tasks: Tasks["Type"];
+  readonly turns: Turns["Type"];
+  readonly store: JobStore;
+  readonly matcher: Effect.Effect<Matcher>;
+  readonly now: () => number;
+  /** Starts admitted work that belongs to no caller, and logs its failure. */
+  readonly launch: (work: Effect.Effect<unknown, Problem>, onEnd: (failure?: Problem) => void) => void;
+  /** Has the scheduler look again at once. */
+  readonly nudge: () => void;
+  /** Tells plugins and clients of a change that has been committed. */
+  readonly tell: (action: Action, job: CronJob, details?: Partial<CronRun>) => void;
+}
