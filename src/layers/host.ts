@@ -16,6 +16,7 @@ import { cronAccessLayer } from "./cron/cron-access.js";
 import { systemEventsLayer } from "./cron/system-events.js";
 import { gatewayEventsLayer } from "./gateway/gateway-events.js";
 import { lateRoutesLayer } from "./gateway/late-routes.js";
+import { localGatewayLayer } from "./gateway/local-gateway.js";
 import { pluginMethodsLayer } from "./gateway/plugin-methods.js";
 import { suspensionLayer } from "./gateway/suspension.js";
 import { hookDecisionsLayer } from "./hooks/hook-decisions.js";
@@ -39,6 +40,7 @@ import { sessionStoreLayer } from "./sessions/session-store.js";
 import { sessionsLayer } from "./sessions/sessions.js";
 import { setupPassLayer } from "./setup/setup-pass.js";
 import { Stack } from "./stack.js";
+import { subagentsLayer } from "./subagents/subagents.js";
 import { tasksLayer } from "./tasks/tasks.js";
 import { telemetryLayer } from "./telemetry/telemetry.js";
 import { toolsLayer } from "./tools/tools.js";
@@ -54,6 +56,7 @@ const catalog = Stack.empty
   .add(reporterLayer)
   .add(activityLayer)
   .add(lateRoutesLayer)
+  .add(localGatewayLayer)
   .add(runningHostLayer)
   .add(modelsLayer)
   .add(agentEventsLayer)
@@ -93,6 +96,7 @@ const host = (mode: LiveMode) =>
     .add(sessionEndsLayer)
     .add(chatLayer)
     .add(cronLayer)
+    .add(subagentsLayer)
     .add(reloadsLayer)
     .add(lifecycleLayer)
     .add(installsLayer)

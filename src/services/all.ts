@@ -17,6 +17,7 @@ import type { Installs } from "./installs.js";
 import type { InternalHooks } from "./internal-hooks.js";
 import type { LateRoutes } from "./late-routes.js";
 import type { Lifecycle } from "./lifecycle.js";
+import type { LocalGateway } from "./local-gateway.js";
 import type { LogSink } from "./log-sink.js";
 import type { ModelApis } from "./model-apis.js";
 import type { Models } from "./models.js";
@@ -43,6 +44,7 @@ import type { SessionStore } from "./session-store.js";
 import type { Sessions } from "./sessions.js";
 import type { SetupPass } from "./setup-pass.js";
 import type { Storage } from "./storage.js";
+import type { Subagents } from "./subagents.js";
 import type { Suspension } from "./suspension.js";
 import type { SystemEvents } from "./system-events.js";
 import type { Tasks } from "./tasks.js";
@@ -80,6 +82,7 @@ export type CatalogServices =
   | Inspector
   | LateRoutes
   | Models
+  | LocalGateway
   | PluginCatalog
   | RegistrationModes
   | Reporter
@@ -109,6 +112,7 @@ export type HostServices =
   | Runs
   | SessionEnds
   | Sessions
+  | Subagents
   | Suspension
   | Telemetry
   | Tools

@@ -11,5 +11,7 @@ export class Environment extends Context.Tag("chela/Environment")<
     readonly configDir: string;
     /** An absolute path for `path`, with a leading `~` expanded. */
     readonly resolvePath: (base: string, path: string) => string;
+    /** Makes a folder and its parents, for their owner alone. */
+    readonly makeFolder: (path: string) => Promise<unknown>;
   }
 >() {}

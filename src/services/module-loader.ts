@@ -3,6 +3,7 @@ import type * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import type { SdkHost } from "../domain/contract/runtime.js";
 import type { Location } from "../domain/diagnostics/diagnostic.js";
+import type { RunOrigin } from "../domain/plugins/owner.js";
 
 /** What the loader tells the host about a plugin's use of the SDK. None of these may throw. */
 export interface SdkObserver {
@@ -42,6 +43,9 @@ export class ModuleLoader extends Context.Tag("chela/ModuleLoader")<
     }) => Effect.Effect<ModuleSpace, never, Scope.Scope>;
     /** For code that the loader did not load: SDK functions called inside `run`, at once or later, find `host`. */
     readonly enter: <A>(host: SdkHost, run: () => A) => A;
+    /** Code inside `run`, at once or later, finds `origin` as `currentRun`, or nothing if it has no `runId`. */
+    readonly within: <A>(origin: RunOrigin | undefined, run: () => A) => A;
+    readonly currentRun: () => RunOrigin | undefined;
     /** Calls `run`, and stops it with an error if it has not returned in time. Its `finally` blocks do not run then. */
     readonly bounded: <A>(timeoutMs: number, run: () => A) => A;
   }

@@ -7,10 +7,11 @@ import type { Models } from "./models.js";
 import type { Plugins } from "./plugins.js";
 import type { SessionEnds } from "./session-ends.js";
 import type { Sessions } from "./sessions.js";
+import type { Subagents } from "./subagents.js";
 import type { Turns } from "./turns.js";
 
 /** The services that plugins call on, though they are built only after the plugins have loaded. */
-export type UpperServices = Cron | HookDecisions | Models | Plugins | SessionEnds | Sessions | Turns;
+export type UpperServices = Cron | HookDecisions | Models | Plugins | SessionEnds | Sessions | Subagents | Turns;
 
 /** How `api` and `api.runtime` reach the rest of the host. A plugin that is only being looked at has no such host. */
 export class RunningHost extends Context.Tag("chela/RunningHost")<

@@ -15,6 +15,7 @@ beforeAll(async () => {
 });
 
 const LAB = `export default (api) => {
+  api.on("before_agent_reply", ({ cleanedBody }) => ({ handled: true, reply: { text: "You said " + cleanedBody } }));
   api.registerTool(${echoSource("echo")});
   api.registerGatewayMethod("lab.echo", ({ params, respond, context }) => {
     context.broadcast("plugin.lab.called", params);
@@ -26,7 +27,8 @@ const LAB = `export default (api) => {
 const visit = async (name: string, version: string, calls: unknown[]) => {
   const path = await install({ name, version });
   const home = scratch();
-  const plugins = { load: { paths: [writePlugin(home, "lab", { source: LAB })] } };
+  const entries = { lab: { hooks: { allowConversationAccess: true } } };
+  const plugins = { entries, load: { paths: [writePlugin(home, "lab", { source: LAB })] } };
   writeFiles(home, { ".chela/chela.json5": { plugins } });
   const plan = JSON.stringify({ by: name, path, calls, token: "the-gateway-token" });
   const command = [node, join(import.meta.dirname, "clients/visit.mjs"), plan];
@@ -35,18 +37,24 @@ const visit = async (name: string, version: string, calls: unknown[]) => {
 
 // One version is 700 MB. OPENCLAW_VERSION chooses another.
 it("serves OpenClaw's own gateway call", async () => {
-  const [health, echo, tool, own, stranger] = await visit("openclaw", process.env.OPENCLAW_VERSION ?? "2026.9.6", [
-    ["health"],
-    ["lab.echo", "--params", '{"n":1}'],
-    ["tools.invoke", "--params", '{"name":"echo","args":{"a":1}}'],
-    ["lab.full"],
-    ["health", "--token", "wrong"],
-  ]);
+  const [health, echo, tool, own, stranger, turn] = await visit(
+    "openclaw",
+    process.env.OPENCLAW_VERSION ?? "2026.9.6",
+    [
+      ["health"],
+      ["lab.echo", "--params", '{"n":1}'],
+      ["tools.invoke", "--params", '{"name":"echo","args":{"a":1}}'],
+      ["lab.full"],
+      ["health", "--token", "wrong"],
+      ["agent", "--expect-final", "--params", '{"message":"hi","idempotencyKey":"run"}'],
+    ],
+  );
   expect(health).toMatchObject({ code: 0, json: { ok: true, plugins: { loaded: ["lab"] } } });
   expect(echo).toEqual({ code: 0, json: { n: 1 } });
   expect(tool).toMatchObject({ code: 0, json: { ok: true, output: { details: { a: 1 } } } });
   expect(own).toMatchObject({ code: 1, json: { error: { code: "LAB_FULL", message: "no room" } } });
   expect(stranger).toMatchObject({ code: 1, json: { ok: false } });
+  expect(turn).toMatchObject({ code: 0, json: { status: "ok", result: { payloads: [{ text: "You said hi" }] } } });
 });
 
 it("serves openclaw-node, with its signed device, until shutdown", async () => {
@@ -63,6 +71,8 @@ it("serves openclaw-node, with its signed device, until shutdown", async () => {
       { payload: { output: { details: { a: 1 } } } },
       { rejected: expect.stringContaining("missing scope: operator.admin") },
     ],
+    chunks: [{ type: "agent_start" }, { type: "text", text: "You said one" }, { type: "agent_end" }, { type: "done" }],
+    reply: "You said two",
     events: expect.arrayContaining(["plugin.lab.called", "shutdown"]),
     exitCode: 0,
   });

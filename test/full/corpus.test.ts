@@ -151,6 +151,13 @@ it("runs the plugin's own command, recipes list", async () => {
   expect(JSON.parse(stdout)).toHaveLength(14);
 });
 
+it("answers the chat command /graphiti with its server's health", async () => {
+  const mocks = { [BACKEND]: { "/healthcheck": { status: "healthy" } } };
+  const { result, requests } = await visitInSandbox(plugins.graphiti, { by: "chat", message: "/graphiti", mocks });
+  expect(result).toMatchObject({ command: "graphiti", text: expect.stringMatching(/(?<!un)healthy/i) });
+  expect(requests).toContainEqual(asked("/healthcheck", ""));
+});
+
 it("counts a session's messages with the method context-compactor.stats", async () => {
   const lines = ["user", "assistant", "user"].map((role) => JSON.stringify({ role, content: "Twelve chars" }));
   const sessionFile = join(scratch({ "session.jsonl": lines.join("\n") }), "session.jsonl");

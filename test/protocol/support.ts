@@ -37,7 +37,7 @@ export const gateway = async (given: any = {}, listen: any = { token: TOKEN }) =
     serveGateway({ port: 0, ...listen }).pipe(Scope.extend(scope), Effect.provide(services)),
   );
   const now = () => run(Clock.currentTimeMillis) as Promise<number>;
-  return { url, port, ws: url.replace("http", "ws"), logs, services, activity, pass, now, close };
+  return { url, port, ws: url.replace("http", "ws"), logs, services, activity, run, pass, now, close };
 };
 
 /** A plugin `lab` with these methods. Each is a handler, or a handler and its options. */

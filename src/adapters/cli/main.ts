@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Command } from "commander";
 import { CliError, commandPath, isHelp, type Reach, splitCommandLine } from "./command-line.js";
 import { addApprovalsCommands } from "./commands/approvals.js";
+import { addChatCommands } from "./commands/chat.js";
 import { addClientCommands } from "./commands/client.js";
 import { addCronCommands } from "./commands/cron.js";
 import { addGatewayCommands } from "./commands/gateway.js";
@@ -23,6 +24,7 @@ const hostProgram = (invocation: Invocation): Command => {
   const program = emptyProgram(invocation.terminal);
   addPluginsCommands(program, invocation);
   addToolsCommands(program, invocation);
+  addChatCommands(program, invocation);
   addGatewayCommands(program, invocation);
   addSessionsCommands(program, invocation);
   addInstallCommands(program, invocation);

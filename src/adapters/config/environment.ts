@@ -1,3 +1,4 @@
+import { mkdir } from "node:fs/promises";
 import { homedir, hostname } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import * as Layer from "effect/Layer";
@@ -47,5 +48,6 @@ export const environmentLayer = (options: ConfigOptions): Layer.Layer<Environmen
       machineName: hostname(),
       configDir: file ? dirname(file.path) : process.cwd(),
       resolvePath: pathResolver(variables),
+      makeFolder: (path) => mkdir(path, { recursive: true, mode: 0o700 }),
     };
   });

@@ -1,12 +1,19 @@
 import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import type { HostServices, Ports } from "../../services/all.js";
+import type { LocalCall } from "../../services/local-gateway.js";
 import type { Endpoints, Gatekeeper } from "../http/endpoints.js";
 import { makeDispatcher } from "../rpc/dispatcher.js";
 import { makeRpcServer } from "../rpc/server.js";
 import { serveRpcRequest, serveRpcSocket } from "../rpc/transports.js";
+import { refusedAnswer } from "./frames.js";
 import { makeProtocol } from "./protocol.js";
 import { makeSockets } from "./sockets.js";
+
+export interface GatewayEndpoints extends Endpoints {
+  /** For a caller in this process. */
+  readonly call: LocalCall;
+}
 
 /**
  * A socket at `/rpc` speaks @effect/rpc, and any other OpenClaw's protocol. Closing the scope lets the calls under way
@@ -14,7 +21,7 @@ import { makeSockets } from "./sockets.js";
  */
 export const makeEndpoints = (
   gatekeeper: Gatekeeper,
-): Effect.Effect<Endpoints, never, HostServices | Ports | Scope.Scope> =>
+): Effect.Effect<GatewayEndpoints, never, HostServices | Ports | Scope.Scope> =>
   Effect.gen(function* () {
     const dispatcher = yield* makeDispatcher;
     const attach = yield* makeRpcServer(dispatcher);
@@ -22,6 +29,7 @@ export const makeEndpoints = (
     const accept = yield* makeSockets(gatekeeper);
     yield* Effect.addFinalizer(() => dispatcher.drain);
     return {
+      call: (call) => Effect.merge(Effect.mapError(dispatcher.call(call), refusedAnswer)),
       request: (request, response) => serveRpcRequest(attach, gatekeeper, request, response),
       upgrade: (request, socket, head) =>
         accept(request, socket, head, (connection) => {

@@ -18,16 +18,14 @@ export const idOf = (frame: unknown): string => [getIn(frame, ["id"])].find(isTe
 export const response = (id: string, answer: Answer): object => ({ type: "res", id, ...answer });
 
 /** Clients check the keys of `error` strictly, so Chela's own code and fix go under `details`. */
-export const errorResponse = (
-  id: string,
-  { status, code, message, fix, details, retryAfterMs }: OperationError,
-): object =>
-  response(id, {
-    ok: false,
-    error: {
-      code: status,
-      message,
-      details: { ...details, problem: { code, fix } },
-      ...(retryAfterMs !== undefined && { retryable: true, retryAfterMs: Math.ceil(retryAfterMs) }),
-    },
-  });
+export const refusedAnswer = ({ status, code, message, fix, details, retryAfterMs }: OperationError): Answer => ({
+  ok: false,
+  error: {
+    code: status,
+    message,
+    details: { ...details, problem: { code, fix } },
+    ...(retryAfterMs !== undefined && { retryable: true, retryAfterMs: Math.ceil(retryAfterMs) }),
+  },
+});
+
+export const errorResponse = (id: string, error: OperationError): object => response(id, refusedAnswer(error));

@@ -5,7 +5,9 @@ import * as Scope from "effect/Scope";
 import { HostUnavailable } from "../../domain/errors.js";
 import { messageOf } from "../../domain/text.js";
 import type { HostServices, Ports } from "../../services/all.js";
+import { LocalGateway } from "../../services/local-gateway.js";
 import { Reporter } from "../../services/reporter.js";
+import type { GatewayEndpoints } from "../gateway/endpoints.js";
 import type { Endpoints, Gatekeeper } from "./endpoints.js";
 import { type Reply, refuseUpgrade, send, statusReply, unavailable } from "./replies.js";
 
@@ -25,15 +27,21 @@ export const makeLazyEndpoints = (
       }),
     );
 
-    let loading: Promise<Endpoints> | undefined;
-    const load = async (): Promise<Endpoints> => {
+    let loading: Promise<GatewayEndpoints> | undefined;
+    const load = async (): Promise<GatewayEndpoints> => {
       const { makeEndpoints } = await import("../gateway/endpoints.js");
       return runPromise(Effect.interruptible(Scope.extend(makeEndpoints(gatekeeper), scope)));
     };
+    const loaded = (): Promise<GatewayEndpoints> => {
+      loading ??= load();
+      return loading;
+    };
+    yield* (yield* LocalGateway).offer((call) =>
+      Effect.flatMap(Effect.promise(loaded), (endpoints) => endpoints.call(call)),
+    );
     const handOver = async (use: (endpoints: Endpoints) => void, refuse: (reply: Reply) => void): Promise<void> => {
       try {
-        loading ??= load();
-        const endpoints = await loading;
+        const endpoints = await loaded();
         if (closed) refuse(unavailable(new HostUnavailable("host_closed")));
         else use(endpoints);
       } catch (thrown) {

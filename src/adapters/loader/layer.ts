@@ -6,6 +6,7 @@ import { enterHost } from "../plugin-sdk/lib/host.js";
 import { diskCache, noCache } from "./compile/cache.js";
 import { makeCompiler, remembering } from "./compile/compiler.js";
 import { makeEsbuild } from "./compile/esbuild.js";
+import { makeCurrentRun } from "./current-run.js";
 import { makeNatives } from "./native.js";
 import { Registry, type RegistryOptions } from "./registry.js";
 import { makeResolvers } from "./resolve/resolver.js";
@@ -45,6 +46,7 @@ export const moduleLoaderLayer = (options: { readonly cacheDir: string | undefin
 
       return ModuleLoader.of({
         enter: enterHost,
+        ...makeCurrentRun(),
         bounded: (timeout, run) => runInNewContext("run()", { run }, { timeout }),
         open: ({ rootDir, host, observer }) =>
           Effect.acquireRelease(

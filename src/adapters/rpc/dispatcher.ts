@@ -10,6 +10,7 @@ import type { Answer, Client } from "../../domain/gateway/methods.js";
 import { nearest } from "../../domain/text.js";
 import { Activity } from "../../services/activity.js";
 import type { HostServices, Ports } from "../../services/all.js";
+import { Chat } from "../../services/chat.js";
 import { type MethodCall, PluginMethods } from "../../services/plugin-methods.js";
 import { Plugins } from "../../services/plugins.js";
 import { Reporter } from "../../services/reporter.js";
@@ -23,7 +24,7 @@ import { asOperationError, missingScope, readParams, refusal, tooDeep } from "./
 export interface Dispatcher {
   readonly methods: () => ReadonlyArray<string>;
   readonly call: (call: MethodCall) => Effect.Effect<Answer, OperationError>;
-  /** Refuses new work, and waits for the calls that it has admitted, for as long as a drain may. */
+  /** Refuses new work, and waits for the calls that it has admitted and for runs, for as long as a drain may. */
   readonly drain: Effect.Effect<void>;
 }
 
@@ -37,6 +38,7 @@ interface Method {
 export const makeDispatcher: Effect.Effect<Dispatcher, never, HostServices | Ports> = Effect.gen(function* () {
   const activity = yield* Activity;
   const pluginMethods = yield* PluginMethods;
+  const chat = yield* Chat;
   const plugins = yield* Plugins;
   const reporter = yield* Reporter;
   const handlers = yield* hostHandlers;
@@ -52,9 +54,15 @@ export const makeDispatcher: Effect.Effect<Dispatcher, never, HostServices | Por
       const leave = Effect.suspend(() => (--underWay === 0 ? idle.open : Effect.void));
       return Effect.ensuring(restore(Effect.suspend(start)), leave);
     });
+  // A run outlives the call that began it, and its client has yet to hear how it ends.
+  const runsEnded = Effect.suspend(() =>
+    Effect.forEach(chat.active(), ({ runId }) => Effect.ignore(chat.wait(runId)), { discard: true }),
+  );
   const drain = Effect.suspend(() => {
     isClosing = true;
-    return underWay === 0 ? Effect.void : activity.drain(idle.await);
+    return underWay === 0 && chat.active().length === 0
+      ? Effect.void
+      : activity.drain(Effect.zipRight(idle.await, runsEnded));
   });
 
   const ofHost = new Map<string, Method>();

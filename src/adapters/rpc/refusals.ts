@@ -45,6 +45,7 @@ export const tooManyCalls = (limit: number): OperationError =>
 export const asOperationError = (failure: Problem | OperationError): OperationError => {
   if (failure instanceof OperationError) return failure;
   if (failure instanceof StorageError) return refusal("UNAVAILABLE", failure);
+  if (failure.code === "turn_queue_full") return refusal("UNAVAILABLE", failure, { retryAfterMs: RETRY_AFTER_MS });
   if (!(failure instanceof HostUnavailable))
     return refusal(failure instanceof GatewayError ? "UNAVAILABLE" : "INVALID_REQUEST", failure);
   const details = failure.code === "host_suspended" ? { reason: "gateway-suspending" } : undefined;

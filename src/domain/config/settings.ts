@@ -104,6 +104,7 @@ export const PluginEntry = section({
     timeoutMs: timeout,
     timeouts: recordOf(timeout),
   }),
+  subagent: section({ allowModelOverride: Schema.Boolean, allowedModels: Strings }),
 });
 
 export type PluginEntry = typeof PluginEntry.Type;

@@ -1,3 +1,4 @@
+import type { AgentRuntime, GatewayRuntime, SubagentRuntime } from "./agents.js";
 import type { WakeRuntime } from "./cron.js";
 import type { LlmRuntime, ModelAuthRuntime } from "./llm.js";
 import type { HttpRoute } from "./routes.js";
@@ -68,11 +69,9 @@ export interface PluginRuntime {
     runCommandWithTimeout(argv: string[], options: number | CommandOptions): Promise<CommandResult>;
   };
   events: EventsRuntime;
-  agent: {
-    session: AgentSessionRuntime;
-    resolveAgentDir(config: OpenClawConfig, agentId: string): string;
-    resolveAgentWorkspaceDir(config: OpenClawConfig, agentId: string): string;
-  };
+  agent: AgentRuntime & { session: AgentSessionRuntime };
+  subagent: SubagentRuntime;
+  gateway: GatewayRuntime;
 }
 
 /** What an SDK function may ask of the host that its caller runs in. */

@@ -32,6 +32,8 @@ export interface TaskRecord {
   error?: string;
   progressSummary?: string;
   terminalSummary?: string;
+  /** Where a plugin has said that news of its end should go. */
+  requesterOrigin?: Open;
 }
 
 export interface TaskRunView

@@ -55,3 +55,11 @@ export const jsonCopy = (value: unknown): unknown => {
   const json = toJson(value);
   return json === "" ? undefined : JSON.parse(json);
 };
+
+/** A caller in the gateway's own process. */
+export const localClient = (id: string, scopes: ReadonlyArray<string>): Client => ({
+  connId: crypto.randomUUID(),
+  clientIp: "127.0.0.1",
+  isLocal: true,
+  connect: { role: "operator", scopes: [...scopes], client: { id, mode: "backend" } },
+});

@@ -35,7 +35,7 @@ const hookHandlers = (registry: Registry): Handlers["hooks"] => {
       timeoutMs: budgetOf(owner, hook, options?.timeoutMs, hooks[hook].timeoutMs),
       timedAs: hook,
       eventOnly: handler.length === 1,
-      call: (event, context) => enter(() => handler(event, context)),
+      call: (event, context) => enter(() => handler(event, context), context),
     });
   }
   return new Map([...byHook].map(([hook, list]) => [hook, byPriority(list)]));
@@ -50,7 +50,7 @@ const policyHandlers = (registry: Registry): Handlers["policies"] =>
       options: { matcher: policy.matcher },
       timeoutMs: budgetOf(owner, "before_tool_call", undefined, trustedPolicyRule.timeoutMs),
       timedAs: "before_tool_call",
-      call: (event, context) => owner.enter(() => policy.evaluate(event, context)),
+      call: (event, context) => owner.enter(() => policy.evaluate(event, context), context),
     }));
 
 /** Middleware that gives no result may have changed the event's in place, so that one counts as its answer. */
@@ -79,7 +79,7 @@ const middlewareHandlers = (registry: Registry, runtime: MiddlewareRuntime): Rea
         timedAs: "after_tool_call",
         call: (event, context) =>
           resultOf(
-            owner.enter(() => handler(event, context)),
+            owner.enter(() => handler(event, context), context),
             event,
           ),
       },

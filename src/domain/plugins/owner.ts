@@ -1,5 +1,6 @@
 import type { HookSettings } from "../config/settings.js";
 import type { PluginKind } from "../contract/api.js";
+import type { PluginRuntime } from "../contract/runtime.js";
 import type { Location } from "../diagnostics/diagnostic.js";
 import type { Origin } from "./candidate.js";
 import type { Manifest } from "./manifest.js";
@@ -13,6 +14,12 @@ export interface Fault {
 
 /** Stands for one load of a plugin. Only its identity counts. */
 export type GenerationId = symbol;
+
+/** The run on whose behalf plugin code is called. */
+export interface RunOrigin {
+  readonly runId?: string;
+  readonly sessionKey?: string;
+}
 
 /** One loaded generation of a plugin: whose a registration is, and what it has been granted. */
 export interface Owner {
@@ -28,10 +35,12 @@ export interface Owner {
   readonly explicitlyEnabled: boolean;
   readonly holdsMemorySlot: boolean;
   readonly hooks: HookSettings;
-  /** Every call into the plugin's code goes through this, so that the SDK can find the host. */
-  readonly enter: <A>(run: () => A) => A;
+  /** Its `api.runtime`. The application, as the owner of its own tools, has none. */
+  readonly runtime?: PluginRuntime;
+  /** Every call into the plugin's code goes through this, so that the SDK can find the host, and `api.runtime` the run. */
+  readonly enter: <A>(run: () => A, origin?: RunOrigin) => A;
   /** As `enter`, for a call that starts timers and sockets: what they throw later can be laid on the plugin. */
-  readonly launch: <A>(run: () => A) => A;
+  readonly launch: <A>(run: () => A, origin?: RunOrigin) => A;
   readonly explain: (thrown: unknown) => Fault;
 }
 

@@ -25,6 +25,8 @@ export interface SessionEntry extends Session {
   readonly label?: string;
   /** For a subagent's session, the one that asked for it. */
   readonly spawnedBy?: string;
+  /** The plugin whose run began it, and which may delete it. */
+  readonly pluginOwnerId?: string;
   /** By plugin, then by namespace. */
   readonly pluginExtensions?: Readonly<Record<string, Readonly<Record<string, JsonValue>>>>;
   /** The same way, the field of this entry that mirrors each extension. */
@@ -66,5 +68,6 @@ export const ENTRY_FIELDS: Readonly<Record<keyof SessionEntry, "host" | "text" |
   thinkingLevel: "text",
   label: "text",
   spawnedBy: "text",
+  pluginOwnerId: "host",
   pluginExtensions: "state",
 };

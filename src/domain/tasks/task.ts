@@ -12,7 +12,7 @@ const STATUSES = ["queued", "running", "succeeded", "failed", "timed_out", "canc
 
 export type TaskDraft = Pick<TaskRecord, "runtime" | "ownerKey" | "task"> & Partial<TaskRecord>;
 export type TaskAddress = Pick<TaskRecord, "ownerKey" | "taskId">;
-export type TaskEnding = Pick<TaskRecord, "status" | "error" | "terminalSummary">;
+export type TaskEnding = Pick<TaskRecord, "status" | "error" | "terminalSummary" | "requesterOrigin">;
 
 /** Records describe work. Its whole text is in a transcript. */
 export const excerpt = (text: string): string =>

@@ -90,6 +90,7 @@ export const makePluginCommands: Effect.Effect<PluginCommands, never, PluginComm
       to,
       accountId: message.agentAccountId,
       messageThreadId: threadId,
+      runtimeContext: { llm: owner.runtime?.llm },
       ...UNBOUND,
     };
   };
@@ -110,7 +111,7 @@ export const makePluginCommands: Effect.Effect<PluginCommands, never, PluginComm
     const { owner } = found;
     const answer = async (abortSignal: AbortSignal): Promise<CommandReply> => {
       const context = { ...contextOf(found, call), sessionId, abortSignal };
-      return replyOf(await owner.enter(() => found.args[0].handler(context)), call.message.message);
+      return replyOf(await owner.enter(() => found.args[0].handler(context), call.accepted), call.message.message);
     };
     const work = Effect.timeoutFail(
       callPlugin(activity, tenancy, answer, (thrown) => failed(found, owner.explain(thrown))),

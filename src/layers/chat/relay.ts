@@ -6,6 +6,7 @@ import { mapStrings } from "../../domain/data.js";
 import type { GatewayEvent } from "../../domain/gateway/events.js";
 import { jsonCopy } from "../../domain/gateway/methods.js";
 import { type AgentEvent, endsRun } from "../../domain/turns/events.js";
+import { SILENCE } from "../../domain/turns/turn.js";
 import { AgentEvents } from "../../services/agent-events.js";
 import { GatewayEvents } from "../../services/gateway-events.js";
 import { Reporter } from "../../services/reporter.js";
@@ -59,6 +60,7 @@ export const makeRelay: Effect.Effect<(result: ChatResult) => void, never, Relay
     const { stream } = run;
     if (!stream || stream.sentLength >= stream.latest.data.text.length) return;
     const { runId, sessionKey, agentId, seq, ts, data } = stream.latest;
+    if (data.text.trim() === SILENCE) return;
     const delta: string = data.text.slice(stream.sentLength);
     const replace = run.hasSpoken && stream.sentLength === 0;
     stream.sentLength = data.text.length;
@@ -79,8 +81,10 @@ export const makeRelay: Effect.Effect<(result: ChatResult) => void, never, Relay
   };
 
   const offer = (run: RunState, stream: Stream): void => {
-    const isDue = !stream.isResting && isWorthSending(stream.sentLength, stream.latest.data.text.length);
-    if (run.stream !== stream || !isDue) return;
+    const { text } = stream.latest.data;
+    if (run.stream !== stream || stream.isResting || !isWorthSending(stream.sentLength, text.length)) return;
+    // It may yet turn out to be the word for saying nothing.
+    if (SILENCE.startsWith(text.trim())) return;
     flush(run);
     stream.isResting = true;
     const wake = Effect.sync(() => {

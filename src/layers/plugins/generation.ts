@@ -51,8 +51,6 @@ const observerFor = (misses: Misses, warn: (problem: Problem) => void): SdkObser
 
 export type GenerationNeeds = ActionNeeds | Activity | Discussions | LateRoutes | ModuleLoader | RuntimeNeeds;
 
-const directly = <A>(run: () => A): A => run();
-
 export const makeGenerationOpener: Effect.Effect<
   (plugin: CatalogEntry, report: Report) => Effect.Effect<Generation, never, Scope.Scope>,
   never,
@@ -66,6 +64,7 @@ export const makeGenerationOpener: Effect.Effect<
   const reporter = yield* Reporter;
   const makeRuntime = yield* makeRuntimeMaker;
   const makeActions = yield* makeActionMaker;
+  const directly: Owner["enter"] = (run, origin) => loader.within(origin, run);
   const stores = new Map<unknown, unknown>();
 
   return (plugin, report) =>
@@ -74,7 +73,7 @@ export const makeGenerationOpener: Effect.Effect<
       const misses = new Misses();
       const warn = (problem: Problem): void => report(about(plugin, "warn", problem));
       const generation = Symbol(id);
-      const launch = <A>(run: () => A): A => loader.enter(host, run);
+      const launch: Owner["launch"] = (run, origin) => loader.within(origin, () => loader.enter(host, run));
       const explain = (thrown: unknown): Fault => ({
         ...space.trace(thrown),
         message: messageOf(thrown) + misses.hintFor(thrown),
@@ -131,6 +130,7 @@ export const makeGenerationOpener: Effect.Effect<
           explicitlyEnabled: enablement.enabled && enablement.explicit,
           holdsMemorySlot: plugin.slots.memory === id,
           hooks: plugin.entry.hooks ?? {},
+          runtime,
           // What the loader loads has its SDK bound already.
           enter: "module" in plugin.code ? launch : directly,
           launch,

@@ -3,16 +3,18 @@ import { PLUGIN_API_VERSION } from "../../domain/contract/api.js";
 import type { PluginRuntime } from "../../domain/contract/runtime.js";
 import { messageOf } from "../../domain/text.js";
 import { Environment } from "../../services/environment.js";
-import { HostConfig } from "../../services/host-config.js";
 import { Processes } from "../../services/processes.js";
 import { Reporter } from "../../services/reporter.js";
 import { RunningHost } from "../../services/running-host.js";
 import type { Misses } from "../bridge/misses.js";
+import { makeAgentRuntime } from "./agent.js";
 import { makeAgentSessionRuntime } from "./agent-session.js";
 import { makeConfigRuntime } from "./config.js";
 import { makeEventsRuntime } from "./events.js";
+import { makeGatewayRuntime } from "./gateway.js";
 import { makeLlmRuntime } from "./llm.js";
 import { makeModelAuthRuntime } from "./model-auth.js";
+import { makeSubagentRuntime } from "./subagent.js";
 import { makeWakeRuntime } from "./system.js";
 import { makeTasksRuntime } from "./tasks.js";
 import type { RuntimeUser } from "./user.js";
@@ -22,7 +24,6 @@ export type RuntimeNeeds = Effect.Effect.Context<typeof makeRuntimeMaker>;
 /** Makes `api.runtime`, for one generation at a time. */
 export const makeRuntimeMaker = Effect.gen(function* () {
   const environment = yield* Environment;
-  const config = yield* HostConfig;
   const reporter = yield* Reporter;
   const processes = yield* Processes;
   const { run } = yield* RunningHost;
@@ -31,6 +32,9 @@ export const makeRuntimeMaker = Effect.gen(function* () {
   const configFor = yield* makeConfigRuntime;
   const llmFor = yield* makeLlmRuntime;
   const modelAuth = yield* makeModelAuthRuntime;
+  const agentFor = yield* makeAgentRuntime;
+  const subagentFor = yield* makeSubagentRuntime;
+  const gatewayFor = yield* makeGatewayRuntime;
   const eventsFor = yield* makeEventsRuntime;
   const session = yield* makeAgentSessionRuntime;
 
@@ -57,11 +61,9 @@ export const makeRuntimeMaker = Effect.gen(function* () {
           run(Effect.orDie(processes.run(argv, typeof options === "number" ? { timeoutMs: options } : options))),
       },
       events: eventsFor(user),
-      agent: {
-        session: misses.watch({ ...session }, "api.runtime.agent.session"),
-        resolveAgentDir: (given, agentId) => config.foldersOf(agentId ?? "", given).agentDir,
-        resolveAgentWorkspaceDir: (given, agentId) => config.foldersOf(agentId ?? "", given).workspaceDir,
-      },
+      agent: Object.assign(agentFor(user), { session: misses.watch({ ...session }, "api.runtime.agent.session") }),
+      subagent: subagentFor(user),
+      gateway: gatewayFor(user),
     };
     const watched = Object.entries(namespaces).map(([name, members]) => [
       name,

@@ -22,9 +22,11 @@ export const endOf = (entry: SessionEntry, reason: string, now: number) => {
 };
 
 /** What the user chose outlives a reset. */
-const choicesIn = ({ label, providerOverride, modelOverride, thinkingLevel, spawnedBy }: SessionEntry) =>
+const choicesIn = ({ label, providerOverride, modelOverride, thinkingLevel, spawnedBy, pluginOwnerId }: SessionEntry) =>
   Object.fromEntries(
-    Object.entries({ label, providerOverride, modelOverride, thinkingLevel, spawnedBy }).filter(([, value]) => value),
+    Object.entries({ label, providerOverride, modelOverride, thinkingLevel, spawnedBy, pluginOwnerId }).filter(
+      ([, value]) => value,
+    ),
   );
 
 /** The steps of a session's end, for whoever holds it. Once begun, they all happen. */

@@ -129,7 +129,9 @@ export const makeExecute: Effect.Effect<
       activity,
       tenancy,
       async (signal) =>
-        normalizeResult(await owner.enter(() => tool.execute(context.toolCallId, input.right, signal, update))),
+        normalizeResult(
+          await owner.enter(() => tool.execute(context.toolCallId, input.right, signal, update), context),
+        ),
       (thrown) => toolThrew(reporter, built, thrown),
     );
     return measure("execute", owner.id, name, work, measuredAs);

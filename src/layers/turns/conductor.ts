@@ -6,6 +6,7 @@ import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js"
 import { HostUnavailable } from "../../domain/errors.js";
 import { lifecycleEnd } from "../../domain/turns/events.js";
 import { NO_USAGE } from "../../domain/turns/messages.js";
+import { TIMEOUT_SECONDS } from "../../domain/turns/settings.js";
 import { type Accepted, TurnError, type TurnRequest, type TurnResult } from "../../domain/turns/turn.js";
 import { AgentEvents } from "../../services/agent-events.js";
 import { HookDecisions } from "../../services/hook-decisions.js";
@@ -19,8 +20,6 @@ import { type CompactorNeeds, makeCompactor } from "./compactor.js";
 import { Conversation } from "./conversation.js";
 import type { Inbox } from "./inbox.js";
 import { type Outcome, Turn } from "./turn.js";
-
-const TIMEOUT_SECONDS = 48 * 60 * 60;
 
 export interface Job {
   readonly accepted: Accepted;

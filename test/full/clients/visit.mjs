@@ -35,9 +35,11 @@ const clients = {
     const answers = [];
     for (const call of calls)
       answers.push(await client.request(...call).catch(({ message }) => ({ rejected: message })));
+    const chunks = await Array.fromAsync(client.chat("one"));
+    const reply = await client.chatSync("two");
     gateway.child.kill("SIGTERM");
     const [, [exitCode]] = await Promise.all([once(client, "disconnected"), once(gateway.child, "exit")]);
-    return { hello, health, answers, events, exitCode };
+    return { hello, health, answers, chunks, reply, events, exitCode };
   },
 };
 

@@ -57,6 +57,8 @@ const entrances = {
     return withHost({ config }, async (host) => ({ result: await host.chat.send(message, { model: "mock/m" }) }));
   },
 
+  chat: ({ message }) => withHost({}, async (host) => ({ result: await host.chat.send(message) })),
+
   cli: ({ argv }) => promisify(execFile)(process.execPath, [bin, ...argv]),
 
   http: async ({ tool, args }) => {

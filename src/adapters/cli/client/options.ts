@@ -17,13 +17,17 @@ const milliseconds = (text: string): number => {
   return Number(text);
 };
 
-/** Adds the options of `ClientFlags`, and `--json`. */
-export const withClientOptions = (command: Command, timeoutMs = DEFAULT_TIMEOUT_MS): Command =>
+/** Adds the options that say where the gateway is, and how to sign in. */
+export const withAddressOptions = (command: Command): Command =>
   command
     .addOption(new Option("--url <url>", "the gateway's ws:// or wss:// address").conflicts("port"))
     .option("--port <port>", "the port of the gateway on this machine", parsePort)
     .option("--token <token>", "its token (default: the config's, else CHELA_GATEWAY_TOKEN)")
     .option("--password <password>", "its password")
-    .option("--tls-fingerprint <sha256>", "trust only the certificate with this fingerprint")
+    .option("--tls-fingerprint <sha256>", "trust only the certificate with this fingerprint");
+
+/** Adds the options of `ClientFlags`, and `--json`. */
+export const withClientOptions = (command: Command, timeoutMs = DEFAULT_TIMEOUT_MS): Command =>
+  withAddressOptions(command)
     .option("--timeout <ms>", "how long to wait for an answer", milliseconds, timeoutMs)
     .option("--json", "print JSON");

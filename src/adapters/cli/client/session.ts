@@ -100,12 +100,18 @@ export class Session {
   }
 
   /** Gives the answer's payload. With `expectFinal`, one that only says "accepted" is passed over. */
-  async call<A = unknown>(method: string, params: unknown = {}, expectFinal = false): Promise<A> {
+  async call<A = unknown>(
+    method: string,
+    params: unknown = {},
+    expectFinal = false,
+    timeoutMs = this.timeoutMs,
+  ): Promise<A> {
     const id = String(++this.serial);
     this.socket.send(JSON.stringify({ type: "req", id, method, params }));
     const answer = await this.expect(
       id,
       ({ ok, payload }) => !(expectFinal && ok && getIn(payload, ["status"]) === "accepted"),
+      timeoutMs,
     );
     if (!answer.ok) throw GatewayRequestError.from(answer.error ?? getIn(answer.payload, ["error"]));
     return answer.payload as A;
@@ -122,12 +128,12 @@ export class Session {
     this.socket.close(1000);
   }
 
-  private expect(key: string, isLast: (frame: Frame) => boolean): Promise<Frame> {
+  private expect(key: string, isLast: (frame: Frame) => boolean, timeoutMs = this.timeoutMs): Promise<Frame> {
     let timer: NodeJS.Timeout;
     return new Promise<Frame>((resolve, reject) => {
-      const message = `The gateway at ${this.url} did not answer in ${this.timeoutMs} ms.`;
+      const message = `The gateway at ${this.url} did not answer in ${timeoutMs} ms.`;
       const fix = "Raise --timeout. The call may still have run.";
-      timer = setTimeout(reject, this.timeoutMs, new GatewayTransportError({ code: "gateway_timeout", message, fix }));
+      timer = setTimeout(reject, timeoutMs, new GatewayTransportError({ code: "gateway_timeout", message, fix }));
       this.waiting.set(key, (frame) => isLast(frame) && resolve(frame));
       void this.ended.then(reject);
     }).finally(() => {
@@ -137,16 +143,29 @@ export class Session {
   }
 }
 
+/** The caller closes it. */
+export const signedIn = async (
+  target: Target,
+  timeoutMs: number | undefined,
+  { caps = [], onEvent }: SessionOptions,
+): Promise<Session> => {
+  const session = new Session(target, timeoutMs ?? DEFAULT_TIMEOUT_MS, onEvent);
+  await session.signIn(caps).catch((thrown: unknown) => {
+    session.close();
+    throw thrown;
+  });
+  return session;
+};
+
 /** Finds the gateway, signs in as its admin, and stays connected while `use` runs. */
 export const withGateway = async <A>(
   invocation: Invocation,
   flags: ClientFlags,
   use: (session: Session) => Promise<A>,
-  { caps = [], onEvent }: SessionOptions = {},
+  options: SessionOptions = {},
 ): Promise<A> => {
-  const session = new Session(await findTarget(invocation, flags), flags.timeout ?? DEFAULT_TIMEOUT_MS, onEvent);
+  const session = await signedIn(await findTarget(invocation, flags), flags.timeout, options);
   try {
-    await session.signIn(caps);
     return await use(session);
   } finally {
     session.close();

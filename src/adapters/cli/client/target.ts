@@ -16,6 +16,8 @@ import type { ClientFlags } from "./options.js";
 export interface Target {
   /** Its query may hold a proxy's secret, and is never shown. */
   readonly url: string;
+  /** It is the config's own listener. */
+  readonly isOwn: boolean;
   readonly secret: string | undefined;
   /** The one certificate to trust. Without it, the system's authorities are. */
   readonly fingerprint: string | undefined;
@@ -36,6 +38,7 @@ const locate = (flags: ClientFlags) =>
     const own = source === "local" && url.startsWith("wss:") ? yield* ownFingerprint : undefined;
     return {
       url,
+      isOwn: source === "local",
       secret: secret && (yield* resolveSecret(secret)),
       fingerprint: flags.tlsFingerprint ?? configured ?? own,
     };

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect";
 import * as Option from "effect/Option";
 import { imagesOf } from "../../../domain/chat/attachments.js";
 import type { ChatResult } from "../../../domain/chat/message.js";
+import { readThinking } from "../../../domain/chat/thinking.js";
 import { agentOutcomeOf, waitResultOf } from "../../../domain/chat/wire.js";
 import { isText } from "../../../domain/data.js";
 import { holdsScope } from "../../../domain/gateway/events.js";
@@ -15,7 +16,6 @@ import { Turns } from "../../../services/turns.js";
 import type { ChatOperations } from "../groups/chat.js";
 import type { Handlers } from "../handler.js";
 import { invalidRequest, missingScope } from "../refusals.js";
-import { readThinking, turnRefused } from "./turn-requests.js";
 
 const WAIT_MS = 30_000;
 
@@ -91,7 +91,7 @@ export const agentHandlers: Effect.Effect<
       stop();
       const result = yield* turns.wait(runId);
       return result ? agentOutcomeOf(result) : { ...accepted, status: "accepted" as const };
-    }, Effect.mapError(turnRefused)),
+    }),
 
     "agent.wait": ({ runId, timeoutMs = WAIT_MS }) => {
       // The run may be one whose request is still on its way, over another connection.
@@ -101,10 +101,7 @@ export const agentHandlers: Effect.Effect<
       const known = Effect.flatMap(chat.wait(runId), (result) => (result ? Effect.succeed(result) : Effect.never));
       return Effect.raceFirst(later, known).pipe(
         Effect.timeoutOption(Math.max(1, timeoutMs)),
-        Effect.mapBoth({
-          onFailure: turnRefused,
-          onSuccess: (found) => waitResultOf(runId, Option.getOrUndefined(found)),
-        }),
+        Effect.map((found) => waitResultOf(runId, Option.getOrUndefined(found))),
       );
     },
   };

@@ -3,6 +3,7 @@ import { imagesOf } from "../../../domain/chat/attachments.js";
 import { historyPage } from "../../../domain/chat/history.js";
 import { type ChatMessage, DIRECT_CHANNEL, type Sender } from "../../../domain/chat/message.js";
 import { standingOf } from "../../../domain/chat/standing.js";
+import { readThinking } from "../../../domain/chat/thinking.js";
 import { waitResultOf } from "../../../domain/chat/wire.js";
 import type { Session } from "../../../domain/config/agents.js";
 import type { Client } from "../../../domain/gateway/methods.js";
@@ -16,7 +17,6 @@ import type { ChatOperations } from "../groups/chat.js";
 import type { Handlers } from "../handler.js";
 import { invalidRequest } from "../refusals.js";
 import { type AgentNeeds, agentHandlers } from "./agent.js";
-import { readThinking, turnRefused } from "./turn-requests.js";
 
 const HISTORY = { limit: 200, maxChars: 100_000, maxBytes: 6 * 1024 * 1024 };
 
@@ -61,7 +61,7 @@ export const chatHandlers: Effect.Effect<Handlers<typeof ChatOperations>, never,
       if (!isRepeat) return { runId, status: "started" as const };
       const isActive = chat.active().some((run) => run.runId === runId);
       return { runId, status: isActive ? ("in_flight" as const) : waitResultOf(runId, yield* chat.wait(runId)).status };
-    }, Effect.mapError(turnRefused));
+    });
 
     return {
       ...(yield* agentHandlers),
@@ -70,7 +70,7 @@ export const chatHandlers: Effect.Effect<Handlers<typeof ChatOperations>, never,
 
       "sessions.send": Effect.fnUntraced(function* ({ key, ...said }, client) {
         const { agentId, sessionKey } = yield* sessionOf({ agentId: said.agentId, sessionKey: key });
-        if (sessionKey !== `agent:${agentId}:main` && !(yield* Effect.mapError(store.get(sessionKey), turnRefused))) {
+        if (sessionKey !== `agent:${agentId}:main` && !(yield* store.get(sessionKey))) {
           return yield* invalidRequest(`session not found: ${key}`, "Begin it with chat.send.");
         }
         return yield* send({ ...said, sessionKey }, client);
@@ -107,7 +107,7 @@ export const chatHandlers: Effect.Effect<Handlers<typeof ChatOperations>, never,
           hasMore,
           totalMessages,
         };
-      }, Effect.mapError(turnRefused)),
+      }),
 
       "commands.list": ({ provider }) =>
         Effect.map(chat.commands(provider), (commands) => ({

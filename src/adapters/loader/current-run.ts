@@ -1,0 +1,16 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { RunOrigin } from "../../domain/plugins/owner.js";
+import type { ModuleLoader } from "../../services/module-loader.js";
+
+/** It costs nothing until a host's first run. */
+export const makeCurrentRun = (): Pick<ModuleLoader["Type"], "currentRun" | "within"> => {
+  const origins = new AsyncLocalStorage<RunOrigin | undefined>();
+  return {
+    currentRun: () => origins.getStore(),
+    within: (origin, run) => {
+      if (origin?.runId) return origins.run({ runId: origin.runId, sessionKey: origin.sessionKey }, run);
+      // Fibers take turns in one task, so a call that has no run may find another's here.
+      return origins.getStore() ? origins.run(undefined, run) : run();
+    },
+  };
+};

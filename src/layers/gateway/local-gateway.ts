@@ -1,0 +1,15 @@
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { type LocalCall, LocalGateway } from "../../services/local-gateway.js";
+
+export const localGatewayLayer: Layer.Layer<LocalGateway> = Layer.sync(LocalGateway, () => {
+  const offered = new Set<LocalCall>();
+  return {
+    offer: (call) =>
+      Effect.acquireRelease(
+        Effect.sync(() => void offered.add(call)),
+        () => Effect.sync(() => offered.delete(call)),
+      ),
+    current: () => offered.values().next().value,
+  };
+});

@@ -1,0 +1,82 @@
+import * as Effect from "effect/Effect";
+import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
+import type { ModelRef } from "../../domain/models/choice.js";
+import { endingOf, excerpt } from "../../domain/tasks/task.js";
+import type { Accepted, TurnResult } from "../../domain/turns/turn.js";
+import { HookDecisions } from "../../services/hook-decisions.js";
+import { Reporter } from "../../services/reporter.js";
+import { SystemEvents } from "../../services/system-events.js";
+import { Tasks } from "../../services/tasks.js";
+
+export interface Child extends Accepted {
+  readonly requesterSessionKey: string;
+  readonly message: string;
+  readonly model: ModelRef;
+  readonly deliver: boolean;
+}
+
+export type ReportNeeds = HookDecisions | Reporter | SystemEvents | Tasks;
+
+const contextOf = ({ runId, sessionKey, requesterSessionKey }: Child) => ({
+  runId,
+  childSessionKey: sessionKey,
+  requesterSessionKey,
+});
+
+/** Tells plugins, the task ledger and the session that asked how a subagent fares. A failure to tell is only logged. */
+export const makeReports = Effect.gen(function* () {
+  const hooks = yield* HookDecisions;
+  const reporter = yield* Reporter;
+  const systemEvents = yield* SystemEvents;
+  const tasks = yield* Tasks;
+
+  const logged = <A>(work: Effect.Effect<A, Problem>): Effect.Effect<A | undefined> =>
+    Effect.catchAll(work, (problem) =>
+      Effect.sync(() => void reporter.incident({ ...problemOf(problem), level: "error" })),
+    );
+
+  const started = (child: Child): Effect.Effect<unknown> => {
+    const { runId, agentId, sessionKey: childSessionKey, model, requesterSessionKey: ownerKey } = child;
+    const resolved = { resolvedProvider: model.provider, resolvedModel: `${model.provider}/${model.id}` };
+    const spawned = { runId, childSessionKey, agentId, mode: "run", threadRequested: false, ...resolved } as const;
+    hooks.notify("subagent_spawned", spawned, contextOf(child));
+    hooks.notify("subagent_progress", { phase: "started", runId, childSessionKey }, contextOf(child));
+    const task = { taskId: runId, runId, ownerKey, childSessionKey, agentId, task: child.message };
+    return logged(tasks.start({ runtime: "subagent", ...task }));
+  };
+
+  /** Gives the route that a plugin has named for the news, which the task's record keeps. */
+  const deliver = Effect.fnUntraced(function* (child: Child, { status, text, error }: TurnResult) {
+    const { runId, ...keys } = contextOf(child);
+    const news = `The subagent ${child.sessionKey} has ended (${status}): ${excerpt(error?.message ?? text)}`;
+    yield* systemEvents.enqueue({ sessionKey: child.requesterSessionKey, text: news });
+    const event = { ...keys, childRunId: runId, spawnMode: "run", expectsCompletionMessage: true };
+    return (yield* hooks.run("subagent_delivery_target", event, contextOf(child))).result?.origin;
+  });
+
+  const ended = Effect.fnUntraced(function* (child: Child, result: TurnResult) {
+    const { runId, sessionKey } = child;
+    const { status, endedAt, error } = result;
+    const outcome = status === "aborted" ? "killed" : status;
+    hooks.notify(
+      "subagent_progress",
+      { phase: "ended", runId, childSessionKey: sessionKey, outcome },
+      contextOf(child),
+    );
+    const requesterOrigin = child.deliver ? yield* logged(deliver(child, result)) : undefined;
+    const ending = { ...endingOf(result), ...(requesterOrigin && { requesterOrigin }) };
+    yield* logged(tasks.end({ ownerKey: child.requesterSessionKey, taskId: runId }, ending));
+    const reason = `subagent-${{ ok: "complete", killed: "killed", error: "error", timeout: "error" }[outcome]}`;
+    const event = { targetSessionKey: sessionKey, targetKind: "subagent", reason, runId, endedAt, outcome } as const;
+    hooks.notify("subagent_ended", { ...event, ...(error && { error: error.message }) }, contextOf(child));
+  });
+
+  const deleted = (sessionKey: string): void =>
+    hooks.notify(
+      "subagent_ended",
+      { targetSessionKey: sessionKey, targetKind: "subagent", reason: "session-delete", outcome: "deleted" },
+      { childSessionKey: sessionKey },
+    );
+
+  return { started, ended, deleted };
+});
