@@ -10,5 +10,7 @@ export class Timekeeper extends Context.Tag("chela/Timekeeper")<
     readonly matcher: Effect.Effect<Matcher>;
     /** The wait between two looks for other processes' changes. It takes real time, and keeps no process alive. */
     readonly lull: Effect.Effect<void>;
+    /** Lets the process see to its sockets and timers. */
+    readonly breath: Effect.Effect<void>;
   }
 >() {}

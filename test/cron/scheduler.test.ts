@@ -7,7 +7,7 @@ import { Tasks } from "../../src/services/tasks.js";
 import { Turns } from "../../src/services/turns.js";
 import { signal } from "../protocol/support.js";
 import { refusal } from "../support/host.js";
-import { lines } from "../turns/support.js";
+import { lines, trusted } from "../turns/support.js";
 import { after, eventJob, every, HOUR, MINUTE, START, turnJob, world } from "./support.js";
 
 const MAIN = "agent:main:main";
@@ -98,6 +98,20 @@ it("no more turns run at once than the config allows, and reminders do not wait 
   hold.resolve();
   await settle();
   expect(model.requests).toHaveLength(5);
+});
+
+it("a backlog of runs that never wait leaves the event loop its turns", async () => {
+  const { host, adjust } = await world();
+  const turned = signal();
+  let answered = 0;
+  const answer = () => {
+    if (++answered === 1) setImmediate(() => turned.resolve(answered));
+    return { handled: true };
+  };
+  const { cron } = await host({ plugins: [trusted((api) => api.on("before_agent_reply", answer))] });
+  for (let n = 0; n < 40; n++) await cron.add(turnJob(after(MINUTE)));
+  await adjust(MINUTE);
+  expect(await turned).toBeLessThanOrEqual(8);
 });
 
 it("an edit that is based on an old reading is refused, and a declaration key adds one job", async () => {

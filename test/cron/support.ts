@@ -26,12 +26,8 @@ export const START = Date.parse("2030-01-01T00:00:00Z");
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 
-export const match = await Effect.runPromise(
-  Effect.provide(
-    Effect.flatMap(Timekeeper, ({ matcher }) => matcher),
-    timekeeperLayer,
-  ),
-);
+const real = Effect.runSync(Effect.provide(Timekeeper, timekeeperLayer));
+export const match = await Effect.runPromise(real.matcher);
 
 export const every = (everyMs: number) => ({ kind: "every", everyMs });
 export const after = (ms: number) => ({ kind: "at", at: new Date(START + ms).toISOString() });
@@ -56,6 +52,7 @@ export const world = async (script: any = () => "Done.") => {
   const open = new Set<Activity["Type"]>();
   const lulls = new EventEmitter();
   const timekeeper = Layer.succeed(Timekeeper, {
+    ...real,
     matcher: Effect.succeed(match),
     lull: Effect.async((resume) => {
       const end = () => resume(Effect.void);

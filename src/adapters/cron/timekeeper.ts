@@ -13,6 +13,7 @@ export const timekeeperLayer: Layer.Layer<Timekeeper> = Layer.succeed(Timekeeper
       (expr, wall) =>
         new Cron(expr, { timezone: "UTC" }).nextRun(new Date(wall))?.getTime(),
   ),
+  breath: Effect.async((resume) => void setImmediate(() => resume(Effect.void))),
   lull: Effect.async((resume) => {
     const timer = setTimeout(() => resume(Effect.void), LULL_MS).unref();
     return Effect.sync(() => clearTimeout(timer));

@@ -78,7 +78,7 @@ const spec = only({
   ),
 });
 
-export const invalidJob = (issue: Issue): CronError =>
+const invalidJob = (issue: Issue): CronError =>
   new CronError({
     code: "cron_job_invalid",
     message: `The job was refused: ${formatIssues([issue])}.`,

@@ -38,7 +38,7 @@ const makeCron = Effect.gen(function* () {
   const hooks = yield* HookDecisions;
   const reporter = yield* Reporter;
   const storage = yield* Storage;
-  const { matcher, lull } = yield* Timekeeper;
+  const { matcher, lull, breath } = yield* Timekeeper;
   const clock = yield* Effect.clock;
   const fork = yield* FiberSet.makeRuntime();
   const nudged = Effect.unsafeMakeLatch();
@@ -119,7 +119,7 @@ const makeCron = Effect.gen(function* () {
         );
     const alarm = next === Infinity ? [] : [Effect.sleep(Math.min(DAY_MS, Math.max(0, next - parts.now())))];
     // Many due jobs must not keep the process from its sockets.
-    yield* Effect.zipRight(Effect.raceAll([nudged.await, lull, ...alarm]), Effect.yieldNow());
+    yield* Effect.zipRight(Effect.raceAll([nudged.await, lull, ...alarm]), breath);
   });
 
   const reconciled = (reason: "startup" | "reload"): void => {

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
-import { invalidJob, jobFrom, patched } from "../../domain/cron/input.js";
+import { jobFrom, patched } from "../../domain/cron/input.js";
 import { CronError, type CronJob } from "../../domain/cron/job.js";
 import { homeOf } from "../../domain/cron/run.js";
 import { getIn, isText } from "../../domain/data.js";
@@ -28,7 +28,8 @@ export const makeEdits = (parts: CronParts): Pick<Cron["Type"], "add" | "update"
     // A job whose agent has left the config can still be disabled.
     const home = homeOf(config.roster, job);
     if (job.enabled && Either.isLeft(home)) {
-      return yield* invalidJob({ path: [], message: home.left.message.replace(/\.$/, "") });
+      const { message, fix } = home.left;
+      return yield* new CronError({ code: "cron_job_invalid", message: `The job was refused: ${message}`, fix });
     }
     if (!(yield* store.swap(found, job))) return undefined;
     tell(before ? "updated" : "added", job);
