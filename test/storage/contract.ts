@@ -65,6 +65,8 @@ const anyQuery = fc.record({
   orderBy: maybe(fc.constantFrom("key", "rank")),
   descending: fc.boolean(),
   keyPrefix: maybe(key),
+  fromKey: maybe(key),
+  beforeKey: maybe(key),
   minRank: maybe(rank),
   maxRank: maybe(rank),
   offset: maybe(fc.nat(2)),
@@ -83,6 +85,8 @@ const selectFrom = (records, query: Query) => {
   const { keyPrefix = "", minRank = -Infinity, maxRank = Infinity, offset = 0, limit = Infinity } = query;
   const sorted = records
     .filter(({ key, rank }) => key.startsWith(keyPrefix) && rank >= minRank && rank <= maxRank)
+    .filter(({ key }) => inByteOrder(key, query.fromKey ?? "") >= 0)
+    .filter(({ key }) => query.beforeKey === undefined || inByteOrder(key, query.beforeKey) < 0)
     .sort((a, b) => (query.orderBy === "rank" && a.rank - b.rank) || inByteOrder(a.key, b.key));
   return (query.descending ? sorted.reverse() : sorted).slice(offset, offset + limit);
 };

@@ -67,16 +67,23 @@ export class MemorySpace {
   }
 
   select(query: Query): ReadonlyArray<Row> {
-    const { orderBy = "key", keyPrefix = "", minRank = -Infinity, maxRank = Infinity } = query;
+    const { orderBy = "key", keyPrefix = "", fromKey = "", beforeKey, minRank = -Infinity, maxRank = Infinity } = query;
     const rows = this.sorted[orderBy];
-    const isBelow = (row: Row) => (orderBy === "key" ? compareKeys(row.key, keyPrefix) < 0 : row.rank < minRank);
-    const isWithin = (row: Row) => (orderBy === "key" ? row.key.startsWith(keyPrefix) : row.rank <= maxRank);
-    const [start, end] = [bisect(rows, isBelow), bisect(rows, (row) => isBelow(row) || isWithin(row))];
+    const fits = {
+      key: ({ key }: Row) =>
+        key.startsWith(keyPrefix) &&
+        compareKeys(key, fromKey) >= 0 &&
+        (beforeKey === undefined || compareKeys(key, beforeKey) < 0),
+      rank: ({ rank }: Row) => rank >= minRank && rank <= maxRank,
+    };
+    const isBelow = ({ key, rank }: Row): boolean =>
+      orderBy === "key" ? compareKeys(key, keyPrefix) < 0 || compareKeys(key, fromKey) < 0 : rank < minRank;
+    const [start, end] = [bisect(rows, isBelow), bisect(rows, (row) => isBelow(row) || fits[orderBy](row))];
     const [offset, limit] = windowOf(query);
     const found: Row[] = [];
     for (let step = 0; step < end - start && found.length < offset + limit; step++) {
       const row = rows[query.descending ? end - 1 - step : start + step] as Row;
-      if (row.key.startsWith(keyPrefix) && row.rank >= minRank && row.rank <= maxRank) found.push(row);
+      if (fits.key(row) && fits.rank(row)) found.push(row);
     }
     return found.slice(offset);
   }

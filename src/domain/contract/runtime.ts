@@ -4,6 +4,7 @@ import type { LlmRuntime, ModelAuthRuntime } from "./llm.js";
 import type { HttpRoute } from "./routes.js";
 import type { AgentSessionRuntime, EventsRuntime } from "./runtime-sessions.js";
 import type { SessionDiscussionProvider } from "./sessions.js";
+import type { StateRuntime } from "./state.js";
 import type { TasksRuntime } from "./tasks.js";
 import type { Awaitable, Open, OpenClawConfig, PluginLogger } from "./values.js";
 
@@ -63,7 +64,7 @@ export interface PluginRuntime {
     shouldLogVerbose(): boolean;
     getChildLogger(bindings?: Record<string, unknown>, options?: { level?: string }): Required<PluginLogger>;
   };
-  state: { resolveStateDir(env?: Env): string };
+  state: StateRuntime;
   tasks: TasksRuntime;
   system: WakeRuntime & {
     runCommandWithTimeout(argv: string[], options: number | CommandOptions): Promise<CommandResult>;

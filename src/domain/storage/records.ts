@@ -31,6 +31,9 @@ export interface Query {
   readonly orderBy?: "key" | "rank";
   readonly descending?: boolean;
   readonly keyPrefix?: string;
+  /** The keys from this one, and up to but without that one. */
+  readonly fromKey?: string;
+  readonly beforeKey?: string;
   /** Both bounds are inclusive. */
   readonly minRank?: number;
   readonly maxRank?: number;

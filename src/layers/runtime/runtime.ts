@@ -2,7 +2,6 @@ import * as Effect from "effect/Effect";
 import { PLUGIN_API_VERSION } from "../../domain/contract/api.js";
 import type { PluginRuntime } from "../../domain/contract/runtime.js";
 import { messageOf } from "../../domain/text.js";
-import { Environment } from "../../services/environment.js";
 import { Processes } from "../../services/processes.js";
 import { Reporter } from "../../services/reporter.js";
 import { RunningHost } from "../../services/running-host.js";
@@ -14,6 +13,7 @@ import { makeEventsRuntime } from "./events.js";
 import { makeGatewayRuntime } from "./gateway.js";
 import { makeLlmRuntime } from "./llm.js";
 import { makeModelAuthRuntime } from "./model-auth.js";
+import { makeStateRuntime } from "./state.js";
 import { makeSubagentRuntime } from "./subagent.js";
 import { makeWakeRuntime } from "./system.js";
 import { makeTasksRuntime } from "./tasks.js";
@@ -23,12 +23,12 @@ export type RuntimeNeeds = Effect.Effect.Context<typeof makeRuntimeMaker>;
 
 /** Makes `api.runtime`, for one generation at a time. */
 export const makeRuntimeMaker = Effect.gen(function* () {
-  const environment = yield* Environment;
   const reporter = yield* Reporter;
   const processes = yield* Processes;
   const { run } = yield* RunningHost;
   const wakesFor = yield* makeWakeRuntime;
   const tasks = yield* makeTasksRuntime;
+  const stateFor = yield* makeStateRuntime;
   const configFor = yield* makeConfigRuntime;
   const llmFor = yield* makeLlmRuntime;
   const modelAuth = yield* makeModelAuthRuntime;
@@ -53,7 +53,7 @@ export const makeRuntimeMaker = Effect.gen(function* () {
           return reporter.loggerFor(user.id, labels.length > 0 ? `(${labels.join(" ")}) ` : "");
         },
       },
-      state: { resolveStateDir: () => environment.stateDir },
+      state: stateFor(user),
       tasks: { ...tasks },
       system: {
         ...wakesFor(user),

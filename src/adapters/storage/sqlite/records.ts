@@ -27,17 +27,22 @@ export const revisionOf = (connection: Connection, space: string, key: string, n
   connection.first<[number]>(`SELECT revision ${AT_KEY}`, space, key, now)?.[0];
 
 export const listRecords = (connection: Connection, space: string, query: Query, now: number): Stored[] => {
-  const { orderBy = "key", keyPrefix, minRank, maxRank } = query;
+  const { orderBy = "key", keyPrefix, fromKey, beforeKey, minRank, maxRank } = query;
   const filters: Array<readonly [sql: string, ...Parameter[]]> = [
     ["space = ?", space],
     [LIVE, now],
   ];
   // No UTF-8 text has the byte FF, so this bound is above every key with the prefix.
   if (keyPrefix) filters.push(["key >= ? AND key < ? || CAST(x'ff' AS TEXT)", keyPrefix, keyPrefix]);
+  if (fromKey) filters.push(["key >= ?", fromKey]);
+  if (beforeKey !== undefined) filters.push(["key < ?", beforeKey]);
   if (minRank !== undefined) filters.push(["rank >= ?", minRank]);
   if (maxRank !== undefined) filters.push(["rank <= ?", maxRank]);
   // The index is named, so that the cost does not hang on the planner's guess.
-  const narrows = { key: Boolean(keyPrefix), rank: minRank !== undefined || maxRank !== undefined };
+  const narrows = {
+    key: Boolean(keyPrefix || fromKey || beforeKey),
+    rank: minRank !== undefined || maxRank !== undefined,
+  };
   const index = narrows.key === narrows.rank ? orderBy : narrows.key ? "key" : "rank";
   const direction = query.descending ? "DESC" : "ASC";
   const order = orderBy === "rank" ? `rank ${direction}, key ${direction}` : `key ${direction}`;

@@ -1,0 +1,69 @@
+import * as Effect from "effect/Effect";
+import type { KeyedStore, KeyedStoreOptions, StateRuntime } from "../../domain/contract/state.js";
+import { notPortable } from "../../domain/registrations/row.js";
+import { checkBounds, checkNamespace, checkRetention, StateRefusal } from "../../domain/storage/plugin-state.js";
+import { Environment } from "../../services/environment.js";
+import { RunningHost } from "../../services/running-host.js";
+import { Storage } from "../../services/storage.js";
+import { blobOperations } from "../state/blobs.js";
+import { keyedOperations } from "../state/keyed.js";
+import { withLease } from "../state/leases.js";
+import { expose, type Ground, opening } from "../state/operations.js";
+import type { RuntimeUser } from "./user.js";
+
+/** Makes `api.runtime.state`. */
+export const makeStateRuntime = Effect.gen(function* () {
+  const { stateDir } = yield* Environment;
+  const { run, callSync } = yield* RunningHost;
+  const storage = yield* Storage;
+  const clock = yield* Effect.clock;
+  const now = (): number => clock.unsafeCurrentTimeMillis();
+
+  return ({ id, plugin, warn, onEnd }: RuntimeUser): StateRuntime => {
+    const ground: Ground = { storage, pluginId: id, now };
+    const noteUse = (member: string): void => {
+      if (plugin.origin === "bundled") return;
+      const what = `api.runtime.state.${member} is open only to bundled and official plugins on OpenClaw.`;
+      warn(notPortable(what, "To run there too, keep state in files under resolveStateDir()."));
+    };
+
+    return {
+      resolveStateDir: () => stateDir,
+      openKeyedStore: <T>(options: KeyedStoreOptions): KeyedStore<T> => {
+        noteUse("openKeyedStore");
+        const [namespace, bounds] = opening(
+          "keyed",
+          () => [checkNamespace(options?.namespace), checkRetention({ ...options })] as const,
+        );
+        return {
+          ...expose<KeyedStore<T>>("keyed", keyedOperations(ground, namespace, bounds), run),
+          withCurrent: (authority) =>
+            opening("keyed", () => {
+              if (typeof authority?.assertCurrent !== "function")
+                throw new StateRefusal("assertCurrent must be a function.");
+              const { update, deleteIf, ...bound } = keyedOperations(
+                ground,
+                namespace,
+                bounds,
+                authority.assertCurrent,
+              );
+              return expose("keyed", bound, run);
+            }),
+        };
+      },
+      openSyncKeyedStore: (options) => {
+        noteUse("openSyncKeyedStore");
+        const bounds = opening("keyed", () => checkBounds(options));
+        return expose("keyed", keyedOperations(ground, bounds.namespace, bounds), callSync);
+      },
+      openBlobStore: (options) => {
+        noteUse("openBlobStore");
+        return opening("blob", () => expose("blob", blobOperations(ground, options), run));
+      },
+      withLease: (options, work) => {
+        warn(notPortable("api.runtime.state.withLease has been removed.", "Use registerIfAbsent of a keyed store."));
+        return withLease(ground, { run, callSync, onEnd }, options, work);
+      },
+    };
+  };
+});
