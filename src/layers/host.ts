@@ -33,6 +33,7 @@ import { pluginStatusLayer } from "./plugins/plugin-status.js";
 import { pluginsLayer } from "./plugins/plugins.js";
 import { registrationModesLayer } from "./plugins/registration-modes.js";
 import { promptsLayer } from "./prompts/prompts.js";
+import { skillsLayer } from "./prompts/skills.js";
 import { reporterLayer } from "./reporter.js";
 import { discussionsLayer } from "./sessions/discussions.js";
 import { sessionEndsLayer } from "./sessions/session-ends.js";
@@ -85,6 +86,7 @@ const host = (mode: LiveMode) =>
     .add(subscriptionsLayer)
     .add(internalHooksLayer)
     .add(approvalsLayer)
+    .add(skillsLayer)
     .add(toolsLayer)
     .add(pluginStatusLayer)
     .add(pluginMethodsLayer)

@@ -29,6 +29,7 @@ import type { PluginSource } from "./plugin-source.js";
 import type { PluginStatus } from "./plugin-status.js";
 import type { Plugins } from "./plugins.js";
 import type { Processes } from "./processes.js";
+import type { PromptFiles } from "./prompt-files.js";
 import type { Prompts } from "./prompts.js";
 import type { RegistrationModes } from "./registration-modes.js";
 import type { Reloads } from "./reloads.js";
@@ -43,6 +44,7 @@ import type { SessionEnds } from "./session-ends.js";
 import type { SessionStore } from "./session-store.js";
 import type { Sessions } from "./sessions.js";
 import type { SetupPass } from "./setup-pass.js";
+import type { Skills } from "./skills.js";
 import type { Storage } from "./storage.js";
 import type { Subagents } from "./subagents.js";
 import type { Suspension } from "./suspension.js";
@@ -65,6 +67,7 @@ export type Ports =
   | PackageStore
   | PluginSource
   | Processes
+  | PromptFiles
   | Schemas
   | Secrets
   | Storage
@@ -113,6 +116,7 @@ export type HostServices =
   | SessionEnds
   | Sessions
   | Subagents
+  | Skills
   | Suspension
   | Telemetry
   | Tools

@@ -15,6 +15,7 @@ import { moduleLoaderLayer } from "../loader/layer.js";
 import { type LogOptions, logSinkLayer } from "../log/layer.js";
 import { modelApisLayer } from "../model/layer.js";
 import { processesLayer } from "../processes/layer.js";
+import { promptFilesLayer } from "../prompts/layer.js";
 import { schemasLayer } from "../schema/layer.js";
 import { secretsLayer } from "../secrets/layer.js";
 import { type StorageOptions, storageLayer } from "../storage/layer.js";
@@ -37,6 +38,7 @@ export const nodePorts = (options: HostOptions = {}): Layer.Layer<Ports> => {
     .add(pluginSourceLayer(options))
     .add(holdingInstalls(moduleLoaderLayer({ cacheDir: join(stateDir, "cache", "modules") }), stateDir))
     .add(packageStoreLayer)
+    .add(promptFilesLayer)
     .add(storageLayer(options))
     .add(timekeeperLayer)
     .add(approverLayer(options))

@@ -5,6 +5,7 @@ import { recordOf, Strings, section, wholeNumber } from "../decode.js";
 import { listenerSettings } from "../gateway/settings.js";
 import { installSettings } from "../installs/settings.js";
 import { agentModelSettings, LlmGrants, modelSettings } from "../models/settings.js";
+import { agentPromptSettings, SkillSettings } from "../prompts/settings.js";
 import { sessionSettings } from "../sessions/settings.js";
 import { auditSettings } from "../setup/settings.js";
 import { telemetrySettings } from "../telemetry/settings.js";
@@ -35,6 +36,7 @@ const agent = section({
   workspace: Schema.String,
   agentDir: Schema.String,
   ...agentModelSettings,
+  ...agentPromptSettings,
   heartbeat: heartbeatSettings,
   tools: toolPolicy,
 });
@@ -57,6 +59,7 @@ export const Settings = section({
       workspace: Schema.String,
       ...modelSettings,
       ...turnSettings,
+      ...agentPromptSettings,
       heartbeat: heartbeatSettings,
       userTimezone: Schema.String,
     }),
@@ -82,6 +85,7 @@ export const Settings = section({
   security: section({ ...installSettings, ...auditSettings }),
   ...sessionSettings,
   ...telemetrySettings,
+  skills: SkillSettings,
   channels: recordOf(Schema.Unknown),
   models: Schema.Unknown,
   secrets: Schema.Unknown,

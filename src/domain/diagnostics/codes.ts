@@ -8,6 +8,7 @@ import { lifecycleCodes } from "./codes/lifecycle.js";
 import { modelCodes } from "./codes/model.js";
 import { operationCodes } from "./codes/operation.js";
 import { pluginCodes } from "./codes/plugin.js";
+import { promptCodes } from "./codes/prompt.js";
 import { registrationCodes } from "./codes/registration.js";
 import { sessionCodes } from "./codes/session.js";
 import { setupCodes } from "./codes/setup.js";
@@ -24,6 +25,7 @@ export const codes = {
   ...toolCodes,
   ...approvalCodes,
   ...turnCodes,
+  ...promptCodes,
   ...chatCodes,
   ...modelCodes,
   ...sessionCodes,

@@ -37,6 +37,7 @@ export const Manifest = Schema.extend(
     channels: Strings,
     providers: Strings,
     cliBackends: Strings,
+    skills: Strings,
     cliCommands: Schema.Array(Schema.Struct({ name: Schema.String, description: Schema.optional(Schema.String) })),
     channelConfigs: recordOf(section({ schema: JsonSchema })),
     contracts: recordOf(Schema.Unknown).pipe(

@@ -17,10 +17,10 @@ const SESSION_TOOLS = words(
   "sessions sessions_list sessions_history sessions_search conversations_list conversations_send conversations_turn sessions_send sessions_spawn sessions_yield subagents session_status",
 );
 
-/** OpenClaw's tool groups. Chela ships none of these tools, but a plugin or an application may bring one by that name. */
+/** OpenClaw's tool groups. Of these tools Chela ships only `read_skill`; a plugin or an application may bring the others. */
 const GROUPS = new Map<string, ReadonlyArray<string>>([
   ["group:runtime", words("exec process code_execution")],
-  ["group:fs", words("read write edit apply_patch")],
+  ["group:fs", words("read read_skill write edit apply_patch")],
   ["group:sessions", [...SESSION_TOOLS, "suggest_task", "dismiss_task"]],
   ["group:memory", words("memory_search memory_get")],
   ["group:web", words("web_search x_search web_fetch")],

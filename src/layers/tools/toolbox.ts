@@ -34,6 +34,13 @@ const built = (source: Source, tool: AnyAgentTool): BuiltTool => {
   return { name, tool, owner, pluginId: owner === application ? undefined : owner.id, optional, source };
 };
 
+/** A tool of the host's own, which no registry holds. Policies and hooks see it as they see the application's. */
+export const hostTool = (tool: AnyAgentTool): BuiltTool =>
+  built(
+    { owner: application, method: "registerTool", calledAs: "registerTool", args: [tool], names: [toolName(tool)] },
+    tool,
+  );
+
 /** A factory's output meets the checks that a plain tool met when it was registered. */
 const build = (source: Source, context: ContextFor, report: Report): ReadonlyArray<BuiltTool> => {
   const { owner, args, names } = source;
@@ -130,8 +137,8 @@ export class Toolbox {
     return undefined;
   }
 
-  all(context: ContextFor): ReadonlyArray<BuiltTool> {
-    const winners = new Map<string, BuiltTool>();
+  all(context: ContextFor, first?: BuiltTool): ReadonlyArray<BuiltTool> {
+    const winners = new Map<string, BuiltTool>(first && [[first.name, first]]);
     for (const tool of this.sources.flatMap((source) => build(source, context, this.report))) {
       const holder = winners.get(tool.name.toLowerCase());
       if (holder) this.report(taken(tool, `Refused: it is already registered (in the plugin "${holder.owner.id}").`));

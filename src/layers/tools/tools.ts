@@ -6,6 +6,7 @@ import type { Settings } from "../../domain/config/settings.js";
 import type { AgentToolResult } from "../../domain/contract/tools.js";
 import { formatIssues } from "../../domain/data.js";
 import { InvalidToolCall, type ToolError } from "../../domain/errors.js";
+import { SKILL_TOOL } from "../../domain/prompts/skills.js";
 import { perRegistry, type Registry, registered } from "../../domain/registrations/registry.js";
 import { nearest } from "../../domain/text.js";
 import type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";
@@ -15,13 +16,14 @@ import { HostConfig } from "../../services/host-config.js";
 import { Plugins } from "../../services/plugins.js";
 import { Reporter } from "../../services/reporter.js";
 import { Schemas } from "../../services/schemas.js";
+import { Skills } from "../../services/skills.js";
 import { Tools } from "../../services/tools.js";
 import { Tenancy } from "../bridge/plugin-call.js";
 import { makeExecute } from "./execute.js";
 import { blockedByFailure, notFound } from "./failures.js";
 import { hookContext, toolContext } from "./tool-context.js";
 import { compileToolSchemas, type ToolSchemas } from "./tool-schemas.js";
-import { type BuiltTool, Toolbox } from "./toolbox.js";
+import { type BuiltTool, hostTool, Toolbox } from "./toolbox.js";
 
 const describe = (registry: Registry, built: BuiltTool, { parameters, output }: ToolSchemas): ToolInfo => {
   const { name, tool, owner, pluginId, optional } = built;
@@ -51,105 +53,121 @@ const misspelt = (name: string, known: ReadonlyArray<string>): string => {
     : "The tool list shows what is offered, and the diagnostics what was refused.";
 };
 
-export const toolsLayer: Layer.Layer<Tools, never, Effect.Effect.Context<typeof makeExecute> | HostConfig | Plugins> =
-  Layer.effect(
-    Tools,
-    Effect.gen(function* () {
-      const activity = yield* Activity;
-      const config = yield* HostConfig;
-      const plugins = yield* Plugins;
-      const { report } = yield* Reporter;
-      const schemas = yield* Schemas;
-      const execute = yield* makeExecute;
-      const toolboxOf = perRegistry((registry) => new Toolbox(registry, report));
+export const toolsLayer: Layer.Layer<
+  Tools,
+  never,
+  Effect.Effect.Context<typeof makeExecute> | HostConfig | Plugins | Skills
+> = Layer.effect(
+  Tools,
+  Effect.gen(function* () {
+    const activity = yield* Activity;
+    const config = yield* HostConfig;
+    const plugins = yield* Plugins;
+    const { report } = yield* Reporter;
+    const schemas = yield* Schemas;
+    const skills = yield* Skills;
+    const execute = yield* makeExecute;
+    const toolboxOf = perRegistry((registry) => new Toolbox(registry, report));
 
-      const filtersOf = new WeakMap<Settings, Map<string, ToolFilter>>();
-      const filterFor = ({ agentId }: Session, { overGateway = false }: Caller): ToolFilter => {
-        const filters = filtersOf.get(config.settings) ?? new Map<string, ToolFilter>();
-        filtersOf.set(config.settings, filters);
-        const agent = config.roster.agents.get(agentId);
-        const key = `${overGateway} ${agent ? agentId : ""}`;
-        const filter = filters.get(key) ?? toolFilter(config.settings, agent?.tools, overGateway);
-        filters.set(key, filter);
-        return filter;
-      };
+    const filtersOf = new WeakMap<Settings, Map<string, ToolFilter>>();
+    const filterFor = ({ agentId }: Session, { overGateway = false }: Caller): ToolFilter => {
+      const filters = filtersOf.get(config.settings) ?? new Map<string, ToolFilter>();
+      filtersOf.set(config.settings, filters);
+      const agent = config.roster.agents.get(agentId);
+      const key = `${overGateway} ${agent ? agentId : ""}`;
+      const filter = filters.get(key) ?? toolFilter(config.settings, agent?.tools, overGateway);
+      filters.set(key, filter);
+      return filter;
+    };
 
-      const sessionOf = (caller: Caller, toolName: string): Either.Either<Session, InvalidToolCall> =>
-        Either.mapLeft(resolveSession(config.roster, caller), (issue) => {
-          const message = `${formatIssues([issue])}.`;
-          return new InvalidToolCall({
-            code: "request_invalid",
-            message,
-            fix: "Name one of the config's agents.",
-            toolName,
-            issues: [issue],
-          });
+    const sessionOf = (caller: Caller, toolName: string): Either.Either<Session, InvalidToolCall> =>
+      Either.mapLeft(resolveSession(config.roster, caller), (issue) => {
+        const message = `${formatIssues([issue])}.`;
+        return new InvalidToolCall({
+          code: "request_invalid",
+          message,
+          fix: "Name one of the config's agents.",
+          toolName,
+          issues: [issue],
         });
+      });
 
-      /** The generation is held in the same step in which the tool is found, so no reload can come between. */
-      const call = (
-        toolbox: Toolbox,
-        name: string,
-        args: unknown,
-        options: CallOptions,
-        restore: <A, E>(work: Effect.Effect<A, E>) => Effect.Effect<A, E>,
-      ): Effect.Effect<AgentToolResult, ToolError> => {
-        const resolved = sessionOf(options, name);
-        if (Either.isLeft(resolved)) return resolved.left;
-        const session = resolved.right;
-        let current = true;
-        const built = toolbox.find(name, () => toolContext(config, session, options, () => current));
-        const handover = plugins.handover(built?.owner.id);
-        if (handover)
-          return restore(
-            Effect.flatMap(
-              Effect.promise(() => handover),
-              () => invoke(name, args, options),
-            ),
-          );
-        if (built?.name !== name) return notFound(name, misspelt(name, built ? [built.name] : toolbox.knownNames()));
-        const hiddenFix = filterFor(session, options)(built);
-        if (hiddenFix) return notFound(name, hiddenFix);
+    /** It exists only in a run whose agent has skills. */
+    const skillToolFor = (caller: Caller): Effect.Effect<BuiltTool | undefined> => {
+      const session = caller.runId && Either.getOrUndefined(resolveSession(config.roster, caller));
+      return session
+        ? Effect.map(skills.toolFor(session.agentId), (tool) => tool && hostTool(tool))
+        : Effect.succeed(undefined);
+    };
 
-        const context = hookContext(name, session, options);
-        const tenancy = new Tenancy();
-        const work = execute({ built, context, options, tenancy }, args);
-        const release = activity.hold("part", built.owner.generation, tenancy.cut);
-        const end = (): void => {
-          release();
-          current = false;
-        };
-        return Effect.ensuring(restore(work), Effect.sync(end));
-      };
-
-      const invoke = (name: string, args: unknown, options: CallOptions): Effect.Effect<AgentToolResult, ToolError> =>
-        Effect.matchEffect(plugins.ensure({ for: "tool-call", toolName: name }), {
-          onSuccess: () =>
-            Effect.uninterruptibleMask((restore) =>
-              call(toolboxOf(plugins.current().registry), name, args, options, restore),
-            ),
-          onFailure: (error) => Effect.fail(error._tag === "HostUnavailable" ? error : blockedByFailure(name, error)),
-        });
-
-      return {
-        list: (caller = {}) =>
-          activity.admit(
-            Effect.gen(function* () {
-              const session = yield* sessionOf(caller, "");
-              const { registry } = yield* plugins.ensure({ for: "tool-list" });
-              const hidden = filterFor(session, caller);
-              const offered = toolboxOf(registry)
-                .all(() => toolContext(config, session, caller, () => false))
-                .filter((tool) => !hidden(tool));
-              const [unusable, listed] = yield* Effect.partition(offered, (tool) =>
-                Effect.map(compileToolSchemas(schemas, tool), (compiled) => describe(registry, tool, compiled)),
-              );
-              unusable.forEach(report);
-              return listed;
-            }),
+    /** The generation is held in the same step in which the tool is found, so no reload can come between. */
+    const call = (
+      toolbox: Toolbox,
+      name: string,
+      args: unknown,
+      options: CallOptions,
+      restore: <A, E>(work: Effect.Effect<A, E>) => Effect.Effect<A, E>,
+      own?: BuiltTool,
+    ): Effect.Effect<AgentToolResult, ToolError> => {
+      const resolved = sessionOf(options, name);
+      if (Either.isLeft(resolved)) return resolved.left;
+      const session = resolved.right;
+      let current = true;
+      const built = own ?? toolbox.find(name, () => toolContext(config, session, options, () => current));
+      const handover = plugins.handover(built?.owner.id);
+      if (handover)
+        return restore(
+          Effect.flatMap(
+            Effect.promise(() => handover),
+            () => invoke(name, args, options),
           ),
+        );
+      if (built?.name !== name) return notFound(name, misspelt(name, built ? [built.name] : toolbox.knownNames()));
+      const hiddenFix = filterFor(session, options)(built);
+      if (hiddenFix) return notFound(name, hiddenFix);
 
-        invoke: (name, args, options = {}) => activity.admit(invoke(name, args, options)),
+      const context = hookContext(name, session, options);
+      const tenancy = new Tenancy();
+      const work = execute({ built, context, options, tenancy }, args);
+      const release = activity.hold("part", built.owner.generation, tenancy.cut);
+      const end = (): void => {
+        release();
+        current = false;
       };
-    }),
-  );
+      return Effect.ensuring(restore(work), Effect.sync(end));
+    };
+
+    const invoke = (name: string, args: unknown, options: CallOptions): Effect.Effect<AgentToolResult, ToolError> =>
+      Effect.matchEffect(plugins.ensure({ for: "tool-call", toolName: name }), {
+        onSuccess: () => {
+          const start = (own?: BuiltTool) =>
+            Effect.uninterruptibleMask((restore) =>
+              call(toolboxOf(plugins.current().registry), name, args, options, restore, own),
+            );
+          return name === SKILL_TOOL ? Effect.flatMap(skillToolFor(options), start) : start();
+        },
+        onFailure: (error) => Effect.fail(error._tag === "HostUnavailable" ? error : blockedByFailure(name, error)),
+      });
+
+    return {
+      list: (caller = {}) =>
+        activity.admit(
+          Effect.gen(function* () {
+            const session = yield* sessionOf(caller, "");
+            const { registry } = yield* plugins.ensure({ for: "tool-list" });
+            const hidden = filterFor(session, caller);
+            const offered = toolboxOf(registry)
+              .all(() => toolContext(config, session, caller, () => false), yield* skillToolFor(caller))
+              .filter((tool) => !hidden(tool));
+            const [unusable, listed] = yield* Effect.partition(offered, (tool) =>
+              Effect.map(compileToolSchemas(schemas, tool), (compiled) => describe(registry, tool, compiled)),
+            );
+            unusable.forEach(report);
+            return listed;
+          }),
+        ),
+
+      invoke: (name, args, options = {}) => activity.admit(invoke(name, args, options)),
+    };
+  }),
+);
