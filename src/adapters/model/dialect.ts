@@ -6,8 +6,8 @@ export type Signature = Pick<ThinkingContent, "thinkingSignature" | "redacted">;
 
 /** What sets one wire format apart, given an AI SDK provider that speaks it. */
 export interface Dialect {
-  /** It is made with `STAND_IN`: `fetch` alone knows the address and the key. */
-  readonly model: (call: ApiCall, fetch: typeof globalThis.fetch) => LanguageModelV3;
+  /** It must be made with `SDK_SETTINGS`. */
+  readonly model: (id: string) => LanguageModelV3;
   /** The request's path, from that of the `baseUrl`, which has no slash at its end. */
   readonly path: (base: string) => string;
   readonly authorize: (apiKey: string, call: ApiCall) => Record<string, string>;
@@ -20,9 +20,6 @@ export interface Dialect {
     readonly write: (signature: Signature) => SharedV3ProviderMetadata | undefined;
   };
 }
-
-/** Given these, an SDK looks for neither in `process.env`, and never holds a secret. */
-export const STAND_IN = { baseURL: "http://model.invalid", apiKey: "none" };
 
 export const bearer = (apiKey: string): Record<string, string> => ({ authorization: `Bearer ${apiKey}` });
 

@@ -30,6 +30,19 @@ const streamOf = (chunks: AsyncIterator<Buffer>): ReadableStream<Uint8Array> =>
     },
   });
 
+const exchanges = new WeakMap<AbortSignal, Exchange>();
+
+/** What an SDK is made with, once. It so holds no address and no key, and looks for neither in `process.env`. */
+export const SDK_SETTINGS = {
+  baseURL: "http://model.invalid",
+  apiKey: "none",
+  fetch: async (_url: unknown, init?: RequestInit): Promise<Response> => {
+    const exchange = init?.signal && exchanges.get(init.signal);
+    if (!exchange) throw new Error("The SDK made a request that belongs to no call.");
+    return exchange.fetch(init);
+  },
+};
+
 /**
  * The HTTP of one call, offered to an SDK as its `fetch`. It is plain `node:http`, since `fetch` gives up after five
  * minutes whatever the config says, and follows redirects with the key in hand.
@@ -41,15 +54,19 @@ export class Exchange {
   whole: string | undefined;
   request: ClientRequest | undefined;
   isAbandoned = false;
+  /** Given to the SDK as the call's signal, it leads the SDK's `fetch` back here. */
+  readonly token: AbortSignal = new AbortController().signal;
 
   constructor(
     private readonly call: ApiCall,
     private readonly dialect: Dialect,
-  ) {}
+  ) {
+    exchanges.set(this.token, this);
+  }
 
-  readonly fetch: typeof fetch = async (_standIn, init) => {
+  async fetch(init: RequestInit): Promise<Response> {
     if (this.whole !== undefined) return new Response(this.whole);
-    const response = await this.send(init?.headers as Record<string, string>, String(init?.body));
+    const response = await this.send(init.headers as Record<string, string>, String(init.body));
     const { statusCode: status = 0, headers } = response;
     const chunks = this.chunksOf(response);
     if (status >= 300) {
@@ -71,7 +88,7 @@ export class Exchange {
       throw new Error("The answer is not a stream.");
     }
     return new Response(streamOf(this.after(first, chunks)));
-  };
+  }
 
   /** With no error given, since a socket whose answer has all come has nobody left to hear one. */
   abandon(): void {

@@ -8,8 +8,8 @@ import { optionsOf } from "./prompt.js";
 import { Reading } from "./reading.js";
 
 const converse = async (call: ApiCall, dialect: Dialect, exchange: Exchange): Promise<RawAnswer> => {
-  const model = dialect.model(call, exchange.fetch);
-  const options = optionsOf(call, dialect);
+  const model = dialect.model(call.route.model.id);
+  const options = { ...optionsOf(call, dialect), abortSignal: exchange.token };
   const reading = new Reading(dialect, call.onDelta);
   try {
     for await (const part of (await model.doStream(options)).stream) reading.take(part);

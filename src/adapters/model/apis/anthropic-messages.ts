@@ -3,8 +3,11 @@ import type { LanguageModelV3Prompt } from "@ai-sdk/provider";
 import { isText } from "../../../domain/data.js";
 import type { ApiCall } from "../../../domain/models/call.js";
 import type { ModelApi } from "../../../services/model-apis.js";
-import { bearer, effortOf, STAND_IN } from "../dialect.js";
+import { bearer, effortOf } from "../dialect.js";
+import { SDK_SETTINGS } from "../exchange.js";
 import { sdkApi } from "../sdk-api.js";
+
+const sdk = createAnthropic(SDK_SETTINGS);
 
 const SMALLEST_BUDGET = 1024;
 const BUDGETS: Readonly<Record<string, number>> = {
@@ -44,7 +47,7 @@ const adaptiveEffort = (call: ApiCall): string | undefined => {
 };
 
 export const api: ModelApi = sdkApi({
-  model: ({ route }, fetch) => createAnthropic({ ...STAND_IN, fetch }).messages(route.model.id),
+  model: (id) => sdk.messages(id),
   path: (base) => `${base.replace(/\/v1$/, "")}/v1/messages`,
   authorize: (apiKey, { route }) => (route.provider.authHeader ? bearer(apiKey) : { "x-api-key": apiKey }),
   options: (call, usual) => {

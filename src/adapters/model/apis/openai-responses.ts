@@ -1,14 +1,17 @@
 import { createOpenAI } from "@ai-sdk/openai";
 import { fromJson, getIn, isText } from "../../../domain/data.js";
 import type { ModelApi } from "../../../services/model-apis.js";
-import { bearer, effortOf, STAND_IN } from "../dialect.js";
+import { bearer, effortOf } from "../dialect.js";
+import { SDK_SETTINGS } from "../exchange.js";
 import { sdkApi } from "../sdk-api.js";
+
+const sdk = createOpenAI(SDK_SETTINGS);
 
 const FEWEST_OUTPUT_TOKENS = 16;
 
 /** The provider is asked to store nothing, so reasoning goes back to it encrypted. */
 export const api: ModelApi = sdkApi({
-  model: ({ route }, fetch) => createOpenAI({ ...STAND_IN, fetch }).responses(route.model.id),
+  model: (id) => sdk.responses(id),
   path: (base) => `${base}/responses`,
   authorize: bearer,
   options: (call, usual) => ({
