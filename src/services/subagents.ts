@@ -24,6 +24,8 @@ export class Subagents extends Context.Tag("chela/Subagents")<
     ) => Effect.Effect<Accepted & { readonly model: ModelRef }, Problem>;
     /** Runs a turn and waits. It fails, and does not wait for good, if a run above it holds the session. */
     readonly embed: (parent: Parent, request: TurnRequest) => Effect.Effect<TurnResult, Problem>;
+    /** After `Turns.recover`: tells the ends of the subagents that a host which died had begun. */
+    readonly recover: Effect.Effect<void>;
     /** Deletes a session that one of the plugin's own runs began. */
     readonly remove: (pluginId: string, sessionKey: string) => Effect.Effect<void, Problem>;
   }

@@ -32,9 +32,9 @@ describe("chat.send", () => {
   });
 
   it("tells a model's failure, and shows nothing of a silence", async () => {
-    const user = await (await chatting([{ status: 400 }, { text: ["NO", "_REPLY"] }])).client();
+    const user = await (await chatting([{ status: 400 }, { text: ["NO", "_REPLY"] }, "HEARTBEAT_OK"])).client();
     expect(await user.ask("one")).toMatchObject({ state: "error", errorMessage: expect.stringContaining("Scripted") });
-    expect(await user.ask("two")).not.toHaveProperty("message");
+    for (const text of ["two", "three"]) expect(await user.ask(text)).not.toHaveProperty("message");
     expect(user.heard("chat")).toEqual([]);
   });
 

@@ -75,3 +75,17 @@ it("does not pass over a gateway that was named, and wants a message", async () 
   expect((await chela(`agent -m hi --port ${await freePort()}`)).stderr).toContain("gateway_unreachable");
   expect(await chela("agent")).toMatchObject({ code: 1, stderr: expect.stringContaining("no message") });
 });
+
+it("tells the end of a subagent that a killed gateway had begun", async () => {
+  const model = await scriptedModel([{ text: "so", hold: new Promise(() => {}) }]);
+  const spawner = `export default (api) => {
+    api.on("gateway_start", () => api.runtime.subagent.run({ sessionKey: "child", message: "hi", idempotencyKey: "once" }));
+    api.on("subagent_ended", ({ runId, outcome }) => console.error("ended " + runId + " " + outcome));
+  };`;
+  const { start } = user({ lab: { source: spawner } }, model.config);
+  const first = start("gateway run --port 0 --token the-token");
+  await model.request(1);
+  first.child.kill("SIGKILL");
+  await first.ended;
+  expect((await start("gateway run --port 0 --token the-token").sees(/ended (.*)\n/))[1]).toBe("once error");
+});

@@ -3,7 +3,7 @@ import type { Settings } from "../config/settings.js";
 import type { HeartbeatSettings } from "./settings.js";
 import { DAY_MS, isZone, MINUTE_MS, offsetsIn, parseDuration } from "./time.js";
 
-const ALL_IS_WELL = "HEARTBEAT_OK";
+export const ALL_IS_WELL = "HEARTBEAT_OK";
 const MAX_REMARK_LENGTH = 300;
 
 export const POLL_PROMPT = `This is a periodic check, and nobody has written to you. Do not take up old requests again. Report what needs attention now, or answer ${ALL_IS_WELL} if nothing does.`;

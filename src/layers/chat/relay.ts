@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect";
 import { isWorthSending } from "../../domain/chat/coalescing.js";
 import type { ChatResult } from "../../domain/chat/message.js";
 import { type ChatEvent, lastChatEvent, shownMessage } from "../../domain/chat/wire.js";
+import { ALL_IS_WELL } from "../../domain/cron/heartbeat.js";
 import { mapStrings } from "../../domain/data.js";
 import type { GatewayEvent } from "../../domain/gateway/events.js";
 import { jsonCopy } from "../../domain/gateway/methods.js";
@@ -41,6 +42,10 @@ interface RunState {
   stream?: Stream;
 }
 
+const SILENT_WORDS = [SILENCE, ALL_IS_WELL];
+
+const isSilent = (text = ""): boolean => SILENT_WORDS.includes(text.trim());
+
 const isDelta = ({ stream, data }: AgentEvent): boolean =>
   (stream === "assistant" || stream === "thinking") && typeof data.text === "string" && typeof data.delta === "string";
 
@@ -60,7 +65,7 @@ export const makeRelay: Effect.Effect<(result: ChatResult) => void, never, Relay
     const { stream } = run;
     if (!stream || stream.sentLength >= stream.latest.data.text.length) return;
     const { runId, sessionKey, agentId, seq, ts, data } = stream.latest;
-    if (data.text.trim() === SILENCE) return;
+    if (isSilent(data.text)) return;
     const delta: string = data.text.slice(stream.sentLength);
     const replace = run.hasSpoken && stream.sentLength === 0;
     stream.sentLength = data.text.length;
@@ -83,8 +88,8 @@ export const makeRelay: Effect.Effect<(result: ChatResult) => void, never, Relay
   const offer = (run: RunState, stream: Stream): void => {
     const { text } = stream.latest.data;
     if (run.stream !== stream || stream.isResting || !isWorthSending(stream.sentLength, text.length)) return;
-    // It may yet turn out to be the word for saying nothing.
-    if (SILENCE.startsWith(text.trim())) return;
+    // It may yet turn out to be a word for saying nothing.
+    if (SILENT_WORDS.some((word) => word.startsWith(text.trim()))) return;
     flush(run);
     stream.isResting = true;
     const wake = Effect.sync(() => {
@@ -141,6 +146,7 @@ export const makeRelay: Effect.Effect<(result: ChatResult) => void, never, Relay
     const seq = runs.get(result.runId)?.seq ?? 1;
     runs.delete(result.runId);
     if (!clients.hasAudience(READERS)) return;
-    tellChat(lastChatEvent({ ...result, error: mapStrings(result.error, redact) }, seq));
+    const payloads = result.payloads.filter(({ text }) => !isSilent(text));
+    tellChat(lastChatEvent({ ...result, payloads, error: mapStrings(result.error, redact) }, seq));
   };
 });

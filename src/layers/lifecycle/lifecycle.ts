@@ -11,13 +11,14 @@ import { Lifecycle } from "../../services/lifecycle.js";
 import { Plugins } from "../../services/plugins.js";
 import { Runner } from "../../services/runner.js";
 import { SessionEnds } from "../../services/session-ends.js";
+import { Subagents } from "../../services/subagents.js";
 import { Turns } from "../../services/turns.js";
 import { makeConfigWatch, type WatchNeeds } from "./config-watch.js";
 
 export const lifecycleLayer: Layer.Layer<
   Lifecycle,
   never,
-  Cron | InternalHooks | Plugins | Runner | SessionEnds | Turns | WatchNeeds
+  Cron | InternalHooks | Plugins | Runner | SessionEnds | Subagents | Turns | WatchNeeds
 > = Layer.scoped(
   Lifecycle,
   Effect.gen(function* () {
@@ -25,6 +26,7 @@ export const lifecycleLayer: Layer.Layer<
     const config = yield* HostConfig;
     const cron = yield* Cron;
     const plugins = yield* Plugins;
+    const subagents = yield* Subagents;
     const runner = yield* Runner;
     const { send } = yield* InternalHooks;
     const sessionEnds = yield* SessionEnds;
@@ -76,7 +78,7 @@ export const lifecycleLayer: Layer.Layer<
             greet,
             watch,
             Effect.zipRight(plugins.started, cron.start(address.port)),
-            Effect.zipRight(plugins.started, turns.recover),
+            Effect.zipRight(plugins.started, Effect.zipRight(turns.recover, subagents.recover)),
           ])
             yield* Effect.forkScoped(Effect.interruptible(work));
         }),

@@ -5,8 +5,12 @@ import { endingOf, excerpt } from "../../domain/tasks/task.js";
 import type { Accepted, TurnResult } from "../../domain/turns/turn.js";
 import { HookDecisions } from "../../services/hook-decisions.js";
 import { Reporter } from "../../services/reporter.js";
+import { Storage } from "../../services/storage.js";
 import { SystemEvents } from "../../services/system-events.js";
 import { Tasks } from "../../services/tasks.js";
+
+/** The runs whose end has yet to be told. */
+const OPEN = "subagents/open";
 
 export interface Child extends Accepted {
   readonly requesterSessionKey: string;
@@ -15,7 +19,7 @@ export interface Child extends Accepted {
   readonly deliver: boolean;
 }
 
-export type ReportNeeds = HookDecisions | Reporter | SystemEvents | Tasks;
+export type ReportNeeds = HookDecisions | Reporter | Storage | SystemEvents | Tasks;
 
 const contextOf = ({ runId, sessionKey, requesterSessionKey }: Child) => ({
   runId,
@@ -27,6 +31,7 @@ const contextOf = ({ runId, sessionKey, requesterSessionKey }: Child) => ({
 export const makeReports = Effect.gen(function* () {
   const hooks = yield* HookDecisions;
   const reporter = yield* Reporter;
+  const storage = yield* Storage;
   const systemEvents = yield* SystemEvents;
   const tasks = yield* Tasks;
 
@@ -42,7 +47,8 @@ export const makeReports = Effect.gen(function* () {
     hooks.notify("subagent_spawned", spawned, contextOf(child));
     hooks.notify("subagent_progress", { phase: "started", runId, childSessionKey }, contextOf(child));
     const task = { taskId: runId, runId, ownerKey, childSessionKey, agentId, task: child.message };
-    return logged(tasks.start({ runtime: "subagent", ...task }));
+    const kept = storage.commit([{ op: "put", space: OPEN, key: runId, value: { ...child, message: "" } }]);
+    return logged(Effect.zipRight(kept, tasks.start({ runtime: "subagent", ...task })));
   };
 
   /** Gives the route that a plugin has named for the news, which the task's record keeps. */
@@ -66,6 +72,7 @@ export const makeReports = Effect.gen(function* () {
     const requesterOrigin = child.deliver ? yield* logged(deliver(child, result)) : undefined;
     const ending = { ...endingOf(result), ...(requesterOrigin && { requesterOrigin }) };
     yield* logged(tasks.end({ ownerKey: child.requesterSessionKey, taskId: runId }, ending));
+    yield* logged(storage.commit([{ op: "delete", space: OPEN, key: runId }]));
     const reason = `subagent-${{ ok: "complete", killed: "killed", error: "error", timeout: "error" }[outcome]}`;
     const event = { targetSessionKey: sessionKey, targetKind: "subagent", reason, runId, endedAt, outcome } as const;
     hooks.notify("subagent_ended", { ...event, ...(error && { error: error.message }) }, contextOf(child));
@@ -78,5 +85,7 @@ export const makeReports = Effect.gen(function* () {
       { childSessionKey: sessionKey },
     );
 
-  return { started, ended, deleted };
+  const open = Effect.map(logged(storage.list(OPEN)), (found = []) => found.map(({ value }) => value as Child));
+
+  return { started, ended, deleted, open };
 });

@@ -14,7 +14,7 @@ import { SessionStore } from "../../services/session-store.js";
 import { Sessions } from "../../services/sessions.js";
 import { type Parent, Subagents } from "../../services/subagents.js";
 import { Turns } from "../../services/turns.js";
-import { makeReports, type ReportNeeds } from "./reports.js";
+import { type Child, makeReports, type ReportNeeds } from "./reports.js";
 
 /** A run's hooks may start others after it has ended, so its ancestry is kept until this many more have begun. */
 const REMEMBERED = 10_000;
@@ -44,6 +44,7 @@ export const subagentsLayer: Layer.Layer<
     const turns = yield* Turns;
     const reports = yield* makeReports;
     const ancestries = new Map<string | undefined, Ancestry>();
+    const watched = new Set<string>();
     const underWay = new Map<string, number>();
 
     const count = (pluginId: string, change: number): void =>
@@ -63,6 +64,18 @@ export const subagentsLayer: Layer.Layer<
 
     type Entered = Effect.Effect.Success<ReturnType<typeof enter>>;
 
+    const watch = (child: Child, onEnd: () => void): void => {
+      const result = Effect.ensuring(turns.wait(child.runId), Effect.sync(onEnd));
+      const told = Effect.flatMap(result, (ended) => (ended ? reports.ended(child, ended) : Effect.void));
+      watched.add(child.runId);
+      activity.background(
+        Effect.ensuring(
+          told,
+          Effect.sync(() => watched.delete(child.runId)),
+        ),
+      );
+    };
+
     const submit = Effect.fnUntraced(function* ({ plugin }: Parent, entered: Entered, deliver: boolean) {
       const { session, above, request, leave } = entered;
       const [model] = yield* models.resolve({ agentId: session.agentId, model: request.model });
@@ -76,9 +89,9 @@ export const subagentsLayer: Layer.Layer<
       if (isRepeat) leave();
       else {
         const child = { ...accepted, requesterSessionKey, message: request.message, model, deliver };
+        watched.add(child.runId);
         yield* reports.started(child);
-        const result = Effect.ensuring(turns.wait(child.runId), Effect.sync(leave));
-        activity.background(Effect.flatMap(result, (ended) => (ended ? reports.ended(child, ended) : Effect.void)));
+        watch(child, leave);
       }
       return { ...accepted, model };
     });
@@ -116,6 +129,9 @@ export const subagentsLayer: Layer.Layer<
             ({ leave }) => Effect.sync(leave),
           ),
         ),
+      recover: Effect.map(reports.open, (children) => {
+        for (const child of children) if (!watched.has(child.runId)) watch(child, () => {});
+      }),
       remove: Effect.fnUntraced(function* (pluginId, asked) {
         const sessionKey = storedKey(config.roster, asked);
         const entry = yield* store.get(sessionKey);
