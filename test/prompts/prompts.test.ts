@@ -7,7 +7,7 @@ import { shorten } from "../../src/domain/prompts/workspace.js";
 import { inline, refusal, writePlugin } from "../support/host.js";
 import { fc } from "../support/property.js";
 import { scratch, writeFiles } from "../support/scratch.js";
-import { agent, calling, textOf } from "../turns/support.js";
+import { agent, calling, textOf, trusted } from "../turns/support.js";
 
 const start = async (options, script: any = () => "ok") => {
   const made = await agent(script, options);
@@ -195,4 +195,17 @@ it("never goes over a limit, splits a character, or cuts what fits", () => {
       expect(isCut).toBe(text !== skillsSection(skills, Infinity).text);
     }),
   );
+});
+
+it("gives a subagent its own guidance, and of the files only AGENTS.md", async () => {
+  const agentPromptGuidance = ["openclaw_main", "subagent"].map((name) => ({ text: `for ${name}`, surfaces: [name] }));
+  let subagent;
+  const plugin = trusted((api) => {
+    subagent = api.runtime.subagent;
+    api.registerCommand({ name: "c", description: "C", handler: () => ({}), agentPromptGuidance });
+  });
+  const workspace = scratch({ "AGENTS.md": "for agents", "SOUL.md": "for souls" });
+  const { model } = await start({ plugins: [plugin], defaults: { workspace } });
+  await subagent.waitForRun(await subagent.run({ sessionKey: "agent:main:subagent:a", message: "hi" }));
+  expect(textOf(model.requests[0].messages[0]).match(/^for .*/gm)).toEqual(["for subagent", "for agents"]);
 });

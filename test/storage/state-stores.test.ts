@@ -193,3 +193,7 @@ it("a lease has one holder among hosts, and ends with its work", async () => {
   await host.close();
   expect((await stuck).code).toBe("PLUGIN_STATE_LEASE_LOST");
 });
+
+it("a misspelt kind of store is refused", async () => {
+  expect((await refusal(startHost({ storage: "memroy" }))).message).toContain("storage");
+});

@@ -75,6 +75,7 @@ export const check = {
     options: object({
       config: optional(either(isString, text, object())),
       stateDir: optional(text),
+      storage: optional(oneOf("sqlite", "memory")),
       env: optional(object()),
       plugins: optional(listOf(plugin)),
       tools: optional(listOf(anything)),
