@@ -1,9 +1,9 @@
 /** Why an accepted registration does nothing. Each completes "It is inactive: …". */
 export const inactive = {
-  turns: "Chela does not run agent turns",
+  harnesses: "Chela runs turns only in its own loop",
   channels: "Chela does not connect channels",
   nodes: "Chela does not connect nodes",
-  providers: "Chela does not call providers",
+  providers: "Chela does not call plugins' providers",
   memory: "Chela has no memory or context pipeline",
   mcp: "Chela does not connect MCP servers",
   workers: "Chela does not provision workers",

@@ -80,7 +80,7 @@ export const providerRows: Rows<ProviderApi> = {
   },
   registerAgentHarness: {
     ...provider({ supports: func, runAttempt: func }),
-    inactive: inactive.turns,
+    inactive: inactive.harnesses,
     listedAs: "agentHarnessIds",
     capability: "agent-harness",
   },
