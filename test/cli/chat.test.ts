@@ -48,6 +48,7 @@ describe.each([
     });
     const failed = await chela("agent -m hi");
     expect([failed.code, failed.stderr.match(/Scripted/g)?.length]).toEqual([1, 1]);
+    expect(failed.stderr).toContain("[model_request_refused]");
   });
 
   it.each(["agent -m hi", "chat"])("Ctrl-C aborts the turn of %s", async (command) => {
