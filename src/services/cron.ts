@@ -11,7 +11,7 @@ type Refusal = CronError | StorageError;
 
 export type RunReceipt =
   | { readonly ok: true; readonly enqueued: true; readonly runId: string }
-  | { readonly ok: true; readonly ran: false; readonly reason: "already-running" | "not-due" };
+  | { readonly ok: true; readonly ran: false; readonly reason: "already-running" | "disabled" | "not-due" };
 
 export interface CronStatus {
   readonly enabled: boolean;

@@ -128,3 +128,26 @@ it("a client manages jobs over the gateway, and a reader only reads", async () =
   expect(await ask("cron.remove", { id })).toEqual({ ok: true, removed: true });
   expect((await admin.call("cron.get", { id })).error.message).toContain("No job has the id");
 });
+
+it("the cron methods take OpenClaw's filters and modes, and refuse an id that names nothing", async () => {
+  const admin = await connect(await gateway());
+  const ask = async (method: string, params?: unknown) => (await admin.call(method, params)).payload;
+  const { id } = await ask("cron.add", eventJob(every(HOUR), { wakeMode: "next-heartbeat" }));
+  const off = await ask("cron.add", turnJob({ kind: "cron", expr: "0 9 * * *" }, { enabled: false }));
+  expect(await ask("cron.run", { id: off.id, mode: "if-enabled" })).toMatchObject({ ran: false, reason: "disabled" });
+  expect(await ask("cron.run", { id, mode: "if-enabled" })).toMatchObject({ enqueued: true });
+  expect((await ask("cron.runs", { id, statuses: ["ok", "error"] })).total).toBe(1);
+  expect((await ask("cron.runs", { id, statuses: ["error"] })).total).toBe(0);
+
+  const list = (params = {}) => ask("cron.list", { enabled: "all", includeDeliveryPreviews: false, ...params });
+  expect((await list({ scheduleKind: "cron" })).jobs).toMatchObject([{ id: off.id, effectiveAgentId: "main" }]);
+  expect((await list({ lastRunStatus: "ok" })).jobs).toMatchObject([{ id, nextRunAtMs: HOUR }]);
+  const { snapshotRevision } = await list();
+  expect((await list({ offset: 1 })).snapshotRevision).toBe(snapshotRevision);
+  await ask("cron.update", { id, patch: { name: "plants" } });
+  expect((await list()).snapshotRevision).not.toBe(snapshotRevision);
+
+  for (const method of ["cron.remove", "cron.run", "cron.runs"]) {
+    expect((await admin.call(method, { id: "nope" })).error.details.problem.code).toBe("cron_job_not_found");
+  }
+});

@@ -13,6 +13,14 @@ export interface Page {
   readonly nextOffset: number | null;
 }
 
+export interface ListedJob extends CronJob, Pick<CronJob["state"], "nextRunAtMs" | "lastRunAtMs" | "lastRunStatus"> {
+  readonly effectiveAgentId?: string;
+}
+
+const STATUSES = ["ok", "error", "skipped"] as const;
+
+const DeliveryStatus = Schema.Literal("delivered", "not-delivered", "unknown", "not-requested");
+
 /** Either names the job. */
 const job = { id: Schema.String, jobId: Schema.String };
 
@@ -40,7 +48,7 @@ export const CronOperations = RpcGroup.make(
   }),
   operation("cron.run", {
     scope: "operator.admin",
-    payload: section({ ...job, mode: Schema.Literal("force", "due") }),
+    payload: section({ ...job, mode: Schema.Literal("force", "due", "if-enabled") }),
     success: shaped<RunReceipt>(),
   }),
   operation("cron.get", { scope: "operator.read", payload: section(job), success: shaped<CronJob>() }),
@@ -51,9 +59,13 @@ export const CronOperations = RpcGroup.make(
       includeDisabled: Schema.Boolean,
       enabled: Schema.Literal("all", "enabled", "disabled"),
       agentId: Schema.String,
+      scheduleKind: Schema.Literal("all", "at", "every", "cron", "on-exit", "stream"),
+      lastRunStatus: Schema.Literal("all", "unknown", ...STATUSES),
+      compact: Schema.Boolean,
+      includeDeliveryPreviews: Schema.Boolean,
       sortBy: Schema.Literal("nextRunAtMs", "updatedAtMs", "name"),
     }),
-    success: shaped<Page & { readonly jobs: ReadonlyArray<CronJob> }>(),
+    success: shaped<Page & { readonly jobs: ReadonlyArray<ListedJob>; readonly snapshotRevision: string }>(),
   }),
   operation("cron.runs", {
     scope: "operator.read",
@@ -62,8 +74,10 @@ export const CronOperations = RpcGroup.make(
       ...page,
       scope: Schema.Literal("job", "all"),
       runId: Schema.String,
-      status: Schema.Literal("all", "ok", "error", "skipped"),
-      deliveryStatus: Schema.Literal("delivered", "not-delivered", "unknown", "not-requested"),
+      status: Schema.Literal("all", ...STATUSES),
+      statuses: Schema.Array(Schema.Literal(...STATUSES)),
+      deliveryStatus: DeliveryStatus,
+      deliveryStatuses: Schema.Array(DeliveryStatus),
     }),
     success: shaped<Page & { readonly entries: ReadonlyArray<CronRun> }>(),
   }),

@@ -1,10 +1,12 @@
+import { createHash } from "node:crypto";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
+import type { Roster } from "../../../domain/config/agents.js";
 import type { CronJob } from "../../../domain/cron/job.js";
 import { homeOf } from "../../../domain/cron/run.js";
 import { Cron } from "../../../services/cron.js";
 import { HostConfig } from "../../../services/host-config.js";
-import type { CronOperations, Page } from "../groups/cron.js";
+import type { CronOperations, ListedJob, Page } from "../groups/cron.js";
 import type { Handlers } from "../handler.js";
 import type { OperationError } from "../operation-error.js";
 import { invalidRequest } from "../refusals.js";
@@ -23,6 +25,21 @@ const pageOf = <A>(all: ReadonlyArray<A>, offset: number, limit: number): [Reado
 const mentions = (query: string, ...texts: ReadonlyArray<string | undefined>): boolean =>
   texts.join("\n").toLowerCase().includes(query.trim().toLowerCase());
 
+const passes = (wanted: string | ReadonlyArray<string> = "all", value = "unknown"): boolean =>
+  wanted === "all" || [wanted].flat().includes(value);
+
+const listed = (roster: Roster, job: CronJob): ListedJob => {
+  const { nextRunAtMs, lastRunAtMs, lastRunStatus } = job.state;
+  const effectiveAgentId = Either.getOrUndefined(homeOf(roster, job))?.agentId ?? job.agentId ?? undefined;
+  return { ...job, nextRunAtMs, lastRunAtMs, lastRunStatus, effectiveAgentId };
+};
+
+/** Pages with one revision are of one list. OpenClaw's CLI refuses a page that has none. */
+const revisionOf = (jobs: ReadonlyArray<CronJob>): string =>
+  createHash("sha256")
+    .update(jobs.map(({ id, configRevision }) => `${id} ${configRevision}`).join())
+    .digest("base64url");
+
 /** The store gives jobs by their next times. */
 const ORDERS: Record<"nextRunAtMs" | "updatedAtMs" | "name", (a: CronJob, b: CronJob) => number> = {
   nextRunAtMs: () => 0,
@@ -38,28 +55,44 @@ export const cronHandlers: Effect.Effect<Handlers<typeof CronOperations>, never,
     "cron.update": (params) =>
       Effect.flatMap(idIn(params), (id) => cron.update(id, params.patch, params.expectedConfigRevision)),
     "cron.remove": (params) =>
-      Effect.map(Effect.flatMap(idIn(params), cron.remove), (removed) => ({ ok: true, removed })),
-    "cron.run": (params) => Effect.flatMap(idIn(params), (id) => cron.run(id, params.mode ?? "force")),
+      Effect.gen(function* () {
+        const { id } = yield* cron.get(yield* idIn(params));
+        return { ok: true, removed: yield* cron.remove(id) } as const;
+      }),
+    "cron.run": ({ mode, ...params }) =>
+      Effect.gen(function* () {
+        const { id, enabled } = yield* cron.get(yield* idIn(params));
+        if (mode === "if-enabled" && !enabled) return { ok: true, ran: false, reason: "disabled" } as const;
+        return yield* cron.run(id, mode === "due" ? "due" : "force");
+      }),
     "cron.get": (params) => Effect.flatMap(idIn(params), cron.get),
     "cron.status": () => cron.status,
-    "cron.list": ({ includeDisabled, enabled, agentId, query = "", sortBy, sortDir, offset = 0, limit = 200 }) =>
+    "cron.list": ({ includeDisabled, enabled, agentId, query = "", sortBy, sortDir, ...params }) =>
       Effect.map(cron.list, (all) => {
         const shown = enabled ?? (includeDisabled ? "all" : "enabled");
-        const agentOf = (job: CronJob) => Either.getOrUndefined(homeOf(config.roster, job))?.agentId ?? job.agentId;
         const found = all
-          .filter((job) => shown === "all" || job.enabled === (shown === "enabled"))
-          .filter((job) => !agentId || agentOf(job) === agentId.toLowerCase())
+          .map((job) => listed(config.roster, job))
+          .filter((job) => passes(shown, job.enabled ? "enabled" : "disabled"))
+          .filter((job) => passes(params.scheduleKind, job.schedule.kind))
+          .filter((job) => passes(params.lastRunStatus, job.lastRunStatus))
+          .filter((job) => !agentId || job.effectiveAgentId === agentId.toLowerCase())
           .filter((job) => mentions(query, job.id, job.name, job.description))
           .sort(ORDERS[sortBy ?? "nextRunAtMs"]);
-        const [jobs, page] = pageOf(sortDir === "desc" ? found.reverse() : found, offset, limit);
-        return { jobs, ...page };
+        if (sortDir === "desc") found.reverse();
+        const [jobs, page] = pageOf(found, params.offset ?? 0, params.limit ?? 200);
+        return { jobs, snapshotRevision: revisionOf(found), ...page };
       }),
-    "cron.runs": ({ scope, runId, status = "all", deliveryStatus, query = "", sortDir, ...params }) =>
+    "cron.runs": ({ scope, runId, query = "", sortDir, ...params }) =>
       Effect.gen(function* () {
         const isOfAll = scope === "all" || (scope === undefined && !params.id && !params.jobId);
-        const found = (yield* cron.runs(isOfAll ? undefined : yield* idIn(params)))
-          .filter((run) => (runId ?? run.runId) === run.runId && (status === "all" || run.status === status))
-          .filter((run) => (deliveryStatus ?? run.deliveryStatus) === run.deliveryStatus)
+        const id = isOfAll ? undefined : yield* idIn(params);
+        const runs = yield* cron.runs(id);
+        // A job that is gone may have left a history. An id with neither is a mistake.
+        if (id && runs.length === 0) yield* cron.get(id);
+        const found = runs
+          .filter((run) => (runId ?? run.runId) === run.runId)
+          .filter((run) => passes(params.statuses ?? params.status, run.status))
+          .filter((run) => passes(params.deliveryStatuses ?? params.deliveryStatus, run.deliveryStatus))
           .filter((run) => mentions(query, run.jobName, run.summary, run.error));
         const [entries, page] = pageOf(
           sortDir === "asc" ? found.reverse() : found,
