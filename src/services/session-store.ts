@@ -9,6 +9,8 @@ export interface SessionChange {
   readonly entry: SessionEntry | undefined;
   /** The store gives them their positions, and keeps `messageCount`. */
   readonly append?: ReadonlyArray<AgentMessage>;
+  /** For the history alone, after `append`: no model or hook sees them. The store keeps `asideCount`. */
+  readonly asides?: ReadonlyArray<AgentMessage>;
   /** They must have no `ifRevision`. */
   readonly also?: ReadonlyArray<Write>;
 }
@@ -35,6 +37,12 @@ export class SessionStore extends Context.Tag("chela/SessionStore")<
     readonly count: Effect.Effect<number, StorageError>;
     /** Oldest first, from the position `from` up to the entry's `messageCount`. */
     readonly messages: (entry: SessionEntry, from?: number) => Effect.Effect<ReadonlyArray<AgentMessage>, StorageError>;
+    /** The transcript with the asides in their places, from the place `from` up to but without `end`. */
+    readonly history: (
+      entry: SessionEntry,
+      from: number,
+      end: number,
+    ) => Effect.Effect<ReadonlyArray<AgentMessage>, StorageError>;
     /** `change` is called again if another writer came between. It gives nothing to leave all as it is. */
     readonly update: (
       sessionKey: string,

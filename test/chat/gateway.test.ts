@@ -161,6 +161,29 @@ it("pages a history from its end, past a message that is too large", async () =>
   expect(pages).toEqual([["q3", "a3"], ["[This"], ["q1", "a1", "q2"]]);
 });
 
+it("shows commands in their places in every page of a history, and never to the model", async () => {
+  const { client, say, model } = await chatting(
+    ["a1", "a2"],
+    [commands({ ping: () => ({ text: "pong" }), mute: () => ({}) })],
+  );
+  for (const text of ["/help", "q1", "/mute", "/ping", "q2", "/mute"]) await say(text);
+  await (await client({ scopes: ["operator.write"] })).ask("/new");
+  const user = await client();
+  const page = async (params = {}) => {
+    const { messages } = (await user.call("chat.history", { sessionKey: "main", ...params })).payload;
+    return messages.map((message) => textIn({ message }).slice(0, 5));
+  };
+  const all = ["/help", "/help", "q1", "a1", "/mute", "/ping", "pong", "q2", "a2", "/mute"];
+  for (let end = 1; end <= all.length; end++) {
+    for (let from = 0; from < end; from++) {
+      expect(await page({ offset: all.length - end, limit: end - from })).toEqual(all.slice(from, end));
+    }
+  }
+  expect(JSON.stringify(model.requests)).not.toMatch(/\/ping|pong|\/mute/);
+  await say("/new");
+  expect(await page()).toEqual(["/new", "A new"]);
+});
+
 it("lists commands, and refuses sessions.send for a session that is not there", async () => {
   const user = await (await chatting([], [commands({ mine: () => ({}) })])).client();
   expect((await user.call("commands.list")).payload.commands.at(-1)).toMatchObject({

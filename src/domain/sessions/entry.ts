@@ -8,6 +8,8 @@ export interface SessionEntry extends Session {
   readonly updatedAt: number;
   /** The transcript's length, and so the position of its next message. */
   readonly messageCount: number;
+  /** How many messages its history has beside the transcript. */
+  readonly asideCount?: number;
   /** A model sees `summary` in place of the messages before the position `keptFrom`. */
   readonly compaction?: { readonly summary: string; readonly keptFrom: number; readonly count: number };
   /** Summed over the session's life. */
@@ -46,6 +48,9 @@ export const newEntry = ({ agentId, sessionKey }: Session, sessionId: string, no
   messageCount: 0,
 });
 
+/** The length of what people are shown: the transcript, and the asides among it. */
+export const historyLength = ({ messageCount, asideCount = 0 }: SessionEntry): number => messageCount + asideCount;
+
 /** What a plugin may write in each field. Those of the `host` it may not write at all. */
 export const ENTRY_FIELDS: Readonly<Record<keyof SessionEntry, "host" | "text" | "number" | "state">> = {
   agentId: "host",
@@ -55,6 +60,7 @@ export const ENTRY_FIELDS: Readonly<Record<keyof SessionEntry, "host" | "text" |
   updatedAt: "host",
   lastInteractionAt: "host",
   messageCount: "host",
+  asideCount: "host",
   injectionCount: "host",
   compaction: "host",
   pluginExtensionSlotKeys: "host",

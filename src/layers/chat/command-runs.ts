@@ -7,16 +7,18 @@ import * as FiberSet from "effect/FiberSet";
 import * as Option from "effect/Option";
 import type * as Scope from "effect/Scope";
 import type { ChatResult } from "../../domain/chat/message.js";
+import { spokenText } from "../../domain/chat/wire.js";
 import type { ReplyPayload } from "../../domain/contract/values.js";
 import { isText } from "../../domain/data.js";
 import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import { HostUnavailable } from "../../domain/errors.js";
 import type { StorageError } from "../../domain/storage/records.js";
 import { application } from "../../domain/tools/application.js";
-import { NO_USAGE } from "../../domain/turns/messages.js";
+import { hostReply, NO_USAGE } from "../../domain/turns/messages.js";
 import { type Accepted, TurnError } from "../../domain/turns/turn.js";
 import { Activity } from "../../services/activity.js";
 import { Reporter } from "../../services/reporter.js";
+import { SessionStore } from "../../services/session-store.js";
 import { Storage } from "../../services/storage.js";
 import { Turns } from "../../services/turns.js";
 import type { Command, CommandCall } from "./command.js";
@@ -33,6 +35,10 @@ const INTERRUPTED: Problem = {
   message: "The host died during this command.",
   fix: "See whether it took effect before you send it again.",
 };
+
+/** A turn that follows stores its own messages, and a sender who was refused may write nothing. */
+const isForHistory = ({ stopReason, status, error }: ChatResult): boolean =>
+  stopReason === "command" && status !== "aborted" && error?.code !== "chat_command_refused";
 
 export interface CommandRun {
   readonly accepted: Accepted;
@@ -60,7 +66,7 @@ interface Place {
   readonly leave: () => void;
 }
 
-export type CommandRunNeeds = Activity | Reporter | Storage | Turns;
+export type CommandRunNeeds = Activity | Reporter | SessionStore | Storage | Turns;
 
 export const makeCommandRuns = (
   announce: (result: ChatResult) => void,
@@ -69,6 +75,7 @@ export const makeCommandRuns = (
     const activity = yield* Activity;
     const reporter = yield* Reporter;
     const storage = yield* Storage;
+    const store = yield* SessionStore;
     const turns = yield* Turns;
     const clock = yield* Effect.clock;
     const fibers = yield* FiberSet.make();
@@ -115,6 +122,22 @@ export const makeCommandRuns = (
       return command.order === "urgent" ? Effect.orElseSucceed(kept, () => true) : kept;
     };
 
+    /** A command has taken effect, whether or not that can be stored. */
+    const orReport = (write: Effect.Effect<unknown, StorageError>): Effect.Effect<void> =>
+      Effect.catchAll(write, (problem) =>
+        Effect.sync(() => reporter.incident({ ...problemOf(problem), level: "error" })),
+      );
+
+    /** Puts a command and its reply in the session's history, if there is such a session. */
+    const record = ({ accepted, message }: CommandCall, payloads: ReadonlyArray<ReplyPayload>): Effect.Effect<void> => {
+      const reply = spokenText({ payloads });
+      const asides = [
+        { role: "user", content: [{ type: "text", text: message.message }], timestamp: accepted.acceptedAt },
+        ...(reply ? [hostReply(reply, clock.unsafeCurrentTimeMillis())] : []),
+      ];
+      return orReport(store.update(accepted.sessionKey, (entry) => entry && { entry, asides }));
+    };
+
     const renewed: CommandRuns["renewed"] = (sessionKey) => renewals.get(sessionKey) ?? Effect.void;
 
     /** Makes the session's later messages wait, and gives the way to let them go on. */
@@ -137,6 +160,7 @@ export const makeCommandRuns = (
       yield* Effect.yieldNow();
       const { payloads, followUp } = yield* Effect.raceFirst(command.run(call), stopped);
       if (followUp === undefined) return resultOf(command, call, payloads);
+      if (payloads.length > 0) yield* record(call, payloads);
       const { runId } = call.accepted;
       const { sender: _sender, ...request } = call.message;
       yield* turns.submit({ ...request, message: followUp });
@@ -174,11 +198,8 @@ export const makeCommandRuns = (
       const work = Effect.zipRight(place.earlier, play(command, call, stopped, place.leave)).pipe(
         Effect.interruptible,
         Effect.catchAllCause((cause) => Effect.succeed(resultOf(command, call, [], problemIn(cause)))),
-        Effect.tap((result) =>
-          Effect.catchAll(isKept ? keep(result) : Effect.void, (problem) =>
-            Effect.sync(() => reporter.incident({ ...problemOf(problem), level: "error" })),
-          ),
-        ),
+        Effect.tap((result) => (isForHistory(result) ? record(call, result.payloads) : Effect.void)),
+        Effect.tap((result) => (isKept ? orReport(keep(result)) : Effect.void)),
         Effect.map(settle),
         Effect.uninterruptible,
       );

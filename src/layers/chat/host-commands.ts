@@ -11,10 +11,11 @@ import { HostConfig } from "../../services/host-config.js";
 import { InternalHooks } from "../../services/internal-hooks.js";
 import { SessionEnds } from "../../services/session-ends.js";
 import { SessionStore } from "../../services/session-store.js";
+import { Sessions } from "../../services/sessions.js";
 import { Turns } from "../../services/turns.js";
 import { AUTHORIZED, type Command, type CommandCall, type CommandReply, notAllowed, saying } from "./command.js";
 
-export type HostCommandNeeds = Approvals | HostConfig | InternalHooks | SessionEnds | SessionStore | Turns;
+export type HostCommandNeeds = Approvals | HostConfig | InternalHooks | SessionEnds | Sessions | SessionStore | Turns;
 
 export type HostCommand = Command & CommandInfo;
 
@@ -36,6 +37,7 @@ export const makeHostCommands = (
     const config = yield* HostConfig;
     const ends = yield* SessionEnds;
     const hooks = yield* InternalHooks;
+    const sessions = yield* Sessions;
     const store = yield* SessionStore;
     const turns = yield* Turns;
 
@@ -72,9 +74,12 @@ export const makeHostCommands = (
       return saying(length === 0 ? "Nothing is running." : length === 1 ? "Stopped." : `Stopped ${length} runs.`);
     });
 
-    const help = ({ message }: CommandCall): Reply =>
-      Effect.map(chat.commands(channelOf(message)), (commands) =>
-        saying(commands.map(({ name, description }) => `/${name} - ${plainLine(description)}`).join("\n")),
+    /** It is often the first message, and so begins the session whose history is to show it. */
+    const help = ({ accepted, message }: CommandCall): Reply =>
+      Effect.map(
+        Effect.zipRight(Effect.ignore(sessions.ensure(accepted)), chat.commands(channelOf(message))),
+        (commands) =>
+          saying(commands.map(({ name, description }) => `/${name} - ${plainLine(description)}`).join("\n")),
       );
 
     const compact = ({ accepted, args }: CommandCall): Reply =>

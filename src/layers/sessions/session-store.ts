@@ -16,17 +16,24 @@ const SESSIONS = "sessions";
 /** A message's rank is its position. */
 const transcriptOf = ({ sessionId }: SessionEntry): string => `transcripts/${sessionId}`;
 
+/** An aside's rank is its place in the history, and its key the number of asides before it. */
+const asidesOf = ({ sessionId }: SessionEntry): string => `asides/${sessionId}`;
+
 const plan = (
   key: string,
   before: Stored<SessionEntry> | undefined,
-  { entry, append = [], also = [] }: SessionChange,
+  { entry, append = [], asides = [], also = [] }: SessionChange,
 ) => {
   const address = { space: SESSIONS, key, ifRevision: before?.revision ?? null };
   const goesOn = before && before.value.sessionId === entry?.sessionId;
-  const dropped: Write[] = before && !goesOn ? [{ op: "clear", space: transcriptOf(before.value) }] : [];
+  const dropped: Write[] =
+    before && !goesOn ? [transcriptOf, asidesOf].map((of) => ({ op: "clear", space: of(before.value) })) : [];
   if (!entry) return { writes: [{ op: "delete", ...address }, ...dropped, ...also] satisfies Write[], updates: [] };
   const first = goesOn ? before.value.messageCount : 0;
-  const next: SessionEntry = { ...entry, messageCount: first + append.length };
+  const firstAside = (goesOn && before.value.asideCount) || 0;
+  const asideCount = firstAside + asides.length;
+  const { asideCount: _given, ...rest } = entry;
+  const next: SessionEntry = { ...rest, messageCount: first + append.length, ...(asideCount > 0 && { asideCount }) };
   const updates = append.map((message, index): TranscriptUpdate => ({ entry: next, message, position: first + index }));
   const writes: Write[] = [
     { op: "put", ...address, value: next, rank: next.updatedAt },
@@ -40,6 +47,10 @@ const plan = (
         value: message,
       }),
     ),
+    ...asides.map((value, index): Write => {
+      const serial = firstAside + index;
+      return { op: "put", space: asidesOf(next), key: String(serial), rank: next.messageCount + serial, value };
+    }),
     ...also,
   ];
   return { next, writes, updates };
@@ -67,16 +78,30 @@ export const sessionStoreLayer: Layer.Layer<SessionStore, never, Storage> = Laye
       }
     });
 
+    const transcript = (entry: SessionEntry, from: number, end: number) =>
+      Effect.map(
+        storage.list(transcriptOf(entry), { orderBy: "rank", minRank: from, maxRank: end - 1 }),
+        valuesOf<AgentMessage>,
+      );
+
+    const history: SessionStore["Type"]["history"] = Effect.fnUntraced(function* (entry, from, end) {
+      const space = asidesOf(entry);
+      const [last] = yield* storage.list(space, { orderBy: "rank", descending: true, maxRank: end - 1, limit: 1 });
+      if (!last) return yield* transcript(entry, from, end);
+      const asides = yield* storage.list(space, { orderBy: "rank", minRank: from, maxRank: end - 1 });
+      const beforeEnd = Number(last.key) + 1;
+      const page = [...(yield* transcript(entry, from - (beforeEnd - asides.length), end - beforeEnd))];
+      for (const { rank, value } of asides) page.splice(rank - from, 0, value as AgentMessage);
+      return page;
+    });
+
     return {
       get: (key) => Effect.map(find(key), (found) => found?.value),
       list: (query) =>
         Effect.map(storage.list(SESSIONS, { orderBy: "rank", descending: true, ...query }), valuesOf<SessionEntry>),
       count: storage.count(SESSIONS),
-      messages: (entry, from = 0) =>
-        Effect.map(
-          storage.list(transcriptOf(entry), { orderBy: "rank", minRank: from, maxRank: entry.messageCount - 1 }),
-          valuesOf<AgentMessage>,
-        ),
+      messages: (entry, from = 0) => transcript(entry, from, entry.messageCount),
+      history,
       update,
       onChange: (watcher) => {
         watchers.add(watcher);

@@ -7,6 +7,7 @@ import { readThinking } from "../../../domain/chat/thinking.js";
 import { waitResultOf } from "../../../domain/chat/wire.js";
 import type { Session } from "../../../domain/config/agents.js";
 import type { Client } from "../../../domain/gateway/methods.js";
+import { historyLength } from "../../../domain/sessions/entry.js";
 import { sessionFor } from "../../../domain/turns/request.js";
 import { Chat } from "../../../services/chat.js";
 import { HostConfig } from "../../../services/host-config.js";
@@ -91,10 +92,9 @@ export const chatHandlers: Effect.Effect<Handlers<typeof ChatOperations>, never,
       "chat.history": Effect.fnUntraced(function* ({ sessionKey, agentId, offset = 0, ...asked }) {
         const { limit = HISTORY.limit, maxChars = HISTORY.maxChars, maxBytes = HISTORY.maxBytes } = asked;
         const entry = yield* store.get((yield* sessionOf({ sessionKey, agentId })).sessionKey);
-        const totalMessages = entry?.messageCount ?? 0;
+        const totalMessages = entry ? historyLength(entry) : 0;
         const end = totalMessages - offset;
-        const stored =
-          entry && end > 0 ? yield* store.messages({ ...entry, messageCount: end }, Math.max(0, end - limit)) : [];
+        const stored = entry && end > 0 ? yield* store.history(entry, Math.max(0, end - limit), end) : [];
         const messages = historyPage(stored, { maxChars, maxBytes: Math.min(maxBytes, HISTORY.maxBytes) }, redact);
         const hasMore = messages.length > 0 && messages.length < end;
         return {
