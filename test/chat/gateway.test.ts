@@ -184,6 +184,29 @@ it("shows commands in their places in every page of a history, and never to the 
   expect(await page()).toEqual(["/new", "A new"]);
 });
 
+it("refuses a mistyped agent on every way in, though the config names no agent", async () => {
+  const config = { gateway: { auth: { token: TOKEN }, http: { endpoints: { chatCompletions: { enabled: true } } } } };
+  const { client, model, port } = await chatting([], [], config);
+  const user = await client();
+  const answers = [
+    await user.send("hi", { sessionKey: "agent:mian:main" }),
+    await user.call("agent", { message: "hi", agentId: "mian", idempotencyKey: "a" }),
+  ];
+  for (const { error } of answers) expect(error.message).toContain("an agent that the config lacks; it has main");
+  const { status } = await fetch(`http://127.0.0.1:${port}/v1/chat/completions`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${TOKEN}`, "content-type": "application/json" },
+    body: JSON.stringify({ model: "openclaw/mian", messages: [{ role: "user", content: "hi" }] }),
+  });
+  expect([status, model.requests.length]).toEqual([400, 0]);
+});
+
+it("lets a session keep any thinking level that a message may have", async () => {
+  const user = await (await chatting([])).client();
+  await user.call("sessions.create", { key: "deep", thinkingLevel: "max" });
+  expect((await user.call("chat.history", { sessionKey: "deep" })).payload.thinkingLevel).toBe("max");
+});
+
 it("lists commands, and refuses sessions.send for a session that is not there", async () => {
   const user = await (await chatting([], [commands({ mine: () => ({}) })])).client();
   expect((await user.call("commands.list")).payload.commands.at(-1)).toMatchObject({

@@ -15,7 +15,7 @@ const WORDS: Readonly<Record<ThinkLevel, ReadonlyArray<string>>> = {
   ultra: [],
 };
 
-const THINKING_LEVELS = Object.keys(WORDS) as ReadonlyArray<ThinkLevel>;
+export const THINKING_LEVELS = Object.keys(WORDS) as ReadonlyArray<ThinkLevel>;
 
 export const normalizeThinkingLevel = (given: unknown): ThinkLevel | undefined => {
   const word = typeof given === "string" ? given.toLowerCase().replace(/[\s_-]+/g, "") : "";

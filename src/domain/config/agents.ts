@@ -36,6 +36,10 @@ export const rosterOf = (settings: Settings): Roster => {
   return { defaultId, agents: new Map(named.map(({ id, agent }) => [id, agent])) };
 };
 
+/** For a client's message, where a mistyped id must not begin a new agent with an empty workspace. */
+export const closedRoster = (roster: Roster): Roster =>
+  roster.agents.size > 0 ? roster : { ...roster, agents: new Map([[roster.defaultId, {}]]) };
+
 /** Of two agents with one id, one would lose its tool policy. */
 export const clashingAgents = (settings: Settings): ReadonlyArray<Issue> =>
   agentsIn(settings).flatMap(({ id, path }, index, all) => {

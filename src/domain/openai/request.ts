@@ -1,5 +1,5 @@
 import * as Either from "effect/Either";
-import { type Roster, resolveSession, type Session } from "../config/agents.js";
+import { closedRoster, type Roster, resolveSession, type Session } from "../config/agents.js";
 import { getIn, type Issue, isText } from "../data.js";
 import { either, filledListOf, object, oneOf, optional, type Shape, string, where } from "../shape.js";
 import type { TurnRequest } from "../turns/turn.js";
@@ -95,7 +95,7 @@ const sessionOf = (
   if (RESERVED_KEY.test(sessionKey ?? ""))
     return Either.left({ path: keyPath, message: "is of a kind that the host keeps for itself" });
   const agentPath = [header("agent-id") ? "x-openclaw-agent-id" : "model"];
-  return Either.mapBoth(resolveSession(roster, { agentId: header("agent-id") ?? named[1], sessionKey }), {
+  return Either.mapBoth(resolveSession(closedRoster(roster), { agentId: header("agent-id") ?? named[1], sessionKey }), {
     onLeft: ({ path, message }) => ({ path: path[0] === "agentId" ? agentPath : keyPath, message }),
     // Spelt in full, a key keeps its case, so two users who differ only in that do not share a session.
     onRight: (session) =>

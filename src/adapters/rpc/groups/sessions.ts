@@ -1,5 +1,6 @@
 import * as RpcGroup from "@effect/rpc/RpcGroup";
 import * as Schema from "effect/Schema";
+import { THINKING_LEVELS } from "../../../domain/chat/thinking.js";
 import type { AgentMessage } from "../../../domain/contract/values.js";
 import { wholeNumber } from "../../../domain/decode.js";
 import type { SessionEntry } from "../../../domain/sessions/entry.js";
@@ -46,7 +47,7 @@ const List = Schema.Struct({
 const Choices = Schema.Struct({
   label: optional(Schema.NullOr(Name)),
   model: optional(Schema.NullOr(Name)),
-  thinkingLevel: optional(Schema.NullOr(Schema.Literal("off", "minimal", "low", "medium", "high", "xhigh"))),
+  thinkingLevel: optional(Schema.NullOr(Schema.Literal(...THINKING_LEVELS))),
 });
 
 export type Choices = typeof Choices.Type;

@@ -4,6 +4,7 @@ import { imagesOf } from "../../../domain/chat/attachments.js";
 import type { ChatResult } from "../../../domain/chat/message.js";
 import { readThinking } from "../../../domain/chat/thinking.js";
 import { agentOutcomeOf, waitResultOf } from "../../../domain/chat/wire.js";
+import { closedRoster } from "../../../domain/config/agents.js";
 import { isText } from "../../../domain/data.js";
 import { holdsScope } from "../../../domain/gateway/events.js";
 import type { Answer } from "../../../domain/gateway/methods.js";
@@ -80,7 +81,8 @@ export const agentHandlers: Effect.Effect<
         agentAccountId: asked.accountId,
         senderIsOwner: isAdmin,
       };
-      if (label) yield* sessions.ensure(yield* sessionForTurn(config.roster, request), { label });
+      const session = yield* sessionForTurn(closedRoster(config.roster), request);
+      if (label) yield* sessions.ensure(session, { label });
 
       // Listening begins first, since a turn may end before its acceptance is told.
       const stop = onResultOf(runId, (result) => answerAgain?.(lastAnswer(result)));

@@ -5,7 +5,7 @@ import { type ChatMessage, DIRECT_CHANNEL, type Sender } from "../../../domain/c
 import { standingOf } from "../../../domain/chat/standing.js";
 import { readThinking } from "../../../domain/chat/thinking.js";
 import { waitResultOf } from "../../../domain/chat/wire.js";
-import type { Session } from "../../../domain/config/agents.js";
+import { closedRoster, type Session } from "../../../domain/config/agents.js";
 import type { Client } from "../../../domain/gateway/methods.js";
 import { historyLength } from "../../../domain/sessions/entry.js";
 import { sessionFor } from "../../../domain/turns/request.js";
@@ -45,6 +45,7 @@ export const chatHandlers: Effect.Effect<Handlers<typeof ChatOperations>, never,
 
     const send = Effect.fnUntraced(function* (said: Said, client: Client) {
       const { message, agentId, sessionKey, timeoutMs, idempotencyKey } = said;
+      yield* sessionFor(closedRoster(config.roster), { agentId, sessionKey });
       const sender = senderOf(client);
       const request = {
         message,
