@@ -10,7 +10,7 @@ import type { StorageError, Write } from "../domain/storage/records.js";
 export interface Pending {
   /** Oldest first. */
   readonly injections: ReadonlyArray<Injection>;
-  /** To be committed with the run's first model reply. Until then the injections stay, for the next run. */
+  /** To be committed as the run completes. Until then the injections stay, for the next run. */
   readonly consume: ReadonlyArray<Write>;
 }
 

@@ -57,8 +57,11 @@ export interface Run {
   }) => Effect.Effect<Prepared, RunError>;
   /** Tells of one request to a provider, and gives what to tell at its end. */
   readonly onRequest: (model: ModelName) => (report: CallReport) => void;
-  /** Uses up the injections and system events in the prompt. `commit` gets the writes that do so, which may be none. */
-  readonly deliver: <A, E>(commit: (writes: ReadonlyArray<Write>) => Effect.Effect<A, E>) => Effect.Effect<A, E>;
+  /**
+   * The writes that use up what was queued for the prompt. Any answer uses up system events, which would otherwise wake
+   * a turn again. Injections stay until a run is complete.
+   */
+  readonly usedUpBy: (step: "answer" | "completion") => ReadonlyArray<Write>;
   /** A call that is refused or fails gives a result too, which tells the model why. */
   readonly callTool: (call: ToolCall) => Effect.Effect<AgentToolResult>;
   /** Before a final answer is accepted: the instruction for another pass, if a plugin wants one. */

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { signal } from "../protocol/support.js";
-import { inline } from "../support/host.js";
+import { echoTool, inline } from "../support/host.js";
+import { calling, trusted } from "../turns/support.js";
 import { bench, KEY } from "./support.js";
 
 it("puts injections around one turn's prompt, oldest first, and never in the transcript", async () => {
@@ -32,6 +33,22 @@ it("keeps an injection through a failed turn, and one that comes during a turn f
   await turn();
   expect([2, 3].map((nth) => sent(nth).match(/EARLY|LATE/g))).toEqual([["EARLY"], ["LATE"]]);
 });
+
+it.each([
+  ["an answer", "done", []],
+  ["a tool that ends it", calling("last"), []],
+  ["an answer that a plugin accepts", "done", [trusted((api) => api.on("before_agent_finalize", () => {}))]],
+])(
+  "keeps an injection through a turn that fails after a tool call, until one ends with %s",
+  async (_, end, plugins) => {
+    const tools = [echoTool("t"), echoTool("last", { execute: () => ({ content: [], terminate: true }) })];
+    const script = [calling("t"), { status: 400 }, end, "later"];
+    const { inject, turn, sent } = await bench(undefined, { script, tools, plugins });
+    await inject("NEWS");
+    expect([await turn(), await turn(), await turn()].map(({ status }) => status)).toEqual(["error", "ok", "ok"]);
+    expect([3, 4].map((nth) => sent(nth).includes("NEWS"))).toEqual([true, false]);
+  },
+);
 
 it("takes a key once while it waits, and again after its turn", async () => {
   const { inject, turn } = await bench();

@@ -16,10 +16,11 @@ import { Plugins } from "../../services/plugins.js";
 import { Reporter } from "../../services/reporter.js";
 import { type Run, Runs } from "../../services/runs.js";
 import { SessionStore } from "../../services/session-store.js";
+import { Storage } from "../../services/storage.js";
 import { type CompactorNeeds, makeCompactor } from "./compactor.js";
 import { Conversation } from "./conversation.js";
 import type { Inbox } from "./inbox.js";
-import { type Outcome, Turn } from "./turn.js";
+import { type Ledger, type Outcome, Turn } from "./turn.js";
 
 export interface Job {
   readonly accepted: Accepted;
@@ -30,7 +31,7 @@ export interface Job {
   stoppedBy?: Problem;
 }
 
-export type ConductorNeeds = AgentEvents | CompactorNeeds | Reporter | Runs | SessionStore;
+export type ConductorNeeds = AgentEvents | CompactorNeeds | Reporter | Runs | SessionStore | Storage;
 
 const NOTHING: Outcome = {
   text: "",
@@ -69,6 +70,7 @@ export const makeConductor: Effect.Effect<
   const events = yield* AgentEvents;
   const reporter = yield* Reporter;
   const runs = yield* Runs;
+  const storage = yield* Storage;
   const clock = yield* Effect.clock;
   const parts = {
     config,
@@ -131,8 +133,20 @@ export const makeConductor: Effect.Effect<
         let run: Run | undefined;
         let conversation: Conversation | undefined;
         let turn: Turn | undefined;
+        /** Its result, once that is in the store. */
         let known: TurnResult | undefined;
         let startedAt = parts.now();
+
+        const ledgerOf = (opened: Run): Ledger => ({
+          begun: inbox?.begun(accepted) ?? [],
+          complete: Effect.fnUntraced(function* (outcome, commit) {
+            const result = resultOf(job, startedAt, outcome, undefined, opened);
+            const writes = [...opened.usedUpBy("completion"), ...(inbox?.ended(result) ?? [])];
+            if (commit) yield* commit(writes);
+            else if (writes.length > 0) yield* storage.commit(writes, opened.claim);
+            known = result;
+          }, Effect.uninterruptible),
+        });
 
         const work = Effect.gen(function* () {
           run = yield* runs.open({ ...request, runId, agentId, sessionKey });
@@ -143,14 +157,14 @@ export const makeConductor: Effect.Effect<
             return known ? undefined : yield* interrupted();
           }
           conversation = yield* Conversation.load(parts, run.entry, run.claim);
-          turn = new Turn(parts, run, conversation, request, inbox?.begun(accepted) ?? []);
+          turn = new Turn(parts, run, conversation, request, ledgerOf(run));
           yield* timed(request, turn.play());
         });
 
         const exit = yield* Effect.exit(
           Effect.interruptible(Effect.raceFirst(work, Effect.zipRight(stopped, Effect.interrupt))),
         );
-        const error = Exit.isFailure(exit) ? problemIn(exit.cause, job) : undefined;
+        const error = Exit.isFailure(exit) && !known ? problemIn(exit.cause, job) : undefined;
         if (error && turn) yield* turn.closeOff(error);
         const result = known ?? resultOf(job, startedAt, turn?.outcome() ?? NOTHING, error, run);
         // One that closing has cut off before it began stays in the inbox, for the next gateway.

@@ -126,7 +126,7 @@ export class Conversation {
   }
 }
 
-interface WriteOptions {
+export interface WriteOptions {
   readonly shownAs?: Message;
   /** Committed with it, even if a plugin blocks the message. */
   readonly also?: ReadonlyArray<Write>;

@@ -103,7 +103,10 @@ const open = Effect.fnUntraced(function* (activity: Activity["Type"], options: R
   const asked = [...history, { role: "user", content: options.prompt, timestamp: now() }];
   const whileOpen = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E | HostUnavailable | TurnError, R> =>
     Effect.suspend((): Effect.Effect<A, E | HostUnavailable | TurnError, R> => over ?? work);
-  const deliver = run.deliver((writes) => (writes.length > 0 ? storage.commit(writes, run.claim) : Effect.void));
+  const deliver = Effect.suspend(() => {
+    const writes = run.usedUpBy("completion");
+    return writes.length > 0 ? storage.commit(writes, run.claim) : Effect.void;
+  });
 
   let hasEnded = false;
   const finish = ({ text, messages, usage }: RunEnding, error: Problem | undefined): void => {

@@ -48,7 +48,7 @@ const blocked = (pluginId: string | undefined, message: unknown): TurnError =>
 
 /** The steps of a run that come before its first model call. */
 export const makeRunPrompt: Effect.Effect<
-  (basis: RunBasis) => Pick<Run, "answer" | "chooseModel" | "prepare" | "deliver">,
+  (basis: RunBasis) => Pick<Run, "answer" | "chooseModel" | "prepare" | "usedUpBy">,
   never,
   RunPromptNeeds
 > = Effect.gen(function* () {
@@ -63,7 +63,8 @@ export const makeRunPrompt: Effect.Effect<
     const { runId } = caller;
     let legacy: (ModelOverride & PromptBuildResult) | undefined;
     let isPrepared = false;
-    let undelivered: ReadonlyArray<Write> = [];
+    let ofNotes: ReadonlyArray<Write> = [];
+    let ofInjections: ReadonlyArray<Write> = [];
 
     const ask: HookAsker = (name, event, given = context) =>
       Effect.map(hooks.run(name, event, given as never), ({ result }) => result);
@@ -76,7 +77,8 @@ export const makeRunPrompt: Effect.Effect<
     ) {
       const pending = yield* injections.pending(entry);
       const notes = yield* systemEvents.pending(sessionKey);
-      undelivered = [...pending.consume, ...notes.consume];
+      ofInjections = pending.consume;
+      ofNotes = notes.consume;
       const toolAuthority = {
         allows: (name: string) => narrowed(offered, [name]).length > 0,
         assertActive: () => {
@@ -113,7 +115,7 @@ export const makeRunPrompt: Effect.Effect<
     /** A heartbeat's system events are its message, so a plugin that answers it has dealt with them. */
     const offer = Effect.fnUntraced(function* (prompt: string) {
       const notes = context.trigger === "heartbeat" ? yield* systemEvents.pending(sessionKey) : undefined;
-      undelivered = notes?.consume ?? [];
+      ofNotes = notes?.consume ?? [];
       return yield* ask("before_agent_reply", { cleanedBody: [...(notes?.lines ?? []), prompt].join("\n") });
     });
 
@@ -170,13 +172,7 @@ export const makeRunPrompt: Effect.Effect<
         return prepared;
       }),
 
-      deliver: (commit) =>
-        Effect.tap(
-          Effect.suspend(() => commit(undelivered)),
-          () => {
-            undelivered = [];
-          },
-        ),
+      usedUpBy: (step) => (step === "answer" ? ofNotes : [...ofNotes, ...ofInjections]),
     };
   };
 });

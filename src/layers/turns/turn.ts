@@ -13,6 +13,7 @@ import { addUsage, hostReply, NO_USAGE, textOf, toolCallsOf } from "../../domain
 import { resultMessage, storable } from "../../domain/turns/tool-results.js";
 import { rewriteFor, rewritten, rewrittenRequest } from "../../domain/turns/transforms.js";
 import { SILENCE, TurnError, type TurnRequest, type TurnResult } from "../../domain/turns/turn.js";
+import type { HookDecisions } from "../../services/hook-decisions.js";
 import type { HostConfig } from "../../services/host-config.js";
 import type { Models } from "../../services/models.js";
 import type { Plugins } from "../../services/plugins.js";
@@ -20,7 +21,7 @@ import type { Reporter } from "../../services/reporter.js";
 import type { Prepared, Run, RunError } from "../../services/runs.js";
 import type { Compacted } from "../../services/turns.js";
 import type { CompactionJob } from "./compactor.js";
-import type { Conversation } from "./conversation.js";
+import type { Conversation, WriteOptions } from "./conversation.js";
 
 const MAX_TOOL_ROUNDS = 100;
 
@@ -29,6 +30,7 @@ const MAX_COMPACTIONS = 3;
 
 export interface TurnParts {
   readonly config: HostConfig["Type"];
+  readonly hooks: HookDecisions["Type"];
   readonly models: Models["Type"];
   readonly plugins: Plugins["Type"];
   readonly reporter: Reporter["Type"];
@@ -43,11 +45,29 @@ export type Outcome = Pick<
   "text" | "payloads" | "stopReason" | "provider" | "model" | "usage" | "toolSummary"
 >;
 
+/** What is kept of a turn besides its messages. It shares their commits, so that no crash leaves the two at odds. */
+export interface Ledger {
+  /** For the commit of the user's message. */
+  readonly begun: ReadonlyArray<Write>;
+  /** Records that the turn has ended well, through `commit` if it has a last message to store. */
+  readonly complete: (outcome: Outcome, commit?: (also: ReadonlyArray<Write>) => Step<void>) => Step<void>;
+}
+
 const tooManyRounds = (most: number): TurnError =>
   new TurnError({
     code: "turn_tool_rounds",
     message: `The model called tools ${most} times in a row, and gave no answer.`,
     fix: "Send another message to have it go on, or raise agents.defaults.maxToolRounds.",
+  });
+
+const counted =
+  ({ usage, provider: modelProvider, model }: AssistantMessage) =>
+  ({ inputTokens = 0, outputTokens = 0 }: SessionEntry): Partial<SessionEntry> => ({
+    inputTokens: inputTokens + usage.input,
+    outputTokens: outputTokens + usage.output,
+    totalTokens: usage.totalTokens,
+    modelProvider,
+    model,
   });
 
 /** One turn of the host's own loop. Each message is stored before the next step begins. */
@@ -62,13 +82,12 @@ export class Turn {
   private reply: ReplyPayload = {};
   private stopReason = "stop";
 
-  /** `begun` is committed with the user's message. */
   constructor(
     private readonly parts: TurnParts,
     private readonly run: Run,
     private readonly conversation: Conversation,
     private readonly request: TurnRequest,
-    private readonly begun: ReadonlyArray<Write>,
+    private readonly ledger: Ledger,
   ) {}
 
   play(): Step<void> {
@@ -89,7 +108,7 @@ export class Turn {
       });
       yield* conversation.write(this.userMessage(request.message), {
         shownAs: this.userMessage(prepared.prompt),
-        also: this.begun,
+        also: this.ledger.begun,
       });
       yield* this.loop(chain, prepared);
     });
@@ -141,11 +160,9 @@ export class Turn {
       this.reply = { ...reply, text: isText(given.text) ? given.text : "" };
       this.stopReason = "handled";
       const { text } = this.outcome();
-      yield* this.run.deliver((also) =>
-        this.conversation.write(this.userMessage(this.request.message), { also: [...this.begun, ...also] }),
-      );
-      if (!text) return;
-      yield* this.conversation.write(hostReply(text, this.parts.now()));
+      yield* this.conversation.write(this.userMessage(this.request.message), { also: this.ledger.begun });
+      if (!text) return yield* this.ledger.complete(this.outcome());
+      yield* this.endWith(hostReply(text, this.parts.now()));
       this.run.emit("assistant", { text, delta: text });
     });
   }
@@ -170,12 +187,17 @@ export class Turn {
       let rounds = 0;
       while (true) {
         const answer = yield* this.ask(chain, prepared);
-        yield* this.store(answer);
+        this.answers.push(answer);
         this.reply = { text: textOf(answer) };
         this.stopReason = answer.stopReason;
-        if (this.unanswered.length === 0) {
+        const isFinal = toolCallsOf(answer).length === 0;
+        if (isFinal && !this.parts.hooks.has("before_agent_finalize")) {
+          return yield* this.endWith(answer, { patch: counted(answer) });
+        }
+        yield* this.store(answer);
+        if (isFinal) {
           const instruction = yield* this.run.review(textOf(answer), this.conversation.messages("plain"));
-          if (instruction === undefined) return;
+          if (instruction === undefined) return yield* this.ledger.complete(this.outcome());
           this.conversation.show({ role: "user", content: instruction, timestamp: this.parts.now() });
         } else if (++rounds > maxRounds) return yield* tooManyRounds(maxRounds);
         else if (yield* this.callTools()) return;
@@ -253,27 +275,20 @@ export class Turn {
   }
 
   private store(answer: AssistantMessage): Step<void> {
-    const { usage, provider: modelProvider, model } = answer;
-    const patch = ({ inputTokens = 0, outputTokens = 0 }: SessionEntry): Partial<SessionEntry> => ({
-      inputTokens: inputTokens + usage.input,
-      outputTokens: outputTokens + usage.output,
-      totalTokens: usage.totalTokens,
-      modelProvider,
-      model,
-    });
-    return this.run
-      .deliver((also) => this.conversation.write(answer, { also, patch }))
-      .pipe(
-        Effect.andThen(() => {
-          this.answers.push(answer);
-          this.unanswered = toolCallsOf(answer);
-          this.streamed = "";
-        }),
-        Effect.uninterruptible,
-      );
+    return this.conversation.write(answer, { also: this.run.usedUpBy("answer"), patch: counted(answer) }).pipe(
+      Effect.andThen(() => {
+        this.unanswered = toolCallsOf(answer);
+        this.streamed = "";
+      }),
+      Effect.uninterruptible,
+    );
   }
 
-  /** Calls run in the model's order, one at a time. Tells whether every one of them asked to end the turn. */
+  private endWith(last: Message, options?: WriteOptions): Step<void> {
+    return this.ledger.complete(this.outcome(), (also) => this.conversation.write(last, { ...options, also }));
+  }
+
+  /** Calls run in the model's order, one at a time. If every one of them asks for it, the turn ends, and this tells so. */
   private callTools(): Step<boolean> {
     return Effect.gen(this, function* () {
       let terminate = true;
@@ -284,7 +299,9 @@ export class Turn {
         terminate &&= result.terminate === true;
         this.unanswered = this.unanswered.slice(1);
         const message = resultMessage(call, result, this.parts.now());
-        yield* this.conversation.write(message, { shownAs: wellFormed(message) });
+        const options = { shownAs: wellFormed(message) };
+        const isLast = terminate && this.unanswered.length === 0;
+        yield* isLast ? this.endWith(message, options) : this.conversation.write(message, options);
       }
       return terminate;
     });

@@ -45,6 +45,7 @@ export const turnsLayer: Layer.Layer<Turns, never, Activity | ConductorNeeds | M
       const reporter = yield* Reporter;
       const conduct = yield* makeConductor;
       const inbox = new Inbox(yield* Storage);
+      yield* Effect.addFinalizer(() => Effect.suspend(() => inbox.flush()));
       const clock = yield* Effect.clock;
       const fibers = yield* FiberSet.make();
       const active = new Map<string, Active>();
