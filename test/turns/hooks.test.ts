@@ -217,3 +217,29 @@ it("registers a waiting plugin once for 100 calls, status reads and turns", asyn
   await Promise.all(Array.from({ length: 100 }, (_, n) => kinds[n % 3](n)));
   expect(registers).toBe(1);
 });
+
+it("loads a waiting plugin in time for the start of the first session and run", async () => {
+  const heard: string[] = [];
+  const register = (api) => {
+    api.on("session_start", () => heard.push("session"));
+    api.registerAgentEventSubscription({
+      id: "s",
+      streams: ["lifecycle"],
+      handle: ({ data }) => heard.push(data.phase),
+    });
+  };
+  const plugins = [trusted(register, "p", { activation: { onStartup: false, onCapabilities: ["hook"] } })];
+  await (await agent(["ok"], { plugins })).send("hi");
+  expect(heard.sort()).toEqual(["end", "session", "start"]);
+});
+
+it.each([
+  ["before_agent_reply", { handled: true, reply: "mine" }, ["user: hi", "assistant: mine"]],
+  ["before_message_write", { message: { content: "masked" } }, ["user: masked", "assistant: masked"]],
+  ["before_message_write", { message: "text" }, ["user: hi", "assistant: ok"]],
+  ["before_message_write", { message: "text", block: true }, []],
+])("keeps a usable transcript when %s answers %j", async (name, answer, transcript) => {
+  const { send, stored } = await agent(["ok"], { plugins: [on(name, () => answer)] });
+  await send("hi");
+  expect(await stored()).toEqual(transcript);
+});

@@ -6,7 +6,7 @@ import type {
   HookResult,
   SubagentSpawningResult,
 } from "../contract/hooks.js";
-import type { ReplyPayload } from "../contract/values.js";
+import type { AgentMessage, ReplyPayload } from "../contract/values.js";
 import { copyData, isRecord, isText } from "../data.js";
 import type { Owner } from "../plugins/owner.js";
 import { namePattern } from "../tools/policy.js";
@@ -59,6 +59,19 @@ export const claim = <Result extends { handled: boolean }>(
   soFar: Result | undefined,
   answer: Result,
 ): Result | undefined => (answer.handled ? answer : soFar);
+
+export const replacement: Combine<AgentMessage> = (_soFar, next) => {
+  if (!isRecord(next)) throw new Error("its message is not an object");
+  return next;
+};
+
+type WriteResult = HookResult<"before_message_write">;
+
+const writeFields = fields<WriteResult>({ message: replacement, block: raised });
+
+/** A block counts whatever comes with it. */
+export const mergeWrite: Merge<WriteResult> = (soFar, answer, from) =>
+  writeFields(soFar, answer.block ? { block: true } : answer, from);
 
 const toolCallFields = fields<BeforeToolCallResult>({
   params: last,

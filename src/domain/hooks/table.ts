@@ -24,7 +24,9 @@ import {
   mergeSpawning,
   mergeToolCall,
   mergeVerdict,
+  mergeWrite,
   raised,
+  replacement,
   untrusted,
 } from "./merges.js";
 import type { Rule } from "./rule.js";
@@ -90,13 +92,13 @@ export const hooks: { readonly [Name in PluginHookName]: RowOf<Name> } = {
   tool_result_persist: {
     run: "sync",
     failure: "open",
-    merge: fields({ message: last }),
+    merge: fields({ message: replacement }),
     eventFor: latestMessage,
   },
   before_message_write: {
     run: "sync",
     failure: "open",
-    merge: fields({ message: last, block: raised }),
+    merge: mergeWrite,
     ends: blocked,
     eventFor: latestMessage,
   },

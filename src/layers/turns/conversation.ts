@@ -98,6 +98,10 @@ export class Conversation {
     return Effect.gen(function* () {
       // A copy, since a hook may change what it is given.
       let message: AgentMessage = storable({ ...original, details: undefined }) ?? original;
+      // A replacement that gives only the content keeps its place in the conversation.
+      const { content: _content, details: _details, ...frame } = message;
+      const replacedBy = (given?: AgentMessage): AgentMessage =>
+        given ? { ...(!given.role && frame), ...given } : message;
       if (original.role === "toolResult") {
         const call = { toolName: original.toolName, toolCallId: original.toolCallId };
         message = { ...message, details: original.details };
@@ -106,10 +110,10 @@ export class Conversation {
           { message, ...call, isSynthetic },
           { agentId, sessionKey, ...call },
         );
-        message = result?.message ?? message;
+        message = replacedBy(result?.message);
       }
       const { result } = yield* hooks.run("before_message_write", { message }, { agentId, sessionKey });
-      return result?.block ? undefined : storable(result?.message ?? message);
+      return result?.block ? undefined : storable(replacedBy(result?.message));
     });
   }
 

@@ -7,8 +7,8 @@ import type {
   PluginHookName,
   PromptBuildResult,
 } from "../../domain/contract/hooks.js";
-import type { AgentMessage } from "../../domain/contract/values.js";
-import { copyData, isText } from "../../domain/data.js";
+import type { AgentMessage, ReplyPayload } from "../../domain/contract/values.js";
+import { copyData, isRecord, isText } from "../../domain/data.js";
 import type { SessionEntry } from "../../domain/sessions/entry.js";
 import type { Write } from "../../domain/storage/records.js";
 import type { Caller, ToolInfo } from "../../domain/tools/call.js";
@@ -38,6 +38,9 @@ const narrowed = (tools: ReadonlyArray<ToolInfo>, allowed: unknown): ReadonlyArr
   const patterns = allowed.filter(isText).map((entry) => namePattern(canonicalToolName(entry)));
   return tools.filter(({ name }) => patterns.some((pattern) => pattern.test(canonicalToolName(name))));
 };
+
+/** A bare string is taken as the text. */
+const payloadOf = (reply: unknown): ReplyPayload => (isRecord(reply) ? reply : isText(reply) ? { text: reply } : {});
 
 const blocked = (pluginId: string | undefined, message: unknown): TurnError =>
   new TurnError({
@@ -122,7 +125,7 @@ export const makeRunPrompt: Effect.Effect<
     return {
       answer: (prompt) =>
         ["user", "heartbeat", "cron"].includes(String(context.trigger))
-          ? Effect.map(offer(prompt), (said) => (said?.handled ? (said.reply ?? {}) : undefined))
+          ? Effect.map(offer(prompt), (said) => (said?.handled ? payloadOf(said.reply) : undefined))
           : Effect.succeed(undefined),
 
       chooseModel: Effect.fnUntraced(function* (prompt, images = []) {
