@@ -249,3 +249,9 @@ it("answers a mistaken command line in the same failure shape, with what to try"
   expect(typo.json.error).toMatchObject({ code: "request_invalid", fix: 'Did you mean "plugins"?' });
   expect(absent.stderr).toMatch(/Unknown command: chela gateway status.*chela gateway --help/s);
 });
+
+it("shows a broken skill in plugins doctor, with no turn", async () => {
+  const files = { "skills/notes/SKILL.md": "---\nname: notes\n---\n" };
+  const { chela } = user({ lab: { manifest: { skills: ["./skills"] }, files } });
+  expect((await chela("plugins doctor")).stdout).toMatch(/no description.*skill_invalid/s);
+});
