@@ -243,3 +243,28 @@ it.each([
   await send("hi");
   expect(await stored()).toEqual(transcript);
 });
+
+it("has a new turn wait for a plugin whose service a reload has stopped", async () => {
+  const [stopping, stopped] = [deferred(), deferred()];
+  const memory = trusted((api) => {
+    let state = "down";
+    const start = () => {
+      state = "up";
+    };
+    const stop = () => {
+      state = "down";
+      stopping.resolve(undefined);
+      return stopped.promise;
+    };
+    api.registerService({ id: "db", start, stop });
+    api.on("before_prompt_build", () => ({ prependContext: state }));
+  });
+  const { host, send, sent } = await agent(["ok"], { plugins: [memory] });
+  const reload = host.plugins.reload("p");
+  await stopping.promise;
+  const turn = send("hi");
+  await new Promise(setImmediate);
+  stopped.resolve(undefined);
+  await Promise.all([reload, turn]);
+  expect(sent(1)).toEqual(["user: up\n\nhi"]);
+});

@@ -3,15 +3,18 @@ import * as Layer from "effect/Layer";
 import type { AgentToolResult } from "../../domain/contract/tools.js";
 import { copyData, isText } from "../../domain/data.js";
 import type { CallReport } from "../../domain/models/model.js";
+import { registered } from "../../domain/registrations/registry.js";
 import { lifecycleEnd } from "../../domain/turns/events.js";
 import { sessionFor } from "../../domain/turns/request.js";
 import { failureAsResult } from "../../domain/turns/tool-results.js";
 import { AgentEvents } from "../../services/agent-events.js";
 import { HookDecisions } from "../../services/hook-decisions.js";
 import { HostConfig } from "../../services/host-config.js";
+import { Plugins } from "../../services/plugins.js";
 import { type ModelName, type Run, Runs } from "../../services/runs.js";
 import { Sessions } from "../../services/sessions.js";
 import { Tools } from "../../services/tools.js";
+import { within } from "../bridge/deadline.js";
 import type { EndingNeeds } from "../sessions/ending.js";
 import { makeRollover } from "../sessions/rollover.js";
 import { badArguments, notFound } from "../tools/failures.js";
@@ -19,17 +22,34 @@ import { makeRunPrompt, type RunBasis, type RunPromptNeeds } from "./run-prompt.
 
 const MAX_REVISIONS = 3;
 
+/** The wait has an end, since the plugin that is being handed over may itself be waiting for the run. */
+const HANDOVER_WAIT_MS = 5_000;
+
 export const runsLayer: Layer.Layer<Runs, never, AgentEvents | EndingNeeds | RunPromptNeeds | Sessions> = Layer.effect(
   Runs,
   Effect.gen(function* () {
     const config = yield* HostConfig;
     const events = yield* AgentEvents;
     const hooks = yield* HookDecisions;
+    const plugins = yield* Plugins;
     const sessions = yield* Sessions;
     const tools = yield* Tools;
     const rollOver = yield* makeRollover;
     const promptStepsOf = yield* makeRunPrompt;
     const clock = yield* Effect.clock;
+
+    /** In a reload, a plugin's hooks would otherwise be asked while its services are stopped. */
+    const hooksReady = Effect.suspend(() => {
+      const handover = plugins.handover();
+      const hasHooks =
+        handover && registered(plugins.current().registry, "on").some(({ owner }) => plugins.handover(owner.id));
+      return hasHooks
+        ? within(
+            HANDOVER_WAIT_MS,
+            Effect.promise(() => handover),
+          )
+        : Effect.void;
+    });
 
     const stepsOf = (basis: RunBasis): Omit<Run, "claim"> => {
       const { entry, caller, context } = basis;
@@ -126,6 +146,7 @@ export const runsLayer: Layer.Layer<Runs, never, AgentEvents | EndingNeeds | Run
       open: Effect.fnUntraced(function* (request) {
         const session = yield* sessionFor(config.roster, request);
         const claim = yield* sessions.hold(session.sessionKey);
+        yield* hooksReady;
         const { runId = crypto.randomUUID(), trigger = "user", jobId, spawnedBy } = request;
         const { messageChannel, agentAccountId, senderIsOwner } = request;
         const found = yield* sessions.ensure(session, spawnedBy ? { spawnedBy } : {});
