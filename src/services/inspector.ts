@@ -10,5 +10,7 @@ export class Inspector extends Context.Tag("chela/Inspector")<
   {
     /** Runs the snapshot's tool factories, as for the default agent. `known` are the diagnostics of its loading. */
     readonly describe: (snapshot: Snapshot, known: ReadonlyArray<Diagnostic>) => Effect.Effect<HostReport>;
+    /** What is wrong with the enabled plugins' skills, as they are on disk now. */
+    readonly checkSkills: Effect.Effect<ReadonlyArray<Diagnostic>>;
   }
 >() {}

@@ -11,6 +11,7 @@ import { Inspector } from "../../services/inspector.js";
 import { PluginCatalog } from "../../services/plugin-catalog.js";
 import { Reporter } from "../../services/reporter.js";
 import { Schemas } from "../../services/schemas.js";
+import { type SurveyNeeds, surveySkills } from "../prompts/skill-survey.js";
 import { toolContext } from "../tools/tool-context.js";
 import { compileToolSchemas } from "../tools/tool-schemas.js";
 import { type BuiltTool, Toolbox } from "../tools/toolbox.js";
@@ -29,7 +30,7 @@ const toolEntries = (
       return { names: [...new Set([...source.names, ...own.map(({ name }) => name)])], optional };
     });
 
-export const inspectorLayer: Layer.Layer<Inspector, never, HostConfig | PluginCatalog | Reporter | Schemas> =
+export const inspectorLayer: Layer.Layer<Inspector, never, PluginCatalog | Reporter | Schemas | SurveyNeeds> =
   Layer.effect(
     Inspector,
     Effect.gen(function* () {
@@ -38,7 +39,11 @@ export const inspectorLayer: Layer.Layer<Inspector, never, HostConfig | PluginCa
       const { redact } = yield* Reporter;
       const schemas = yield* Schemas;
 
+      const needs = yield* Effect.context<SurveyNeeds>();
+      const survey = Effect.suspend(() => Effect.provide(surveySkills(catalog.plugins), needs));
+
       return {
+        checkSkills: Effect.map(survey, ({ diagnostics }) => diagnostics),
         describe: (loaded, known) =>
           Effect.gen(function* () {
             const agentId = config.roster.defaultId;

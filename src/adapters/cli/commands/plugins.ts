@@ -6,7 +6,6 @@ import { emptySnapshot } from "../../../domain/registrations/snapshot.js";
 import { diagnose } from "../../../domain/reports/doctor.js";
 import type { HostReport } from "../../../domain/reports/host-report.js";
 import type { PluginReport } from "../../../domain/reports/plugin-report.js";
-import { surveySkills } from "../../../layers/prompts/skill-survey.js";
 import { HostConfig } from "../../../services/host-config.js";
 import { Inspector } from "../../../services/inspector.js";
 import { PluginCatalog } from "../../../services/plugin-catalog.js";
@@ -39,8 +38,8 @@ export const addPluginsCommands = (program: Command, { terminal, options, strays
         (plugin) => id === undefined || plugin.id === id,
       );
       strays.blameOn(() => snapshot, yield* Reporter);
-      const skills = yield* surveySkills((yield* PluginCatalog).plugins);
-      return yield* (yield* Inspector).describe(snapshot, [...snapshot.diagnostics(), ...skills.diagnostics]);
+      const inspector = yield* Inspector;
+      return yield* inspector.describe(snapshot, [...snapshot.diagnostics(), ...(yield* inspector.checkSkills)]);
     });
 
   const plugins = program.command("plugins").description("Install, list, inspect and diagnose plugins");
