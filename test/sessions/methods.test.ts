@@ -81,6 +81,23 @@ it("compacts a session that has messages", async () => {
   expect((await ask("sessions.describe", { key: KEY })).session.compactionCount).toBe(1);
 });
 
+it("sends a session's messages to the connection that follows it, until it stops", async () => {
+  const host = await bench();
+  const { ask, client, turn } = host;
+  const other = await connect(host);
+  expect(await ask("sessions.messages.subscribe", { key: "x" })).toEqual({ subscribed: true, key: "agent:main:x" });
+  for (const sessionKey of ["x", "y"]) await turn("hi", { sessionKey });
+  await ask("sessions.messages.unsubscribe", { key: "x" });
+  await turn("hi", { sessionKey: "x" });
+  await Promise.all([ask("health"), other.call("health")]);
+  const heard = ({ frames }) => frames.flatMap(({ event, payload }) => (event === "session.message" ? payload : []));
+  expect(heard(client)).toMatchObject([
+    { sessionKey: "agent:main:x", messageSeq: 1, message: { role: "user" } },
+    { sessionKey: "agent:main:x", messageSeq: 2, message: { role: "assistant" } },
+  ]);
+  expect(heard(other)).toEqual([]);
+});
+
 it("tells subscribers, and nobody else, of each change", async () => {
   const host = await bench();
   const { ask, client, turn } = host;

@@ -18,6 +18,7 @@ const EVENTS = [
   "plugins.changed",
   "cron",
   "heartbeat",
+  "session.message",
   "sessions.changed",
   "sessions.catalog.host",
   "plugin.approval.requested",

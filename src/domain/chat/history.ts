@@ -8,6 +8,8 @@ export interface HistoryLimits {
   readonly maxBytes: number;
 }
 
+export const HISTORY_LIMITS: HistoryLimits = { maxChars: 100_000, maxBytes: 6 * 1024 * 1024 };
+
 const encoder = new TextEncoder();
 
 const sizeOf = (message: AgentMessage): number => encoder.encode(JSON.stringify(message)).length;

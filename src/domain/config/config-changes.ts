@@ -1,5 +1,5 @@
 import * as Either from "effect/Either";
-import { childrenOf, getIn, type Issue, isRecord, type Path } from "../data.js";
+import { childrenOf, getIn, type Issue, isRecord, type Path, sameData } from "../data.js";
 import { escapeText, fillReferences, fillText, type Variables, variablesIn } from "./env-references.js";
 import { asSecretRef, findSecretRefs } from "./secret-ref.js";
 
@@ -19,16 +19,6 @@ export type Edit =
 
 /** A shorter value, such as `80` or `prod`, turns up inside other strings by chance. */
 const MIN_EMBEDDED_LENGTH = 8;
-
-const same = (a: unknown, b: unknown): boolean => {
-  if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return a === b || Object.is(a, b);
-  const children = childrenOf(a);
-  return (
-    Array.isArray(a) === Array.isArray(b) &&
-    children.length === Object.keys(b).length &&
-    children.every(([key, child]) => same(child, getIn(b, [key])))
-  );
-};
 
 /** The pairing of `xs` with `ys` that keeps their order and scores most, as a map of indices. 0 forbids a pair. */
 const align = (
@@ -67,7 +57,7 @@ const alignVersions = (before: ReadonlyArray<unknown>, after: ReadonlyArray<unkn
     if (was[x] === is[y]) return 1000;
     if (isSet.has(was[x] as string) || wasSet.has(is[y] as string)) return 0;
     const children = childrenOf(before[x]);
-    const kept = children.filter(([key, child]) => same(child, getIn(after[y], [key])));
+    const kept = children.filter(([key, child]) => sameData(child, getIn(after[y], [key])));
     return 1 + Math.floor((100 * kept.length) / (children.length || 1));
   };
   return align(before.length, after.length, likeness, 1000);
@@ -169,13 +159,13 @@ export const planEdits = (
       : isRecord(written) && isRecord(seen);
     return alike
       ? childrenOf(written).every(([key, child]) => readsAs(child, getIn(seen, [key])))
-      : same(written, seen);
+      : sameData(written, seen);
   };
 
   const changeList = (written: unknown[], was: unknown[], is: unknown[], path: Path) => {
     const conflict = () => void issues.push({ path, message: "was changed in the file since the config was read" });
     if (!readsAs(written, was)) {
-      if (same(fillReferences(written, variables).value, is)) return;
+      if (sameData(fillReferences(written, variables).value, is)) return;
       // Only its position tells which `SecretRef` a string came from.
       if (findSecretRefs(written).length > 0) return conflict();
     }
@@ -189,7 +179,7 @@ export const planEdits = (
     let y = is.length - 1;
     const insertNew = () => {
       for (; y >= 0 && !kept.has(y); y--) {
-        const found = sources.findIndex((x) => same(was[x], is[y]));
+        const found = sources.findIndex((x) => sameData(was[x], is[y]));
         const from = found < 0 ? undefined : (inFile.get(sources.splice(found, 1)[0] as number) as number);
         const spelling =
           from === undefined ? { value: spell(is[y], [...path, y]) } : { value: written[from], from: [...path, from] };
@@ -201,14 +191,14 @@ export const planEdits = (
       const index = inFile.get(x);
       const next = became.has(x) ? is[y--] : undefined;
       if (index !== undefined) change(written[index], was[x], next, [...path, index]);
-      else if (!same(was[x], next)) return conflict();
+      else if (!sameData(was[x], next)) return conflict();
       gap = index ?? gap;
       insertNew();
     }
   };
 
   const change = (written: unknown, was: unknown, is: unknown, path: Path): void => {
-    if (same(was, is)) return;
+    if (sameData(was, is)) return;
     if (is === undefined) {
       if (written !== undefined) edits.push({ op: "remove", path });
     } else if (Array.isArray(is) && Array.isArray(written) && Array.isArray(was ?? [])) {
@@ -221,7 +211,7 @@ export const planEdits = (
       }
     } else {
       const value = spell(is, path);
-      if (!same(value, written)) edits.push({ op: "set", path, value });
+      if (!sameData(value, written)) edits.push({ op: "set", path, value });
     }
   };
 

@@ -8,6 +8,7 @@ export const HOST_METHODS = (
   "tools.invoke plugin.approval.request plugin.approval.list plugin.approval.resolve plugin.approval.waitDecision " +
   "plugins.list plugins.inspect plugins.install plugins.update plugins.uninstall plugins.setEnabled plugins.refresh " +
   "plugins.sessionAction plugins.uiDescriptors plugins.reload sessions.list sessions.pluginPatch sessions.catalog.list " +
+  "sessions.messages.subscribe sessions.messages.unsubscribe " +
   "sessions.subscribe sessions.describe sessions.get sessions.resolve sessions.preview sessions.create " +
   "sessions.patch sessions.reset sessions.delete sessions.compact " +
   "sessions.catalog.read sessions.catalog.continue sessions.catalog.archive session.discussion.info " +

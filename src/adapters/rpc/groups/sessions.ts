@@ -59,6 +59,12 @@ const Changed = Schema.Struct({
   resolved: shaped<{ modelProvider?: string; model?: string }>(),
 });
 
+const following = {
+  scope: "operator.read",
+  payload: Schema.Struct(address),
+  success: Schema.Struct({ subscribed: Schema.Boolean, key: Schema.String }),
+} as const;
+
 export const SessionOperations = RpcGroup.make(
   operation("sessions.list", { scope: "operator.read", payload: Listing, success: List }),
   operation("sessions.subscribe", {
@@ -66,6 +72,8 @@ export const SessionOperations = RpcGroup.make(
     payload: Listing,
     success: Schema.Struct({ subscribed: ok, list: optional(List) }),
   }),
+  operation("sessions.messages.subscribe", following),
+  operation("sessions.messages.unsubscribe", following),
   operation("sessions.describe", {
     scope: "operator.read",
     payload: Schema.Struct({ ...address, includeLastMessage: flag, includeDerivedTitles: flag }),

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import { imagesOf } from "../../../domain/chat/attachments.js";
-import { historyPage } from "../../../domain/chat/history.js";
+import { HISTORY_LIMITS, historyPage } from "../../../domain/chat/history.js";
 import { type ChatMessage, DIRECT_CHANNEL, type Sender } from "../../../domain/chat/message.js";
 import { standingOf } from "../../../domain/chat/standing.js";
 import { readThinking } from "../../../domain/chat/thinking.js";
@@ -19,7 +19,7 @@ import type { Handlers } from "../handler.js";
 import { invalidRequest } from "../refusals.js";
 import { type AgentNeeds, agentHandlers } from "./agent.js";
 
-const HISTORY = { limit: 200, maxChars: 100_000, maxBytes: 6 * 1024 * 1024 };
+const HISTORY = { limit: 200, ...HISTORY_LIMITS };
 
 /** A user interface's id names the program, and not the person at it. */
 const senderOf = ({ connect: { client, scopes } }: Client): Sender => ({

@@ -18,6 +18,7 @@ import { Turns } from "../../../../services/turns.js";
 import type { Choices, SessionOperations } from "../../groups/sessions.js";
 import type { Handlers } from "../../handler.js";
 import { invalidRequest } from "../../refusals.js";
+import type { Following } from "./following.js";
 import type { Reading } from "./reading.js";
 import { makeViews } from "./views.js";
 
@@ -72,7 +73,7 @@ export const writingHandlers = Effect.gen(function* () {
       resolved: model ? { modelProvider: model.provider, model: model.id } : {},
     }));
 
-  const handlers: Omit<Handlers<typeof SessionOperations>, keyof Reading> = {
+  const handlers: Omit<Handlers<typeof SessionOperations>, keyof Reading | keyof Following> = {
     "sessions.create": Effect.fnUntraced(function* ({ key = `dashboard:${crypto.randomUUID()}`, agentId, ...choices }) {
       const entry = yield* choose(yield* views.named(key, agentId), choices);
       return { ...(yield* changed(entry)), sessionId: entry.sessionId, runStarted: false as const };

@@ -1,0 +1,70 @@
+import * as Effect from "effect/Effect";
+import { HISTORY_LIMITS, historyPage } from "../../../../domain/chat/history.js";
+import { storedKey } from "../../../../domain/sessions/keys.js";
+import { GatewayEvents } from "../../../../services/gateway-events.js";
+import { HostConfig } from "../../../../services/host-config.js";
+import { Reporter } from "../../../../services/reporter.js";
+import { SessionStore, type TranscriptUpdate } from "../../../../services/session-store.js";
+import type { SessionOperations } from "../../groups/sessions.js";
+import type { Handlers } from "../../handler.js";
+import { invalidRequest } from "../../refusals.js";
+
+const MAX_FOLLOWED = 1_000;
+
+export type Following = Pick<Handlers<typeof SessionOperations>, `sessions.messages.${"subscribe" | "unsubscribe"}`>;
+
+/** Sends each message that is stored to the connections that follow its session. */
+export const followingHandlers: Effect.Effect<Following, never, GatewayEvents | HostConfig | Reporter | SessionStore> =
+  Effect.gen(function* () {
+    const config = yield* HostConfig;
+    const events = yield* GatewayEvents;
+    const { redact } = yield* Reporter;
+    const store = yield* SessionStore;
+    /** Session keys, by connection. */
+    const followed = new Map<string, Set<string>>();
+    let stopWatching: (() => void) | undefined;
+
+    const forgetClosed = (): void => {
+      for (const [connId, keys] of followed) {
+        if (keys.size === 0 || !events.hasAudience({ connIds: new Set([connId]) })) followed.delete(connId);
+      }
+    };
+
+    const publish = ({
+      entry: { sessionKey, sessionId, agentId },
+      message: stored,
+      position,
+    }: TranscriptUpdate): void => {
+      const connIds = new Set([...followed].flatMap(([connId, keys]) => (keys.has(sessionKey) ? connId : [])));
+      if (!events.hasAudience({ connIds })) return;
+      const [message] = historyPage([stored], HISTORY_LIMITS, redact);
+      const payload = { sessionKey, sessionId, agentId, message, messageSeq: position + 1 };
+      events.publish({ event: "session.message", payload, scope: "operator.read", connIds });
+    };
+
+    return {
+      "sessions.messages.subscribe": ({ key: given, agentId }, { connId }) =>
+        Effect.suspend(() => {
+          forgetClosed();
+          const key = storedKey(config.roster, given, agentId);
+          const keys = followed.get(connId) ?? new Set();
+          if (keys.size >= MAX_FOLLOWED) {
+            return invalidRequest(`A connection may follow ${MAX_FOLLOWED} sessions.`, "Unsubscribe from some.");
+          }
+          followed.set(connId, keys.add(key));
+          stopWatching ??= store.onAppend(publish);
+          return Effect.succeed({ subscribed: true, key });
+        }),
+      "sessions.messages.unsubscribe": ({ key: given, agentId }, { connId }) =>
+        Effect.sync(() => {
+          const key = storedKey(config.roster, given, agentId);
+          followed.get(connId)?.delete(key);
+          forgetClosed();
+          if (followed.size === 0) {
+            stopWatching?.();
+            stopWatching = undefined;
+          }
+          return { subscribed: false, key };
+        }),
+    };
+  });
