@@ -3,10 +3,10 @@ import * as Layer from "effect/Layer";
 import { type Diagnostic, diagnosticSet, formatDiagnostic } from "../domain/diagnostics/diagnostic.js";
 import type { LogLevel, LogRecord } from "../domain/diagnostics/log-record.js";
 import { messageOf, plainLine } from "../domain/text.js";
-import type { Environment } from "../services/environment.js";
-import type { HostConfig } from "../services/host-config.js";
-import { LogSink } from "../services/log-sink.js";
-import { Reporter } from "../services/reporter.js";
+import type { HostConfig } from "../services/host/host-config.js";
+import { Reporter } from "../services/host/reporter.js";
+import type { Environment } from "../services/ports/environment.js";
+import { LogSink } from "../services/ports/log-sink.js";
 import { makeLogWriter } from "./telemetry/log-writer.js";
 import { makeRedactor } from "./telemetry/redactor.js";
 

@@ -4,8 +4,8 @@ import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
 import * as TestClock from "effect/TestClock";
 import { MAX_PENDING } from "../../src/domain/approvals/pending.js";
-import { Approvals } from "../../src/services/approvals.js";
-import { GatewayEvents } from "../../src/services/gateway-events.js";
+import { GatewayEvents } from "../../src/services/gateway/gateway-events.js";
+import { Approvals } from "../../src/services/plugins/approvals.js";
 import { openHost } from "../hooks/support.js";
 import { guarded, mailbox, manualApprover, QUESTION } from "./support.js";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as Effect from "effect/Effect";
 import { describe, expect, it } from "vitest";
 import { environmentLayer, resolveStateDir } from "../../src/adapters/config/environment.js";
-import { Environment } from "../../src/services/environment.js";
+import { Environment } from "../../src/services/ports/environment.js";
 import { scratch, writeFiles } from "../support/scratch.js";
 import { open, openFile } from "./source.js";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as Effect from "effect/Effect";
 import type { ConfigOptions } from "../../src/adapters/config/environment.js";
 import { configSourceLayer } from "../../src/adapters/config/layer.js";
-import { ConfigSource } from "../../src/services/config-source.js";
+import { ConfigSource } from "../../src/services/ports/config-source.js";
 import { scratch } from "../support/scratch.js";
 
 export const open = (options: ConfigOptions) => {

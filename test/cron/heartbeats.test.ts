@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { Turns } from "../../src/services/turns.js";
+import { Turns } from "../../src/services/turns/turns.js";
 import { signal } from "../protocol/support.js";
 import { trusted } from "../turns/support.js";
 import { after, eventJob, HOUR, MINUTE, world } from "./support.js";

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { hostLayerIn } from "../../src/layers/host.js";
-import { SessionEnds } from "../../src/services/session-ends.js";
-import { Sessions } from "../../src/services/sessions.js";
+import { SessionEnds } from "../../src/services/sessions/session-ends.js";
+import { Sessions } from "../../src/services/sessions/sessions.js";
 import { connect, gateway } from "../protocol/support.js";
 import { inline } from "../support/host.js";
 import { trusted } from "../turns/support.js";

@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { RUNS_PER_JOB } from "../../src/layers/cron/job-store.js";
 import { hostLayerIn } from "../../src/layers/host.js";
-import { Activity } from "../../src/services/activity.js";
-import { SessionStore } from "../../src/services/session-store.js";
-import { Tasks } from "../../src/services/tasks.js";
-import { Turns } from "../../src/services/turns.js";
+import { Tasks } from "../../src/services/cron/tasks.js";
+import { Activity } from "../../src/services/host/activity.js";
+import { SessionStore } from "../../src/services/sessions/session-store.js";
+import { Turns } from "../../src/services/turns/turns.js";
 import { signal } from "../protocol/support.js";
 import { refusal } from "../support/host.js";
 import { lines, trusted } from "../turns/support.js";

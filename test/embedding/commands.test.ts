@@ -4,7 +4,7 @@ import * as Fiber from "effect/Fiber";
 import * as TestClock from "effect/TestClock";
 import { describe, expect, it } from "vitest";
 import { nodePorts } from "../../src/adapters/presets/node.js";
-import { Processes } from "../../src/services/processes.js";
+import { Processes } from "../../src/services/ports/processes.js";
 import { hostOptions, inline, refusal, startHost } from "../support/host.js";
 import { scratch } from "../support/scratch.js";
 

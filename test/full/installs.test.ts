@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect";
 import { beforeAll, expect, it } from "vitest";
 import { installHost } from "../../src/adapters/presets/install-host.js";
 import { settle } from "../../src/adapters/presets/settle.js";
-import { Installs } from "../../src/services/installs.js";
+import { Installs } from "../../src/services/host/installs.js";
 import { scratch } from "../support/scratch.js";
 import published from "./corpus/plugins.json" with { type: "json" };
 import { requireSandbox, visitInSandbox } from "./corpus/sandbox.js";

@@ -5,12 +5,12 @@ import * as Layer from "effect/Layer";
 import * as Runtime from "effect/Runtime";
 import * as Scope from "effect/Scope";
 import { nodeHost } from "../../src/adapters/presets/node.js";
-import { Activity } from "../../src/services/activity.js";
-import { HookDecisions } from "../../src/services/hook-decisions.js";
-import { Plugins } from "../../src/services/plugins.js";
-import { RegistrationModes } from "../../src/services/registration-modes.js";
-import { Reporter } from "../../src/services/reporter.js";
-import { Tools } from "../../src/services/tools.js";
+import { Activity } from "../../src/services/host/activity.js";
+import { Reporter } from "../../src/services/host/reporter.js";
+import { HookDecisions } from "../../src/services/plugins/hook-decisions.js";
+import { Plugins } from "../../src/services/plugins/plugins.js";
+import { RegistrationModes } from "../../src/services/plugins/registration-modes.js";
+import { Tools } from "../../src/services/plugins/tools.js";
 import { hostOptions, inline } from "../support/host.js";
 import { fc } from "../support/property.js";
 

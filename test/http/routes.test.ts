@@ -3,7 +3,7 @@ import { text } from "node:stream/consumers";
 import { describe, expect, it, vi } from "vitest";
 import { WebSocket } from "ws";
 import { DRAIN_MS } from "../../src/layers/bridge/activity.js";
-import { Activity } from "../../src/services/activity.js";
+import { Activity } from "../../src/services/host/activity.js";
 import { inline, refusal } from "../support/host.js";
 import {
   bearer,

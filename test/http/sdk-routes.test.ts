@@ -7,7 +7,7 @@ import {
   withResolvedWebhookRequestPipeline,
 } from "../../src/adapters/plugin-sdk/webhook-ingress.js";
 import { runDetachedWebhookWork } from "../../src/adapters/plugin-sdk/webhook-request-guards.js";
-import { Activity } from "../../src/services/activity.js";
+import { Activity } from "../../src/services/host/activity.js";
 import { inline } from "../support/host.js";
 import { route, serve, serveOnTestClock, signal, withRoutes } from "./support.js";
 

@@ -10,7 +10,7 @@ import * as TestContext from "effect/TestContext";
 import { onTestFinished } from "vitest";
 import { serveGateway } from "../../src/adapters/http/gateway.js";
 import { gatewayHost } from "../../src/adapters/presets/cli.js";
-import { Lifecycle } from "../../src/services/lifecycle.js";
+import { Lifecycle } from "../../src/services/host/lifecycle.js";
 import { echoTool, hostOptions, inline, startHost } from "../support/host.js";
 
 export const TOKEN = "the-gateway-token";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as Effect from "effect/Effect";
 import { describe, expect, it } from "vitest";
 import { nodePorts } from "../../src/adapters/presets/node.js";
-import { PackageStore } from "../../src/services/package-store.js";
+import { PackageStore } from "../../src/services/ports/package-store.js";
 import { refusal } from "../support/host.js";
 import { writeFiles } from "../support/scratch.js";
 import { folder, local, operator, said } from "./support.js";

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect";
 import JSON5 from "json5";
 import { installHost } from "../../src/adapters/presets/install-host.js";
 import { settle } from "../../src/adapters/presets/settle.js";
-import { Installs } from "../../src/services/installs.js";
+import { Installs } from "../../src/services/host/installs.js";
 import { startHost } from "../support/host.js";
 import { scratch, writeFiles } from "../support/scratch.js";
 

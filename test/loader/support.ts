@@ -7,7 +7,7 @@ import * as Layer from "effect/Layer";
 import * as Scope from "effect/Scope";
 import { onTestFinished } from "vitest";
 import { moduleLoaderLayer } from "../../src/adapters/loader/layer.js";
-import { ModuleLoader } from "../../src/services/module-loader.js";
+import { ModuleLoader } from "../../src/services/ports/module-loader.js";
 import { scratch } from "../support/scratch.js";
 
 /** A loader that is closed when the test ends. */

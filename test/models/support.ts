@@ -5,7 +5,7 @@ import * as TestClock from "effect/TestClock";
 import * as TestContext from "effect/TestContext";
 import { onTestFinished } from "vitest";
 import { nodeHost } from "../../src/adapters/presets/node.js";
-import { Models } from "../../src/services/models.js";
+import { Models } from "../../src/services/turns/models.js";
 import { hostOptions } from "../support/host.js";
 
 export const user = (content: any): any => ({ role: "user", content, timestamp: 0 });

@@ -3,7 +3,7 @@ import * as limits from "../../src/adapters/gateway/limits.js";
 import { subprotocolsFor } from "../../src/adapters/rpc/credentials.js";
 import { nestsDeeperThan } from "../../src/domain/data.js";
 import { opensDeeperThan } from "../../src/domain/gateway/nesting.js";
-import { GatewayEvents } from "../../src/services/gateway-events.js";
+import { GatewayEvents } from "../../src/services/gateway/gateway-events.js";
 import { fc } from "../support/property.js";
 import { connect, dial, gateway, lab, signal, TOKEN } from "./support.js";
 

@@ -11,7 +11,7 @@ import { onTestFinished } from "vitest";
 import { WebSocket } from "ws";
 import { serveGateway } from "../../src/adapters/http/gateway.js";
 import { nodeHost } from "../../src/adapters/presets/node.js";
-import { Activity } from "../../src/services/activity.js";
+import { Activity } from "../../src/services/host/activity.js";
 import { TOKEN } from "../http/support.js";
 import { hostOptions, inline } from "../support/host.js";
 

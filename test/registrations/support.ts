@@ -4,7 +4,7 @@ import * as Layer from "effect/Layer";
 import { nodePorts } from "../../src/adapters/presets/node.js";
 import { registeredBy } from "../../src/domain/registrations/registry.js";
 import { catalogLayer } from "../../src/layers/host.js";
-import { RegistrationModes } from "../../src/services/registration-modes.js";
+import { RegistrationModes } from "../../src/services/plugins/registration-modes.js";
 import { hostOptions, inline } from "../support/host.js";
 import { declaresAll } from "./samples.js";
 

@@ -8,7 +8,7 @@ import * as TestContext from "effect/TestContext";
 import { describe, expect, it, vi } from "vitest";
 import { environmentLayer } from "../../src/adapters/config/environment.js";
 import { secretsLayer } from "../../src/adapters/secrets/layer.js";
-import { Secrets } from "../../src/services/secrets.js";
+import { Secrets } from "../../src/services/ports/secrets.js";
 import { scratch } from "../support/scratch.js";
 
 const SECRET = "hunter2";

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as Effect from "effect/Effect";
 import { describe, expect, it } from "vitest";
-import { Reloads } from "../../src/services/reloads.js";
+import { Reloads } from "../../src/services/host/reloads.js";
 import { connect, gateway, signal } from "../protocol/support.js";
 import { inline } from "../support/host.js";
 import { scratch } from "../support/scratch.js";

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { StorageError } from "../../src/domain/storage/records.js";
-import { Storage } from "../../src/services/storage.js";
+import { Storage } from "../../src/services/ports/storage.js";
 import { connect } from "../protocol/support.js";
 import { bench, KEY } from "./support.js";
 

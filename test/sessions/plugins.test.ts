@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect";
 import { describe, expect, it } from "vitest";
 import { StorageError } from "../../src/domain/storage/records.js";
-import { Reporter } from "../../src/services/reporter.js";
-import { Storage } from "../../src/services/storage.js";
-import { Tools } from "../../src/services/tools.js";
+import { Reporter } from "../../src/services/host/reporter.js";
+import { Tools } from "../../src/services/plugins/tools.js";
+import { Storage } from "../../src/services/ports/storage.js";
 import { connect, signal } from "../protocol/support.js";
 import { echoTool, inline, writePlugin } from "../support/host.js";
 import { scratch } from "../support/scratch.js";

@@ -1,6 +1,6 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
-import { Turns } from "../../src/services/turns.js";
+import { Turns } from "../../src/services/turns/turns.js";
 import { connect, gateway } from "../protocol/support.js";
 import { inline } from "../support/host.js";
 import { type Script, scriptedModel } from "../support/model.js";

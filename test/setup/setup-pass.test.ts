@@ -3,8 +3,8 @@ import { join } from "node:path";
 import * as Effect from "effect/Effect";
 import { describe, expect, it } from "vitest";
 import { catalogHost } from "../../src/adapters/presets/cli.js";
-import { HostConfig } from "../../src/services/host-config.js";
-import { SetupPass } from "../../src/services/setup-pass.js";
+import { HostConfig } from "../../src/services/host/host-config.js";
+import { SetupPass } from "../../src/services/host/setup-pass.js";
 import { hostOptions, writePlugin } from "../support/host.js";
 import { scratch } from "../support/scratch.js";
 

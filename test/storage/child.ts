@@ -2,7 +2,7 @@
 import { rmSync, writeFileSync, writeSync } from "node:fs";
 import * as Effect from "effect/Effect";
 import { sqliteStorage } from "../../src/adapters/storage/sqlite/layer.js";
-import { Storage } from "../../src/services/storage.js";
+import { Storage } from "../../src/services/ports/storage.js";
 
 const [path = "", role = ""] = process.argv.slice(2);
 const say = (what: unknown) => writeSync(1, `${JSON.stringify(what)}\n`);

@@ -8,7 +8,7 @@ import * as TestClock from "effect/TestClock";
 import * as TestContext from "effect/TestContext";
 import { describe, expect, it } from "vitest";
 import type { Query, Write } from "../../src/domain/storage/records.js";
-import { Storage } from "../../src/services/storage.js";
+import { Storage } from "../../src/services/ports/storage.js";
 import { fc } from "../support/property.js";
 
 export const put = (key: string, value: unknown = key, more = {}): Write => ({

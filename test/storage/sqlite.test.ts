@@ -11,7 +11,7 @@ import Database from "libsql";
 import { expect, it, onTestFinished } from "vitest";
 import { FORMAT } from "../../src/adapters/storage/sqlite/format.js";
 import { sqliteStorage } from "../../src/adapters/storage/sqlite/layer.js";
-import { Storage } from "../../src/services/storage.js";
+import { Storage } from "../../src/services/ports/storage.js";
 import { scratch } from "../support/scratch.js";
 import { put } from "./contract.js";
 

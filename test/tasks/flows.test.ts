@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { Turns } from "../../src/services/turns.js";
+import { Turns } from "../../src/services/turns/turns.js";
 import { world } from "../cron/support.js";
 import { signal } from "../protocol/support.js";
 import { inline } from "../support/host.js";

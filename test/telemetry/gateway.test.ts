@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import { expect, it } from "vitest";
 import { nodeHost } from "../../src/adapters/presets/node.js";
-import { PluginMethods } from "../../src/services/plugin-methods.js";
+import { PluginMethods } from "../../src/services/gateway/plugin-methods.js";
 import { bearer, serve } from "../http/support.js";
 import { hostOptions, inline } from "../support/host.js";
 import { startCollector } from "./collector.js";

@@ -4,8 +4,8 @@ import * as Option from "effect/Option";
 import * as Tracer from "effect/Tracer";
 import { expect, it } from "vitest";
 import { nodeHost } from "../../src/adapters/presets/node.js";
-import { Telemetry } from "../../src/services/telemetry.js";
-import { Tools } from "../../src/services/tools.js";
+import { Telemetry } from "../../src/services/host/telemetry.js";
+import { Tools } from "../../src/services/plugins/tools.js";
 import { echoTool, hostOptions, inline } from "../support/host.js";
 import { startCollector } from "./collector.js";
 

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect";
 import { expect, it, vi } from "vitest";
 import { StorageError } from "../../src/domain/storage/records.js";
-import { Storage } from "../../src/services/storage.js";
-import { Turns } from "../../src/services/turns.js";
+import { Storage } from "../../src/services/ports/storage.js";
+import { Turns } from "../../src/services/turns/turns.js";
 import { bench, KEY } from "../sessions/support.js";
 
 const submit = ({ service }: any, runId: string) =>

@@ -1,5 +1,5 @@
 import * as Layer from "effect/Layer";
-import { type ApproveFunction, Approver } from "../../services/approver.js";
+import { type ApproveFunction, Approver } from "../../services/ports/approver.js";
 
 export interface ApproverOptions {
   /** Answers plugins' requests for approval. A gateway's approving clients are asked too, and the first answer counts. */

@@ -4,7 +4,7 @@ import { isatty } from "node:tty";
 import type { ApprovalPrompt } from "../../domain/approvals/pending.js";
 import type { ApprovalDecision } from "../../domain/contract/hooks.js";
 import { plainText } from "../../domain/text.js";
-import type { ApproveFunction } from "../../services/approver.js";
+import type { ApproveFunction } from "../../services/ports/approver.js";
 import { describeApproval } from "./describe.js";
 
 const ANSWERS: Readonly<Record<ApprovalDecision, { readonly label: string; readonly words: ReadonlyArray<string> }>> = {

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as FiberHandle from "effect/FiberHandle";
 import type * as Scope from "effect/Scope";
-import { GatewayEvents } from "../../services/gateway-events.js";
+import { GatewayEvents } from "../../services/gateway/gateway-events.js";
 
 /** By then the loading is over, and a client's first calls are not held up. */
 const DELAY_MS = 3_000;

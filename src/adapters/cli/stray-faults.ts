@@ -1,7 +1,7 @@
 import { about } from "../../domain/diagnostics/diagnostic.js";
 import type { Snapshot } from "../../domain/registrations/snapshot.js";
 import { messageOf, stackOf } from "../../domain/text.js";
-import type { Reporter } from "../../services/reporter.js";
+import type { Reporter } from "../../services/host/reporter.js";
 import { findHost } from "../plugin-sdk/lib/host.js";
 
 interface Stray {

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import * as Layer from "effect/Layer";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { isText } from "../../domain/data.js";
-import { Environment } from "../../services/environment.js";
+import { Environment } from "../../services/ports/environment.js";
 
 export interface ConfigOptions {
   /** The config itself, or the path of its file. */

@@ -5,7 +5,7 @@ import { fillReferences, type Variables } from "../../domain/config/env-referenc
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { childrenOf, copyData, isRecord, nestsDeeperThan } from "../../domain/data.js";
 import type { ConfigError } from "../../domain/errors.js";
-import { type ConfigDocument, ConfigSource } from "../../services/config-source.js";
+import { type ConfigDocument, ConfigSource } from "../../services/ports/config-source.js";
 import { type Json5Document, MAX_DEPTH } from "../json5/read.js";
 import { type ConfigFile, type ConfigOptions, resolveConfigFile } from "./environment.js";
 import { configError, goneBlank, notAnObject, readConfigFile } from "./files.js";

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { Matcher } from "../../domain/cron/schedule.js";
-import { Timekeeper } from "../../services/timekeeper.js";
+import { Timekeeper } from "../../services/ports/timekeeper.js";
 
 const LULL_MS = 2_000;
 

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import type { HostServices, Ports } from "../../services/all.js";
-import type { LocalCall } from "../../services/local-gateway.js";
+import type { LocalCall } from "../../services/gateway/local-gateway.js";
 import type { Endpoints, Gatekeeper } from "../http/endpoints.js";
 import { makeDispatcher } from "../rpc/dispatcher.js";
 import { makeRpcServer } from "../rpc/server.js";

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect";
 import { PLUGIN_API_VERSION } from "../../domain/contract/api.js";
 import type { Client } from "../../domain/gateway/methods.js";
-import { HostConfig } from "../../services/host-config.js";
-import { Suspension } from "../../services/suspension.js";
+import { Suspension } from "../../services/gateway/suspension.js";
+import { HostConfig } from "../../services/host/host-config.js";
 import type { Gatekeeper } from "../http/endpoints.js";
 import type { Dispatcher } from "../rpc/dispatcher.js";
 import { PROTOCOL } from "./handshake.js";

@@ -2,7 +2,7 @@ import type { IncomingMessage, Server, ServerOptions, ServerResponse } from "nod
 import type { Socket } from "node:net";
 import * as Effect from "effect/Effect";
 import { HostUnavailable } from "../../domain/errors.js";
-import type { Activity } from "../../services/activity.js";
+import type { Activity } from "../../services/host/activity.js";
 import { GatewayRequest, GatewayResponse, isEventStream } from "./messages.js";
 import { sendInstead } from "./replies.js";
 import { replyTo } from "./tools-invoke.js";

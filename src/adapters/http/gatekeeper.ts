@@ -7,9 +7,9 @@ import { formatPath, isText } from "../../domain/data.js";
 import { ConfigError } from "../../domain/errors.js";
 import { makeLockouts } from "../../domain/gateway/lockouts.js";
 import { plainLine } from "../../domain/text.js";
-import { HostConfig } from "../../services/host-config.js";
-import { Reporter } from "../../services/reporter.js";
-import { Secrets } from "../../services/secrets.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { Secrets } from "../../services/ports/secrets.js";
 import { resolveAcceptedBrowserOrigin } from "../plugin-sdk/lib/network/browser-origin.js";
 import {
   isAddressOrRange,

@@ -11,11 +11,11 @@ import {
   planListener,
 } from "../../domain/config/listener.js";
 import { ConfigError, GatewayError } from "../../domain/errors.js";
-import { Activity } from "../../services/activity.js";
 import type { HostServices, Ports } from "../../services/all.js";
-import { Environment } from "../../services/environment.js";
-import { HostConfig } from "../../services/host-config.js";
-import { type Address, Lifecycle } from "../../services/lifecycle.js";
+import { Activity } from "../../services/host/activity.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { type Address, Lifecycle } from "../../services/host/lifecycle.js";
+import { Environment } from "../../services/ports/environment.js";
 import { type Closing, manageConnections, SERVER_OPTIONS } from "./connections.js";
 import { makeGatekeeper } from "./gatekeeper.js";
 import { makeRouter } from "./router.js";

@@ -1,12 +1,12 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import * as Effect from "effect/Effect";
-import { Activity } from "../../services/activity.js";
-import type { LateRoutes } from "../../services/late-routes.js";
-import { Lifecycle } from "../../services/lifecycle.js";
-import { Plugins } from "../../services/plugins.js";
-import type { Reporter } from "../../services/reporter.js";
-import type { Telemetry } from "../../services/telemetry.js";
+import type { LateRoutes } from "../../services/gateway/late-routes.js";
+import { Activity } from "../../services/host/activity.js";
+import { Lifecycle } from "../../services/host/lifecycle.js";
+import type { Reporter } from "../../services/host/reporter.js";
+import type { Telemetry } from "../../services/host/telemetry.js";
+import { Plugins } from "../../services/plugins/plugins.js";
 import type { Endpoints, Gatekeeper } from "./endpoints.js";
 import { bearerOf } from "./gatekeeper.js";
 import { notFound } from "./openai/lazy-routes.js";

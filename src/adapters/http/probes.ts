@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import { PLUGIN_API_VERSION } from "../../domain/contract/api.js";
-import { Activity } from "../../services/activity.js";
-import { Lifecycle } from "../../services/lifecycle.js";
+import { Activity } from "../../services/host/activity.js";
+import { Lifecycle } from "../../services/host/lifecycle.js";
 import type { RequestHandler } from "./connections.js";
 import type { Gatekeeper } from "./endpoints.js";
 import { bearerOf } from "./gatekeeper.js";

@@ -6,9 +6,9 @@ import { type Match, makeMatcher } from "../../domain/gateway/routes.js";
 import type { Owner } from "../../domain/plugins/owner.js";
 import { registered } from "../../domain/registrations/registry.js";
 import type { Snapshot } from "../../domain/registrations/snapshot.js";
-import { LateRoutes } from "../../services/late-routes.js";
-import { Plugins } from "../../services/plugins.js";
-import { Reporter } from "../../services/reporter.js";
+import { LateRoutes } from "../../services/gateway/late-routes.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { Plugins } from "../../services/plugins/plugins.js";
 
 /** What a request can be handed to. */
 export type Target = Pick<ServedRoute, "owner" | "path"> & {

@@ -7,8 +7,8 @@ import { type HostPath, isGuarded, isHostPath } from "../../domain/gateway/route
 import { isOpenAiPath } from "../../domain/openai/settings.js";
 import { messageOf, plainLine } from "../../domain/text.js";
 import type { HostServices, Ports } from "../../services/all.js";
-import { HostConfig } from "../../services/host-config.js";
-import { Reporter } from "../../services/reporter.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
 import type { RequestHandler } from "./connections.js";
 import type { Gatekeeper } from "./endpoints.js";
 import { bearerOf } from "./gatekeeper.js";

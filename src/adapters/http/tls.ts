@@ -8,11 +8,11 @@ import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import { GatewayError } from "../../domain/errors.js";
 import { messageOf, plainLine } from "../../domain/text.js";
-import { Environment } from "../../services/environment.js";
-import { HostConfig } from "../../services/host-config.js";
-import type { Address } from "../../services/lifecycle.js";
-import { Processes } from "../../services/processes.js";
-import { Reporter } from "../../services/reporter.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import type { Address } from "../../services/host/lifecycle.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { Environment } from "../../services/ports/environment.js";
+import { Processes } from "../../services/ports/processes.js";
 import { SERVER_OPTIONS } from "./connections.js";
 
 /** Reading by path follows a replaced symlink or folder, which a watcher would lose. */

@@ -8,8 +8,8 @@ import { isRecord, isText } from "../../domain/data.js";
 import type { ToolError } from "../../domain/errors.js";
 import { messageOf, plainLine } from "../../domain/text.js";
 import { toJson } from "../../domain/tools/result.js";
-import { Reporter } from "../../services/reporter.js";
-import { Tools } from "../../services/tools.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { Tools } from "../../services/plugins/tools.js";
 import { withJsonBody } from "./json-body.js";
 import { jsonReply, RETRY_SOON, type Reply, send, unavailableCode } from "./replies.js";
 

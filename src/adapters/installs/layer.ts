@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { Environment } from "../../services/environment.js";
-import { PackageStore } from "../../services/package-store.js";
-import { Processes } from "../../services/processes.js";
+import { Environment } from "../../services/ports/environment.js";
+import { PackageStore } from "../../services/ports/package-store.js";
+import { Processes } from "../../services/ports/processes.js";
 
 /** Most hosts never install anything, so the store is imported on first use. */
 export const packageStoreLayer: Layer.Layer<PackageStore, never, Environment | Processes> = Layer.effect(

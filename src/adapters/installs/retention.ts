@@ -9,7 +9,7 @@ import * as Exit from "effect/Exit";
 import * as Layer from "effect/Layer";
 import * as Scope from "effect/Scope";
 import { foldersIn, INSTALL_FOLDER, noRecords } from "../../domain/installs/records.js";
-import { ModuleLoader } from "../../services/module-loader.js";
+import { ModuleLoader } from "../../services/ports/module-loader.js";
 import { claimedSubjects, makeClaim } from "./claims.js";
 import { claimsDir, installsDir, recordsFile } from "./layout.js";
 import { readRecordsFile } from "./records-file.js";

@@ -7,7 +7,7 @@ import type * as Scope from "effect/Scope";
 import { InstallError } from "../../domain/installs/errors.js";
 import type { Release, StagedPackage } from "../../domain/installs/source.js";
 import type { Origin } from "../../domain/plugins/candidate.js";
-import type { OpenStore } from "../../services/package-store.js";
+import type { OpenStore } from "../../services/ports/package-store.js";
 import { readPackage, readPluginPackage } from "../discovery/plugin-package.js";
 import { copyFolder } from "./copy-folder.js";
 import { installsDir, packageIn } from "./layout.js";

@@ -4,7 +4,7 @@ import * as Either from "effect/Either";
 import type * as Scope from "effect/Scope";
 import { InstallError } from "../../domain/installs/errors.js";
 import type { Records, RecordsFile } from "../../domain/installs/records.js";
-import type { OpenStore } from "../../services/package-store.js";
+import type { OpenStore } from "../../services/ports/package-store.js";
 import { realPath } from "../config/includes.js";
 import { installsDir } from "./layout.js";
 import { lockStore } from "./lock.js";

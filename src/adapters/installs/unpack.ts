@@ -4,7 +4,7 @@ import { type ReadEntry, Unpack } from "tar";
 import { InstallError } from "../../domain/installs/errors.js";
 import { shown } from "../../domain/installs/policy.js";
 import { messageOf } from "../../domain/text.js";
-import type { Progress } from "../../services/package-store.js";
+import type { Progress } from "../../services/ports/package-store.js";
 import { safeMode, tally } from "./limits.js";
 
 const FILE_TYPES = ["File", "OldFile", "ContiguousFile"];

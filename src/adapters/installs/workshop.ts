@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect";
 import { InstallError } from "../../domain/installs/errors.js";
 import { messageOf } from "../../domain/text.js";
-import type { Environment } from "../../services/environment.js";
-import type { Progress } from "../../services/package-store.js";
-import type { Processes } from "../../services/processes.js";
+import type { Environment } from "../../services/ports/environment.js";
+import type { Progress } from "../../services/ports/package-store.js";
+import type { Processes } from "../../services/ports/processes.js";
 
 /** What each step of an install works with. */
 export interface Workshop {

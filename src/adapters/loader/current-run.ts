@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { RunOrigin } from "../../domain/plugins/owner.js";
-import type { ModuleLoader } from "../../services/module-loader.js";
+import type { ModuleLoader } from "../../services/ports/module-loader.js";
 
 /** It costs nothing until a host's first run. */
 export const makeCurrentRun = (): Pick<ModuleLoader["Type"], "currentRun" | "within"> => {

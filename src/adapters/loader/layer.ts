@@ -1,7 +1,7 @@
 import { runInNewContext } from "node:vm";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { ModuleLoader, type ModuleSpace } from "../../services/module-loader.js";
+import { ModuleLoader, type ModuleSpace } from "../../services/ports/module-loader.js";
 import { enterHost } from "../plugin-sdk/lib/host.js";
 import { diskCache, noCache } from "./compile/cache.js";
 import { makeCompiler, remembering } from "./compile/compiler.js";

@@ -1,7 +1,7 @@
 /** Turns stacks back into the lines that the plugin's author wrote. It reads their text, and sets no hook. */
 import type { Location } from "../../domain/diagnostics/diagnostic.js";
 import { stackOf } from "../../domain/text.js";
-import type { Trace } from "../../services/module-loader.js";
+import type { Trace } from "../../services/ports/module-loader.js";
 import type { Unit } from "./compile/compiler.js";
 import { positionMapper } from "./compile/positions.js";
 import { locationOf } from "./errors.js";

@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noConsole: the console is this file's subject
 import { format } from "node:util";
 import * as Effect from "effect/Effect";
-import type { LogSink } from "../../services/log-sink.js";
+import type { LogSink } from "../../services/ports/log-sink.js";
 
 const LEVELS = { debug: "debug", log: "info", info: "info", warn: "warn", error: "error" } as const;
 

@@ -1,6 +1,6 @@
 import { appendFileSync, closeSync, constants, existsSync, lstatSync, mkdirSync, openSync, renameSync } from "node:fs";
 import { dirname } from "node:path";
-import type { LogFile } from "../../services/log-sink.js";
+import type { LogFile } from "../../services/ports/log-sink.js";
 
 const ARCHIVES = 5;
 const OWNER_ONLY = 0o600;

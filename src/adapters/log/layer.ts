@@ -1,6 +1,6 @@
 import * as Layer from "effect/Layer";
 import type { LogLevel, LogRecord } from "../../domain/diagnostics/log-record.js";
-import { LogSink } from "../../services/log-sink.js";
+import { LogSink } from "../../services/ports/log-sink.js";
 import { overhearConsole } from "./console.js";
 import { appendLine } from "./file.js";
 import { jsonLine } from "./json-line.js";

@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";
 import type { LogRecord } from "../../domain/diagnostics/log-record.js";
 import { plainLine, plainText } from "../../domain/text.js";
-import type { LogStyle } from "../../services/log-sink.js";
+import type { LogStyle } from "../../services/ports/log-sink.js";
 import { jsonLine } from "./json-line.js";
 
 /** Diagnostics that tell of nothing refused. Only a gateway logs them; elsewhere they are there for the asking. */

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { type ModelApi, ModelApis } from "../../services/model-apis.js";
+import { type ModelApi, ModelApis } from "../../services/ports/model-apis.js";
 
 const lazy = (load: () => Promise<{ readonly api: ModelApi }>): Effect.Effect<ModelApi> => {
   let loaded: Promise<ModelApi> | undefined;

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import { type ApiCall, CallFailure, type RawAnswer } from "../../domain/models/call.js";
 import { messageOf } from "../../domain/text.js";
-import type { ModelApi } from "../../services/model-apis.js";
+import type { ModelApi } from "../../services/ports/model-apis.js";
 import type { Dialect } from "./dialect.js";
 import { Exchange } from "./exchange.js";
 import { optionsOf } from "./prompt.js";

@@ -3,7 +3,7 @@ import * as Layer from "effect/Layer";
 import type { ConfigError, StartupError } from "../../domain/errors.js";
 import { catalogLayer, hostLayerIn } from "../../layers/host.js";
 import type { CatalogServices, HostServices, Ports } from "../../services/all.js";
-import { type ConfigDocument, ConfigSource } from "../../services/config-source.js";
+import { type ConfigDocument, ConfigSource } from "../../services/ports/config-source.js";
 import { type HostOptions, nodePorts } from "./node.js";
 
 export type { CatalogServices };

@@ -2,17 +2,17 @@
 
 export { hostLayer } from "../../layers/host.js";
 export { type OpenRun, openRun } from "../../layers/turns/own-loop.js";
-export { AgentEvents } from "../../services/agent-events.js";
-export { Approver } from "../../services/approver.js";
-export { Chat } from "../../services/chat.js";
-export { ConfigSource } from "../../services/config-source.js";
-export { HookDecisions } from "../../services/hook-decisions.js";
-export { LogSink } from "../../services/log-sink.js";
-export { PluginStatus } from "../../services/plugin-status.js";
-export { RegistrationModes } from "../../services/registration-modes.js";
-export { Reloads } from "../../services/reloads.js";
-export { Secrets } from "../../services/secrets.js";
-export { Tools } from "../../services/tools.js";
+export { Reloads } from "../../services/host/reloads.js";
+export { HookDecisions } from "../../services/plugins/hook-decisions.js";
+export { PluginStatus } from "../../services/plugins/plugin-status.js";
+export { RegistrationModes } from "../../services/plugins/registration-modes.js";
+export { Tools } from "../../services/plugins/tools.js";
+export { Approver } from "../../services/ports/approver.js";
+export { ConfigSource } from "../../services/ports/config-source.js";
+export { LogSink } from "../../services/ports/log-sink.js";
+export { Secrets } from "../../services/ports/secrets.js";
+export { AgentEvents } from "../../services/turns/agent-events.js";
+export { Chat } from "../../services/turns/chat.js";
 export { serveGateway } from "../http/gateway.js";
 export { nodeHost, nodePorts } from "./node.js";
 export * from "./shared-exports.js";

@@ -1,7 +1,7 @@
 import * as Layer from "effect/Layer";
 import type { ConfigError } from "../../domain/errors.js";
 import { standaloneInstallsLayer } from "../../layers/installs/standalone.js";
-import type { Installs } from "../../services/installs.js";
+import type { Installs } from "../../services/host/installs.js";
 import { catalogHost } from "./cli.js";
 import type { HostOptions } from "./node.js";
 

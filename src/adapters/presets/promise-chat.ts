@@ -7,12 +7,12 @@ import { messageOf } from "../../domain/text.js";
 import type { AgentEvent } from "../../domain/turns/events.js";
 import { sessionFor } from "../../domain/turns/request.js";
 import { TurnError, type TurnRequest } from "../../domain/turns/turn.js";
-import { AgentEvents } from "../../services/agent-events.js";
 import type { HostServices } from "../../services/all.js";
-import { Chat } from "../../services/chat.js";
-import { HostConfig } from "../../services/host-config.js";
-import { Reporter } from "../../services/reporter.js";
-import { SessionStore } from "../../services/session-store.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { SessionStore } from "../../services/sessions/session-store.js";
+import { AgentEvents } from "../../services/turns/agent-events.js";
+import { Chat } from "../../services/turns/chat.js";
 import { check } from "./argument-checks.js";
 import { settle } from "./settle.js";
 

@@ -7,8 +7,8 @@ import type { CommandOptions, CommandResult } from "../../domain/contract/runtim
 import { formatIssues } from "../../domain/data.js";
 import { HostUnavailable } from "../../domain/errors.js";
 import { args, filledListOf, number, object, optional, string } from "../../domain/shape.js";
-import { Environment } from "../../services/environment.js";
-import { Processes } from "../../services/processes.js";
+import { Environment } from "../../services/ports/environment.js";
+import { Processes } from "../../services/ports/processes.js";
 
 const DEFAULT_MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
 

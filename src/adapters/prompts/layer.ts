@@ -5,8 +5,8 @@ import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
 import { promptCodes } from "../../domain/diagnostics/codes/prompt.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
-import { Environment } from "../../services/environment.js";
-import { PromptFiles } from "../../services/prompt-files.js";
+import { Environment } from "../../services/ports/environment.js";
+import { PromptFiles } from "../../services/ports/prompt-files.js";
 import { readText, reasonOf, resolveInside } from "./text-files.js";
 
 const MAX_CACHED_FILES = 256;

@@ -3,7 +3,7 @@ import * as Mailbox from "effect/Mailbox";
 import * as Stream from "effect/Stream";
 import type { Subscriber } from "../../domain/gateway/events.js";
 import { toJson } from "../../domain/tools/result.js";
-import type { GatewayEvents } from "../../services/gateway-events.js";
+import type { GatewayEvents } from "../../services/gateway/gateway-events.js";
 import { MAX_BUFFERED_BYTES } from "../gateway/limits.js";
 import type { GatewayEvent } from "./groups/connection.js";
 import type { OperationError } from "./operation-error.js";

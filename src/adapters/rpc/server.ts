@@ -7,7 +7,7 @@ import type * as Scope from "effect/Scope";
 import * as Stream from "effect/Stream";
 import { getIn, isRecord, isText } from "../../domain/data.js";
 import type { Answer, Client, MethodRequest } from "../../domain/gateway/methods.js";
-import { GatewayEvents } from "../../services/gateway-events.js";
+import { GatewayEvents } from "../../services/gateway/gateway-events.js";
 import { MAX_CALLS_IN_FLIGHT } from "../gateway/limits.js";
 import type { Dispatcher } from "./dispatcher.js";
 import { eventStream } from "./event-stream.js";

@@ -5,7 +5,7 @@ import { fullFormats } from "ajv-formats/dist/formats.js";
 import * as Either from "effect/Either";
 import type { JsonSchemaObject } from "../../domain/contract/values.js";
 import { copyData, formatPath, type Issue, isRecord, type Path } from "../../domain/data.js";
-import type { Validator } from "../../services/schemas.js";
+import type { Validator } from "../../services/ports/schemas.js";
 
 /** A refusal names this many faults at most, however many the input has. */
 const MAX_ISSUES = 10;

@@ -3,7 +3,7 @@ import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
 import { isRecord } from "../../domain/data.js";
 import { messageOf } from "../../domain/text.js";
-import { Schemas, type Validator } from "../../services/schemas.js";
+import { Schemas, type Validator } from "../../services/ports/schemas.js";
 
 type Use = Parameters<Schemas["Type"]["compile"]>[1];
 

@@ -3,7 +3,7 @@ import * as JSONSchema from "@effect/schema/JSONSchema";
 import * as Schema from "@effect/schema/Schema";
 import * as Either from "effect/Either";
 import { toIssues } from "../../domain/decode.js";
-import type { Validator } from "../../services/schemas.js";
+import type { Validator } from "../../services/ports/schemas.js";
 
 /** `@effect/schema` has its own adapter, because `effect/JSONSchema` silently drops the constraints of its schemas. */
 export const compileLegacyEffectSchema = (given: unknown, decodedSide: boolean): Validator => {

@@ -8,7 +8,7 @@ import * as Exit from "effect/Exit";
 import { identity } from "effect/Function";
 import * as Stream from "effect/Stream";
 import { getIn, isRecord } from "../../domain/data.js";
-import type { Environment } from "../../services/environment.js";
+import type { Environment } from "../../services/ports/environment.js";
 import { isInside } from "../config/includes.js";
 import {
   DEFAULT_MAX_BYTES,

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import { getIn, isRecord } from "../../domain/data.js";
 import { formatLocation } from "../../domain/diagnostics/diagnostic.js";
-import type { Environment } from "../../services/environment.js";
+import type { Environment } from "../../services/ports/environment.js";
 import { parseJson5 } from "../json5/read.js";
 import { DEFAULT_MAX_BYTES, DEFAULT_TIMEOUT_MS, type FileProvider, type Refusal, refuse } from "./providers.js";
 import { trustedPath, unreachable } from "./trust.js";

@@ -4,8 +4,8 @@ import * as Layer from "effect/Layer";
 import type { SecretRef } from "../../domain/contract/values.js";
 import { isText } from "../../domain/data.js";
 import { ConfigError } from "../../domain/errors.js";
-import { Environment } from "../../services/environment.js";
-import { Secrets } from "../../services/secrets.js";
+import { Environment } from "../../services/ports/environment.js";
+import { Secrets } from "../../services/ports/secrets.js";
 import { checkSpelling, type EnvProvider, findProvider, type Refusal, refuse } from "./providers.js";
 
 const envSecret = (id: string, { allowlist }: EnvProvider, { variables }: Environment["Type"]) => {

@@ -2,7 +2,7 @@ import * as NodeCommandExecutor from "@effect/platform-node/NodeCommandExecutor"
 import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import type { Environment } from "../../services/environment.js";
+import type { Environment } from "../../services/ports/environment.js";
 import { execSecret } from "./exec.js";
 import { fileSecret } from "./file.js";
 import type { ExecProvider, FileProvider, Named, Refusal } from "./providers.js";

@@ -6,7 +6,7 @@ import * as Clock from "effect/Clock";
 import * as Effect from "effect/Effect";
 import { ConfigError } from "../../domain/errors.js";
 import { messageOf } from "../../domain/text.js";
-import { Environment } from "../../services/environment.js";
+import { Environment } from "../../services/ports/environment.js";
 import { isInside, realPath } from "../config/includes.js";
 
 /** Folders of the state that are caches, or earlier backups and reports. */

@@ -13,11 +13,11 @@ import {
 import type { ConfigError } from "../../domain/errors.js";
 import type { AutoEnabled } from "../../domain/setup/rules.js";
 import type { CatalogServices, Ports } from "../../services/all.js";
-import { ConfigSource } from "../../services/config-source.js";
-import { HostConfig } from "../../services/host-config.js";
-import { PluginCatalog } from "../../services/plugin-catalog.js";
-import { Reporter } from "../../services/reporter.js";
-import { SetupPass } from "../../services/setup-pass.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { SetupPass } from "../../services/host/setup-pass.js";
+import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
+import { ConfigSource } from "../../services/ports/config-source.js";
 import { backUpFile } from "./backup.js";
 
 export interface Checkup {

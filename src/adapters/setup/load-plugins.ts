@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
 import type { Pass } from "../../domain/registrations/modes.js";
-import { RegistrationModes } from "../../services/registration-modes.js";
-import { Reporter } from "../../services/reporter.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { RegistrationModes } from "../../services/plugins/registration-modes.js";
 import type { StrayFaults } from "../cli/stray-faults.js";
 
 /** Loads plugins for one command, and logs why any of them failed. */

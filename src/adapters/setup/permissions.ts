@@ -5,8 +5,8 @@ import * as Either from "effect/Either";
 import { childrenOf, type Path } from "../../domain/data.js";
 import { type Guarded, type GuardedKind, permissionFindings, tightened } from "../../domain/setup/permission-checks.js";
 import { messageOf } from "../../domain/text.js";
-import { Environment } from "../../services/environment.js";
-import { HostConfig } from "../../services/host-config.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Environment } from "../../services/ports/environment.js";
 
 const pathsIn = (value: unknown, at: Path = []): ReadonlyArray<Path> => [
   at,

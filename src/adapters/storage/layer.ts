@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type * as Layer from "effect/Layer";
-import type { Storage } from "../../services/storage.js";
+import type { Storage } from "../../services/ports/storage.js";
 import { type ConfigOptions, resolveStateDir } from "../config/environment.js";
 import { memoryStorage } from "./memory.js";
 import { sqliteStorage } from "./sqlite/layer.js";

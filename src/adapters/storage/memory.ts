@@ -1,7 +1,7 @@
 import type * as Layer from "effect/Layer";
 import type { Stored } from "../../domain/storage/records.js";
 import { claimLost, conditionsHold, type EncodedWrite } from "../../domain/storage/rules.js";
-import type { Storage } from "../../services/storage.js";
+import type { Storage } from "../../services/ports/storage.js";
 import { MemorySpace, type Row } from "./memory-space.js";
 import { type Engine, synchronousStorage } from "./synchronous.js";
 

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { type Claim, type Query, StorageError, type Stored } from "../../domain/storage/records.js";
 import { checkName, type EncodedWrite, encodeWrite, storeClosed } from "../../domain/storage/rules.js";
-import { Storage } from "../../services/storage.js";
+import { Storage } from "../../services/ports/storage.js";
 
 /** A store whose calls never wait. They throw `StorageError`, and are given only names that are valid Unicode. */
 export interface Engine {

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { TelemetryExport } from "../../services/telemetry-export.js";
+import { TelemetryExport } from "../../services/ports/telemetry-export.js";
 
 /** OTLP over HTTP. A host that exports nothing loads none of it. */
 export const telemetryExportLayer: Layer.Layer<TelemetryExport> = Layer.succeed(TelemetryExport, {

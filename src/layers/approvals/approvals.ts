@@ -14,11 +14,11 @@ import {
 import { APPROVERS, MAX_PENDING, type PendingApproval, pendingOf } from "../../domain/approvals/pending.js";
 import { offered } from "../../domain/approvals/question.js";
 import { plainLine } from "../../domain/text.js";
-import { Activity } from "../../services/activity.js";
-import { Approvals, type OpenApproval } from "../../services/approvals.js";
-import { Approver } from "../../services/approver.js";
-import { GatewayEvents } from "../../services/gateway-events.js";
-import { Reporter } from "../../services/reporter.js";
+import { GatewayEvents } from "../../services/gateway/gateway-events.js";
+import { Activity } from "../../services/host/activity.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { Approvals, type OpenApproval } from "../../services/plugins/approvals.js";
+import { Approver } from "../../services/ports/approver.js";
 import { consult } from "./consult.js";
 
 /** How many ended requests are remembered, for a client that repeats its answer or asks for the decision late. */

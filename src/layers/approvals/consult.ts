@@ -2,8 +2,8 @@ import { isOffered, type Outcome } from "../../domain/approvals/outcome.js";
 import { type PendingApproval, promptOf } from "../../domain/approvals/pending.js";
 import { offered } from "../../domain/approvals/question.js";
 import { messageOf } from "../../domain/text.js";
-import type { ApproveFunction } from "../../services/approver.js";
-import type { Reporter } from "../../services/reporter.js";
+import type { Reporter } from "../../services/host/reporter.js";
+import type { ApproveFunction } from "../../services/ports/approver.js";
 
 /** Asks the application's approver, and never rejects. */
 export const consult = async (

@@ -8,9 +8,9 @@ import { refusalOf, unusableRequest } from "../../domain/approvals/refusal.js";
 import type { ApprovalRequest, ToolHookContext } from "../../domain/contract/hooks.js";
 import { about, type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import { HostUnavailable, ToolBlocked } from "../../domain/errors.js";
-import { Activity } from "../../services/activity.js";
-import { Approvals } from "../../services/approvals.js";
-import { Reporter } from "../../services/reporter.js";
+import { Activity } from "../../services/host/activity.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { Approvals } from "../../services/plugins/approvals.js";
 
 const CALLBACK_MS = 2_000;
 

@@ -6,8 +6,8 @@ import * as Layer from "effect/Layer";
 import * as Runtime from "effect/Runtime";
 import { HostUnavailable } from "../../domain/errors.js";
 import type { GenerationId } from "../../domain/plugins/owner.js";
-import { Activity, type HoldKind } from "../../services/activity.js";
-import { HostConfig } from "../../services/host-config.js";
+import { Activity, type HoldKind } from "../../services/host/activity.js";
+import { HostConfig } from "../../services/host/host-config.js";
 import { within } from "./deadline.js";
 import { type Fork, Wait, Waits } from "./waits.js";
 

@@ -1,6 +1,6 @@
 import type { Awaitable } from "../../domain/contract/values.js";
 import type { GenerationId } from "../../domain/plugins/owner.js";
-import type { Activity } from "../../services/activity.js";
+import type { Activity } from "../../services/host/activity.js";
 import { plainError } from "./plugin-call.js";
 
 /** Work that an admitted request hands on is admitted with it, even after the host has stopped taking new requests. */

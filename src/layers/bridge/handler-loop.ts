@@ -4,8 +4,8 @@ import { about, type Diagnostic, type Problem } from "../../domain/diagnostics/d
 import { HookError, HostUnavailable } from "../../domain/errors.js";
 import type { Answer, Decision, Handler, Rule } from "../../domain/hooks/rule.js";
 import { entryKey } from "../../domain/plugins/enablement.js";
-import type { Activity, Watch } from "../../services/activity.js";
-import type { End, Probe } from "../../services/telemetry.js";
+import type { Activity, Watch } from "../../services/host/activity.js";
+import type { End, Probe } from "../../services/host/telemetry.js";
 import { OwnContext } from "./own-context.js";
 import { ignoreRejection, isThenable } from "./plugin-call.js";
 

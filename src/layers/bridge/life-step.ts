@@ -3,7 +3,7 @@ import * as Option from "effect/Option";
 import { about, type Diagnostic, type Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { Owner } from "../../domain/plugins/owner.js";
 import type { Disposers } from "../../domain/registrations/snapshot.js";
-import type { Reporter } from "../../services/reporter.js";
+import type { Reporter } from "../../services/host/reporter.js";
 import { within } from "./deadline.js";
 
 export const STOP_MS = 5_000;

@@ -1,6 +1,6 @@
 import { about } from "../../domain/diagnostics/diagnostic.js";
 import type { Owner } from "../../domain/plugins/owner.js";
-import type { Reporter } from "../../services/reporter.js";
+import type { Reporter } from "../../services/host/reporter.js";
 import { isThenable } from "./plugin-call.js";
 
 /** Calls a plugin's listener, and logs its fault. If the listener is async, it gives a promise that never rejects. */

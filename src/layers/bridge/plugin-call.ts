@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { HostUnavailable } from "../../domain/errors.js";
-import type { Activity } from "../../services/activity.js";
+import type { Activity } from "../../services/host/activity.js";
 
 export const isThenable = (value: unknown): value is PromiseLike<unknown> =>
   typeof (value as PromiseLike<unknown> | null | undefined)?.then === "function";

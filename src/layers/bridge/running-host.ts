@@ -8,8 +8,8 @@ import * as Option from "effect/Option";
 import * as Runtime from "effect/Runtime";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { HostUnavailable } from "../../domain/errors.js";
-import { RunningHost, type UpperServices } from "../../services/running-host.js";
-import { Storage } from "../../services/storage.js";
+import { RunningHost, type UpperServices } from "../../services/host/running-host.js";
+import { Storage } from "../../services/ports/storage.js";
 import { plainError } from "./plugin-call.js";
 
 const NOT_RUNNING: Problem = {

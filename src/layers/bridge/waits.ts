@@ -2,7 +2,7 @@ import type * as Clock from "effect/Clock";
 import * as Duration from "effect/Duration";
 import * as Effect from "effect/Effect";
 import type * as Fiber from "effect/Fiber";
-import type { Watch } from "../../services/activity.js";
+import type { Watch } from "../../services/host/activity.js";
 
 export type Fork = (effect: Effect.Effect<unknown, unknown>) => Fiber.RuntimeFiber<unknown, unknown>;
 

@@ -16,11 +16,11 @@ import type { StorageError } from "../../domain/storage/records.js";
 import { application } from "../../domain/tools/application.js";
 import { hostReply, NO_USAGE } from "../../domain/turns/messages.js";
 import { type Accepted, TurnError } from "../../domain/turns/turn.js";
-import { Activity } from "../../services/activity.js";
-import { Reporter } from "../../services/reporter.js";
-import { SessionStore } from "../../services/session-store.js";
-import { Storage } from "../../services/storage.js";
-import { Turns } from "../../services/turns.js";
+import { Activity } from "../../services/host/activity.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { Storage } from "../../services/ports/storage.js";
+import { SessionStore } from "../../services/sessions/session-store.js";
+import { Turns } from "../../services/turns/turns.js";
 import type { Command, CommandCall } from "./command.js";
 
 const RECEIPTS = "chat/commands";

@@ -8,9 +8,9 @@ import type { GatewayEvent } from "../../domain/gateway/events.js";
 import { jsonCopy } from "../../domain/gateway/methods.js";
 import { type AgentEvent, endsRun } from "../../domain/turns/events.js";
 import { SILENCE } from "../../domain/turns/turn.js";
-import { AgentEvents } from "../../services/agent-events.js";
-import { GatewayEvents } from "../../services/gateway-events.js";
-import { Reporter } from "../../services/reporter.js";
+import { GatewayEvents } from "../../services/gateway/gateway-events.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { AgentEvents } from "../../services/turns/agent-events.js";
 
 /** The least time between two deltas of one answer. */
 const INTERVAL_MS = 50;

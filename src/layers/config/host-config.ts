@@ -3,9 +3,9 @@ import * as Layer from "effect/Layer";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { copyData, formatPath, getIn, type Path, sameData, setIn } from "../../domain/data.js";
 import { type ConfigError, HostUnavailable } from "../../domain/errors.js";
-import { ConfigSource } from "../../services/config-source.js";
-import { Environment } from "../../services/environment.js";
-import { HostConfig } from "../../services/host-config.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { ConfigSource } from "../../services/ports/config-source.js";
+import { Environment } from "../../services/ports/environment.js";
 import { checkEdit, understand } from "./revision.js";
 
 export const hostConfigLayer: Layer.Layer<HostConfig, ConfigError, ConfigSource | Environment> = Layer.scoped(

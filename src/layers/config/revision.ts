@@ -7,9 +7,9 @@ import { copyData, formatIssues, formatPath, isRecord } from "../../domain/data.
 import { decode, excessKeys } from "../../domain/decode.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { ConfigError } from "../../domain/errors.js";
-import type { ConfigDocument } from "../../services/config-source.js";
-import type { Environment } from "../../services/environment.js";
-import type { Revision } from "../../services/host-config.js";
+import type { Revision } from "../../services/host/host-config.js";
+import type { ConfigDocument } from "../../services/ports/config-source.js";
+import type { Environment } from "../../services/ports/environment.js";
 
 const decodeSettings = (value: unknown, locate: ConfigDocument["locate"]): Either.Either<Settings, ConfigError> =>
   decode(Settings, copyData(value)).pipe(

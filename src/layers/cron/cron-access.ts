@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
-import { Cron } from "../../services/cron.js";
-import { CronAccess, type Term } from "../../services/cron-access.js";
-import { HostConfig } from "../../services/host-config.js";
-import { RunningHost } from "../../services/running-host.js";
+import { Cron } from "../../services/cron/cron.js";
+import { CronAccess, type Term } from "../../services/cron/cron-access.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { RunningHost } from "../../services/host/running-host.js";
 
 export const cronAccessLayer: Layer.Layer<CronAccess, never, HostConfig | RunningHost> = Layer.effect(
   CronAccess,

@@ -5,7 +5,7 @@ import { CronError, type CronJob } from "../../domain/cron/job.js";
 import { homeOf } from "../../domain/cron/run.js";
 import { getIn, isText } from "../../domain/data.js";
 import type { Stored } from "../../domain/storage/records.js";
-import type { Cron } from "../../services/cron.js";
+import type { Cron } from "../../services/cron/cron.js";
 import type { CronParts } from "./parts.js";
 import { makeRemovals } from "./removals.js";
 

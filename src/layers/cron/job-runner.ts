@@ -5,7 +5,7 @@ import { endedRun, homeOf, isolatedKey, type OpenRun, type RunOutcome } from "..
 import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import type { Claim, StorageError, Stored, Write } from "../../domain/storage/records.js";
 import { endedTask, endingOf, isActive, newTask, putTask } from "../../domain/tasks/task.js";
-import type { RunReceipt } from "../../services/cron.js";
+import type { RunReceipt } from "../../services/cron/cron.js";
 import type { Heartbeats } from "./heartbeats.js";
 import { pruneSessions, spentSession } from "./isolated-sessions.js";
 import type { CronParts } from "./parts.js";

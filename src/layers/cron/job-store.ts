@@ -3,7 +3,7 @@ import type { CronJob, CronRun } from "../../domain/cron/job.js";
 import type { OpenRun } from "../../domain/cron/run.js";
 import type { Claim, Query, StorageError, Stored, Write } from "../../domain/storage/records.js";
 import { KEPT_MS, type TaskAddress, tasksOf } from "../../domain/tasks/task.js";
-import type { Storage } from "../../services/storage.js";
+import type { Storage } from "../../services/ports/storage.js";
 
 /** By id. A job's rank is its next time. */
 const JOBS = "cron/jobs";

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import type { CronJob } from "../../domain/cron/job.js";
 import { isSelected, keyPrefixOf } from "../../domain/cron/session-turns.js";
-import type { Cron } from "../../services/cron.js";
+import type { Cron } from "../../services/cron/cron.js";
 import type { JobStore } from "./job-store.js";
 
 /** These need only the store, so a command that has no running host can use them too. */

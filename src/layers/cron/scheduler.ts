@@ -6,7 +6,7 @@ import { MINUTE_MS } from "../../domain/cron/time.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { StorageError } from "../../domain/storage/records.js";
 import { sessionFor } from "../../domain/turns/request.js";
-import type { RunReceipt } from "../../services/cron.js";
+import type { RunReceipt } from "../../services/cron/cron.js";
 import type { Heartbeats } from "./heartbeats.js";
 import { pruneSessions } from "./isolated-sessions.js";
 import { ALREADY_RUNNING, JobRunner, type Occasion } from "./job-runner.js";

@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { CronError } from "../../domain/cron/job.js";
 import type { Stored, Write } from "../../domain/storage/records.js";
-import { Storage } from "../../services/storage.js";
-import { type SystemEvent, SystemEvents } from "../../services/system-events.js";
+import { type SystemEvent, SystemEvents } from "../../services/cron/system-events.js";
+import { Storage } from "../../services/ports/storage.js";
 
 /** A key is the session's, and then a place in its queue. The rank is 1 for an event that wakes. */
 const EVENTS = "system-events";

@@ -4,10 +4,10 @@ import { jobForTurn, sessionTurnShape, tagShape } from "../../domain/cron/sessio
 import { about, type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import type { Owner } from "../../domain/plugins/owner.js";
 import { sessionFor } from "../../domain/turns/request.js";
-import { Cron } from "../../services/cron.js";
-import { HostConfig } from "../../services/host-config.js";
-import { Reporter } from "../../services/reporter.js";
-import { RunningHost } from "../../services/running-host.js";
+import { Cron } from "../../services/cron/cron.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { RunningHost } from "../../services/host/running-host.js";
 import { checked } from "../runtime/arguments.js";
 
 const NOT_BUNDLED: Problem = {

@@ -1,6 +1,6 @@
 import * as Layer from "effect/Layer";
 import { reaches, type Subscriber } from "../../domain/gateway/events.js";
-import { GatewayEvents } from "../../services/gateway-events.js";
+import { GatewayEvents } from "../../services/gateway/gateway-events.js";
 
 export const gatewayEventsLayer: Layer.Layer<GatewayEvents> = Layer.sync(GatewayEvents, () => {
   const subscribers = new Set<Subscriber>();

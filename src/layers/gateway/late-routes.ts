@@ -8,8 +8,8 @@ import { claimOf } from "../../domain/gateway/routes.js";
 import type { GenerationId } from "../../domain/plugins/owner.js";
 import { reservations, routeShape } from "../../domain/registrations/rows/routes.js";
 import { emptySnapshot, type Snapshot } from "../../domain/registrations/snapshot.js";
-import { LateRoutes } from "../../services/late-routes.js";
-import { Reporter } from "../../services/reporter.js";
+import { LateRoutes } from "../../services/gateway/late-routes.js";
+import { Reporter } from "../../services/host/reporter.js";
 import { plainError } from "../bridge/plugin-call.js";
 
 const malformed = (route: LateRoute): Problem | undefined => {

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { type LocalCall, LocalGateway } from "../../services/local-gateway.js";
+import { type LocalCall, LocalGateway } from "../../services/gateway/local-gateway.js";
 
 export const localGatewayLayer: Layer.Layer<LocalGateway> = Layer.sync(LocalGateway, () => {
   const offered = new Set<LocalCall>();

@@ -12,13 +12,13 @@ import type { Owner } from "../../domain/plugins/owner.js";
 import { registered } from "../../domain/registrations/registry.js";
 import type { Registration } from "../../domain/registrations/row.js";
 import { messageOf } from "../../domain/text.js";
-import { Activity } from "../../services/activity.js";
-import { GatewayEvents } from "../../services/gateway-events.js";
-import { HostConfig } from "../../services/host-config.js";
-import { type MethodCall, type PluginMethod, PluginMethods } from "../../services/plugin-methods.js";
-import { Plugins } from "../../services/plugins.js";
-import { Reporter } from "../../services/reporter.js";
-import { type Outcome, Telemetry } from "../../services/telemetry.js";
+import { GatewayEvents } from "../../services/gateway/gateway-events.js";
+import { type MethodCall, type PluginMethod, PluginMethods } from "../../services/gateway/plugin-methods.js";
+import { Activity } from "../../services/host/activity.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { type Outcome, Telemetry } from "../../services/host/telemetry.js";
+import { Plugins } from "../../services/plugins/plugins.js";
 
 /** How long a call is kept that nothing may ever end: its handler returned without an answer, or its caller has gone. */
 const LINGER_MS = 300_000;

@@ -11,9 +11,9 @@ import {
   type SuspensionPhase,
   statusOf,
 } from "../../domain/gateway/suspension.js";
-import { Activity } from "../../services/activity.js";
-import { GatewayEvents } from "../../services/gateway-events.js";
-import { Suspension } from "../../services/suspension.js";
+import { GatewayEvents } from "../../services/gateway/gateway-events.js";
+import { Suspension } from "../../services/gateway/suspension.js";
+import { Activity } from "../../services/host/activity.js";
 
 /** It names neither id, since whoever knows one can end the suspension. */
 const conflict = (): SuspensionConflict =>

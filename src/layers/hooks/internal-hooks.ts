@@ -7,12 +7,12 @@ import type { Handler } from "../../domain/hooks/rule.js";
 import { labelOf } from "../../domain/registrations/judge.js";
 import { registered } from "../../domain/registrations/registry.js";
 import type { Registration } from "../../domain/registrations/row.js";
-import { Activity } from "../../services/activity.js";
-import { HostConfig } from "../../services/host-config.js";
-import { InternalHooks } from "../../services/internal-hooks.js";
-import { Plugins } from "../../services/plugins.js";
-import { Reporter } from "../../services/reporter.js";
-import { Telemetry } from "../../services/telemetry.js";
+import { Activity } from "../../services/host/activity.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { Telemetry } from "../../services/host/telemetry.js";
+import { InternalHooks } from "../../services/plugins/internal-hooks.js";
+import { Plugins } from "../../services/plugins/plugins.js";
 import { within } from "../bridge/deadline.js";
 import { type LoopServices, runHandlers } from "../bridge/handler-loop.js";
 

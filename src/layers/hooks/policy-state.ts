@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect";
 import type { JsonValue } from "../../domain/contract/values.js";
 import type { Handlers } from "../../domain/hooks/handlers.js";
 import { extensionState } from "../../domain/sessions/extensions.js";
-import { RunningHost } from "../../services/running-host.js";
-import { SessionStore } from "../../services/session-store.js";
+import { RunningHost } from "../../services/host/running-host.js";
+import { SessionStore } from "../../services/sessions/session-store.js";
 import { isThenable } from "../bridge/plugin-call.js";
 
 type Policy = Handlers["policies"][number];

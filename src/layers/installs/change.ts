@@ -8,13 +8,13 @@ import type { PluginChange } from "../../domain/installs/outcomes.js";
 import type { Records } from "../../domain/installs/records.js";
 import type { Known } from "../../domain/installs/selection.js";
 import type { Catalog, CatalogEntry } from "../../domain/plugins/catalog.js";
-import { ConfigSource } from "../../services/config-source.js";
-import type { Environment } from "../../services/environment.js";
-import { HostConfig, type Revision } from "../../services/host-config.js";
-import type { ChangeOptions } from "../../services/installs.js";
-import { type OpenStore, PackageStore, type Progress } from "../../services/package-store.js";
-import { PluginCatalog } from "../../services/plugin-catalog.js";
-import { Reporter } from "../../services/reporter.js";
+import { HostConfig, type Revision } from "../../services/host/host-config.js";
+import type { ChangeOptions } from "../../services/host/installs.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
+import { ConfigSource } from "../../services/ports/config-source.js";
+import type { Environment } from "../../services/ports/environment.js";
+import { type OpenStore, PackageStore, type Progress } from "../../services/ports/package-store.js";
 
 export type Needs = ConfigSource | Environment | HostConfig | PackageStore | PluginCatalog | Reporter;
 

@@ -16,9 +16,9 @@ import { type InstallRecord, isLink } from "../../domain/installs/records.js";
 import type { StagedPackage } from "../../domain/installs/source.js";
 import type { Candidate } from "../../domain/plugins/candidate.js";
 import { buildCatalog, type CatalogEntry } from "../../domain/plugins/catalog.js";
-import { Environment } from "../../services/environment.js";
-import type { Revision } from "../../services/host-config.js";
-import { PluginCatalog } from "../../services/plugin-catalog.js";
+import type { Revision } from "../../services/host/host-config.js";
+import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
+import { Environment } from "../../services/ports/environment.js";
 import { type Change, type Needs, notesOf } from "./change.js";
 
 /** What the config says of one plugin, and must come to say. */

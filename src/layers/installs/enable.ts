@@ -10,8 +10,8 @@ import {
 import { InstallError } from "../../domain/installs/errors.js";
 import type { PluginChange } from "../../domain/installs/outcomes.js";
 import { notFound } from "../../domain/installs/selection.js";
-import type { Revision } from "../../services/host-config.js";
-import type { ChangeOptions, InstallFailure } from "../../services/installs.js";
+import type { Revision } from "../../services/host/host-config.js";
+import type { ChangeOptions, InstallFailure } from "../../services/host/installs.js";
 import { beginChange, type Change, changeOf, commit, type Needs, notesOf } from "./change.js";
 import { configFault, standing, willNotLoad } from "./configure.js";
 

@@ -7,9 +7,9 @@ import type { Decision } from "../../domain/hooks/rule.js";
 import { InstallError, type PolicyWarning } from "../../domain/installs/errors.js";
 import { formatFinding, policyCommand, readFindings, readVerdict, shown } from "../../domain/installs/policy.js";
 import type { HookCall, PolicyRequest } from "../../domain/installs/requests.js";
-import type { FetchOptions, InstallFailure } from "../../services/installs.js";
-import type { Progress } from "../../services/package-store.js";
-import { Reporter } from "../../services/reporter.js";
+import type { FetchOptions, InstallFailure } from "../../services/host/installs.js";
+import { Reporter } from "../../services/host/reporter.js";
+import type { Progress } from "../../services/ports/package-store.js";
 import type { Change } from "./change.js";
 
 /** Runs the `before_install` handlers. */

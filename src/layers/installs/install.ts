@@ -19,8 +19,8 @@ import {
   type Release,
   type StagedPackage,
 } from "../../domain/installs/source.js";
-import { HostConfig } from "../../services/host-config.js";
-import type { InstallFailure, InstallOptions } from "../../services/installs.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import type { InstallFailure, InstallOptions } from "../../services/host/installs.js";
 import { beginChange, type Change, changeOf, commit, type Needs } from "./change.js";
 import { planConfig } from "./configure.js";
 import { type GateOptions, type Gates, makeGates } from "./gates.js";

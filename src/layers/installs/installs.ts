@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { HookDecisions } from "../../services/hook-decisions.js";
-import { Installs } from "../../services/installs.js";
+import { Installs } from "../../services/host/installs.js";
+import { HookDecisions } from "../../services/plugins/hook-decisions.js";
 import type { Needs } from "./change.js";
 import type { AskPlugins } from "./gates.js";
 

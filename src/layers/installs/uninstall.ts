@@ -14,9 +14,9 @@ import { type InstallRecord, withoutRecord } from "../../domain/installs/records
 import { installNamed } from "../../domain/installs/selection.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
 import { idsOf } from "../../domain/plugins/enablement.js";
-import type { Environment } from "../../services/environment.js";
-import type { Revision } from "../../services/host-config.js";
-import type { ChangeOptions, InstallFailure } from "../../services/installs.js";
+import type { Revision } from "../../services/host/host-config.js";
+import type { ChangeOptions, InstallFailure } from "../../services/host/installs.js";
+import type { Environment } from "../../services/ports/environment.js";
 import { beginChange, type Change, commit, type Needs, notesOf } from "./change.js";
 import { linkedFolder, loadPathsTo } from "./configure.js";
 

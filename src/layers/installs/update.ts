@@ -6,7 +6,7 @@ import type { UpdateOutcome } from "../../domain/installs/outcomes.js";
 import { isLink, withRecord } from "../../domain/installs/records.js";
 import { installNamed, type UpdateTarget, updateTargets } from "../../domain/installs/selection.js";
 import { isPinned, parseNpmSpec } from "../../domain/installs/source.js";
-import type { InstallFailure } from "../../services/installs.js";
+import type { InstallFailure } from "../../services/host/installs.js";
 import { beginChange, commit, type Needs } from "./change.js";
 import type { GateOptions } from "./gates.js";
 import { installRelease } from "./install.js";

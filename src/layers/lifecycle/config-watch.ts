@@ -1,12 +1,12 @@
 import * as Effect from "effect/Effect";
 import type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";
-import { Activity } from "../../services/activity.js";
-import { ConfigSource } from "../../services/config-source.js";
-import { HostConfig } from "../../services/host-config.js";
-import { PluginSource } from "../../services/plugin-source.js";
-import { Plugins } from "../../services/plugins.js";
-import { Reloads } from "../../services/reloads.js";
-import { Reporter } from "../../services/reporter.js";
+import { Activity } from "../../services/host/activity.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Reloads } from "../../services/host/reloads.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { Plugins } from "../../services/plugins/plugins.js";
+import { ConfigSource } from "../../services/ports/config-source.js";
+import { PluginSource } from "../../services/ports/plugin-source.js";
 
 export const POLL_MS = 250;
 

@@ -3,16 +3,16 @@ import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as Layer from "effect/Layer";
 import { FOR_GOOD } from "../../domain/gateway/stop.js";
-import { Activity } from "../../services/activity.js";
-import { Cron } from "../../services/cron.js";
-import { HostConfig } from "../../services/host-config.js";
-import { InternalHooks } from "../../services/internal-hooks.js";
-import { Lifecycle } from "../../services/lifecycle.js";
-import { Plugins } from "../../services/plugins.js";
-import { Runner } from "../../services/runner.js";
-import { SessionEnds } from "../../services/session-ends.js";
-import { Subagents } from "../../services/subagents.js";
-import { Turns } from "../../services/turns.js";
+import { Cron } from "../../services/cron/cron.js";
+import { Activity } from "../../services/host/activity.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Lifecycle } from "../../services/host/lifecycle.js";
+import { Runner } from "../../services/host/runner.js";
+import { InternalHooks } from "../../services/plugins/internal-hooks.js";
+import { Plugins } from "../../services/plugins/plugins.js";
+import { SessionEnds } from "../../services/sessions/session-ends.js";
+import { Subagents } from "../../services/turns/subagents.js";
+import { Turns } from "../../services/turns/turns.js";
 import { makeConfigWatch, type WatchNeeds } from "./config-watch.js";
 
 export const lifecycleLayer: Layer.Layer<

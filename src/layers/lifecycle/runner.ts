@@ -8,9 +8,9 @@ import { ownedBy, type Registry, registered } from "../../domain/registrations/r
 import type { Loaded, Report } from "../../domain/registrations/snapshot.js";
 import { isLasting } from "../../domain/reload/plan.js";
 import { cleanupsFor } from "../../domain/sessions/cleanups.js";
-import type { Address } from "../../services/lifecycle.js";
-import { Reporter } from "../../services/reporter.js";
-import { type EndReason, type Life, Runner } from "../../services/runner.js";
+import type { Address } from "../../services/host/lifecycle.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { type EndReason, type Life, Runner } from "../../services/host/runner.js";
 import { dispose, endStep } from "../bridge/life-step.js";
 import { makePresence, type PresenceNeeds } from "./presence.js";
 import { makeServiceStarter, type ServiceNeeds } from "./services.js";

@@ -7,12 +7,12 @@ import { serviceEvent } from "../../domain/gateway/service-events.js";
 import { labelOf } from "../../domain/registrations/judge.js";
 import type { Registration } from "../../domain/registrations/row.js";
 import type { Report } from "../../domain/registrations/snapshot.js";
-import { CronAccess } from "../../services/cron-access.js";
-import { Environment } from "../../services/environment.js";
-import { GatewayEvents } from "../../services/gateway-events.js";
-import { HostConfig } from "../../services/host-config.js";
-import { Reporter } from "../../services/reporter.js";
-import { Telemetry } from "../../services/telemetry.js";
+import { CronAccess } from "../../services/cron/cron-access.js";
+import { GatewayEvents } from "../../services/gateway/gateway-events.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { Telemetry } from "../../services/host/telemetry.js";
+import { Environment } from "../../services/ports/environment.js";
 import { endStep, failureOf, lifeStep } from "../bridge/life-step.js";
 import { plainError } from "../bridge/plugin-call.js";
 

@@ -5,7 +5,7 @@ import * as Option from "effect/Option";
 import { type ApiCall, CallFailure, type RawAnswer } from "../../domain/models/call.js";
 import { codeOf } from "../../domain/models/failures.js";
 import type { CallObserver, CallReport } from "../../domain/models/model.js";
-import type { ModelApi } from "../../services/model-apis.js";
+import type { ModelApi } from "../../services/ports/model-apis.js";
 
 /** Long, since a model that thinks, or a small machine that reads a long prompt, is silent meanwhile. */
 const DEFAULT_SILENCE_SECONDS = 300;

@@ -13,12 +13,12 @@ import { type CallObserver, type Model, ModelError, type ModelRequest } from "..
 import { providerOf, type Route, routeOf } from "../../domain/models/providers.js";
 import { fittedRequest } from "../../domain/models/request.js";
 import { askedWaitMs, DEFAULT_RETRIES, retryWaitMs } from "../../domain/models/retry.js";
-import { Environment } from "../../services/environment.js";
-import { HostConfig } from "../../services/host-config.js";
-import { type ModelApi, ModelApis } from "../../services/model-apis.js";
-import type { Models } from "../../services/models.js";
-import { Reporter } from "../../services/reporter.js";
-import { Secrets } from "../../services/secrets.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { Environment } from "../../services/ports/environment.js";
+import { type ModelApi, ModelApis } from "../../services/ports/model-apis.js";
+import { Secrets } from "../../services/ports/secrets.js";
+import type { Models } from "../../services/turns/models.js";
 import { attempt } from "./attempt.js";
 import { authOf, credentialsOf } from "./credentials.js";
 

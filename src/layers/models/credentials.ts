@@ -6,10 +6,10 @@ import type { Credentials } from "../../domain/models/call.js";
 import { invalidConfig } from "../../domain/models/config.js";
 import { ModelError } from "../../domain/models/model.js";
 import type { Provider, Route } from "../../domain/models/providers.js";
-import type { Environment } from "../../services/environment.js";
-import type { HostConfig } from "../../services/host-config.js";
-import type { Reporter } from "../../services/reporter.js";
-import type { Secrets } from "../../services/secrets.js";
+import type { HostConfig } from "../../services/host/host-config.js";
+import type { Reporter } from "../../services/host/reporter.js";
+import type { Environment } from "../../services/ports/environment.js";
+import type { Secrets } from "../../services/ports/secrets.js";
 
 export interface CredentialParts {
   readonly config: HostConfig["Type"];

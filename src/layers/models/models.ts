@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { Models } from "../../services/models.js";
+import { Models } from "../../services/turns/models.js";
 import type { CallerNeeds } from "./caller.js";
 
 /** A host that calls no model loads none of the code for it. */

@@ -4,8 +4,8 @@ import { RequiredPluginError } from "../../domain/errors.js";
 import { commit } from "../../domain/registrations/commit.js";
 import { type LoadOutcome, type Report, reasonToStop, type Snapshot } from "../../domain/registrations/snapshot.js";
 import type { Basis } from "../../domain/reload/plan.js";
-import type { Reporter } from "../../services/reporter.js";
-import type { Life } from "../../services/runner.js";
+import type { Reporter } from "../../services/host/reporter.js";
+import type { Life } from "../../services/host/runner.js";
 
 /** One try at loading a plugin. */
 export interface Member extends Basis {

@@ -5,11 +5,11 @@ import * as Scope from "effect/Scope";
 import { diagnosticSet } from "../../domain/diagnostics/diagnostic.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
 import type { Report } from "../../domain/registrations/snapshot.js";
-import { HostConfig } from "../../services/host-config.js";
-import { RegistrationModes } from "../../services/registration-modes.js";
-import { Reporter } from "../../services/reporter.js";
-import { type Life, Runner } from "../../services/runner.js";
-import { Telemetry } from "../../services/telemetry.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { type Life, Runner } from "../../services/host/runner.js";
+import { Telemetry } from "../../services/host/telemetry.js";
+import { RegistrationModes } from "../../services/plugins/registration-modes.js";
 import type { LiveSet, Member } from "./live-set.js";
 
 /** A host that stays up loads in `full`. A command that only lists or runs tools loads in `tool-discovery`. */

@@ -4,12 +4,12 @@ import { childrenOf, copyData, getIn } from "../../domain/data.js";
 import type { ConfigError, PluginError } from "../../domain/errors.js";
 import { keepIdentities } from "../../domain/plugins/candidate.js";
 import { buildCatalog, type Catalog, type CatalogEntry } from "../../domain/plugins/catalog.js";
-import { HostConfig, type Revision } from "../../services/host-config.js";
-import { PluginCatalog } from "../../services/plugin-catalog.js";
-import { PluginSource } from "../../services/plugin-source.js";
-import type { Reporter } from "../../services/reporter.js";
-import type { Schemas } from "../../services/schemas.js";
-import type { Secrets } from "../../services/secrets.js";
+import { HostConfig, type Revision } from "../../services/host/host-config.js";
+import type { Reporter } from "../../services/host/reporter.js";
+import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
+import { PluginSource } from "../../services/ports/plugin-source.js";
+import type { Schemas } from "../../services/ports/schemas.js";
+import type { Secrets } from "../../services/ports/secrets.js";
 import { makeConfigJudge } from "./plugin-config.js";
 
 export const pluginCatalogLayer: Layer.Layer<

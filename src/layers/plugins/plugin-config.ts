@@ -15,10 +15,10 @@ import {
 import { PluginError } from "../../domain/errors.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
 import type { Manifest } from "../../domain/plugins/manifest.js";
-import { HostConfig } from "../../services/host-config.js";
-import { Reporter } from "../../services/reporter.js";
-import { Schemas, type Validator } from "../../services/schemas.js";
-import { Secrets } from "../../services/secrets.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { Schemas, type Validator } from "../../services/ports/schemas.js";
+import { Secrets } from "../../services/ports/secrets.js";
 
 /** The fields that a manifest marks as secret, by its `secretInputs` or by a form hint. */
 const secretFields = ({ configContracts, uiHints }: Manifest, config: unknown): ReadonlyArray<Path> =>

@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { registered } from "../../domain/registrations/registry.js";
-import { Inspector } from "../../services/inspector.js";
-import { PluginStatus } from "../../services/plugin-status.js";
-import { Plugins } from "../../services/plugins.js";
-import { Reporter } from "../../services/reporter.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { Inspector } from "../../services/plugins/inspector.js";
+import { PluginStatus } from "../../services/plugins/plugin-status.js";
+import { Plugins } from "../../services/plugins/plugins.js";
 
 export const pluginStatusLayer: Layer.Layer<PluginStatus, never, Inspector | Plugins | Reporter> = Layer.effect(
   PluginStatus,

@@ -9,9 +9,9 @@ import { lacksGuards } from "../../domain/plugins/guards.js";
 import { commit } from "../../domain/registrations/commit.js";
 import type { Pass } from "../../domain/registrations/modes.js";
 import { emptySnapshot, type LoadOutcome } from "../../domain/registrations/snapshot.js";
-import { PluginCatalog } from "../../services/plugin-catalog.js";
-import { RegistrationModes } from "../../services/registration-modes.js";
-import { Reporter } from "../../services/reporter.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
+import { RegistrationModes } from "../../services/plugins/registration-modes.js";
 import type { GenerationNeeds } from "./generation.js";
 import { makePluginLoader } from "./load-plugin.js";
 

@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { reasonToStop } from "../../domain/registrations/snapshot.js";
 import { holdsResources } from "../../domain/reload/plan.js";
-import type { Activity } from "../../services/activity.js";
-import type { EndReason } from "../../services/runner.js";
+import type { Activity } from "../../services/host/activity.js";
+import type { EndReason } from "../../services/host/runner.js";
 import type { LiveSet, Member } from "./live-set.js";
 
 interface Handover {

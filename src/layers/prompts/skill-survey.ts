@@ -5,9 +5,9 @@ import { promptCodes } from "../../domain/diagnostics/codes/prompt.js";
 import { about, type Diagnostic } from "../../domain/diagnostics/diagnostic.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
 import { SKILL_FILE, type Skill, skillOf, unmetNeeds } from "../../domain/prompts/skills.js";
-import { Environment } from "../../services/environment.js";
-import { HostConfig } from "../../services/host-config.js";
-import { PromptFiles } from "../../services/prompt-files.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Environment } from "../../services/ports/environment.js";
+import { PromptFiles } from "../../services/ports/prompt-files.js";
 
 export type OwnedSkill = Skill & { readonly pluginId: string };
 

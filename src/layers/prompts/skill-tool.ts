@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import type { AnyAgentTool } from "../../domain/contract/tools.js";
 import { SKILL_FILE, SKILL_TOOL, type Skill } from "../../domain/prompts/skills.js";
-import type { PromptFiles } from "../../services/prompt-files.js";
+import type { PromptFiles } from "../../services/ports/prompt-files.js";
 
 /** A long file comes in pages, so that no part of it is lost to the limit on a tool's result. */
 const PAGE_CHARS = 12_000;

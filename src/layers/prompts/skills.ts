@@ -1,12 +1,12 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
-import { HostConfig } from "../../services/host-config.js";
-import { PluginCatalog } from "../../services/plugin-catalog.js";
-import { Plugins } from "../../services/plugins.js";
-import { PromptFiles } from "../../services/prompt-files.js";
-import { Reporter } from "../../services/reporter.js";
-import { Skills } from "../../services/skills.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
+import { Plugins } from "../../services/plugins/plugins.js";
+import { PromptFiles } from "../../services/ports/prompt-files.js";
+import { Skills } from "../../services/turns/skills.js";
 import { type OwnedSkill, SKILL_CODES, type SurveyNeeds, surveySkills } from "./skill-survey.js";
 import { skillTool } from "./skill-tool.js";
 

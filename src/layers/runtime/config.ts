@@ -4,9 +4,9 @@ import type { ConfigWriteResult, PluginRuntime } from "../../domain/contract/run
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { copyData, isRecord } from "../../domain/data.js";
 import { notPortable } from "../../domain/registrations/row.js";
-import { HostConfig } from "../../services/host-config.js";
-import { Reporter } from "../../services/reporter.js";
-import { RunningHost } from "../../services/running-host.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { RunningHost } from "../../services/host/running-host.js";
 import type { RuntimeUser } from "./user.js";
 
 /** `api.runtime.config`. */

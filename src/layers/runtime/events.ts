@@ -2,9 +2,9 @@ import * as Effect from "effect/Effect";
 import type { EventsRuntime } from "../../domain/contract/runtime-sessions.js";
 import { mapStrings } from "../../domain/data.js";
 import { sanitised } from "../../domain/sessions/agent-events.js";
-import { AgentEvents } from "../../services/agent-events.js";
-import { Reporter } from "../../services/reporter.js";
-import { SessionStore } from "../../services/session-store.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { SessionStore } from "../../services/sessions/session-store.js";
+import { AgentEvents } from "../../services/turns/agent-events.js";
 import { tell } from "../bridge/listener.js";
 import type { RuntimeUser } from "./user.js";
 

@@ -5,8 +5,8 @@ import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { type Answer, jsonCopy, localClient } from "../../domain/gateway/methods.js";
 import { listOf, number, object, optional, text } from "../../domain/shape.js";
 import { checked, LONGEST_MS } from "../../domain/subagents/requests.js";
-import { LocalGateway } from "../../services/local-gateway.js";
-import { RunningHost } from "../../services/running-host.js";
+import { LocalGateway } from "../../services/gateway/local-gateway.js";
+import { RunningHost } from "../../services/host/running-host.js";
 import type { RuntimeUser } from "./user.js";
 
 const TIMEOUT_MS = 30_000;

@@ -2,9 +2,9 @@ import * as Effect from "effect/Effect";
 import type { LlmCompleteParams, LlmRuntime } from "../../domain/contract/llm.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { HostUnavailable } from "../../domain/errors.js";
-import { HostConfig } from "../../services/host-config.js";
-import { Models } from "../../services/models.js";
-import { RunningHost } from "../../services/running-host.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { RunningHost } from "../../services/host/running-host.js";
+import { Models } from "../../services/turns/models.js";
 import type { RuntimeUser } from "./user.js";
 
 const rules = Effect.promise(() => import("../../domain/models/completion.js"));

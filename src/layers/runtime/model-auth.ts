@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect";
 import type { ModelAuthRuntime } from "../../domain/contract/llm.js";
 import { isText } from "../../domain/data.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
-import { Models } from "../../services/models.js";
-import { RunningHost } from "../../services/running-host.js";
+import { RunningHost } from "../../services/host/running-host.js";
+import { Models } from "../../services/turns/models.js";
 
 const UNNAMED: Problem = {
   code: "request_invalid",

@@ -6,12 +6,12 @@ import { copyData } from "../../domain/data.js";
 import { storedKey } from "../../domain/sessions/keys.js";
 import { number, object, optional, text } from "../../domain/shape.js";
 import { checked, ignoredIn, LONGEST_MS, subagentRequest } from "../../domain/subagents/requests.js";
-import { HostConfig } from "../../services/host-config.js";
-import { ModuleLoader } from "../../services/module-loader.js";
-import { RunningHost } from "../../services/running-host.js";
-import { SessionStore } from "../../services/session-store.js";
-import { Subagents } from "../../services/subagents.js";
-import { Turns } from "../../services/turns.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { RunningHost } from "../../services/host/running-host.js";
+import { ModuleLoader } from "../../services/ports/module-loader.js";
+import { SessionStore } from "../../services/sessions/session-store.js";
+import { Subagents } from "../../services/turns/subagents.js";
+import { Turns } from "../../services/turns/turns.js";
 import type { RuntimeUser } from "./user.js";
 
 const WAIT_MS = 30_000;

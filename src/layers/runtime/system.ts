@@ -3,10 +3,10 @@ import type { HeartbeatRequest, WakeRuntime } from "../../domain/contract/cron.j
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { object, optional, string, text } from "../../domain/shape.js";
 import { sessionFor } from "../../domain/turns/request.js";
-import { Cron } from "../../services/cron.js";
-import { HostConfig } from "../../services/host-config.js";
-import { RunningHost } from "../../services/running-host.js";
-import { SystemEvents } from "../../services/system-events.js";
+import { Cron } from "../../services/cron/cron.js";
+import { SystemEvents } from "../../services/cron/system-events.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { RunningHost } from "../../services/host/running-host.js";
 import { ignoreRejection } from "../bridge/plugin-call.js";
 import { checked } from "./arguments.js";
 import type { RuntimeUser } from "./user.js";

@@ -1,7 +1,7 @@
 import * as Layer from "effect/Layer";
 import type { SessionDiscussionProvider } from "../../domain/contract/sessions.js";
 import type { GenerationId } from "../../domain/plugins/owner.js";
-import { Discussions } from "../../services/discussions.js";
+import { Discussions } from "../../services/sessions/discussions.js";
 
 export const discussionsLayer: Layer.Layer<Discussions> = Layer.sync(Discussions, () => {
   const providers = new Map<GenerationId, SessionDiscussionProvider>();

@@ -5,11 +5,11 @@ import { newEntry, type SessionEntry } from "../../domain/sessions/entry.js";
 import { injectionsOf } from "../../domain/sessions/injection.js";
 import { storedKey } from "../../domain/sessions/keys.js";
 import type { Claim } from "../../domain/storage/records.js";
-import { HookDecisions } from "../../services/hook-decisions.js";
-import { HostConfig } from "../../services/host-config.js";
-import { Plugins } from "../../services/plugins.js";
-import { Reporter } from "../../services/reporter.js";
-import { SessionStore } from "../../services/session-store.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { HookDecisions } from "../../services/plugins/hook-decisions.js";
+import { Plugins } from "../../services/plugins/plugins.js";
+import { SessionStore } from "../../services/sessions/session-store.js";
 import { endStep } from "../bridge/life-step.js";
 
 export type EndingNeeds = HookDecisions | HostConfig | Plugins | Reporter | SessionStore;

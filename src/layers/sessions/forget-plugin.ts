@@ -6,10 +6,10 @@ import type { SessionEntry } from "../../domain/sessions/entry.js";
 import { withoutExtensions } from "../../domain/sessions/extensions.js";
 import { injectionsOf, prefixOf } from "../../domain/sessions/injection.js";
 import type { Write } from "../../domain/storage/records.js";
-import { Cron } from "../../services/cron.js";
-import { Reporter } from "../../services/reporter.js";
-import { SessionStore } from "../../services/session-store.js";
-import { Storage } from "../../services/storage.js";
+import { Cron } from "../../services/cron/cron.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { Storage } from "../../services/ports/storage.js";
+import { SessionStore } from "../../services/sessions/session-store.js";
 import { JobStore } from "../cron/job-store.js";
 import { makeRemovals } from "../cron/removals.js";
 

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect";
 import type { SessionEntry } from "../../domain/sessions/entry.js";
 import type { Claim, StorageError } from "../../domain/storage/records.js";
-import { HostConfig } from "../../services/host-config.js";
-import { SessionStore } from "../../services/session-store.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { SessionStore } from "../../services/sessions/session-store.js";
 import { type EndingNeeds, makeEnding } from "./ending.js";
 import { staleness } from "./staleness.js";
 

@@ -1,14 +1,14 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { Claim } from "../../domain/storage/records.js";
-import { Activity } from "../../services/activity.js";
-import { AgentEvents } from "../../services/agent-events.js";
-import { HookDecisions } from "../../services/hook-decisions.js";
-import { Plugins } from "../../services/plugins.js";
-import { SessionEnds } from "../../services/session-ends.js";
-import { SessionStore } from "../../services/session-store.js";
-import { Sessions } from "../../services/sessions.js";
-import { Turns } from "../../services/turns.js";
+import { Activity } from "../../services/host/activity.js";
+import { HookDecisions } from "../../services/plugins/hook-decisions.js";
+import { Plugins } from "../../services/plugins/plugins.js";
+import { SessionEnds } from "../../services/sessions/session-ends.js";
+import { SessionStore } from "../../services/sessions/session-store.js";
+import { Sessions } from "../../services/sessions/sessions.js";
+import { AgentEvents } from "../../services/turns/agent-events.js";
+import { Turns } from "../../services/turns/turns.js";
 import { within } from "../bridge/deadline.js";
 import { type EndingNeeds, endOf, idsOf, makeEnding } from "./ending.js";
 

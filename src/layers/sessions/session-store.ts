@@ -3,13 +3,13 @@ import * as Layer from "effect/Layer";
 import type { AgentMessage } from "../../domain/contract/values.js";
 import type { SessionEntry } from "../../domain/sessions/entry.js";
 import type { Stored, Write } from "../../domain/storage/records.js";
+import { Storage } from "../../services/ports/storage.js";
 import {
   type EntryUpdate,
   type SessionChange,
   SessionStore,
   type TranscriptUpdate,
-} from "../../services/session-store.js";
-import { Storage } from "../../services/storage.js";
+} from "../../services/sessions/session-store.js";
 
 const SESSIONS = "sessions";
 

@@ -5,11 +5,11 @@ import * as FiberId from "effect/FiberId";
 import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
 import { newEntry } from "../../domain/sessions/entry.js";
-import { HookDecisions } from "../../services/hook-decisions.js";
-import { Plugins } from "../../services/plugins.js";
-import { SessionStore } from "../../services/session-store.js";
-import { Sessions } from "../../services/sessions.js";
-import { Storage } from "../../services/storage.js";
+import { HookDecisions } from "../../services/plugins/hook-decisions.js";
+import { Plugins } from "../../services/plugins/plugins.js";
+import { Storage } from "../../services/ports/storage.js";
+import { SessionStore } from "../../services/sessions/session-store.js";
+import { Sessions } from "../../services/sessions/sessions.js";
 
 /** How often a session that another host holds is asked for again. */
 const CLAIM_RETRY_MS = 100;

@@ -17,13 +17,13 @@ import {
   readReasons,
   takesPartInSetup,
 } from "../../domain/setup/rules.js";
-import { Environment } from "../../services/environment.js";
-import { HostConfig, type Revision } from "../../services/host-config.js";
-import { ModuleLoader } from "../../services/module-loader.js";
-import { PluginCatalog } from "../../services/plugin-catalog.js";
-import { RegistrationModes } from "../../services/registration-modes.js";
-import { Reporter } from "../../services/reporter.js";
-import { type Prepared, type SetupOutcome, SetupPass } from "../../services/setup-pass.js";
+import { HostConfig, type Revision } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { type Prepared, type SetupOutcome, SetupPass } from "../../services/host/setup-pass.js";
+import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
+import { RegistrationModes } from "../../services/plugins/registration-modes.js";
+import { Environment } from "../../services/ports/environment.js";
+import { ModuleLoader } from "../../services/ports/module-loader.js";
 import { ignoreRejection, isThenable } from "../bridge/plugin-call.js";
 
 const CALL_TIMEOUT_MS = 5000;

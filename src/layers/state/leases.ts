@@ -3,7 +3,7 @@ import type { Lease, LeaseOptions } from "../../domain/contract/state.js";
 import { isText } from "../../domain/data.js";
 import { checkKey, checkNamespace, checkWhole, StateRefusal, stateError } from "../../domain/storage/plugin-state.js";
 import type { Claim, StorageError } from "../../domain/storage/records.js";
-import type { RunningHost } from "../../services/running-host.js";
+import type { RunningHost } from "../../services/host/running-host.js";
 import { plainError } from "../bridge/plugin-call.js";
 import type { RuntimeUser } from "../runtime/user.js";
 import { type Ground, opening } from "./operations.js";

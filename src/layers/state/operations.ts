@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import { type Family, StateRefusal, stateError } from "../../domain/storage/plugin-state.js";
 import type { StorageError, Write } from "../../domain/storage/records.js";
-import type { Storage } from "../../services/storage.js";
+import type { Storage } from "../../services/ports/storage.js";
 import { plainError } from "../bridge/plugin-call.js";
 
 /** What one plugin's stores stand on. */

@@ -3,11 +3,11 @@ import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js"
 import type { ModelRef } from "../../domain/models/choice.js";
 import { endingOf, excerpt } from "../../domain/tasks/task.js";
 import type { Accepted, TurnResult } from "../../domain/turns/turn.js";
-import { HookDecisions } from "../../services/hook-decisions.js";
-import { Reporter } from "../../services/reporter.js";
-import { Storage } from "../../services/storage.js";
-import { SystemEvents } from "../../services/system-events.js";
-import { Tasks } from "../../services/tasks.js";
+import { SystemEvents } from "../../services/cron/system-events.js";
+import { Tasks } from "../../services/cron/tasks.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { HookDecisions } from "../../services/plugins/hook-decisions.js";
+import { Storage } from "../../services/ports/storage.js";
 
 /** The runs whose end has yet to be told. */
 const OPEN = "subagents/open";

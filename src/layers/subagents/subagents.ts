@@ -6,14 +6,14 @@ import { type Ancestry, ancestryOf, descend } from "../../domain/subagents/linea
 import { mayChoose } from "../../domain/subagents/requests.js";
 import { sessionForTurn } from "../../domain/turns/request.js";
 import type { TurnRequest } from "../../domain/turns/turn.js";
-import { Activity } from "../../services/activity.js";
-import { HostConfig } from "../../services/host-config.js";
-import { Models } from "../../services/models.js";
-import { SessionEnds } from "../../services/session-ends.js";
-import { SessionStore } from "../../services/session-store.js";
-import { Sessions } from "../../services/sessions.js";
-import { type Parent, Subagents } from "../../services/subagents.js";
-import { Turns } from "../../services/turns.js";
+import { Activity } from "../../services/host/activity.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { SessionEnds } from "../../services/sessions/session-ends.js";
+import { SessionStore } from "../../services/sessions/session-store.js";
+import { Sessions } from "../../services/sessions/sessions.js";
+import { Models } from "../../services/turns/models.js";
+import { type Parent, Subagents } from "../../services/turns/subagents.js";
+import { Turns } from "../../services/turns/turns.js";
 import { type Child, makeReports, type ReportNeeds } from "./reports.js";
 
 /** A run's hooks may start others after it has ended, so its ancestry is kept until this many more have begun. */

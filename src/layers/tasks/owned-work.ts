@@ -13,8 +13,8 @@ import type {
 import type { StorageError, Stored } from "../../domain/storage/records.js";
 import { flowsOf, hasEnded, moved, newFlow, putFlow } from "../../domain/tasks/flow.js";
 import { newTask, putTask, tasksOf } from "../../domain/tasks/task.js";
-import type { Storage } from "../../services/storage.js";
-import type { Tasks } from "../../services/tasks.js";
+import type { Tasks } from "../../services/cron/tasks.js";
+import type { Storage } from "../../services/ports/storage.js";
 
 type Step<A> = Effect.Effect<A, StorageError>;
 

@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { TaskRecord } from "../../domain/contract/tasks.js";
 import { endedTask, isActive, newTask, putTask, tasksOf } from "../../domain/tasks/task.js";
-import { Storage } from "../../services/storage.js";
-import { Tasks } from "../../services/tasks.js";
+import { Tasks } from "../../services/cron/tasks.js";
+import { Storage } from "../../services/ports/storage.js";
 
 export const tasksLayer: Layer.Layer<Tasks, never, Storage> = Layer.effect(
   Tasks,

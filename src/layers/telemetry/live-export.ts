@@ -6,10 +6,10 @@ import { secretsIn } from "../../domain/config/redaction.js";
 import { sameData } from "../../domain/data.js";
 import { type ExportPlan, planExport } from "../../domain/telemetry/export-plan.js";
 import type { Measurement } from "../../domain/telemetry/measurement.js";
-import { Environment } from "../../services/environment.js";
-import { HostConfig } from "../../services/host-config.js";
-import { Reporter } from "../../services/reporter.js";
-import { TelemetryExport } from "../../services/telemetry-export.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { Environment } from "../../services/ports/environment.js";
+import { TelemetryExport } from "../../services/ports/telemetry-export.js";
 
 /** Collectors name their key headers as they like. A shorter value is likelier to be a tenant's name. */
 const KEY_LENGTH = 16;

@@ -2,9 +2,9 @@ import * as Effect from "effect/Effect";
 import { type Diagnostic, formatDiagnostic } from "../../domain/diagnostics/diagnostic.js";
 import { LOG_LEVELS, type LogLevel, type LogRecord } from "../../domain/diagnostics/log-record.js";
 import { messageOf } from "../../domain/text.js";
-import { Environment } from "../../services/environment.js";
-import { HostConfig } from "../../services/host-config.js";
-import { LogSink, type LogStyle } from "../../services/log-sink.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Environment } from "../../services/ports/environment.js";
+import { LogSink, type LogStyle } from "../../services/ports/log-sink.js";
 
 /** How many of `LOG_LEVELS` each value of `logging.level` leaves out. */
 const MUTED = { trace: 0, debug: 0, info: 1, warn: 2, error: 3, fatal: 4, silent: 4 } as const;

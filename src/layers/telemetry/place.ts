@@ -20,7 +20,7 @@ import {
   secondsOf,
   spanNameOf,
 } from "../../domain/telemetry/measurement.js";
-import type { End, Probe } from "../../services/telemetry.js";
+import type { End, Probe } from "../../services/host/telemetry.js";
 
 /** What a fiber has when its application brings no tracer. It makes ids, and tells nobody. */
 export const DEFAULT_TRACER: Tracer.Tracer = Context.get(DefaultServices.liveServices, Tracer.Tracer);

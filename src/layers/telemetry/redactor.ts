@@ -2,9 +2,9 @@ import * as Effect from "effect/Effect";
 import { secretsIn } from "../../domain/config/redaction.js";
 import { KnownSecrets } from "../../domain/telemetry/known-secrets.js";
 import { compilePattern, maskPatterns, maskShapes } from "../../domain/telemetry/secret-shapes.js";
-import { Environment } from "../../services/environment.js";
-import { HostConfig, type Revision } from "../../services/host-config.js";
-import type { Reporter } from "../../services/reporter.js";
+import { HostConfig, type Revision } from "../../services/host/host-config.js";
+import type { Reporter } from "../../services/host/reporter.js";
+import { Environment } from "../../services/ports/environment.js";
 
 /** Takes out known secrets, then what the config's patterns match, then what looks like a secret. */
 export const makeRedactor: Effect.Effect<

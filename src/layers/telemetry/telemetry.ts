@@ -4,11 +4,11 @@ import * as FiberRef from "effect/FiberRef";
 import * as Layer from "effect/Layer";
 import * as Option from "effect/Option";
 import { subjectTable } from "../../domain/telemetry/measurement.js";
-import type { Environment } from "../../services/environment.js";
-import type { HostConfig } from "../../services/host-config.js";
-import { Reporter } from "../../services/reporter.js";
-import { Telemetry } from "../../services/telemetry.js";
-import type { TelemetryExport } from "../../services/telemetry-export.js";
+import type { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { Telemetry } from "../../services/host/telemetry.js";
+import type { Environment } from "../../services/ports/environment.js";
+import type { TelemetryExport } from "../../services/ports/telemetry-export.js";
 import { makeLiveExport } from "./live-export.js";
 import { DEFAULT_TRACER, type Instruments, Place } from "./place.js";
 

@@ -1,7 +1,7 @@
 import { formatIssues, type Issue } from "../../domain/data.js";
 import { about, type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import { type HookError, InvalidToolCall, ToolBlocked, ToolFailed, ToolNotFound } from "../../domain/errors.js";
-import type { Reporter } from "../../services/reporter.js";
+import type { Reporter } from "../../services/host/reporter.js";
 import type { BuiltTool } from "./toolbox.js";
 
 export const notFound = (toolName: string, fix: string): ToolNotFound =>

@@ -4,10 +4,10 @@ import { copyData, isText } from "../../domain/data.js";
 import type { HookError, HostUnavailable, RequiredPluginError, ToolBlocked } from "../../domain/errors.js";
 import type { Decision } from "../../domain/hooks/rule.js";
 import type { CallOptions } from "../../domain/tools/call.js";
-import type { Activity } from "../../services/activity.js";
-import type { Approvals } from "../../services/approvals.js";
-import { HookDecisions } from "../../services/hook-decisions.js";
-import { Reporter } from "../../services/reporter.js";
+import type { Activity } from "../../services/host/activity.js";
+import { Reporter } from "../../services/host/reporter.js";
+import type { Approvals } from "../../services/plugins/approvals.js";
+import { HookDecisions } from "../../services/plugins/hook-decisions.js";
 import { makeToolApproval } from "../approvals/tool-approval.js";
 import { blockedBy, blockedByFailure } from "./failures.js";
 

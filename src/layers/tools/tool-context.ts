@@ -2,7 +2,7 @@ import type { Session } from "../../domain/config/agents.js";
 import type { ToolHookContext } from "../../domain/contract/hooks.js";
 import type { OpenClawPluginToolContext } from "../../domain/contract/tools.js";
 import type { Caller, CallOptions } from "../../domain/tools/call.js";
-import type { HostConfig } from "../../services/host-config.js";
+import type { HostConfig } from "../../services/host/host-config.js";
 
 /** What a tool factory is told. `isCurrent` says whether the call that the tools are built for is still going on. */
 export const toolContext = (

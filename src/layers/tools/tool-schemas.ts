@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import { about, type Diagnostic } from "../../domain/diagnostics/diagnostic.js";
 import { labelOf } from "../../domain/registrations/judge.js";
-import type { Schemas, Validator } from "../../services/schemas.js";
+import type { Schemas, Validator } from "../../services/ports/schemas.js";
 import type { BuiltTool } from "./toolbox.js";
 
 export interface ToolSchemas {

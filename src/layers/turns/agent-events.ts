@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { type AgentEvent, endsRun } from "../../domain/turns/events.js";
-import { AgentEvents } from "../../services/agent-events.js";
+import { AgentEvents } from "../../services/turns/agent-events.js";
 
 /** Plugins may emit under run ids of their own, which never end. Past this many, the longest silent is forgotten. */
 const MAX_RUNS = 10_000;

@@ -5,13 +5,13 @@ import { type ModelChain, ModelError } from "../../domain/models/model.js";
 import { CHARS_PER_TOKEN, piecesOf, SUMMARY_TASK, summaryPrompt, tokensOf } from "../../domain/turns/compaction.js";
 import { textOf } from "../../domain/turns/messages.js";
 import { rewriteFor, rewritten, rewrittenRequest } from "../../domain/turns/transforms.js";
-import { HookDecisions } from "../../services/hook-decisions.js";
-import { HostConfig } from "../../services/host-config.js";
-import { InternalHooks } from "../../services/internal-hooks.js";
-import { Models } from "../../services/models.js";
-import { Plugins } from "../../services/plugins.js";
-import type { RunError } from "../../services/runs.js";
-import type { Compacted } from "../../services/turns.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { HookDecisions } from "../../services/plugins/hook-decisions.js";
+import { InternalHooks } from "../../services/plugins/internal-hooks.js";
+import { Plugins } from "../../services/plugins/plugins.js";
+import { Models } from "../../services/turns/models.js";
+import type { RunError } from "../../services/turns/runs.js";
+import type { Compacted } from "../../services/turns/turns.js";
 import type { Conversation } from "./conversation.js";
 
 export interface CompactionJob {

@@ -6,9 +6,9 @@ import type { Claim, StorageError, Write } from "../../domain/storage/records.js
 import { summaryMessage } from "../../domain/turns/compaction.js";
 import { wellFormed } from "../../domain/turns/context.js";
 import { storable } from "../../domain/turns/tool-results.js";
-import type { HookDecisions } from "../../services/hook-decisions.js";
-import type { RunError } from "../../services/runs.js";
-import type { SessionStore } from "../../services/session-store.js";
+import type { HookDecisions } from "../../services/plugins/hook-decisions.js";
+import type { SessionStore } from "../../services/sessions/session-store.js";
+import type { RunError } from "../../services/turns/runs.js";
 
 interface Item {
   /** As the model is to see it in this turn, which may differ from what is stored. */

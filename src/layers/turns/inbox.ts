@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import type { Claim, StorageError, Write } from "../../domain/storage/records.js";
 import type { Accepted, TurnRequest, TurnResult } from "../../domain/turns/turn.js";
-import type { Storage } from "../../services/storage.js";
+import type { Storage } from "../../services/ports/storage.js";
 
 const INBOX = "turns/inbox";
 const RESULTS = "turns/results";

@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect";
-import { Activity } from "../../services/activity.js";
-import { HookDecisions } from "../../services/hook-decisions.js";
-import { HostConfig } from "../../services/host-config.js";
-import { Models } from "../../services/models.js";
-import { SessionStore } from "../../services/session-store.js";
-import { Sessions } from "../../services/sessions.js";
-import type { Turns } from "../../services/turns.js";
+import { Activity } from "../../services/host/activity.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { HookDecisions } from "../../services/plugins/hook-decisions.js";
+import { SessionStore } from "../../services/sessions/session-store.js";
+import { Sessions } from "../../services/sessions/sessions.js";
+import { Models } from "../../services/turns/models.js";
+import type { Turns } from "../../services/turns/turns.js";
 import { type CompactorNeeds, makeCompactor } from "./compactor.js";
 import { Conversation } from "./conversation.js";
 

@@ -13,9 +13,9 @@ import { application } from "../../domain/tools/application.js";
 import type { ToolInfo } from "../../domain/tools/call.js";
 import { hostReply, NO_USAGE } from "../../domain/turns/messages.js";
 import { ABORTED, type RunRequest, TurnError } from "../../domain/turns/turn.js";
-import { Activity } from "../../services/activity.js";
-import { type RunError, Runs } from "../../services/runs.js";
-import { Storage } from "../../services/storage.js";
+import { Activity } from "../../services/host/activity.js";
+import { Storage } from "../../services/ports/storage.js";
+import { type RunError, Runs } from "../../services/turns/runs.js";
 
 export interface RunOptions extends RunRequest {
   /** The user's new message. */

@@ -15,12 +15,12 @@ import type { Caller, ToolInfo } from "../../domain/tools/call.js";
 import { canonicalToolName, namePattern } from "../../domain/tools/policy.js";
 import { assemble, paragraphs } from "../../domain/turns/prompt.js";
 import { type RunRequest, TurnError } from "../../domain/turns/turn.js";
-import { HookDecisions } from "../../services/hook-decisions.js";
-import { Injections } from "../../services/injections.js";
-import { Prompts } from "../../services/prompts.js";
-import type { Prepared, Run, RunError } from "../../services/runs.js";
-import { SystemEvents } from "../../services/system-events.js";
-import { Tools } from "../../services/tools.js";
+import { SystemEvents } from "../../services/cron/system-events.js";
+import { HookDecisions } from "../../services/plugins/hook-decisions.js";
+import { Tools } from "../../services/plugins/tools.js";
+import { Injections } from "../../services/sessions/injections.js";
+import { Prompts } from "../../services/turns/prompts.js";
+import type { Prepared, Run, RunError } from "../../services/turns/runs.js";
 
 /** What all the steps of a run know of it. */
 export interface RunBasis {

@@ -13,13 +13,13 @@ import { addUsage, hostReply, NO_USAGE, textOf, toolCallsOf } from "../../domain
 import { resultMessage, storable } from "../../domain/turns/tool-results.js";
 import { rewriteFor, rewritten, rewrittenRequest } from "../../domain/turns/transforms.js";
 import { SILENCE, TurnError, type TurnRequest, type TurnResult } from "../../domain/turns/turn.js";
-import type { HookDecisions } from "../../services/hook-decisions.js";
-import type { HostConfig } from "../../services/host-config.js";
-import type { Models } from "../../services/models.js";
-import type { Plugins } from "../../services/plugins.js";
-import type { Reporter } from "../../services/reporter.js";
-import type { Prepared, Run, RunError } from "../../services/runs.js";
-import type { Compacted } from "../../services/turns.js";
+import type { HostConfig } from "../../services/host/host-config.js";
+import type { Reporter } from "../../services/host/reporter.js";
+import type { HookDecisions } from "../../services/plugins/hook-decisions.js";
+import type { Plugins } from "../../services/plugins/plugins.js";
+import type { Models } from "../../services/turns/models.js";
+import type { Prepared, Run, RunError } from "../../services/turns/runs.js";
+import type { Compacted } from "../../services/turns/turns.js";
 import type { CompactionJob } from "./compactor.js";
 import type { Conversation, WriteOptions } from "./conversation.js";
 

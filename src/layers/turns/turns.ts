@@ -8,11 +8,11 @@ import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js"
 import { application } from "../../domain/tools/application.js";
 import { sessionForTurn } from "../../domain/turns/request.js";
 import { ABORTED, type Accepted, TurnError, type TurnRequest, type TurnResult } from "../../domain/turns/turn.js";
-import { Activity } from "../../services/activity.js";
-import { HostConfig } from "../../services/host-config.js";
-import { Reporter } from "../../services/reporter.js";
-import { Storage } from "../../services/storage.js";
-import { Turns } from "../../services/turns.js";
+import { Activity } from "../../services/host/activity.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { Storage } from "../../services/ports/storage.js";
+import { Turns } from "../../services/turns/turns.js";
 import { type ConductorNeeds, type Job, makeConductor } from "./conductor.js";
 import { Inbox } from "./inbox.js";
 import { type ManualCompactionNeeds, makeManualCompaction } from "./manual-compaction.js";

@@ -5,10 +5,10 @@ import { mayWritePrompt } from "../../domain/plugins/owner.js";
 import { sessionNotFound } from "../../domain/sessions/errors.js";
 import { type Injection, injectionsOf, MAX_PENDING, newInjection, prefixOf } from "../../domain/sessions/injection.js";
 import type { Write } from "../../domain/storage/records.js";
-import { type Enqueued, Injections } from "../../services/injections.js";
-import { PluginCatalog } from "../../services/plugin-catalog.js";
-import { SessionStore } from "../../services/session-store.js";
-import { Storage } from "../../services/storage.js";
+import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
+import { Storage } from "../../services/ports/storage.js";
+import { type Enqueued, Injections } from "../../services/sessions/injections.js";
+import { SessionStore } from "../../services/sessions/session-store.js";
 
 const FULL: Problem = {
   code: "injection_limit",

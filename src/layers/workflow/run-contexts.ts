@@ -2,7 +2,7 @@ import * as Layer from "effect/Layer";
 import { boundedJsonIssue } from "../../domain/bounded-json.js";
 import type { JsonValue } from "../../domain/contract/values.js";
 import { copyData, isText } from "../../domain/data.js";
-import { type RunContextApi, RunContexts } from "../../services/run-contexts.js";
+import { type RunContextApi, RunContexts } from "../../services/turns/run-contexts.js";
 
 /** A plugin may write under ids of its own, which never end. Past this many, the oldest is forgotten. */
 const MAX_OPEN = 10_000;

@@ -6,11 +6,11 @@ import { labelOf } from "../../domain/registrations/judge.js";
 import { registered } from "../../domain/registrations/registry.js";
 import { sanitised } from "../../domain/sessions/agent-events.js";
 import { type AgentEvent, endsRun } from "../../domain/turns/events.js";
-import { Activity } from "../../services/activity.js";
-import { AgentEvents } from "../../services/agent-events.js";
-import { Plugins } from "../../services/plugins.js";
-import { Reporter } from "../../services/reporter.js";
-import { RunContexts } from "../../services/run-contexts.js";
+import { Activity } from "../../services/host/activity.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { Plugins } from "../../services/plugins/plugins.js";
+import { AgentEvents } from "../../services/turns/agent-events.js";
+import { RunContexts } from "../../services/turns/run-contexts.js";
 import { within } from "../bridge/deadline.js";
 import { tell } from "../bridge/listener.js";
 

@@ -6,12 +6,12 @@ import type { Owner } from "../../domain/plugins/owner.js";
 import { emittedShape } from "../../domain/sessions/agent-events.js";
 import { injectionShape } from "../../domain/sessions/injection.js";
 import { storedKey } from "../../domain/sessions/keys.js";
-import { AgentEvents } from "../../services/agent-events.js";
-import { HostConfig } from "../../services/host-config.js";
-import { type Enqueued, Injections } from "../../services/injections.js";
-import { Reporter } from "../../services/reporter.js";
-import { RunContexts } from "../../services/run-contexts.js";
-import { RunningHost } from "../../services/running-host.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { RunningHost } from "../../services/host/running-host.js";
+import { type Enqueued, Injections } from "../../services/sessions/injections.js";
+import { AgentEvents } from "../../services/turns/agent-events.js";
+import { RunContexts } from "../../services/turns/run-contexts.js";
 
 /** A subscriber may emit, and so hear itself. */
 const MAX_NESTED_EVENTS = 4;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CronJob, CronRun } from "../../../domain/cron/job.js";
 import type { Schedule } from "../../../domain/cron/schedule.js";
-import type { RunReceipt } from "../../../services/cron.js";
+import type { RunReceipt } from "../../../services/cron/cron.js";
 import type { Page } from "../../rpc/groups/cron.js";
 import { callGateway } from "../client/call.js";
 import type { ClientFlags } from "../client/options.js";

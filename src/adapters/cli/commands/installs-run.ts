@@ -7,7 +7,7 @@ import { InstallError } from "../../../domain/installs/errors.js";
 import type { Removal } from "../../../domain/installs/outcomes.js";
 import { sourceNamed } from "../../../domain/installs/source.js";
 import { plainLine } from "../../../domain/text.js";
-import { type FetchOptions, type InstallFailure, Installs } from "../../../services/installs.js";
+import { type FetchOptions, type InstallFailure, Installs } from "../../../services/host/installs.js";
 import { installHost } from "../../presets/install-host.js";
 import { CliError } from "../command-line.js";
 import { complain } from "../failure.js";

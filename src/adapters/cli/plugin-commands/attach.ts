@@ -3,8 +3,8 @@ import * as Effect from "effect/Effect";
 import type { Fault } from "../../../domain/plugins/owner.js";
 import type { Registration } from "../../../domain/registrations/row.js";
 import { cliNamesOf, descriptorsOf } from "../../../domain/registrations/rows/commands.js";
-import { HostConfig } from "../../../services/host-config.js";
-import { Reporter } from "../../../services/reporter.js";
+import { HostConfig } from "../../../services/host/host-config.js";
+import { Reporter } from "../../../services/host/reporter.js";
 import { addPlaceholder, groupAt } from "../program.js";
 
 export type Cli = Registration<"registerCli">;

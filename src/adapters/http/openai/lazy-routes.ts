@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect";
 import * as Runtime from "effect/Runtime";
 import { isOpenAiPath } from "../../../domain/openai/settings.js";
 import { messageOf } from "../../../domain/text.js";
-import { Reporter } from "../../../services/reporter.js";
+import { Reporter } from "../../../services/host/reporter.js";
 import type { RequestHandler } from "../connections.js";
 import { type Reply, refusal, sendInstead, statusReply } from "../replies.js";
 import type { ChatCompletionsNeeds } from "./chat-completions.js";

@@ -2,7 +2,7 @@ import { unescape as decodePath } from "node:querystring";
 import * as Effect from "effect/Effect";
 import { withoutQuery } from "../../../domain/gateway/paths.js";
 import { modelIds } from "../../../domain/openai/request.js";
-import { HostConfig } from "../../../services/host-config.js";
+import { HostConfig } from "../../../services/host/host-config.js";
 import type { RequestHandler } from "../connections.js";
 import { jsonReply, type Reply, send, statusReply } from "../replies.js";
 import { type ChatCompletionsNeeds, makeChatCompletions } from "./chat-completions.js";

@@ -1,6 +1,6 @@
 /** What a plugin meets where the SDK lacks something, and what the host is told of it. */
 import type { Location } from "../../../domain/diagnostics/diagnostic.js";
-import type { SdkObserver } from "../../../services/module-loader.js";
+import type { SdkObserver } from "../../../services/ports/module-loader.js";
 import { codedError } from "../errors.js";
 import type { SdkRequest } from "./specifier.js";
 

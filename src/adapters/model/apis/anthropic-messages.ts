@@ -2,7 +2,7 @@ import { createAnthropic } from "@ai-sdk/anthropic";
 import type { LanguageModelV3Prompt } from "@ai-sdk/provider";
 import { isText } from "../../../domain/data.js";
 import type { ApiCall } from "../../../domain/models/call.js";
-import type { ModelApi } from "../../../services/model-apis.js";
+import type { ModelApi } from "../../../services/ports/model-apis.js";
 import { bearer, effortOf } from "../dialect.js";
 import { SDK_SETTINGS } from "../exchange.js";
 import { sdkApi } from "../sdk-api.js";

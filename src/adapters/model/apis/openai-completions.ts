@@ -1,6 +1,6 @@
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import type { Compat } from "../../../domain/models/config.js";
-import type { ModelApi } from "../../../services/model-apis.js";
+import type { ModelApi } from "../../../services/ports/model-apis.js";
 import { bearer, effortOf } from "../dialect.js";
 import { SDK_SETTINGS } from "../exchange.js";
 import { sdkApi } from "../sdk-api.js";

@@ -1,6 +1,6 @@
 import { createOpenAI } from "@ai-sdk/openai";
 import { fromJson, getIn, isText } from "../../../domain/data.js";
-import type { ModelApi } from "../../../services/model-apis.js";
+import type { ModelApi } from "../../../services/ports/model-apis.js";
 import { bearer, effortOf } from "../dialect.js";
 import { SDK_SETTINGS } from "../exchange.js";
 import { sdkApi } from "../sdk-api.js";

@@ -2,7 +2,7 @@ import * as RpcGroup from "@effect/rpc/RpcGroup";
 import * as Schema from "effect/Schema";
 import type { CronJob, CronRun } from "../../../domain/cron/job.js";
 import { recordOf, section, wholeNumber } from "../../../domain/decode.js";
-import type { CronStatus, RunReceipt } from "../../../services/cron.js";
+import type { CronStatus, RunReceipt } from "../../../services/cron/cron.js";
 import { operation, shaped } from "../operation.js";
 
 export interface Page {

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect";
 import type { ApprovalError } from "../../../domain/approvals/errors.js";
 import { decisionOf, type Outcome, type Settlement } from "../../../domain/approvals/outcome.js";
 import type { Code } from "../../../domain/diagnostics/codes.js";
-import { Approvals } from "../../../services/approvals.js";
+import { Approvals } from "../../../services/plugins/approvals.js";
 import type { Accepted, ApprovalOperations, Decided } from "../groups/approvals.js";
 import type { Handlers } from "../handler.js";
 import { OperationError } from "../operation-error.js";

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import type { PluginRecord } from "../../../domain/reports/plugin-report.js";
-import { PluginStatus } from "../../../services/plugin-status.js";
-import { Reloads } from "../../../services/reloads.js";
+import { Reloads } from "../../../services/host/reloads.js";
+import { PluginStatus } from "../../../services/plugins/plugin-status.js";
 import type { ListedPlugin, PluginOperations } from "../groups/plugins.js";
 import type { Handlers } from "../handler.js";
 

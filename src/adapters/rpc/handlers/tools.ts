@@ -9,10 +9,10 @@ import { registered } from "../../../domain/registrations/registry.js";
 import { messageOf, plainLine } from "../../../domain/text.js";
 import { application } from "../../../domain/tools/application.js";
 import type { ToolInfo } from "../../../domain/tools/call.js";
-import { HostConfig } from "../../../services/host-config.js";
-import { Plugins } from "../../../services/plugins.js";
-import { Reporter } from "../../../services/reporter.js";
-import { Tools } from "../../../services/tools.js";
+import { HostConfig } from "../../../services/host/host-config.js";
+import { Reporter } from "../../../services/host/reporter.js";
+import { Plugins } from "../../../services/plugins/plugins.js";
+import { Tools } from "../../../services/plugins/tools.js";
 import type { Invoked, ToolOperations } from "../groups/tools.js";
 import type { Handlers } from "../handler.js";
 

@@ -1,6 +1,6 @@
 import type * as Layer from "effect/Layer";
 import { claimLost, conditionsHold } from "../../../domain/storage/rules.js";
-import type { Storage } from "../../../services/storage.js";
+import type { Storage } from "../../../services/ports/storage.js";
 import { synchronousStorage } from "../synchronous.js";
 import { Claims, stands } from "./claims.js";
 import { applyWrite, countRecords, getRecord, listRecords, revisionOf, sweepRecords } from "./records.js";

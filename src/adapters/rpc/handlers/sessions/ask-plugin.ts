@@ -5,9 +5,9 @@ import { GatewayError } from "../../../../domain/errors.js";
 import { jsonCopy } from "../../../../domain/gateway/methods.js";
 import type { Owner } from "../../../../domain/plugins/owner.js";
 import type { Shape } from "../../../../domain/shape.js";
-import { Activity } from "../../../../services/activity.js";
-import { Plugins } from "../../../../services/plugins.js";
-import { Reporter } from "../../../../services/reporter.js";
+import { Activity } from "../../../../services/host/activity.js";
+import { Reporter } from "../../../../services/host/reporter.js";
+import { Plugins } from "../../../../services/plugins/plugins.js";
 
 /** For calls into what a plugin has registered, on a client's behalf. */
 export const makeAsker = Effect.gen(function* () {

@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect";
 import { HISTORY_LIMITS, historyPage } from "../../../../domain/chat/history.js";
 import { storedKey } from "../../../../domain/sessions/keys.js";
-import { GatewayEvents } from "../../../../services/gateway-events.js";
-import { HostConfig } from "../../../../services/host-config.js";
-import { Reporter } from "../../../../services/reporter.js";
-import { SessionStore, type TranscriptUpdate } from "../../../../services/session-store.js";
+import { GatewayEvents } from "../../../../services/gateway/gateway-events.js";
+import { HostConfig } from "../../../../services/host/host-config.js";
+import { Reporter } from "../../../../services/host/reporter.js";
+import { SessionStore, type TranscriptUpdate } from "../../../../services/sessions/session-store.js";
 import type { SessionOperations } from "../../groups/sessions.js";
 import type { Handlers } from "../../handler.js";
 import { invalidRequest } from "../../refusals.js";

@@ -6,12 +6,12 @@ import type { SessionEntry } from "../../../../domain/sessions/entry.js";
 import { type Extension, projection } from "../../../../domain/sessions/extensions.js";
 import { previewOf, rowOf, type SessionRow } from "../../../../domain/sessions/rows.js";
 import { sessionFor } from "../../../../domain/turns/request.js";
-import { HostConfig } from "../../../../services/host-config.js";
-import { Models } from "../../../../services/models.js";
-import { Plugins } from "../../../../services/plugins.js";
-import { Reporter } from "../../../../services/reporter.js";
-import { SessionStore } from "../../../../services/session-store.js";
-import { Turns } from "../../../../services/turns.js";
+import { HostConfig } from "../../../../services/host/host-config.js";
+import { Reporter } from "../../../../services/host/reporter.js";
+import { Plugins } from "../../../../services/plugins/plugins.js";
+import { SessionStore } from "../../../../services/sessions/session-store.js";
+import { Models } from "../../../../services/turns/models.js";
+import { Turns } from "../../../../services/turns/turns.js";
 
 /** How far into a transcript a row looks for a message with text. */
 const GLANCE = 8;

@@ -1,0 +1,34 @@
+import * as Context from "effect/Context";
+import type * as Effect from "effect/Effect";
+import type * as Scope from "effect/Scope";
+import type { Stop } from "../../domain/gateway/stop.js";
+
+export interface Address {
+  readonly port: number;
+  /** Whether it listens beyond loopback. */
+  readonly reachable: boolean;
+  readonly tls?: { readonly fingerprintSha256: string };
+}
+
+/** The life of a host that stays up: plugins' services, the gateway's hooks and advertisements, and the way down. */
+export class Lifecycle extends Context.Tag("chela/Lifecycle")<
+  Lifecycle,
+  {
+    /** Ends once each service has started, failed or run out of time. */
+    readonly started: Effect.Effect<void>;
+    readonly isStarted: () => boolean;
+    /**
+     * Tells plugins that a gateway listens, until the scope closes, and watches the config for that long. Its finalizer
+     * drains a closing host, so the server should still be answering then.
+     */
+    readonly serve: (address: Address) => Effect.Effect<void, never, Scope.Scope>;
+    /** Refuses new work from now on. Closing the host does the rest. */
+    readonly beginStop: (stop?: Stop) => Effect.Effect<void>;
+    /** What to tell those who are sent away. */
+    readonly stop: () => Stop;
+    /** False if nobody waits on `restartRequested`, as in an embedding application. */
+    readonly requestRestart: (reason: string) => boolean;
+    /** For whoever can build the host again. Gives the reason. */
+    readonly restartRequested: Effect.Effect<string>;
+  }
+>() {}

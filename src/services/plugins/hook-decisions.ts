@@ -1,0 +1,52 @@
+import * as Context from "effect/Context";
+import type * as Effect from "effect/Effect";
+import type {
+  BeforeToolCallEvent,
+  HookContext,
+  HookEvent,
+  HookResult,
+  PluginHookName,
+  ToolHookContext,
+} from "../../domain/contract/hooks.js";
+import type {
+  AgentToolResult,
+  ToolResultMiddlewareContext,
+  ToolResultMiddlewareEvent,
+  TrustedToolPolicyDecision,
+} from "../../domain/contract/tools.js";
+import type { HookError, HostUnavailable, RequiredPluginError } from "../../domain/errors.js";
+import type { Decision } from "../../domain/hooks/rule.js";
+
+/**
+ * Runs plugins' handlers by the hook's row, and gives their merged answer. It does not act on that answer. A failure on
+ * a hook that fails closed is a `HookError`.
+ */
+export class HookDecisions extends Context.Tag("chela/HookDecisions")<
+  HookDecisions,
+  {
+    /** First loads the waiting plugins that may have handlers. `pluginId` runs only that plugin's handlers. */
+    readonly run: <Name extends PluginHookName>(
+      name: Name,
+      event: HookEvent<Name>,
+      context: HookContext<Name>,
+      options?: { readonly pluginId?: string },
+    ) => Effect.Effect<Decision<HookResult<Name>>, HookError | HostUnavailable | RequiredPluginError>;
+    readonly has: (name: PluginHookName) => boolean;
+    /** Starts the handlers, and does not wait for them. */
+    readonly notify: <Name extends PluginHookName>(
+      name: Name,
+      event: HookEvent<Name>,
+      context: HookContext<Name>,
+    ) => void;
+    /** Bundled plugins' trusted policies, then the others' in load order. */
+    readonly policies: (
+      event: BeforeToolCallEvent,
+      context: ToolHookContext,
+    ) => Effect.Effect<Decision<TrustedToolPolicyDecision>, HookError | HostUnavailable>;
+    /** The result as the middleware for `context.runtime` leaves it. */
+    readonly middleware: (
+      event: ToolResultMiddlewareEvent,
+      context: ToolResultMiddlewareContext,
+    ) => Effect.Effect<AgentToolResult, HookError | HostUnavailable>;
+  }
+>() {}

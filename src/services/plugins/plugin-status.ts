@@ -1,0 +1,20 @@
+import * as Context from "effect/Context";
+import type * as Effect from "effect/Effect";
+import type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";
+import type { ArgsOf, Method } from "../../domain/registrations/row.js";
+import type { PluginRecord, PluginReport } from "../../domain/reports/plugin-report.js";
+
+/** What a running host's plugins are and do. Asking loads no waiting plugin. */
+export class PluginStatus extends Context.Tag("chela/PluginStatus")<
+  PluginStatus,
+  {
+    readonly list: Effect.Effect<ReadonlyArray<PluginRecord>>;
+    readonly inspect: (id: string) => Effect.Effect<PluginReport | undefined>;
+    /** All that was refused, is inactive or is amiss, each with its fix. */
+    readonly diagnostics: Effect.Effect<ReadonlyArray<Diagnostic>>;
+    /** What the loaded plugins passed to one `api` method, inactive registrations included. */
+    readonly registrations: <M extends Method>(
+      method: M,
+    ) => ReadonlyArray<{ readonly pluginId: string; readonly args: ArgsOf<M> }>;
+  }
+>() {}

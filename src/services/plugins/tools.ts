@@ -1,0 +1,18 @@
+import * as Context from "effect/Context";
+import type * as Effect from "effect/Effect";
+import type { AgentToolResult } from "../../domain/contract/tools.js";
+import type { HostUnavailable, InvalidToolCall, RequiredPluginError, ToolError } from "../../domain/errors.js";
+import type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";
+
+/** The one path to a tool. Every entrance calls it, so every call meets the same checks, policies and hooks. */
+export class Tools extends Context.Tag("chela/Tools")<
+  Tools,
+  {
+    /** The tools that this caller may call. */
+    readonly list: (
+      caller?: Caller,
+    ) => Effect.Effect<ReadonlyArray<ToolInfo>, InvalidToolCall | RequiredPluginError | HostUnavailable>;
+    /** Interrupting the call aborts the signal that the tool, or the handler then running, was given. */
+    readonly invoke: (name: string, args?: unknown, options?: CallOptions) => Effect.Effect<AgentToolResult, ToolError>;
+  }
+>() {}

@@ -1,0 +1,27 @@
+import * as Context from "effect/Context";
+import type * as Effect from "effect/Effect";
+import type * as Scope from "effect/Scope";
+import type { Claim, Query, StorageError, Stored, Write } from "../../domain/storage/records.js";
+
+/**
+ * Port: where a host keeps what must outlive it. Several hosts, in any processes, may share one store, so every change
+ * is one conditional commit. It knows the meaning of no space. Values are copied both ways, and time is `Clock`'s.
+ */
+export class Storage extends Context.Tag("chela/Storage")<
+  Storage,
+  {
+    /** Whether `get`, `list`, `count` and `commit` end without waiting, so that plugins' synchronous calls can be served. */
+    readonly isSynchronous: boolean;
+    readonly get: (space: string, key: string) => Effect.Effect<Stored | undefined, StorageError>;
+    /** Its cost follows the records that it gives and skips, and not the size of the space. */
+    readonly list: (space: string, query?: Query) => Effect.Effect<ReadonlyArray<Stored>, StorageError>;
+    readonly count: (space: string) => Effect.Effect<number, StorageError>;
+    /**
+     * All of the writes, in order, or none. It gives false if an `ifRevision` does not hold before the first of them, and
+     * fails if `under` has been lost. Once it has given true, the writes outlive a crash.
+     */
+    readonly commit: (writes: ReadonlyArray<Write>, under?: Claim) => Effect.Effect<boolean, StorageError>;
+    /** Nothing while anyone holds `name`, this host included. A claim ends with the scope, or with its process. */
+    readonly claim: (name: string) => Effect.Effect<Claim | undefined, StorageError, Scope.Scope>;
+  }
+>() {}

@@ -1,0 +1,33 @@
+import * as Context from "effect/Context";
+import type * as Effect from "effect/Effect";
+import type { ChatMessage, ChatResult, CommandInfo } from "../../domain/chat/message.js";
+import type { StorageError } from "../../domain/storage/records.js";
+import type { Accepted } from "../../domain/turns/turn.js";
+import type { TurnRefusal } from "./turns.js";
+
+/**
+ * Takes a user's message: a command, or else a turn on `Turns`. A message that has been accepted ends in a result,
+ * whatever goes wrong. A sender who may approve is asked about their own run's tool calls, on its `approval` stream.
+ */
+export class Chat extends Context.Tag("chela/Chat")<
+  Chat,
+  {
+    /** For a caller that waits. Interrupting it aborts the command or the turn. */
+    readonly send: (message: ChatMessage) => Effect.Effect<ChatResult, TurnRefusal>;
+    /** Acknowledges the message, and goes on with it. A `runId` of the last day is not run again. */
+    readonly submit: (message: ChatMessage) => Effect.Effect<Accepted & { readonly isRepeat: boolean }, TurnRefusal>;
+    /** The result of a message that is under way or was submitted in the last day. Nothing for any other id. */
+    readonly wait: (runId: string) => Effect.Effect<ChatResult | undefined, StorageError>;
+    /** Aborts this host's commands and turns that match, and gives their ids once they have ended. */
+    readonly abort: (which: {
+      readonly sessionKey?: string;
+      readonly runId?: string;
+    }) => Effect.Effect<ReadonlyArray<string>>;
+    /** This host's commands and turns that are under way or waiting. */
+    readonly active: () => ReadonlyArray<Accepted>;
+    /** The host's commands, and then the plugins' that serve the channel. It loads the waiting plugins that have any. */
+    readonly commands: (channel?: string) => Effect.Effect<ReadonlyArray<CommandInfo>, TurnRefusal>;
+    /** Hears one result for each run, of any turn too. It must not throw. It gives the way to stop. */
+    readonly onResult: (listener: (result: ChatResult) => void) => () => void;
+  }
+>() {}
