@@ -21,7 +21,7 @@ const program = async (body: string) => {
     import * as Effect from "effect/Effect";
     import * as ManagedRuntime from "effect/ManagedRuntime";
     import { moduleLoaderLayer } from "./src/adapters/loader/layer.js";
-    import { ModuleLoader } from "./src/services/module-loader.js";
+    import { ModuleLoader } from "./src/services/ports/module-loader.js";
     const [rootDir, cacheDir] = process.argv.slice(2);
     const children = [];
     subscribe("child_process", (event) => children.push(event.process));

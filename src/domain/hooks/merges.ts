@@ -71,7 +71,7 @@ const writeFields = fields<WriteResult>({ message: replacement, block: raised })
 
 /** A block counts whatever comes with it. */
 export const mergeWrite: Merge<WriteResult> = (soFar, answer, from) =>
-  writeFields(soFar, answer.block ? { block: true } : answer, from);
+  writeFields(soFar, answer.block && !isRecord(answer.message) ? { block: true } : answer, from);
 
 const toolCallFields = fields<BeforeToolCallResult>({
   params: last,
