@@ -46,7 +46,7 @@ const dispatch = async (argv: ReadonlyArray<string>, terminal: Terminal, strays:
   const leading = read("leading");
 
   if (hasCommand(leading.program, path)) {
-    const whole = read("anywhere");
+    const whole = splitCommandLine(argv, "anywhere").rest.length === leading.args.length ? leading : read("anywhere");
     if (path.length < 2 && whole.args.some(isHelp)) await addPluginHelp(whole).catch(complain);
     await whole.program.parseAsync(whole.args, { from: "user" });
     return;
