@@ -3,7 +3,7 @@ import { startModel } from "./hosts/model.mjs";
 import { bare, chela, openclaw } from "./hosts/subjects.mjs";
 import { withWorkspace } from "./hosts/workspace.mjs";
 import { isIsolated, rerunIsolated } from "./isolation.mjs";
-import { measureGateway } from "./measure/gateway.mjs";
+import { measureGateway, measureRestarts } from "./measure/gateway.mjs";
 import { measureHelp } from "./measure/help.mjs";
 import { measureHooks } from "./measure/hooks.mjs";
 import { HEAVY, measureReloads } from "./measure/reload.mjs";
@@ -30,20 +30,32 @@ const measure = async (subject, plugins, parts) => {
   }));
 };
 
-const compare = async (parts) => {
-  const peer = options.openclaw && openclaw(options.openclaw);
-  return comparisonTable({
-    floor: await measure(bare, 0, parts),
-    ours: await measure(chela, options.plugins, parts),
-    peer: peer && (await measure(peer, options.plugins, parts)),
-  });
+/** Each of `wanted` is a subject and its number of plugins. */
+const measureAll = async (wanted, parts) => {
+  const withAll = ([first, ...rest], open) =>
+    first
+      ? withWorkspace(...first, options.node, (workspace) => withAll(rest, [...open, workspace]))
+      : measureRestarts(open, options);
+  const restarts = parts.includes("restart") ? await withAll(wanted, []) : [];
+  const figures = [];
+  for (const [index, each] of wanted.entries())
+    figures.push({ ...restarts[index], ...(await measure(...each, parts)) });
+  return figures;
 };
 
-const grow = async (parts) => {
-  const steps = [];
-  for (const plugins of options.sizes) steps.push(await measure(chela, plugins, parts));
-  return growthTable(steps);
+const compare = async (parts) => {
+  const hosts = [chela, ...(options.openclaw ? [openclaw(options.openclaw)] : [])];
+  const [floor, ours, peer] = await measureAll([[bare, 0], ...hosts.map((host) => [host, options.plugins])], parts);
+  return comparisonTable({ floor, ours, peer });
 };
+
+const grow = async (parts) =>
+  growthTable(
+    await measureAll(
+      options.sizes.map((plugins) => [chela, plugins]),
+      parts,
+    ),
+  );
 
 const reload = async () => {
   console.error("Measuring reloads");

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { inventory } from "../src/adapters/plugin-sdk/inventory.js";
 
@@ -37,6 +37,24 @@ const requireBuiltins: Plugin = {
   },
 };
 
+// esbuild makes a chunk for each set of lazy modules that share some code, and Node takes a millisecond over each. With
+// every lazy module importing the CLI's main one, all that a start needs is shared by all, and so is one chunk.
+const main = join(root, "src", "adapters", "cli", "main.ts");
+const oneChunkToStart: Plugin = {
+  name: "one-chunk-to-start",
+  setup: (bundler) => {
+    bundler.onResolve({ filter: /^\./ }, ({ path, kind, resolveDir }) =>
+      kind === "dynamic-import" && resolveDir.startsWith(join(root, "src"))
+        ? { path: relative(root, resolve(resolveDir, path)), namespace: "lazy" }
+        : undefined,
+    );
+    bundler.onLoad({ filter: /^/, namespace: "lazy" }, ({ path }) => ({
+      contents: `import ${JSON.stringify(main)}; export * from ${JSON.stringify(join(root, path))};`,
+      resolveDir: root,
+    }));
+  },
+};
+
 // The CLI: a bundle, since reading Effect's modules one by one takes longer than all the rest of a start.
 // It stays at the depth of the source, so that paths from `import.meta.url` hold.
 const bin = join(dist, "adapters", "bin");
@@ -54,7 +72,7 @@ const { metafile } = await build({
   banner: {
     js: 'import { createRequire as __requireAt } from "node:module"; const require = __requireAt(import.meta.url);',
   },
-  plugins: [requireBuiltins],
+  plugins: [requireBuiltins, oneChunkToStart],
   logLevel: "warning",
   metafile: true,
 });

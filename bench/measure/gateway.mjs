@@ -75,19 +75,27 @@ const cpuPerCall = async (workspace, gateway, seconds) => {
   return cpuMs / calls;
 };
 
-/** The figures among `parts` that need a running gateway. All are of a restart: the first start only fills caches. */
-export const measureGateway = async (workspace, parts, { runs, idle, load }) => {
-  if (!["restart", "memory", "cpu", "route"].some((part) => parts.includes(part))) return {};
-  let { gateway } = await start(workspace);
-  const times = [];
-  while (times.length < (parts.includes("restart") ? runs : 1)) {
-    await gateway.stop();
-    const restarted = await start(workspace);
-    gateway = restarted.gateway;
-    times.push(restarted.startMs);
-  }
+const restart = async (workspace) => {
+  const { gateway, startMs } = await start(workspace);
+  await gateway.stop();
+  return startMs;
+};
 
-  const figures = parts.includes("restart") ? { restart: median(times) } : {};
+/** The hosts take turns, so that a machine whose speed drifts slows them alike. The first start of each only fills caches. */
+export const measureRestarts = async (workspaces, { runs }) => {
+  const times = workspaces.map(() => []);
+  for (let round = 0; round <= runs; round++) {
+    for (const [index, workspace] of workspaces.entries()) times[index].push(await restart(workspace));
+  }
+  return times.map((own) => ({ restart: median(own.slice(1)) }));
+};
+
+/** The figures among `parts` that need a gateway that stays up. They too are taken with warm caches. */
+export const measureGateway = async (workspace, parts, { idle, load }) => {
+  if (!["memory", "cpu", "route"].some((part) => parts.includes(part))) return {};
+  await restart(workspace);
+  const { gateway } = await start(workspace);
+  const figures = {};
   if (parts.includes("memory")) {
     await sleep(idle * 1000);
     figures.memory = usageOfTree(gateway.pid).residentMb;
