@@ -34,8 +34,11 @@ const registeredIn = (report) => {
   );
 };
 
-/** Anything else means that a registration was refused, or that the plugin asked for something that Chela lacks. */
-const HARMLESS = ["registration_inactive", "plugin_not_portable"];
+/**
+ * Anything else means that a registration was refused, or that the plugin asked for something that Chela lacks. Some
+ * published skills need a key, or have no SKILL.md, which OpenClaw asks for too.
+ */
+const HARMLESS = ["registration_inactive", "plugin_not_portable", "skill_unavailable", "skill_invalid"];
 
 const expectLoaded = (report, expected) => {
   expect(report.diagnostics.filter(({ code }) => !HARMLESS.includes(code))).toEqual([]);
