@@ -79,3 +79,7 @@ export const reasonToStop = (
     ? outcome.problem
     : { code: "plugin_required", message: `It is disabled: ${outcome.reason}.`, fix: outcome.fix };
 };
+
+/** Why a reload refuses this outcome: a failure to load counts here even where the plugin is not required. */
+export const reasonToRefuse = (plugin: CatalogEntry, outcome: LoadOutcome | undefined): Problem | undefined =>
+  outcome?.status === "error" ? outcome.problem : reasonToStop(plugin, outcome);

@@ -41,6 +41,15 @@ export interface Accepted extends Session {
   readonly acceptedAt: number;
 }
 
+/** Which runs are meant. A field that is left out matches every run. */
+export interface RunFilter {
+  readonly sessionKey?: string;
+  readonly runId?: string;
+}
+
+export const matchesRun = (which: RunFilter, { sessionKey, runId }: Accepted): boolean =>
+  (which.sessionKey ?? sessionKey) === sessionKey && (which.runId ?? runId) === runId;
+
 /** How a turn ended. It is plain JSON. */
 export interface TurnResult extends Session {
   readonly runId: string;

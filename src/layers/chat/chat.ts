@@ -8,7 +8,7 @@ import { mayApprove, standingOf } from "../../domain/chat/standing.js";
 import { getIn } from "../../domain/data.js";
 import { registered } from "../../domain/registrations/registry.js";
 import { sessionForTurn } from "../../domain/turns/request.js";
-import type { Accepted, TurnRequest } from "../../domain/turns/turn.js";
+import { type Accepted, matchesRun, type TurnRequest } from "../../domain/turns/turn.js";
 import { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Approvals } from "../../services/plugins/approvals.js";
@@ -59,10 +59,7 @@ export const chatLayer: Layer.Layer<Chat, never, RelayNeeds | CommandRunNeeds | 
       /** An urgent command is left alone: it may be the `/stop` that is asking. */
       const abort: Chat["Type"]["abort"] = Effect.fnUntraced(function* (which) {
         const stopping = [...runs.active.values()].filter(
-          ({ command, accepted: { sessionKey, runId } }) =>
-            command.order !== "urgent" &&
-            (which.sessionKey ?? sessionKey) === sessionKey &&
-            (which.runId ?? runId) === runId,
+          ({ command, accepted }) => command.order !== "urgent" && matchesRun(which, accepted),
         );
         for (const { stop } of stopping) stop();
         const ofTurns = yield* turns.abort(which);

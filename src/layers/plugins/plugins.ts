@@ -6,7 +6,7 @@ import type { RequiredPluginError, StartupError } from "../../domain/errors.js";
 import { isNeeded, type Need } from "../../domain/plugins/activation.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
 import { reasonNotToRun } from "../../domain/plugins/startup.js";
-import { reasonToStop, type Snapshot } from "../../domain/registrations/snapshot.js";
+import { reasonToRefuse, type Snapshot } from "../../domain/registrations/snapshot.js";
 import { withApplicationTools } from "../../domain/tools/application.js";
 import { LateRoutes } from "../../services/gateway/late-routes.js";
 import { Activity } from "../../services/host/activity.js";
@@ -112,8 +112,7 @@ export const pluginsLayer = (
           if (old?.outcome.status === "loaded") return yield* swaps.replace(old, yield* loadMember(plugin));
           // A call may have loaded it in the meantime.
           yield* loading.withPermits(1)(Effect.when(bringUp(plugin), () => live.members.get(plugin.id) === old));
-          const outcome = live.snapshot.outcomes.get(plugin.id);
-          return outcome?.status === "error" ? outcome.problem : reasonToStop(plugin, outcome);
+          return reasonToRefuse(plugin, live.snapshot.outcomes.get(plugin.id));
         });
 
       // A layer is built uninterruptibly, and time limits work by interrupting.

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
-import { reasonToStop } from "../../domain/registrations/snapshot.js";
+import { reasonToRefuse } from "../../domain/registrations/snapshot.js";
 import { holdsResources } from "../../domain/reload/plan.js";
 import type { Activity } from "../../services/host/activity.js";
 import type { EndReason } from "../../services/host/runner.js";
@@ -30,7 +30,7 @@ export class Swaps {
     return Effect.gen(this, function* () {
       const outcome = this.live.with(next).outcomes.get(next.plugin.id);
       const problem =
-        (outcome?.status === "error" ? outcome.problem : reasonToStop(next.plugin, outcome)) ??
+        reasonToRefuse(next.plugin, outcome) ??
         (yield* holdsResources(this.live.snapshot, old.plugin.id)
           ? this.handOver(old, next)
           : this.takeOver(old, next));

@@ -7,7 +7,15 @@ import * as Layer from "effect/Layer";
 import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import { application } from "../../domain/tools/application.js";
 import { sessionForTurn } from "../../domain/turns/request.js";
-import { ABORTED, type Accepted, TurnError, type TurnRequest, type TurnResult } from "../../domain/turns/turn.js";
+import {
+  ABORTED,
+  type Accepted,
+  matchesRun,
+  type RunFilter,
+  TurnError,
+  type TurnRequest,
+  type TurnResult,
+} from "../../domain/turns/turn.js";
 import { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
@@ -51,11 +59,8 @@ export const turnsLayer: Layer.Layer<Turns, never, Activity | ConductorNeeds | M
       const active = new Map<string, Active>();
       const listeners = new Set<(result: TurnResult) => void>();
 
-      const matching = ({ sessionKey, runId }: { sessionKey?: string; runId?: string }): ReadonlyArray<Active> =>
-        [...active.values()].filter(
-          ({ accepted }) =>
-            (sessionKey ?? accepted.sessionKey) === accepted.sessionKey && (runId ?? accepted.runId) === accepted.runId,
-        );
+      const matching = (which: RunFilter): ReadonlyArray<Active> =>
+        [...active.values()].filter(({ accepted }) => matchesRun(which, accepted));
 
       const accept = Effect.fnUntraced(function* (request: TurnRequest) {
         const session = yield* sessionForTurn(config.roster, request);

@@ -2,7 +2,7 @@ import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type { ChatMessage, ChatResult, CommandInfo } from "../../domain/chat/message.js";
 import type { StorageError } from "../../domain/storage/records.js";
-import type { Accepted } from "../../domain/turns/turn.js";
+import type { Accepted, RunFilter } from "../../domain/turns/turn.js";
 import type { TurnRefusal } from "./turns.js";
 
 /**
@@ -19,10 +19,7 @@ export class Chat extends Context.Tag("chela/Chat")<
     /** The result of a message that is under way or was submitted in the last day. Nothing for any other id. */
     readonly wait: (runId: string) => Effect.Effect<ChatResult | undefined, StorageError>;
     /** Aborts this host's commands and turns that match, and gives their ids once they have ended. */
-    readonly abort: (which: {
-      readonly sessionKey?: string;
-      readonly runId?: string;
-    }) => Effect.Effect<ReadonlyArray<string>>;
+    readonly abort: (which: RunFilter) => Effect.Effect<ReadonlyArray<string>>;
     /** This host's commands and turns that are under way or waiting. */
     readonly active: () => ReadonlyArray<Accepted>;
     /** The host's commands, and then the plugins' that serve the channel. It loads the waiting plugins that have any. */

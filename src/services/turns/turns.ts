@@ -4,7 +4,7 @@ import type { Session } from "../../domain/config/agents.js";
 import type { HostUnavailable } from "../../domain/errors.js";
 import type { ModelError } from "../../domain/models/model.js";
 import type { StorageError } from "../../domain/storage/records.js";
-import type { Accepted, TurnError, TurnRequest, TurnResult } from "../../domain/turns/turn.js";
+import type { Accepted, RunFilter, TurnError, TurnRequest, TurnResult } from "../../domain/turns/turn.js";
 import type { RunError } from "./runs.js";
 
 export type TurnRefusal = TurnError | HostUnavailable | StorageError;
@@ -36,10 +36,7 @@ export class Turns extends Context.Tag("chela/Turns")<
     /** The result of a turn that is under way or was submitted in the last day. Nothing for any other id. */
     readonly wait: (runId: string) => Effect.Effect<TurnResult | undefined, StorageError>;
     /** Aborts this host's turns that match, waiting ones too, and gives their ids once they have ended. */
-    readonly abort: (which: {
-      readonly sessionKey?: string;
-      readonly runId?: string;
-    }) => Effect.Effect<ReadonlyArray<string>>;
+    readonly abort: (which: RunFilter) => Effect.Effect<ReadonlyArray<string>>;
     /** This host's turns that are under way or waiting. */
     readonly active: () => ReadonlyArray<Accepted>;
     /** Has the older messages summarised now, once the session is free. */
