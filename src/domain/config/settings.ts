@@ -4,6 +4,7 @@ import { cronSettings, heartbeatSettings } from "../cron/settings.js";
 import { recordOf, Strings, section, wholeNumber } from "../decode.js";
 import { listenerSettings } from "../gateway/settings.js";
 import { installSettings } from "../installs/settings.js";
+import { mcpSettings } from "../mcp/settings.js";
 import { agentModelSettings, LlmGrants, modelSettings } from "../models/settings.js";
 import { agentPromptSettings, SkillSettings } from "../prompts/settings.js";
 import { sessionSettings } from "../sessions/settings.js";
@@ -79,6 +80,7 @@ export const Settings = section({
     }),
   }),
   cron: cronSettings,
+  mcp: mcpSettings,
   discovery: section({ mdns: section({ mode: Schema.Literal("off", "minimal", "full") }) }),
   hooks: section({ internal: section({ enabled: Schema.Boolean }) }),
   commands: section({ restart: Schema.Boolean, ...commandSettings }),

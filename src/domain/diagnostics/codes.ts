@@ -5,6 +5,7 @@ import { cronCodes } from "./codes/cron.js";
 import { httpCodes } from "./codes/http.js";
 import { installCodes } from "./codes/install.js";
 import { lifecycleCodes } from "./codes/lifecycle.js";
+import { mcpConfigCodes } from "./codes/mcp-config.js";
 import { modelCodes } from "./codes/model.js";
 import { operationCodes } from "./codes/operation.js";
 import { pluginCodes } from "./codes/plugin.js";
@@ -30,6 +31,7 @@ export const codes = {
   ...modelCodes,
   ...sessionCodes,
   ...cronCodes,
+  ...mcpConfigCodes,
   ...storageCodes,
   ...lifecycleCodes,
   ...httpCodes,

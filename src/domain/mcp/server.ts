@@ -33,6 +33,8 @@ export interface DeclaredServer {
   readonly name: string;
   /** The front of its tools' names. No other declared server has it. */
   readonly safeName: string;
+  /** For a server `a`, the safe names such as `a__b`. Its tools keep clear of those servers' names. */
+  readonly nestedNames?: ReadonlyArray<string>;
   /** Nothing for a server in `mcp.servers`. */
   readonly pluginId?: string;
   readonly enabled: boolean;

@@ -14,6 +14,13 @@ export interface EntryFiles {
   readonly cliMetadata?: string;
 }
 
+/** An MCP server that a plugin brings. Its paths and placeholders are resolved, and the rest is still unchecked. */
+export interface ShippedServer {
+  readonly name: string;
+  readonly entry: unknown;
+  readonly location?: Location;
+}
+
 /** A plugin as it was found. None of its code has run. */
 export interface Candidate {
   readonly manifest: Manifest;
@@ -30,6 +37,7 @@ export interface Candidate {
   /** Looked up on demand, since only a listing needs them. */
   readonly dependencies?: () => ReadonlyArray<{ readonly name: string; readonly installed: boolean }>;
   readonly code: { readonly files: EntryFiles } | { readonly module: OpenClawPluginModule };
+  readonly mcpServers?: ReadonlyArray<ShippedServer>;
   /** Why it cannot load. Its manifest is then only what could be salvaged. */
   readonly problem?: Problem;
   readonly locateInManifest?: (path: Path) => Location;
