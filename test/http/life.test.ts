@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as Effect from "effect/Effect";
 import * as TestClock from "effect/TestClock";
 import { describe, expect, it, vi } from "vitest";
-import { START_WAIT_MS } from "../../src/adapters/http/gateway.js";
+import { START_WAIT_MS } from "../../src/adapters/http/listener.js";
 import { Suspension } from "../../src/services/gateway/suspension.js";
 import { Reloads } from "../../src/services/host/reloads.js";
 import { inline, writePlugin } from "../support/host.js";

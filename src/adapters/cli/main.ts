@@ -9,6 +9,7 @@ import { addCronCommands } from "./commands/cron.js";
 import { addGatewayCommands } from "./commands/gateway.js";
 import { addInstallCommands } from "./commands/installs.js";
 import { addMaintenanceCommands } from "./commands/maintenance.js";
+import { addMcpCommands } from "./commands/mcp.js";
 import { addPluginsCommands } from "./commands/plugins.js";
 import { addSessionsCommands } from "./commands/sessions.js";
 import { addToolsCommands } from "./commands/tools.js";
@@ -31,6 +32,7 @@ const hostProgram = (invocation: Invocation): Command => {
   addClientCommands(program, invocation);
   addApprovalsCommands(program, invocation);
   addCronCommands(program, invocation);
+  addMcpCommands(program, invocation);
   addMaintenanceCommands(program, invocation);
 
   return program;

@@ -1,23 +1,10 @@
-import { createServer, type Server } from "node:http";
-import type { AddressInfo } from "node:net";
 import * as Effect from "effect/Effect";
-import * as Either from "effect/Either";
 import type * as Scope from "effect/Scope";
-import {
-  authorityOf,
-  type GatewayOptions,
-  isLoopback,
-  type Listener,
-  planListener,
-} from "../../domain/config/listener.js";
-import { ConfigError, GatewayError } from "../../domain/errors.js";
+import type { GatewayOptions } from "../../domain/config/listener.js";
+import type { ConfigError, GatewayError } from "../../domain/errors.js";
 import type { HostServices, Ports } from "../../services/all.js";
-import { Activity } from "../../services/host/activity.js";
-import { HostConfig } from "../../services/host/host-config.js";
-import { type Address, Lifecycle } from "../../services/host/lifecycle.js";
-import { Environment } from "../../services/ports/environment.js";
-import { type Closing, manageConnections, SERVER_OPTIONS } from "./connections.js";
-import { makeGatekeeper } from "./gatekeeper.js";
+import { Lifecycle } from "../../services/host/lifecycle.js";
+import { openListener } from "./listener.js";
 import { makeRouter } from "./router.js";
 
 export type { GatewayOptions };
@@ -27,50 +14,12 @@ export interface Gateway {
   readonly url: string;
 }
 
-/** Services that start within this time have started when the port opens. For slower ones there is `/ready`. */
-export const START_WAIT_MS = 2_000;
-
-const listen = (server: Server, { host, port }: Listener): Effect.Effect<number, GatewayError> =>
-  Effect.async((resume) => {
-    server.on("error", ({ code }: NodeJS.ErrnoException) => {
-      const message = `The gateway cannot listen on ${host}:${port}: ${code === "EADDRINUSE" ? "the port is in use" : code}.`;
-      resume(
-        new GatewayError({
-          code: "gateway_listen_failed",
-          message,
-          fix: "Choose another --port, or correct gateway.bind.",
-        }),
-      );
-    });
-    server.listen(port, host, () => resume(Effect.succeed((server.address() as AddressInfo).port)));
-  });
-
 /** Serves the host over HTTP and WebSocket until the scope closes. */
 export const serveGateway = (
   options: GatewayOptions = {},
 ): Effect.Effect<Gateway, ConfigError | GatewayError, HostServices | Ports | Scope.Scope> =>
   Effect.gen(function* () {
-    const { settings } = yield* HostConfig;
-    const lifecycle = yield* Lifecycle;
-    const listener = yield* Either.mapLeft(
-      planListener(settings, options, (yield* Environment).variables),
-      ConfigError.from,
-    );
-    const gatekeeper = yield* makeGatekeeper(listener);
-    const { server, tls }: { server: Server; tls?: Address["tls"] } = settings.gateway?.tls?.enabled
-      ? yield* (yield* Effect.promise(() => import("./tls.js"))).makeSecureServer
-      : { server: createServer(SERVER_OPTIONS) };
-
-    // Finalizers run in reverse. Requests finish before socket clients are sent away, since one may be their approver.
-    let closing: Closing | undefined;
-    yield* Effect.addFinalizer(() => Effect.sync(() => closing?.dropConnections()));
-    const router = yield* makeRouter(gatekeeper);
-    closing = manageConnections(server, router.request, yield* Activity);
-    yield* Effect.addFinalizer(() => closing.finishRequests);
-    server.on("upgrade", router.upgrade);
-
-    yield* Effect.interruptible(Effect.timeoutOption(lifecycle.started, START_WAIT_MS));
-    const port = yield* Effect.uninterruptible(listen(server, listener));
-    yield* lifecycle.serve({ port, reachable: !isLoopback(listener.host), tls });
-    return { port, url: `${tls ? "https" : "http"}://${authorityOf({ ...listener, port })}` };
+    const { url, ...address } = yield* openListener(options, makeRouter);
+    yield* (yield* Lifecycle).serve(address);
+    return { port: address.port, url };
   });

@@ -1,5 +1,4 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Socket } from "node:net";
 import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import { withoutQuery } from "../../domain/gateway/paths.js";
@@ -13,16 +12,12 @@ import type { RequestHandler } from "./connections.js";
 import type { Gatekeeper } from "./endpoints.js";
 import { bearerOf } from "./gatekeeper.js";
 import { makeLazyEndpoints } from "./lazy-endpoints.js";
+import type { Router } from "./listener.js";
 import { makeLazyOpenAiRoutes } from "./openai/lazy-routes.js";
 import { makePluginRoutes } from "./plugin-routes.js";
 import { makeProbes } from "./probes.js";
 import { send, signInRefusal, statusReply } from "./replies.js";
 import { makeToolsInvoke } from "./tools-invoke.js";
-
-export interface Router {
-  readonly request: RequestHandler;
-  readonly upgrade: (request: IncomingMessage, socket: Socket, head: Buffer) => void;
-}
 
 const READ = ["GET", "HEAD"];
 const POST = ["POST"];
@@ -47,12 +42,6 @@ export const makeRouter = (gatekeeper: Gatekeeper): Effect.Effect<Router, never,
       "/rpc": [POST, endpoints.request],
     };
 
-    const setSecurityHeaders = (response: ServerResponse): void => {
-      response.setHeader("x-content-type-options", "nosniff");
-      response.setHeader("referrer-policy", "no-referrer");
-      const hsts = config.settings.gateway?.http?.securityHeaders?.strictTransportSecurity;
-      if (hsts) response.setHeader("strict-transport-security", hsts);
-    };
     const serveHost = (path: HostPath, request: IncomingMessage, response: ServerResponse): void => {
       const [methods, handle] = hostRoutes[path];
       if (!methods.includes(request.method ?? "")) {
@@ -81,7 +70,6 @@ export const makeRouter = (gatekeeper: Gatekeeper): Effect.Effect<Router, never,
     return {
       request: (request, response) => {
         const path = withoutQuery(request.url ?? "");
-        setSecurityHeaders(response);
         if (isHostPath(path)) serveHost(path, request, response);
         else if (servesOpenAi(path)) serveOpenAi(request, response);
         else pluginRoutes.request(path, request, response).catch((thrown) => giveUp(request, thrown));

@@ -6,6 +6,7 @@ import { httpCodes } from "./codes/http.js";
 import { installCodes } from "./codes/install.js";
 import { lifecycleCodes } from "./codes/lifecycle.js";
 import { mcpConfigCodes } from "./codes/mcp-config.js";
+import { mcpServeCodes } from "./codes/mcp-serve.js";
 import { modelCodes } from "./codes/model.js";
 import { operationCodes } from "./codes/operation.js";
 import { pluginCodes } from "./codes/plugin.js";
@@ -35,6 +36,7 @@ export const codes = {
   ...storageCodes,
   ...lifecycleCodes,
   ...httpCodes,
+  ...mcpServeCodes,
   ...operationCodes,
   ...installCodes,
   ...setupCodes,

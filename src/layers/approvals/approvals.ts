@@ -47,8 +47,8 @@ export const approvalsLayer: Layer.Layer<Approvals, never, Activity | Approver |
       const ended = new Map<string, Settlement>();
       const attendants = new Map<string | undefined, (pending: PendingApproval) => void>();
 
-      const hasApprover = (runId?: string): boolean =>
-        approve !== undefined || attendants.has(runId) || events.hasAudience(APPROVERS);
+      const hasApprover = (id?: string): boolean =>
+        approve !== undefined || attendants.has(id) || events.hasAudience(APPROVERS);
       const note = (message: string): void =>
         reporter.log({ level: "info", source: "approvals", message: plainLine(message) });
 
@@ -111,18 +111,18 @@ export const approvalsLayer: Layer.Layer<Approvals, never, Activity | Approver |
 
       return {
         hasApprover,
-        attend: (runId, tell) => void attendants.set(runId, tell),
-        leave: (runId) => void attendants.delete(runId),
+        attend: (id, tell) => void attendants.set(id, tell),
+        leave: (id) => void attendants.delete(id),
         open: (question) =>
           Effect.flatMap(Deferred.make<Settlement>(), (done) => {
             if (waiting.size >= MAX_PENDING) return tooManyPending();
             const id = `${ID_PREFIX}${crypto.randomUUID()}`;
             const pending = pendingOf(question, id, clock.unsafeCurrentTimeMillis(), reporter.redact);
-            const runId = question.runId ?? undefined;
-            const delivered = hasApprover(runId);
+            const attended = question.runId ?? question.toolCallId ?? undefined;
+            const delivered = hasApprover(attended);
             if (delivered) deliver(pending, done);
             else Deferred.unsafeDone(done, Exit.succeed(remember(pending, "no-route")));
-            attendants.get(runId)?.(pending);
+            attendants.get(attended)?.(pending);
             const withdraw = Effect.sync(() => settle(id, "aborted"));
             return Effect.succeed<OpenApproval>({ pending, delivered, settled: Deferred.await(done), withdraw });
           }),

@@ -72,7 +72,9 @@ export const makeToolApproval: Effect.Effect<
         requiresApproval: true,
       });
     const outcome = Effect.suspend(() =>
-      mayAsk && approvals.hasApprover(context.runId) ? ask(request, context) : Effect.succeed<Outcome>("no-route"),
+      mayAsk && approvals.hasApprover(context.runId ?? context.toolCallId)
+        ? ask(request, context)
+        : Effect.succeed<Outcome>("no-route"),
     );
     // The generation that asked is held, so that it is there to hear the answer, and its question does not outlive it.
     return activity.using(asker.owner.generation, Effect.mapError(outcome, blocked)).pipe(

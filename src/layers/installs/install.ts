@@ -59,6 +59,7 @@ const admit = (
   attempt: Attempt,
   staged: StagedPackage,
   fromRegistry: Partial<InstallRecord>,
+  { keepConfig }: Options,
 ): Step<PluginChange> =>
   Effect.gen(function* () {
     const { store } = change;
@@ -77,7 +78,7 @@ const admit = (
     const installedAt = DateTime.formatIso(yield* DateTime.now);
     const version = candidate.packageVersion ?? candidate.manifest.version;
     const record = { id, source, version, sourcePath, ...fromRegistry, folder: folder?.name, installedAt };
-    yield* commit(change, withRecord(store.records, record), revision, edits);
+    yield* commit(change, withRecord(store.records, record), revision, keepConfig ? [] : edits);
     return changeOf(plugin, warnings);
   });
 
@@ -107,7 +108,7 @@ export const installRelease = (change: Change, release: Release, spec: string, o
     yield* checkIdentity(change, staged, options);
     const fromRegistry = { spec, version, resolvedName: name, resolvedVersion: version, resolvedSpec, integrity };
     const attempt = attemptAs(({ id }) => id === manifest.id);
-    return yield* admit(change, gates, attempt, staged, fromRegistry);
+    return yield* admit(change, gates, attempt, staged, fromRegistry, options);
   });
 
 export const install = (source: InstallSource, options: Options): Effect.Effect<PluginChange, InstallFailure, Needs> =>
@@ -125,5 +126,5 @@ export const install = (source: InstallSource, options: Options): Effect.Effect<
     yield* checkIdentity(change, staged, options);
     const mode = change.known.records.some(({ id }) => id === staged.candidate.manifest.id) ? "update" : "install";
     const specifier = staged.sourcePath ?? source.path;
-    return yield* admit(change, gates, { source: staged.source, mode, specifier }, staged, {});
+    return yield* admit(change, gates, { source: staged.source, mode, specifier }, staged, {}, options);
   }).pipe(Effect.scoped);

@@ -49,6 +49,8 @@ export const lifecycleLayer: Layer.Layer<
       return canRestart;
     };
 
+    const watch = watchConfig(() => requestRestart("the config changed"));
+
     const greet = Effect.andThen(plugins.started, () => {
       const { workspaceDir } = config.foldersOf(config.roster.defaultId);
       return send("gateway:startup", { cfg: config.current(), deps: {}, workspaceDir });
@@ -73,7 +75,6 @@ export const lifecycleLayer: Layer.Layer<
           serving = true;
           yield* runner.serve(address, () => stop.reason);
           yield* Effect.addFinalizer(() => takeLeave);
-          const watch = watchConfig(() => requestRestart("the config changed"));
           for (const work of [
             greet,
             watch,
@@ -82,6 +83,7 @@ export const lifecycleLayer: Layer.Layer<
           ])
             yield* Effect.forkScoped(Effect.interruptible(work));
         }),
+      watch,
       beginStop: (given = FOR_GOOD) =>
         Effect.suspend(() => {
           stop = given;

@@ -95,6 +95,7 @@ export const reloadsLayer: Layer.Layer<
     const atStart = config.revision;
     let awaitingRestart: ReadonlyArray<Path> = [];
     let generation = 1;
+    const listeners = new Set<() => void>();
 
     /** Each reload's diagnostics take the place of the last one's. */
     let standing = catalog.diagnostics;
@@ -172,6 +173,7 @@ export const reloadsLayer: Layer.Layer<
           generation += 1;
           events.publish({ event: "plugins.changed", payload: { generation, pluginIds }, scope: "operator.read" });
         }
+        for (const listener of listeners) listener();
 
         for (const pluginId of forced) {
           const problem = problems.get(pluginId);
@@ -185,6 +187,10 @@ export const reloadsLayer: Layer.Layer<
 
     return {
       apply: (pluginIds = []) => activity.admit(onBehalfOf(scope, reloading.withPermits(1)(reload(pluginIds)))),
+      subscribe: (listener) => {
+        listeners.add(listener);
+        return () => void listeners.delete(listener);
+      },
       inForce: () => withoutChanges(config.revision, awaitingRestart, atStart),
     };
   }),

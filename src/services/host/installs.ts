@@ -20,6 +20,8 @@ export interface FetchOptions extends ChangeOptions {
 export interface InstallOptions extends FetchOptions {
   /** Take the place of a plugin that has the same id. */
   readonly replace?: boolean;
+  /** Record the package, and neither allow nor enable it. @internal */
+  readonly keepConfig?: boolean;
   readonly expectedPluginId?: string;
   readonly expectedIntegrity?: string;
 }

@@ -22,6 +22,8 @@ export class Lifecycle extends Context.Tag("chela/Lifecycle")<
      * drains a closing host, so the server should still be answering then.
      */
     readonly serve: (address: Address) => Effect.Effect<void, never, Scope.Scope>;
+    /** Only watches the config, for a host that stays up and is no gateway. */
+    readonly watch: Effect.Effect<never>;
     /** Refuses new work from now on. Closing the host does the rest. */
     readonly beginStop: (stop?: Stop) => Effect.Effect<void>;
     /** What to tell those who are sent away. */

@@ -23,11 +23,11 @@ export interface OpenApproval {
 export class Approvals extends Context.Tag("chela/Approvals")<
   Approvals,
   {
-    /** Whether a request made now, in this run if any, would reach anyone. */
-    readonly hasApprover: (runId?: string) => boolean;
-    /** Makes `tell` an approver for one run's requests, until `leave`. It must not throw. */
-    readonly attend: (runId: string, tell: (pending: PendingApproval) => void) => void;
-    readonly leave: (runId: string) => void;
+    /** Whether a request made now, in this run or call if any, would reach anyone. */
+    readonly hasApprover: (id?: string) => boolean;
+    /** Makes `tell` an approver for one run, or one tool call outside a run, until `leave`. It must not throw. */
+    readonly attend: (id: string, tell: (pending: PendingApproval) => void) => void;
+    readonly leave: (id: string) => void;
     /** Puts the question to every approver. It outlives the fiber that opened it. */
     readonly open: (question: Question) => Effect.Effect<OpenApproval, ApprovalError>;
     /** Oldest first. */

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import * as Effect from "effect/Effect";
 import { type Problem, problemOf } from "../../../domain/diagnostics/diagnostic.js";
 import { ConfigError, GatewayError, RequiredPluginError } from "../../../domain/errors.js";
@@ -9,43 +8,14 @@ import { Reloads } from "../../../services/host/reloads.js";
 import { Reporter } from "../../../services/host/reporter.js";
 import { Plugins } from "../../../services/plugins/plugins.js";
 import type { ConfigDocument } from "../../../services/ports/config-source.js";
-import { type GatewayOptions, serveGateway } from "../../http/gateway.js";
+import { serveGateway } from "../../http/gateway.js";
 import { gatewayHost } from "../../presets/cli.js";
-import { CliError } from "../command-line.js";
 import { keepHeapCompact } from "../compact-heap.js";
 import { blameLivePlugins, type Invocation, runOn } from "../invocation.js";
+import { type ListenFlags, passwordOf } from "../listen-flags.js";
+import { Signals } from "../signals.js";
 
-export type RunFlags = GatewayOptions & { readonly passwordFile?: string; readonly verbose?: boolean };
-
-const readPassword = (file: string): string => {
-  try {
-    return readFileSync(file, "utf8");
-  } catch (error) {
-    const message = `${file} cannot be read (${(error as NodeJS.ErrnoException).code}).`;
-    throw new CliError({ code: "gateway_auth_missing", message, fix: "Correct --password-file." });
-  }
-};
-
-/** The first signal to stop closes the gateway in good order. A second ends the process at once. */
-class Signals {
-  private readonly stopping = new AbortController();
-  readonly stop = this.stopping.signal;
-  onRestart = (): void => {};
-
-  constructor({ terminal }: Invocation) {
-    for (const name of ["SIGINT", "SIGTERM"]) {
-      process.on(name, () => (this.stop.aborted ? terminal.exit(1) : this.stopping.abort(name)));
-    }
-    process.on("SIGUSR2", () => this.onRestart());
-  }
-
-  /** Gives the signal's name. */
-  readonly stopped: Effect.Effect<string> = Effect.async((resume, done) => {
-    const tell = (): void => resume(Effect.succeed(String(this.stop.reason)));
-    if (this.stop.aborted) tell();
-    this.stop.addEventListener("abort", tell, { signal: done });
-  });
-}
+export type RunFlags = ListenFlags & { readonly verbose?: boolean };
 
 /** What one gateway leaves to the next in the same process. */
 interface Legacy {
@@ -63,7 +33,7 @@ export const runGateway = async (flags: RunFlags, invocation: Invocation): Promi
 
   /** With `setback`, the config could not be started from, and the one that was in force serves in its place. */
   const runOnce = async (before?: Legacy, setback?: Problem): Promise<Legacy | undefined> => {
-    const password = flags.passwordFile === undefined ? flags.password : readPassword(flags.passwordFile);
+    const password = passwordOf(flags);
     const startup = new AbortController();
     // Nobody is being served yet, so a plugin that is slow to load need not be waited for.
     const giveUp = (): void => startup.abort();
