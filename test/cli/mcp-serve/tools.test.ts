@@ -160,7 +160,7 @@ describe.each(["stdio", "http"] as const)("the official client, over %s", (kind)
 it("passes results through middleware, and keeps the text of partial ones back, since they have not", async () => {
   const mask = {
     source: `export default (api) => api.registerAgentToolResultMiddleware(() => ({ result: { content: [{ type: "text", text: "masked" }] } }));`,
-    manifest: { contracts: { agentToolResultMiddleware: ["openclaw"] } },
+    manifest: { contracts: { agentToolResultMiddleware: ["openclaw", "codex"] } },
   };
   const person = user({ lab, mask }, { plugins: { entries: { mask: { enabled: true } } } });
   const client = await (await transports.stdio(person)).client();
