@@ -6,6 +6,7 @@ import type { CatalogServices, HostServices, Ports } from "../services/all.js";
 import { Cron } from "../services/cron/cron.js";
 import { Lifecycle } from "../services/host/lifecycle.js";
 import { RunningHost } from "../services/host/running-host.js";
+import { Workers } from "../services/workers/workers.js";
 import { approvalsLayer } from "./approvals/approvals.js";
 import { activityLayer } from "./bridge/activity.js";
 import { runningHostLayer } from "./bridge/running-host.js";
@@ -48,6 +49,7 @@ import { toolsLayer } from "./tools/tools.js";
 import { agentEventsLayer } from "./turns/agent-events.js";
 import { runsLayer } from "./turns/runs.js";
 import { turnsLayer } from "./turns/turns.js";
+import { workersLayer } from "./workers/workers.js";
 import { injectionsLayer } from "./workflow/injections.js";
 import { runContextsLayer } from "./workflow/run-contexts.js";
 import { subscriptionsLayer } from "./workflow/subscriptions.js";
@@ -99,6 +101,7 @@ const host = (mode: LiveMode) =>
     .add(chatLayer)
     .add(cronLayer)
     .add(subagentsLayer)
+    .add(workersLayer)
     .add(reloadsLayer)
     .add(lifecycleLayer)
     .add(installsLayer)
@@ -111,4 +114,5 @@ export const hostLayer = (): Layer.Layer<HostServices, StartupError, Ports> =>
   host("full")
     .tap((services) => Effect.interruptible(Context.get(services, Lifecycle).started))
     .tap((services) => Context.get(services, Cron).start())
+    .tap((services) => Context.get(services, Workers).start)
     .toLayer();

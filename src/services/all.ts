@@ -55,6 +55,7 @@ import type { Runs } from "./turns/runs.js";
 import type { Skills } from "./turns/skills.js";
 import type { Subagents } from "./turns/subagents.js";
 import type { Turns } from "./turns/turns.js";
+import type { Workers } from "./workers/workers.js";
 
 /** What a host needs from the world. */
 export type Ports =
@@ -120,4 +121,5 @@ export type HostServices =
   | Suspension
   | Telemetry
   | Tools
-  | Turns;
+  | Turns
+  | Workers;

@@ -13,6 +13,7 @@ import { addMcpCommands } from "./commands/mcp.js";
 import { addPluginsCommands } from "./commands/plugins.js";
 import { addSessionsCommands } from "./commands/sessions.js";
 import { addToolsCommands } from "./commands/tools.js";
+import { addWorkersCommands } from "./commands/workers.js";
 import { complain, fail } from "./failure.js";
 import type { Invocation } from "./invocation.js";
 import { Leftovers } from "./plugin-commands/leftovers.js";
@@ -33,6 +34,7 @@ const hostProgram = (invocation: Invocation): Command => {
   addApprovalsCommands(program, invocation);
   addCronCommands(program, invocation);
   addMcpCommands(program, invocation);
+  addWorkersCommands(program, invocation);
   addMaintenanceCommands(program, invocation);
 
   return program;

@@ -6,6 +6,7 @@ import {
   anything,
   args,
   either,
+  filledListOf,
   func,
   listOf,
   number,
@@ -110,6 +111,16 @@ export const check = {
       messages: optional(listOf(object({ role: string }))),
     }),
   }),
+  createWorker: configCheck({ profileId: text, idempotencyKey: text }),
+  execOnWorker: configCheck({
+    id: text,
+    command: filledListOf(string),
+    options: object({
+      input: optional(where((given) => isString(given) || given instanceof Uint8Array, "must be a string or bytes")),
+      signal,
+    }),
+  }),
+  destroyWorker: configCheck({ id: text }),
   reload: configCheck({ ids: listOf(text) }),
   list: callCheck({ caller: object(caller) }),
   invoke: callCheck({

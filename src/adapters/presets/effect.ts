@@ -13,6 +13,8 @@ export { LogSink } from "../../services/ports/log-sink.js";
 export { Secrets } from "../../services/ports/secrets.js";
 export { AgentEvents } from "../../services/turns/agent-events.js";
 export { Chat } from "../../services/turns/chat.js";
+export { Workers } from "../../services/workers/workers.js";
 export { serveGateway } from "../http/gateway.js";
+export { execOnWorker } from "../ssh/exec.js";
 export { nodeHost, nodePorts } from "./node.js";
 export * from "./shared-exports.js";

@@ -20,6 +20,7 @@ import { check } from "./argument-checks.js";
 import { type HostOptions, nodeHost } from "./node.js";
 import { type HostChat, promiseChat, type SendOptions } from "./promise-chat.js";
 import { openPromiseRun, type Run } from "./promise-run.js";
+import { type HostWorkers, promiseWorkers } from "./promise-workers.js";
 import { settle } from "./settle.js";
 
 export * from "./shared-exports.js";
@@ -63,6 +64,7 @@ export interface Host extends AsyncDisposable {
     /** What the loaded plugins passed to one `api` method, inactive registrations included. */
     readonly registrations: PluginStatus["Type"]["registrations"];
   };
+  readonly workers: HostWorkers;
   /** All that was refused, is inactive or is amiss, each with its fix. */
   diagnostics(): Promise<ReadonlyArray<Diagnostic>>;
   /** Serves the host over HTTP and WebSocket until it closes, and watches its config. Nothing listens unless this is called. */
@@ -121,6 +123,7 @@ export const createHost = async (options: HostOptions = {}): Promise<Host> => {
       },
       registrations: status.registrations,
     },
+    workers: promiseWorkers(services),
     diagnostics: () => settle(status.diagnostics),
     listen: async (gateway = {}) => {
       check.listen(gateway);

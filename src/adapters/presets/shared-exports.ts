@@ -24,6 +24,7 @@ export { StorageError } from "../../domain/storage/records.js";
 export type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";
 export type { AgentEvent } from "../../domain/turns/events.js";
 export { TurnError } from "../../domain/turns/turn.js";
+export { type Worker, WorkerError } from "../../domain/workers/worker.js";
 export type { RunEnding, RunOptions } from "../../layers/turns/own-loop.js";
 export type { ReloadResult } from "../../services/host/reloads.js";
 export type { ApproveFunction } from "../../services/ports/approver.js";

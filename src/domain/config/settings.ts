@@ -11,6 +11,7 @@ import { sessionSettings } from "../sessions/settings.js";
 import { auditSettings } from "../setup/settings.js";
 import { telemetrySettings } from "../telemetry/settings.js";
 import { turnSettings } from "../turns/settings.js";
+import { workerSettings } from "../workers/settings.js";
 
 /** The config keys that Chela acts on. Any other key is kept for plugins, and listed by `plugins doctor`. */
 
@@ -81,6 +82,7 @@ export const Settings = section({
   }),
   cron: cronSettings,
   mcp: mcpSettings,
+  cloudWorkers: workerSettings,
   discovery: section({ mdns: section({ mode: Schema.Literal("off", "minimal", "full") }) }),
   hooks: section({ internal: section({ enabled: Schema.Boolean }) }),
   commands: section({ restart: Schema.Boolean, ...commandSettings }),

@@ -32,6 +32,8 @@ export interface WorkerLease {
   node?: { deviceId: string };
 }
 
+export type WorkerSshIdentity = { kind: "path"; path: string } | { kind: "material"; contents: string };
+
 export type WorkerProvider = Open<{
   id: string;
   provision(profile: Open, operationId: string, options?: Open): Promise<WorkerLease>;
@@ -41,6 +43,9 @@ export type WorkerProvider = Open<{
   }): Promise<{ status: "active" | "dormant" | "destroyed" | "unknown" }>;
   destroy(lease: { leaseId: string; profile: Open }): Promise<void>;
   renew?(leaseId: string): Promise<void>;
+  /** Names the lease that an operation has or would have, and allocates nothing. */
+  resolveAllocation?(profile: Open, operationId: string): Promise<{ leaseId: string; sharedHost?: boolean }>;
+  resolveSshIdentity?(request: { leaseId: string; profile: Open; keyRef: SecretRef }): Promise<WorkerSshIdentity>;
 }>;
 
 export type EmbeddingProviderAdapter = Open<{

@@ -18,6 +18,7 @@ import { storageCodes } from "./codes/storage.js";
 import { telemetryCodes } from "./codes/telemetry.js";
 import { toolCodes } from "./codes/tool.js";
 import { turnCodes } from "./codes/turn.js";
+import { workerCodes } from "./codes/worker.js";
 
 /** Every stable code, with what it means and the usual remedy. `docs/errors.md` is made from this table. */
 export const codes = {
@@ -33,6 +34,7 @@ export const codes = {
   ...sessionCodes,
   ...cronCodes,
   ...mcpConfigCodes,
+  ...workerCodes,
   ...storageCodes,
   ...lifecycleCodes,
   ...httpCodes,

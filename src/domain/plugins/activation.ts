@@ -7,6 +7,8 @@ import { declared } from "./manifest.js";
 export type Need =
   | { readonly for: "startup" | "hooks" | "tool-list" }
   | { readonly for: "tool-call"; readonly toolName: string }
+  /** The id is in lower case. */
+  | { readonly for: "worker-provider"; readonly id: string }
   /** Without a name, every chat command. */
   | { readonly for: "command"; readonly name?: string };
 
@@ -27,6 +29,8 @@ export const isNeeded = (plugin: CatalogEntry, need: Need): boolean => {
       return mayGuard(plugin);
     case "command":
       return offersCommand(plugin, need.name);
+    case "worker-provider":
+      return declared(plugin.manifest, "workerProviders")?.some((id) => id.toLowerCase() === need.id) ?? false;
     case "tool-list":
       return offersTool(plugin, () => true);
     case "tool-call":

@@ -26,6 +26,7 @@ const RESTART_KEYS = [
 const LIVE_KEYS = [
   ...["agents", "channels", "commands", "diagnostics", "gateway", "hooks", "logging", "plugins", "secrets", "security"],
   ...["tools", "$schema", "bindings", "cron", "mcp", "messages", "meta", "models", "session", "skills", "ui", "wizard"],
+  "cloudWorkers",
 ];
 
 export const rulesIn = (registry: Registry): ReadonlyArray<ReloadRule> => [

@@ -13,12 +13,13 @@ import { Plugins } from "../../services/plugins/plugins.js";
 import { SessionEnds } from "../../services/sessions/session-ends.js";
 import { Subagents } from "../../services/turns/subagents.js";
 import { Turns } from "../../services/turns/turns.js";
+import { Workers } from "../../services/workers/workers.js";
 import { makeConfigWatch, type WatchNeeds } from "./config-watch.js";
 
 export const lifecycleLayer: Layer.Layer<
   Lifecycle,
   never,
-  Cron | InternalHooks | Plugins | Runner | SessionEnds | Subagents | Turns | WatchNeeds
+  Cron | InternalHooks | Plugins | Runner | SessionEnds | Subagents | Turns | WatchNeeds | Workers
 > = Layer.scoped(
   Lifecycle,
   Effect.gen(function* () {
@@ -31,6 +32,7 @@ export const lifecycleLayer: Layer.Layer<
     const { send } = yield* InternalHooks;
     const sessionEnds = yield* SessionEnds;
     const turns = yield* Turns;
+    const workers = yield* Workers;
     const watchConfig = yield* makeConfigWatch;
     const restart = yield* Deferred.make<string>();
     let stop = FOR_GOOD;
@@ -79,6 +81,7 @@ export const lifecycleLayer: Layer.Layer<
             greet,
             watch,
             Effect.zipRight(plugins.started, cron.start(address.port)),
+            Effect.zipRight(plugins.started, workers.start),
             Effect.zipRight(plugins.started, Effect.zipRight(turns.recover, subagents.recover)),
           ])
             yield* Effect.forkScoped(Effect.interruptible(work));

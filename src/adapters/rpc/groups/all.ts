@@ -3,6 +3,7 @@ import { ApprovalOperations } from "./approvals.js";
 import { ChatOperations } from "./chat.js";
 import { ConnectionOperations } from "./connection.js";
 import { CronOperations } from "./cron.js";
+import { EnvironmentOperations } from "./environments.js";
 import { GatewayOperations } from "./gateway.js";
 import { InstallOperations } from "./installs.js";
 import { PluginOperations } from "./plugins.js";
@@ -23,6 +24,7 @@ export const HostOperations: Merged<
   | typeof ApprovalOperations
   | typeof InstallOperations
   | typeof CronOperations
+  | typeof EnvironmentOperations
 > = GatewayOperations.merge(
   ToolOperations,
   PluginOperations,
@@ -32,6 +34,7 @@ export const HostOperations: Merged<
   ChatOperations,
   InstallOperations,
   CronOperations,
+  EnvironmentOperations,
 );
 
 /** All that `/rpc` serves. */

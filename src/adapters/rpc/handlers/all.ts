@@ -5,6 +5,7 @@ import type { Handlers } from "../handler.js";
 import { approvalHandlers } from "./approvals.js";
 import { chatHandlers } from "./chat.js";
 import { cronHandlers } from "./cron.js";
+import { environmentHandlers } from "./environments.js";
 import { gatewayHandlers } from "./gateway.js";
 import { installHandlers } from "./installs.js";
 import { pluginHandlers } from "./plugins.js";
@@ -22,6 +23,7 @@ export const hostHandlers: Effect.Effect<Handlers<typeof HostOperations>, never,
       ...(yield* approvalHandlers),
       ...(yield* installHandlers),
       ...(yield* cronHandlers),
+      ...(yield* environmentHandlers),
     };
   },
 );

@@ -94,10 +94,11 @@ export const providerRows: Rows<ProviderApi> = {
       inspect: func,
       destroy: func,
       renew: optional(func),
+      resolveAllocation: optional(func),
       resolveSshIdentity: optional(func),
     }),
     gate: (owner, worker) => mustDeclare(owner, "workerProviders", byId(worker)),
-    inactive: inactive.workers,
+    inactive: undefined,
   },
   registerMcpServerConnectionResolver: {
     shape: args({ resolver: object({ serverName: text, resolve: func }) }),

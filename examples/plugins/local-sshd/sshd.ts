@@ -1,0 +1,82 @@
+/** One sshd for each folder, on Linux. It outlives the host, as a rented machine would. It is no sandbox. */
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { type AddressInfo, createServer } from "node:net";
+import { basename, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+
+const read = (path: string): Promise<string> => readFile(path, "utf8").catch(() => "");
+
+/** A stored process id may have been reused, so the sshd is known by its command line. Its sessions follow it. */
+const processesOf = async (folder: string): Promise<number[]> => {
+  const all = [];
+  for (const pid of (await readdir("/proc")).filter((name) => /^\d+$/.test(name))) {
+    const parent = /^PPid:\s*(\d+)/m.exec(await read(`/proc/${pid}/status`))?.[1];
+    all.push({ pid: Number(pid), parent: Number(parent), line: await read(`/proc/${pid}/cmdline`) });
+  }
+  const isOurs = (line: string) => /^\S*sshd/.test(line) && line.includes(`${basename(folder)}/sshd_config`);
+  const found = all.filter(({ line }) => isOurs(line));
+  for (const { pid } of found) found.push(...all.filter(({ parent }) => parent === pid));
+  return found.map(({ pid }) => pid);
+};
+
+export const isRunning = async (folder: string): Promise<boolean> => (await processesOf(folder)).length > 0;
+
+const freePort = async (): Promise<number> => {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+};
+
+const launch = async (sshd: string, folder: string): Promise<void> => {
+  await rm(folder, { recursive: true, force: true });
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  for (const key of ["host", "client"]) {
+    await promisify(execFile)("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-C", "", "-f", join(folder, key)]);
+  }
+  const path = (name: string): string => JSON.stringify(join(folder, name));
+  const config = [
+    `ListenAddress 127.0.0.1:${await freePort()}`,
+    `HostKey ${path("host")}`,
+    `PidFile ${path("pid")}`,
+    `AuthorizedKeysFile ${path("client.pub").replaceAll("%", "%%")}`,
+    "AuthenticationMethods publickey",
+    "DisableForwarding yes",
+    "StrictModes no",
+  ];
+  await writeFile(join(folder, "sshd_config"), `${config.join("\n")}\n`);
+  // Root's sshd needs this folder, which is otherwise made by the system's own service.
+  if (process.getuid?.() === 0) await mkdir("/run/sshd", { recursive: true, mode: 0o755 });
+  const flags = ["-D", "-f", join(folder, "sshd_config"), "-E", join(folder, "log")];
+  const child = spawn(sshd, flags, { detached: true, stdio: "ignore" });
+  await once(child, "spawn");
+  child.unref();
+};
+
+/** Adopts the folder's sshd, or starts one. It gives the port, once that is listened on. */
+export const start = async (sshd: string, folder: string): Promise<number> => {
+  if (!(await isRunning(folder))) await launch(sshd, folder);
+  while (!existsSync(join(folder, "pid"))) {
+    await sleep(20);
+    if (!(await isRunning(folder))) throw new Error(`sshd ended: ${await read(join(folder, "log"))}`);
+  }
+  return Number(/:(\d+)/.exec(await read(join(folder, "sshd_config")))?.[1]);
+};
+
+export const stop = async (folder: string): Promise<void> => {
+  for (let pids = await processesOf(folder); pids.length > 0; pids = await processesOf(folder)) {
+    for (const pid of pids) {
+      try {
+        process.kill(pid, "SIGKILL");
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== "ESRCH") throw error;
+      }
+    }
+    await sleep(20);
+  }
+};
