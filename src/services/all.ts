@@ -30,6 +30,7 @@ import type { Approver } from "./ports/approver.js";
 import type { ConfigSource } from "./ports/config-source.js";
 import type { Environment } from "./ports/environment.js";
 import type { LogSink } from "./ports/log-sink.js";
+import type { McpClients } from "./ports/mcp-clients.js";
 import type { ModelApis } from "./ports/model-apis.js";
 import type { ModuleLoader } from "./ports/module-loader.js";
 import type { PackageStore } from "./ports/package-store.js";
@@ -63,6 +64,7 @@ export type Ports =
   | ConfigSource
   | Environment
   | LogSink
+  | McpClients
   | ModelApis
   | ModuleLoader
   | PackageStore

@@ -13,6 +13,7 @@ import { packageStoreLayer } from "../installs/layer.js";
 import { holdingInstalls } from "../installs/retention.js";
 import { moduleLoaderLayer } from "../loader/layer.js";
 import { type LogOptions, logSinkLayer } from "../log/layer.js";
+import { mcpClientsLayer } from "../mcp/client/layer.js";
 import { modelApisLayer } from "../model/layer.js";
 import { processesLayer } from "../processes/layer.js";
 import { promptFilesLayer } from "../prompts/layer.js";
@@ -35,6 +36,7 @@ export const nodePorts = (options: HostOptions = {}): Layer.Layer<Ports> => {
     .add(secretsLayer)
     .add(schemasLayer)
     .add(modelApisLayer)
+    .add(mcpClientsLayer)
     .add(pluginSourceLayer(options))
     .add(holdingInstalls(moduleLoaderLayer({ cacheDir: join(stateDir, "cache", "modules") }), stateDir))
     .add(packageStoreLayer)

@@ -5,6 +5,7 @@ import { cronCodes } from "./codes/cron.js";
 import { httpCodes } from "./codes/http.js";
 import { installCodes } from "./codes/install.js";
 import { lifecycleCodes } from "./codes/lifecycle.js";
+import { mcpClientCodes } from "./codes/mcp-client.js";
 import { mcpConfigCodes } from "./codes/mcp-config.js";
 import { mcpServeCodes } from "./codes/mcp-serve.js";
 import { modelCodes } from "./codes/model.js";
@@ -35,6 +36,7 @@ export const codes = {
   ...cronCodes,
   ...mcpConfigCodes,
   ...workerCodes,
+  ...mcpClientCodes,
   ...storageCodes,
   ...lifecycleCodes,
   ...httpCodes,
