@@ -55,7 +55,10 @@ describe("over standard input", () => {
 it("lets a call over HTTP finish after a signal, and does not wait for a cancelled one", async () => {
   const server = await transports.http(user({ lab }, { gateway: { drainTimeoutMs: 600_000 } }));
   const client = await server.client();
-  await client.callTool({ name: "hangs" }, undefined, { timeout: 500 }).catch(() => {});
+  const cancel = new AbortController();
+  client.callTool({ name: "hangs" }, undefined, { signal: cancel.signal }).catch(() => {});
+  await logs(server, "ran hangs");
+  cancel.abort();
   await logs(server, "aborted hangs");
   const slow = client.callTool({ name: "slow", arguments: { ms: 500 } });
   await logs(server, "ran slow");

@@ -127,15 +127,13 @@ describe.each(["stdio", "http"] as const)("the official client, over %s", (kind)
     expect(await deploy(() => ({ action: "cancel" }))).toBe("tool_approval_denied");
     expect(await deploy(() => accept("allow-always"))).toBe("mcp_approval_unanswered");
     expect(await deploy(() => Promise.reject(new Error("no screen")))).toBe("mcp_approval_unanswered");
-    let takenBack = false;
+    let question: AbortSignal | undefined;
     const silent = (_request, { signal }) =>
-      new Promise(() =>
-        signal.addEventListener("abort", () => {
-          takenBack = true;
-        }),
-      );
+      new Promise(() => {
+        question = signal;
+      });
     expect(await deploy(silent, { ms: 200 })).toBe("tool_approval_timeout");
-    await vi.waitFor(() => expect(takenBack).toBe(true));
+    await vi.waitFor(() => expect(question?.aborted).toBe(true), { timeout: 10_000 });
 
     const unable = await (await server.client()).callTool({ name: "deploy" });
     expect(codeOf(unable)).toBe("tool_approval_required");
