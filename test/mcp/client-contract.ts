@@ -117,6 +117,14 @@ export const mcpClientContract = (serve) => {
     expect(client.heard.losses).toMatchObject([{ code: "mcp_connection_lost", serverName: "test" }]);
   });
 
+  it("still sends the caller's requests and cancellations while it may not act", async () => {
+    const client = await connect((await serve({})).endpoint, { mayAct: () => false });
+    const interrupt = client.begin("hang");
+    await hanging(client);
+    await interrupt();
+    await until(async () => expect(await client.json("hung")).toEqual({ started: 1, cancelled: 1 }));
+  });
+
   it("refuses a message past 32 MiB", async () => {
     const { client } = await start();
     const error = await client.call("large", { size: 33 * MIB });

@@ -16,7 +16,7 @@ export interface ConnectOptions {
   readonly onToolsChanged: () => void;
   /** Called at most once, when the connection ends other than by its scope. The client is of no use afterwards. */
   readonly onLost: (why: McpError) => void;
-  /** Hears a local server's standard error, a line at a time. */
+  /** Hears a local server's standard error, a line at a time, and which of any server's tools are malformed. */
   readonly onLog: (line: string) => void;
 }
 

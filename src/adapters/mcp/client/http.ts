@@ -73,7 +73,7 @@ export const httpChannel = (endpoint: RemoteEndpoint, userAgent: string, { lose 
   const ownHeaders = {
     "user-agent": userAgent,
     ...(basic && { authorization: `Basic ${basic}` }),
-    ...endpoint.headers,
+    ...Object.fromEntries(Object.entries(endpoint.headers).map(([name, value]) => [name, value.trim()])),
   };
   const pooling = { keepAlive: true, timeout: IDLE_SOCKET_MS };
   const secure = url.protocol === "https:";

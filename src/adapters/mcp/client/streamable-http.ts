@@ -10,6 +10,9 @@ const DELETE_MS = 1_000;
 /** The pause before asking for the rest of an answer whose stream the server has cut. */
 const RESUME_MS = 250;
 
+/** How long a server has to end a stream after its reply. One that it ends leaves a socket that can be used again. */
+const LINGER_MS = 500;
+
 /** A request that has no reply yet. */
 interface Call {
   exchange?: Exchange;
@@ -105,8 +108,7 @@ export const streamableHttpLink = (channel: HttpChannel, events: LinkEvents): Li
 
   sdk.onmessage = (message) => {
     const call = "method" in message ? undefined : forget(message.id);
-    // A server ends the stream after the reply, unless the stream is a resumed one.
-    if (call?.resuming) call.exchange?.drop();
+    if (call?.exchange) setTimeout(call.exchange.drop, LINGER_MS).unref();
     transport.onmessage?.(message);
   };
 
