@@ -58,6 +58,12 @@ describe("the secrets of an endpoint", () => {
     );
   });
 
+  it("hold a key in the path, and not the path's ordinary words", () => {
+    expect(secretsOf({ url: "https://mcp.example/servers/0123456789abcdef/mcp", headers: {} })).toEqual([
+      "0123456789abcdef",
+    ]);
+  });
+
   it("hold a program's credentials, and not its ordinary settings", () => {
     const env = { GITHUB_PAT: "one", API_KEY: "two", DB: "postgres://:three@db/x", LOG_LEVEL: "verbose", PATH: "/bin" };
     const found = secretsOf({ transport: "stdio", command: "x", args: ["redis://:four@db", "--stdio"], env });

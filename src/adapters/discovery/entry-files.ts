@@ -1,4 +1,4 @@
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import * as Either from "effect/Either";
 import type { Path } from "../../domain/data.js";
@@ -11,6 +11,8 @@ export interface PluginFolder {
   readonly root: string;
   readonly names: ReadonlyArray<string>;
   readonly origin: Origin;
+  /** What a bundle with no name of its own is called, if not after the folder. */
+  readonly label?: string;
 }
 
 /** Follows symlinks as far as the path exists. */
@@ -48,6 +50,23 @@ const trusted = (path: string, origin: Origin): Either.Either<string, Problem> =
   return Either.right(path);
 };
 
+const isOutside = (root: string, file: string): boolean => {
+  const from = relative(root, file);
+  return from === ".." || from.startsWith(`..${sep}`) || isAbsolute(from);
+};
+
+/** Where a plugin's file really is, if it is inside the folder and is trusted. It need not exist. */
+export const trustedPath = (
+  { root, origin }: Pick<PluginFolder, "root" | "origin">,
+  name: string,
+): Either.Either<string, Problem> => {
+  const file = realPath(resolve(root, name));
+  if (isOutside(root, file)) {
+    return unsafe("It is outside the plugin's folder.", "Keep it inside the package.", { file: resolve(root, name) });
+  }
+  return existsSync(file) ? trusted(file, origin) : Either.right(file);
+};
+
 /** Picks the file for each entry that a package declares. `locate` finds a key of its `openclaw` block. */
 export const resolveEntryFiles = (
   { root, names, origin }: PluginFolder,
@@ -56,8 +75,7 @@ export const resolveEntryFiles = (
 ): Either.Either<EntryFiles, Problem> => {
   const inside = (entry: string, key: Path): Either.Either<string, Problem> => {
     const file = realPath(resolve(root, entry.replaceAll("\\", "/")));
-    const from = relative(root, file);
-    return from === ".." || from.startsWith(`..${sep}`) || isAbsolute(from)
+    return isOutside(root, file)
       ? unsafe(`The entry "${entry}" is outside the plugin's folder.`, "Keep entries inside the package.", locate(key))
       : Either.right(file);
   };

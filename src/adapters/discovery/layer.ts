@@ -18,6 +18,7 @@ import { readInstalls } from "../installs/records-file.js";
 import { makeHolder } from "../installs/retention.js";
 import { type InlinePlugin, inlineCandidate } from "./inline-plugin.js";
 import { looksLikePlugin, readPluginPackage } from "./plugin-package.js";
+import { withServers } from "./shipped-servers.js";
 
 /** A folder, a folder with options, or an entry that is already imported. */
 export type PluginInput = string | { readonly path: string; readonly bundled?: boolean } | InlinePlugin;
@@ -43,6 +44,9 @@ type Found = ReadonlyArray<Either.Either<Candidate, Problem>>;
 const scan = (path: string, origin: Origin, handedIn: boolean, nested = false): Found => {
   try {
     const real = realpathSync.native(path);
+    // Naming a bundle's manifest, or the folder that it is kept in, names the bundle.
+    const bundleRoot = /^(.+)[/\\]\.(?:claude|codex|cursor)-plugin(?:[/\\]plugin\.json)?$/.exec(real)?.[1];
+    if (bundleRoot && !nested) return scan(bundleRoot, origin, handedIn);
     if (!statSync(real).isDirectory()) {
       if (nested && !isScript(real)) return [];
       // Naming the manifest, or package.json, names the plugin.
@@ -50,7 +54,10 @@ const scan = (path: string, origin: Origin, handedIn: boolean, nested = false): 
       return [Either.right(readPluginPackage(folder, handedIn, isScript(real) ? basename(real) : undefined))];
     }
     const folder = { root: real, names: readdirSync(real), origin };
-    if (looksLikePlugin(folder, nested)) return [Either.right(readPluginPackage(folder, handedIn))];
+    const itself = looksLikePlugin(folder, nested) ? readPluginPackage(folder, handedIn) : undefined;
+    // An extensions folder is no bundle, whatever the things in it are called.
+    const isExtensionsFolder = !nested && (origin === "global" || origin === "workspace");
+    if (itself && !(itself.bundle && isExtensionsFolder)) return [Either.right(itself)];
     if (nested && !basename(path).startsWith("@")) return [];
     const names = folder.names.filter((name) => !isLeftover(name)).sort();
     return names.flatMap((name) => scan(join(real, name), origin, handedIn, true));
@@ -72,7 +79,8 @@ const scanNamed = (path: string, origin: Origin, handedIn: boolean): Found => {
 
 const readInstalled = ({ id, installPath, spec, sourcePath }: TrackedInstall): Either.Either<Candidate, Problem> =>
   Either.try({
-    try: () => readPluginPackage({ root: installPath, names: readdirSync(installPath), origin: "global" }, false),
+    try: () =>
+      readPluginPackage({ root: installPath, names: readdirSync(installPath), origin: "global", label: id }, false),
     catch: (): Problem => ({
       code: "plugin_path_missing",
       message: `The files of the installed plugin "${id}" cannot be read at ${installPath}.`,
@@ -87,7 +95,7 @@ export const pluginSourceLayer = ({
   Layer.scoped(
     PluginSource,
     Effect.gen(function* () {
-      const { resolvePath, configDir, stateDir } = yield* Environment;
+      const { resolvePath, configDir, stateDir, variables } = yield* Environment;
       // A plugin that waits to be loaded needs its folder later, whatever is installed in the meantime.
       const hold = yield* makeHolder(stateDir);
       const handedIn = (input: PluginInput, index: number): Either.Either<ReadonlyArray<Candidate>, ConfigError> => {
@@ -138,7 +146,8 @@ export const pluginSourceLayer = ({
               const install = installs.find(({ installPath }) => installPath === candidate.rootDir);
               return install ? { ...candidate, install } : candidate;
             };
-            return { candidates: candidates.map(withInstall), problems, platform: process.platform };
+            const whole = candidates.map((found) => withServers(withInstall(found), { variables, stateDir, note }));
+            return { candidates: whole, problems, platform: process.platform };
           }),
       };
     }),

@@ -17,6 +17,7 @@ import {
 import { PackageBlock } from "../../domain/plugins/package-entries.js";
 import { notPortable } from "../../domain/registrations/row.js";
 import { readJson5File } from "../json5/read.js";
+import { bundleFormatOf, readBundle } from "./bundle-package.js";
 import { type PluginFolder, resolveEntryFiles, scriptNamed } from "./entry-files.js";
 
 export const MAX_PACKAGE_BYTES = 2 * 1024 * 1024;
@@ -141,16 +142,22 @@ export const incompatibility = (
 const isInstalled = (name: string, from: string): boolean =>
   existsSync(join(from, "node_modules", name)) || (dirname(from) !== from && isInstalled(name, dirname(from)));
 
+const isNative = (folder: PluginFolder): boolean =>
+  manifestNameIn(folder.names) !== undefined ||
+  (folder.names.includes("package.json") && readPackage(folder).key !== undefined);
+
 /** `strict`, for a folder among others: an ordinary npm package with an index file is not a plugin. */
 export const looksLikePlugin = (folder: PluginFolder, strict: boolean): boolean =>
-  manifestNameIn(folder.names) !== undefined ||
-  (folder.names.includes("package.json") && readPackage(folder).key !== undefined) ||
+  isNative(folder) ||
+  bundleFormatOf(folder) !== undefined ||
   (scriptNamed(folder.names, "index") !== undefined && !(strict && folder.names.includes("package.json")));
 
 /** Reads and checks one plugin's files, and runs none. `entryName` is set when the user named a file, not the folder. */
 export const readPluginPackage = (folder: PluginFolder, handedIn: boolean, entryName?: string): Candidate => {
   const { root, origin } = folder;
   const pack = readPackage(folder);
+  const format = entryName === undefined && !isNative(folder) ? bundleFormatOf(folder) : undefined;
+  if (format) return { ...readBundle(folder, format, handedIn), packageName: pack.name, packageVersion: pack.version };
   const fallbackId = entryName?.replace(/\.[^.]*$/, "") ?? pack.name?.replace(/^@.*\//, "") ?? basename(root);
   const { manifest, problem, locate, warnings = [] } = readManifest(folder, fallbackId);
   const files = Either.flatMap(pack.block, (block) => {

@@ -32,8 +32,9 @@ const check = (
   root: string,
   origin: Origin,
   shownAs: string,
+  label = basename(shownAs).replace(/\.(tgz|tar|tar\.gz)$/i, ""),
 ): Pick<StagedPackage, "candidate" | "extensions" | "packageDir"> => {
-  const folder = { root, names: readdirSync(root), origin };
+  const folder = { root, names: readdirSync(root), origin, label };
   const candidate = readPluginPackage(folder, false);
   const extensions = Either.getOrUndefined(readPackage(folder).block)?.extensions ?? [];
   const { problem } = candidate;
@@ -44,7 +45,7 @@ const check = (
     };
     throw InstallError.from({ ...problem, location });
   }
-  if (extensions.length === 0 && origin === "global") {
+  if (extensions.length === 0 && !candidate.bundle && origin === "global") {
     throw new InstallError({
       code: "package_invalid",
       message: `${shownAs} has no package.json that names its entry.`,
@@ -62,7 +63,11 @@ const stageRelease = (workshop: Workshop, release: Release): Staging<StagedPacka
     return yield* onDisk(async () => {
       await unpack(tarball, root, workshop.progress);
       rmSync(tarball);
-      return { source: "npm" as const, folder, ...check(root, "global", `${release.name}@${release.version}`) };
+      return {
+        source: "npm" as const,
+        folder,
+        ...check(root, "global", `${release.name}@${release.version}`, basename(release.name)),
+      };
     });
   });
 

@@ -5,6 +5,7 @@ import { InstallError } from "../../domain/installs/errors.js";
 import { shown } from "../../domain/installs/policy.js";
 import { messageOf } from "../../domain/text.js";
 import type { Progress } from "../../services/ports/package-store.js";
+import { bundleFormatOf } from "../discovery/bundle-package.js";
 import { safeMode, tally } from "./limits.js";
 
 const FILE_TYPES = ["File", "OldFile", "ContiguousFile"];
@@ -60,8 +61,10 @@ export const unpack = async (file: string, target: string, progress: Progress): 
   const top = join(dirname(target), "unpacked");
   mkdirSync(top, 0o755);
   await extract(file, top, progress);
-  const folders = readdirSync(top).filter((name) => !name.startsWith(".") && statSync(join(top, name)).isDirectory());
-  const isWrapped = folders.length === 1 && !existsSync(join(top, "package.json"));
+  const names = readdirSync(top);
+  const folders = names.filter((name) => !name.startsWith(".") && statSync(join(top, name)).isDirectory());
+  const isWrapped =
+    folders.length === 1 && !existsSync(join(top, "package.json")) && !bundleFormatOf({ root: top, names });
   renameSync(isWrapped ? join(top, ...folders) : top, target);
   rmSync(top, { recursive: true, force: true });
 };

@@ -66,6 +66,8 @@ const withDecoded = (text: string): ReadonlyArray<string> => [
 
 const afterFirst = (text: string, mark: string): string => text.slice(text.indexOf(mark) + 1);
 
+const SHORTEST_KEY_IN_PATH = 16;
+
 const secretsInUrl = (text: string): ReadonlyArray<string> => {
   const url = parseUrl(text);
   if (!url) return [];
@@ -77,6 +79,10 @@ const secretsInUrl = (text: string): ReadonlyArray<string> => {
     ...(url.username || url.password ? [Encoding.encodeBase64(`${userinfo[1]}:${userinfo[3]}`)] : []),
     ...queries.flatMap((query) => query.split("&")).flatMap((pair) => withDecoded(afterFirst(pair, "="))),
     ...url.searchParams.values(),
+    // Hosted servers often have the key in the path.
+    ...(/^https?:$/.test(url.protocol) ? url.pathname.split("/") : [])
+      .filter((step) => step.length >= SHORTEST_KEY_IN_PATH)
+      .flatMap(withDecoded),
   ];
 };
 

@@ -6,7 +6,7 @@ import { ignoredIn, readEntry } from "./entry.js";
 import { nameServers } from "./names.js";
 import type { DeclaredServer } from "./server.js";
 
-type Declarer = Pick<CatalogEntry, "id" | "source" | "mcpServers" | "problem">;
+type Declarer = Pick<CatalogEntry, "id" | "source" | "mcpServers" | "mcpProblems" | "problem">;
 
 /**
  * Every server: those of `mcp.servers`, then those of the enabled `plugins` in load order. The first to declare a name
@@ -46,6 +46,9 @@ export const declaredServers = (
   };
 
   for (const [name, entry] of Object.entries(settings.mcp?.servers ?? {})) declare({ name, entry });
-  for (const plugin of plugins) for (const shipped of plugin.mcpServers ?? []) declare(shipped, plugin);
+  for (const plugin of plugins) {
+    for (const shipped of plugin.mcpServers ?? []) declare(shipped, plugin);
+    for (const problem of plugin.mcpProblems ?? []) diagnostics.push(about(plugin, "error", problem));
+  }
   return { servers: nameServers([...servers.values()]), diagnostics };
 };

@@ -2,6 +2,7 @@ import type { OpenClawPluginModule } from "../contract/api.js";
 import type { Path } from "../data.js";
 import type { Location, Problem } from "../diagnostics/diagnostic.js";
 import type { TrackedInstall } from "../installs/records.js";
+import type { Bundle } from "./bundle.js";
 import type { Manifest } from "./manifest.js";
 
 export type Origin = "bundled" | "global" | "workspace" | "config";
@@ -37,7 +38,11 @@ export interface Candidate {
   /** Looked up on demand, since only a listing needs them. */
   readonly dependencies?: () => ReadonlyArray<{ readonly name: string; readonly installed: boolean }>;
   readonly code: { readonly files: EntryFiles } | { readonly module: OpenClawPluginModule };
+  /** Set for another agent's plugin, whose `code` has no files. */
+  readonly bundle?: Bundle;
   readonly mcpServers?: ReadonlyArray<ShippedServer>;
+  /** Why some of its files of MCP servers gave none. The rest of the plugin is unharmed. */
+  readonly mcpProblems?: ReadonlyArray<Problem>;
   /** Why it cannot load. Its manifest is then only what could be salvaged. */
   readonly problem?: Problem;
   readonly locateInManifest?: (path: Path) => Location;

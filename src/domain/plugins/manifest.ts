@@ -38,6 +38,7 @@ export const Manifest = Schema.extend(
     providers: Strings,
     cliBackends: Strings,
     skills: Strings,
+    mcpServers: recordOf(Schema.Unknown),
     cliCommands: Schema.Array(Schema.Struct({ name: Schema.String, description: Schema.optional(Schema.String) })),
     channelConfigs: recordOf(section({ schema: JsonSchema })),
     contracts: recordOf(Schema.Unknown).pipe(

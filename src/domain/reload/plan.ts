@@ -18,11 +18,22 @@ export interface Basis {
 export type Step = { readonly load: CatalogEntry } | { readonly unload: string };
 
 /** Where its code is, and what it is granted. No rule of the plugin's keeps a change to these from taking effect. */
-const standingOf = ({ rootDir, source, packageVersion, manifest, entry, enablement, slots, id }: CatalogEntry) => ({
+const standingOf = ({
   rootDir,
   source,
   packageVersion,
   manifest,
+  entry,
+  enablement,
+  slots,
+  id,
+  mcpServers,
+}: CatalogEntry) => ({
+  rootDir,
+  source,
+  packageVersion,
+  manifest,
+  servers: mcpServers?.map(({ name, entry }) => [name, entry]),
   grants: { ...entry, config: undefined, enabled: undefined },
   explicit: enablement.enabled && enablement.explicit,
   memory: manifest.kind === undefined ? slots.memory : slots.memory === id,

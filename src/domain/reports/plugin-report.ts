@@ -1,6 +1,8 @@
 import type { HookSettings } from "../config/settings.js";
 import { type Diagnostic, locatedMessage } from "../diagnostics/diagnostic.js";
 import type { TrackedInstall } from "../installs/records.js";
+import { readEntry } from "../mcp/entry.js";
+import type { BundleFormat } from "../plugins/bundle.js";
 import type { Origin } from "../plugins/candidate.js";
 import type { CatalogEntry } from "../plugins/catalog.js";
 import { declared, kindsOf } from "../plugins/manifest.js";
@@ -23,7 +25,9 @@ export type PluginRecord = NameLists & {
   readonly version: string | undefined;
   readonly description: string | undefined;
   readonly packageName: string | undefined;
-  readonly format: "openclaw";
+  readonly format: "openclaw" | "bundle";
+  readonly bundleFormat?: BundleFormat;
+  readonly bundleCapabilities?: ReadonlyArray<string>;
   readonly kind: unknown;
   readonly source: string;
   readonly rootDir: string | undefined;
@@ -72,6 +76,13 @@ export interface PluginReport {
   readonly services: ReadonlyArray<string>;
   readonly gatewayDiscoveryServices: ReadonlyArray<string>;
   readonly gatewayMethods: ReadonlyArray<string>;
+  /** `unsupported` is said of an entry that is malformed, or has neither a command nor a URL. */
+  readonly mcpServers: ReadonlyArray<{
+    readonly name: string;
+    readonly hasStdioTransport: boolean;
+    readonly unsupported?: true;
+  }>;
+  readonly bundleCapabilities: ReadonlyArray<string>;
   readonly httpRouteCount: number;
   readonly registrations: ReadonlyArray<{
     readonly method: Method;
@@ -118,7 +129,7 @@ export const reportOn = (
   tools: ReadonlyArray<ToolEntry>,
   diagnostics: ReadonlyArray<Diagnostic>,
 ): PluginReport => {
-  const { id, manifest, enablement } = plugin;
+  const { id, manifest, enablement, bundle } = plugin;
   const outcome = outcomes.get(id);
   const owner = outcome?.status === "loaded" ? outcome.owner : undefined;
   const off = outcome?.status === "disabled" ? outcome : enablement.enabled ? undefined : enablement;
@@ -137,7 +148,8 @@ export const reportOn = (
       version: owner?.version ?? manifest.version ?? plugin.packageVersion,
       description: owner?.description ?? manifest.description,
       packageName: plugin.packageName,
-      format: "openclaw",
+      format: bundle ? "bundle" : "openclaw",
+      ...(bundle && { bundleFormat: bundle.format, bundleCapabilities: bundle.capabilities }),
       kind: manifest.kind ?? owner?.kinds[0],
       source: plugin.source,
       rootDir: plugin.rootDir,
@@ -150,12 +162,12 @@ export const reportOn = (
       activationReason: (off ?? enablement).reason,
       activationFix: off?.fix,
       status: off ? "disabled" : outcome?.status === "error" ? "error" : "loaded",
-      imported: owner !== undefined,
+      imported: owner !== undefined && !bundle,
       error: outcome?.status === "error" ? locatedMessage(outcome.problem) : undefined,
       ...lists,
       httpRoutes,
       hookCount: only(own, "on").length,
-      configSchema: true,
+      configSchema: !bundle,
       contracts: manifest.contracts,
       dependencyStatus: { hasDependencies: dependencies.length > 0, installed: missing.length === 0, missing },
     },
@@ -179,6 +191,11 @@ export const reportOn = (
     services: lists.services,
     gatewayDiscoveryServices: lists.gatewayDiscoveryServiceIds ?? [],
     gatewayMethods: lists.gatewayMethods,
+    mcpServers: (plugin.mcpServers ?? []).map(({ name, entry }) => {
+      const { endpoint } = readEntry(entry, []);
+      return { name, hasStdioTransport: endpoint?.transport === "stdio", ...(!endpoint && { unsupported: true }) };
+    }),
+    bundleCapabilities: bundle?.capabilities ?? [],
     httpRouteCount: httpRoutes,
     registrations: own.map((registration) => {
       const reason = whyInactive(registration);

@@ -30,8 +30,9 @@ const RESTART_LOOP: Diagnostic = {
 export type WatchNeeds = Activity | ConfigSource | HostConfig | PluginSource | Plugins | Reloads | Reporter;
 
 /**
- * Reloads once the config and the install records have changed and then stood still for one look, so that a file is not
- * read half written. It polls, since file events miss a swapped link, a mounted folder and a file that is yet to be made.
+ * Reloads once the config, the install records or a bundle's `.mcp.json` have changed and then stood still for one look,
+ * so that a file is not read half written. It polls, since file events miss a swapped link, a mounted folder and a file
+ * that is yet to be made.
  */
 export const makeConfigWatch: Effect.Effect<(onRestartOwed: () => void) => Effect.Effect<never>, never, WatchNeeds> =
   Effect.gen(function* () {

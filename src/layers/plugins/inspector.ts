@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { about, diagnosticSet } from "../../domain/diagnostics/diagnostic.js";
+import { declaredServers } from "../../domain/mcp/declared.js";
 import { absentRequired } from "../../domain/plugins/catalog.js";
 import { registered } from "../../domain/registrations/registry.js";
 import { type Snapshot, withOutcome } from "../../domain/registrations/snapshot.js";
@@ -50,15 +51,15 @@ export const inspectorLayer: Layer.Layer<Inspector, never, PluginCatalog | Repor
             const session = { agentId, sessionKey: `agent:${agentId}:main` };
             const found = diagnosticSet();
             for (const diagnostic of [...catalog.diagnostics, ...known]) found.add(diagnostic);
+            const enabled = catalog.plugins.filter(({ enablement }) => enablement.enabled);
+            for (const diagnostic of declaredServers(config.settings, enabled).diagnostics) found.add(diagnostic);
             for (const problem of config.unenforceable) found.add({ level: "error", ...problem });
             for (const problem of absentRequired(catalog.plugins, config.settings.plugins?.entries ?? {})) {
               found.add({ level: "error", ...problem });
             }
 
             let snapshot = loaded;
-            for (const plugin of catalog.plugins.filter(
-              ({ id, enablement }) => enablement.enabled && !loaded.outcomes.has(id),
-            )) {
+            for (const plugin of enabled.filter(({ id }) => !loaded.outcomes.has(id))) {
               yield* Effect.catchAll(catalog.configOf(plugin), (problem) =>
                 Effect.sync(() => {
                   found.add(about(plugin, "error", problem));

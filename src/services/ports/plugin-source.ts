@@ -26,7 +26,7 @@ export class PluginSource extends Context.Tag("chela/PluginSource")<
       /** Folders that the host still counts on, since it may not adopt what is found now. */
       readonly inUse: ReadonlyArray<string>;
     }) => Effect.Effect<Discovery, ConfigError>;
-    /** As `ConfigSource.stamp`, of the record of what is installed. */
+    /** As `ConfigSource.stamp`, of the record of what is installed, and of bundles' files of MCP servers. */
     readonly stamp?: () => string;
     /** The embedding application's own tools. */
     readonly applicationTools: ReadonlyArray<AnyAgentTool>;

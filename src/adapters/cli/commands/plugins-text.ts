@@ -38,6 +38,11 @@ const without = (
 const statusOf = ({ status, imported }: PluginRecord): string =>
   status === "loaded" && !imported ? "enabled" : status;
 
+const isBundle = ({ format }: PluginRecord): boolean => format === "bundle";
+
+const formatOf = ({ format, bundleFormat }: PluginRecord): string =>
+  bundleFormat ? `${format} (${bundleFormat})` : format;
+
 const byPlugin = (diagnostics: ReadonlyArray<Diagnostic>): Lines =>
   [...new Set(diagnostics.map(({ pluginId }) => pluginId))].flatMap((id) =>
     section(id ?? "Config", describeDiagnostics(diagnostics.filter(({ pluginId }) => pluginId === id))),
@@ -52,11 +57,18 @@ export const describeListing = (
   ...(records.length === 0
     ? [found === 0 ? NO_PLUGINS : "No plugin is enabled. Leave out --enabled to see why."]
     : table([
-        ["ID", "STATUS", "VERSION", ...(verbose ? ["ORIGIN", "WHY", "SOURCE"] : ["DESCRIPTION"])],
+        [
+          "ID",
+          "STATUS",
+          "VERSION",
+          ...(records.some(isBundle) ? ["FORMAT"] : []),
+          ...(verbose ? ["ORIGIN", "WHY", "SOURCE"] : ["DESCRIPTION"]),
+        ],
         ...records.map((record) => [
           record.id,
           statusOf(record),
           record.version ?? "",
+          ...(records.some(isBundle) ? [formatOf(record)] : []),
           ...(verbose
             ? [record.origin, record.activationReason, record.source]
             : [clip(record.enabled ? (record.description ?? "") : `(${record.activationReason})`, 70)]),
@@ -74,9 +86,12 @@ export const describePlugin = (report: PluginReport): Lines => {
         ["Description", plugin.description ?? ""],
         ["Status", `${statusOf(plugin)} (${plugin.activationReason})`],
         ["Fix", plugin.activationFix ?? ""],
+        ["Format", isBundle(plugin) ? formatOf(plugin) : ""],
+        ["Holds", report.bundleCapabilities.join(", ")],
         ["Class", shape],
         ["Capabilities", capabilities.map(({ kind, ids }) => `${kind}: ${ids.join(", ")}`).join("; ")],
         ["Tools", plugin.toolNames.join(", ")],
+        ["MCP servers", report.mcpServers.map(({ name }) => name).join(", ")],
         ["Source", plugin.source],
         [
           "Install",
@@ -97,7 +112,7 @@ export const describePlugin = (report: PluginReport): Lines => {
       ),
     ),
     ...section("Diagnostics", describeDiagnostics(without(inactiveIn(report), diagnostics))),
-    ...(statusOf(plugin) === "enabled"
+    ...(statusOf(plugin) === "enabled" && !isBundle(plugin)
       ? ["", "This is from the manifest. Add --runtime to see what the code registers."]
       : []),
   ];

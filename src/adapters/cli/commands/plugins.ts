@@ -18,7 +18,7 @@ import { type Invocation, logWithoutDiagnostics, runOn } from "../invocation.js"
 import { describeDiagnosis, describeListing, describePlugin, NO_PLUGINS } from "./plugins-text.js";
 
 /** Keys of OpenClaw's answer for things that Chela has none of. */
-const NOT_SERVED = { decisions: [], mcpServers: [], lspServers: [], bundleCapabilities: [] };
+const NOT_SERVED = { decisions: [], lspServers: [] };
 
 const inspection = ({ workspaceDir }: HostReport, report: PluginReport): object => ({
   workspaceDir,

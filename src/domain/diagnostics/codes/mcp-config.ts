@@ -15,8 +15,16 @@ export const mcpConfigCodes = {
     "Two plugins declare an MCP server of one name. The first in load order has it.",
     "Disable one of them, or declare the server in `mcp.servers`.",
   ],
+  mcp_file_invalid: [
+    "A bundle's file of MCP servers cannot be read, so none of that file's servers is used.",
+    "Correct it at the position that is given.",
+  ],
   mcp_key_ignored: [
     "An MCP server's entry has a key, or an `env` variable, that is not used.",
     "Correct or remove it.",
+  ],
+  bundle_part_inactive: [
+    "A bundle has a part, such as hooks or commands, that Chela does not use.",
+    "No setting changes this. Its MCP servers and skills are used.",
   ],
 } as const;
