@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { user } from "../support/cli.js";
@@ -31,4 +31,31 @@ it("chela workers creates, lists, runs commands and destroys, each in a process 
     code: 1,
     stderr: expect.stringContaining("[worker_not_ready]"),
   });
+});
+
+it("a command that is killed after its provider allocates leaves a request that two repeats at once adopt", async () => {
+  const machines = scratch();
+  const source = `import { readdirSync, appendFileSync } from "node:fs";
+export default (api) => api.registerWorkerProvider({
+  id: "files",
+  async provision({ machines }, operationId) {
+    const isFirst = readdirSync(machines).length === 0;
+    appendFileSync(machines + "/" + operationId, "x");
+    if (isFirst) process.kill(process.pid, "SIGKILL");
+    await new Promise((resolve) => setTimeout(resolve, 300));
+    return { leaseId: operationId, node: { deviceId: "d" } };
+  },
+  inspect: async () => ({ status: "active" }),
+  destroy: async () => {},
+});`;
+  const { chela } = user(
+    { files: { source, manifest: { contracts: { workerProviders: ["files"] } } } },
+    { cloudWorkers: { profiles: { dev: { provider: "files", settings: { machines } } } } },
+  );
+  const create = () => chela("workers create dev --key k --json");
+  expect((await create()).code).toBeNull();
+  const repeats = await Promise.all([create(), create()]);
+  const [leaseId = "", ...others] = readdirSync(machines);
+  expect(repeats.map(({ json }) => json.worker)).toMatchObject(Array(2).fill({ state: "ready", leaseId }));
+  expect([others, readFileSync(join(machines, leaseId), "utf8")]).toEqual([[], "xx"]);
 });

@@ -218,6 +218,7 @@ it.scoped("tells which registrations nothing uses, and says nothing of those tha
       "registerTool",
       "registerToolMetadata",
       "registerTrustedToolPolicy",
+      "registerWorkerProvider",
     ];
     const loaded = yield* load([trusted((api) => rows.map(([method, { valid }]) => api[method](...valid("x"))))]);
     const told = (method) =>

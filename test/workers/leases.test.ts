@@ -171,7 +171,7 @@ describe("reconciliation", () => {
       (go, lease) => Object.assign(lease.profile, { size: "changed" }) && go(),
       () => ({ status: "dormant" }),
     );
-    await h.reload(profiles({ size: "large" }));
+    expect(await h.reload(profiles({ size: "large" }))).toMatchObject({ restartRequired: false });
     await pass(2 * MINUTE);
     expect(c.argsOf("renew")).toEqual([[leaseId], [leaseId]]);
     await h.close();
@@ -189,6 +189,15 @@ describe("reconciliation", () => {
     await pass(MINUTE);
     expect(await h.get(id)).toMatchObject({ state: "ready", error: { code: "worker_provider_failed" } });
     expect(c.argsOf("renew")).toHaveLength(1);
+  });
+
+  it("is left out by a command's host, and begins when a gateway serves", async () => {
+    const { h, c, pass } = await setUp({}, { stays: false });
+    await h.create();
+    await pass(2 * MINUTE);
+    expect(c.names()).toEqual(["provision"]);
+    await h.serve();
+    await expect.poll(c.names).toEqual(["provision", "inspect", "renew"]);
   });
 
   it("tries a failed renewal again soon", async () => {

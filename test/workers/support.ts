@@ -158,6 +158,7 @@ export const world = async () => {
     return {
       logs,
       close,
+      serve: () => run(Scope.extend(Context.get(services, Lifecycle).serve({ port: 1, reachable: false }), scope)),
       create: (key = "k", profile = "dev") => run(workers.create(profile, key)),
       destroy: (id: string) => run(workers.destroy(id)),
       get: (id: string) => run(workers.get(id)),

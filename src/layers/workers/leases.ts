@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import * as FiberSet from "effect/FiberSet";
 import type * as Scope from "effect/Scope";
+import { secretsIn } from "../../domain/config/redaction.js";
 import type { WorkerSshIdentity } from "../../domain/contract/providers.js";
 import { formatIssues, isText } from "../../domain/data.js";
 import type { StorageError } from "../../domain/storage/records.js";
@@ -66,7 +67,7 @@ export const makeLeases = (reconciler: Reconciler): Effect.Effect<Leases, never,
         const known = Object.keys(profiles).join(", ") || "none";
         return yield* workerError(
           "worker_profile_not_found",
-          `Unknown worker profile: ${profileId}. There are: ${known}.`,
+          `Unknown worker profile: ${profileId}. The config has: ${known}.`,
         );
       }
       const profile = named.settings ?? {};
@@ -104,6 +105,7 @@ export const makeLeases = (reconciler: Reconciler): Effect.Effect<Leases, never,
             const contents = yield* secrets.resolve(keyRef, config.settings.secrets);
             return { kind: "material", contents } satisfies WorkerSshIdentity;
           }
+          secretsIn(record.profile).forEach(reporter.conceal);
           const resolved = yield* call("resolveSshIdentity", async () =>
             Either.getOrThrowWith(
               readIdentity(await provider.resolveSshIdentity?.({ ...leaseArgument(record), keyRef })),
