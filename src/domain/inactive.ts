@@ -5,7 +5,6 @@ export const inactive = {
   nodes: "Chela does not connect nodes",
   providers: "Chela does not call plugins' providers",
   memory: "Chela has no memory or context pipeline",
-  mcp: "Chela does not connect MCP servers",
   ui: "Chela has no control UI",
   /** For parts of OpenClaw's own product, which a plugin host has no occasion for. */
   never: (feature: string): string => `Chela has no ${feature}`,

@@ -26,6 +26,9 @@ import { installsLayer } from "./installs/installs.js";
 import { lifecycleLayer } from "./lifecycle/lifecycle.js";
 import { reloadsLayer } from "./lifecycle/reloads.js";
 import { runnerLayer } from "./lifecycle/runner.js";
+import { harnessToolsLayer } from "./mcp/harness-tools.js";
+import { mcpConnectionsLayer } from "./mcp/mcp-connections.js";
+import { mcpServersLayer } from "./mcp/mcp-servers.js";
 import { modelsLayer } from "./models/models.js";
 import { inspectorLayer } from "./plugins/inspector.js";
 import type { LiveMode } from "./plugins/member.js";
@@ -89,7 +92,10 @@ const host = (mode: LiveMode) =>
     .add(internalHooksLayer)
     .add(approvalsLayer)
     .add(skillsLayer)
+    .add(mcpConnectionsLayer)
+    .add(mcpServersLayer)
     .add(toolsLayer)
+    .add(harnessToolsLayer)
     .add(pluginStatusLayer)
     .add(pluginMethodsLayer)
     .add(suspensionLayer)

@@ -17,6 +17,9 @@ import type { Runner } from "./host/runner.js";
 import type { RunningHost } from "./host/running-host.js";
 import type { SetupPass } from "./host/setup-pass.js";
 import type { Telemetry } from "./host/telemetry.js";
+import type { HarnessTools } from "./mcp/harness-tools.js";
+import type { McpConnections } from "./mcp/mcp-connections.js";
+import type { McpServers } from "./mcp/mcp-servers.js";
 import type { Approvals } from "./plugins/approvals.js";
 import type { HookDecisions } from "./plugins/hook-decisions.js";
 import type { Inspector } from "./plugins/inspector.js";
@@ -105,10 +108,13 @@ export type HostServices =
   | Chat
   | Cron
   | GatewayEvents
+  | HarnessTools
   | HookDecisions
   | Installs
   | InternalHooks
   | Lifecycle
+  | McpConnections
+  | McpServers
   | PluginMethods
   | Plugins
   | PluginStatus

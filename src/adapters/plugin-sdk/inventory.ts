@@ -12,6 +12,7 @@ export type SubpathStatus = "public" | "deprecated" | "private" | "test-only";
 export const inventory: Readonly<Record<string, SubpathStatus>> = {
   index: "deprecated",
   "account-id": "public",
+  "agent-harness-runtime": "public",
   "agent-runtime": "public",
   "async-lock-runtime": "private",
   "boolean-param": "public",

@@ -28,7 +28,7 @@ const strings = (...keys: ReadonlyArray<string>): Record<string, Shape> =>
 
 const isString = (value: unknown): boolean => typeof value === "string";
 
-const caller = strings("agentId", "sessionKey", "sessionId", "runId", "messageChannel", "agentAccountId");
+const caller = strings("agentId", "sessionKey", "sessionId", "runId", "messageChannel", "agentAccountId", "requesterSenderId");
 
 const signal = optional(where((given) => given instanceof AbortSignal, "must be an AbortSignal"));
 
@@ -121,6 +121,7 @@ export const check = {
     }),
   }),
   destroyWorker: configCheck({ id: text }),
+  readView: configCheck({ view: object({ serverName: text, uiResourceUri: text, originSessionKey: optional(text) }) }),
   reload: configCheck({ ids: listOf(text) }),
   list: callCheck({ caller: object(caller) }),
   invoke: callCheck({

@@ -3,6 +3,7 @@
 export { hostLayer } from "../../layers/host.js";
 export { type OpenRun, openRun } from "../../layers/turns/own-loop.js";
 export { Reloads } from "../../services/host/reloads.js";
+export { McpServers } from "../../services/mcp/mcp-servers.js";
 export { HookDecisions } from "../../services/plugins/hook-decisions.js";
 export { PluginStatus } from "../../services/plugins/plugin-status.js";
 export { RegistrationModes } from "../../services/plugins/registration-modes.js";

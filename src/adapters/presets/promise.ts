@@ -6,12 +6,15 @@ import * as Scope from "effect/Scope";
 import type { HookContext, HookEvent, HookResult, PluginHookName } from "../../domain/contract/hooks.js";
 import type { AgentToolResult } from "../../domain/contract/tools.js";
 import type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";
+import type { McpServerStatus } from "../../domain/mcp/status.js";
+import type { View, ViewRef } from "../../domain/mcp/views.js";
 import type { PluginRecord, PluginReport } from "../../domain/reports/plugin-report.js";
 import type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";
 import type { RunOptions } from "../../layers/turns/own-loop.js";
 import { Activity } from "../../services/host/activity.js";
 import { Lifecycle } from "../../services/host/lifecycle.js";
 import { type ReloadResult, Reloads } from "../../services/host/reloads.js";
+import { McpServers } from "../../services/mcp/mcp-servers.js";
 import { HookDecisions } from "../../services/plugins/hook-decisions.js";
 import { PluginStatus } from "../../services/plugins/plugin-status.js";
 import { Tools } from "../../services/plugins/tools.js";
@@ -44,6 +47,12 @@ export interface Host extends AsyncDisposable {
      * rejects with `turn_blocked` if a plugin refuses the message.
      */
     open(options: RunOptions & { readonly signal?: AbortSignal }): Promise<Run>;
+  };
+  readonly mcp: {
+    /** Every declared MCP server, with its state. It connects the static ones. */
+    list(): Promise<ReadonlyArray<McpServerStatus>>;
+    /** The HTML of the MCP App view that a result names in `details.mcpAppPreview.mcpApp`. */
+    readView(view: ViewRef): Promise<View>;
   };
   readonly hooks: {
     /** Runs a hook's handlers, for an occasion of the application's own, and gives their merged answer. */
@@ -81,6 +90,7 @@ export const createHost = async (options: HostOptions = {}): Promise<Host> => {
   const services = await settle(Effect.onError(Layer.buildWithScope(nodeHost(options), scope), () => closeScope));
   const activity = Context.get(services, Activity);
   const hooks = Context.get(services, HookDecisions);
+  const mcp = Context.get(services, McpServers);
   const status = Context.get(services, PluginStatus);
   const tools = Context.get(services, Tools);
 
@@ -106,6 +116,13 @@ export const createHost = async (options: HostOptions = {}): Promise<Host> => {
       open: async (run) => {
         check.openRun(run);
         return openPromiseRun(services, run);
+      },
+    },
+    mcp: {
+      list: () => settle(mcp.list),
+      readView: async (view) => {
+        check.readView(view);
+        return settle(mcp.readView(view));
       },
     },
     hooks: {

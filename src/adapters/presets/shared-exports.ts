@@ -19,6 +19,8 @@ export {
   ToolFailed,
   ToolNotFound,
 } from "../../domain/errors.js";
+export { McpError } from "../../domain/mcp/errors.js";
+export type { McpServerStatus } from "../../domain/mcp/status.js";
 export type { PluginRecord, PluginReport } from "../../domain/reports/plugin-report.js";
 export { StorageError } from "../../domain/storage/records.js";
 export type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";

@@ -1,5 +1,6 @@
 import type { Settings } from "../config/settings.js";
 import type { OperatorScope } from "../contract/values.js";
+import { isOwner as isOwnerByDefault } from "../tools/call.js";
 import { type ChatMessage, channelOf } from "./message.js";
 
 /** What a message's sender may do. */
@@ -23,12 +24,12 @@ const names = (entries: Entries, channel: string, id: string | undefined): boole
 
 export const standingOf = (
   { allowFrom = {}, ownerAllowFrom = [] }: NonNullable<Settings["commands"]> = {},
-  message: Pick<ChatMessage, "sender" | "senderIsOwner" | "messageChannel">,
+  message: Pick<ChatMessage, "sender" | "requesterSenderId" | "senderIsOwner" | "messageChannel">,
 ): Standing => {
-  if (!message.sender && message.senderIsOwner !== false) {
+  if (!message.sender && isOwnerByDefault(message)) {
     return { isOwner: true, isAuthorized: true, mayReset: true, holds: () => true };
   }
-  const { id, scopes, isAllowed = true } = message.sender ?? {};
+  const { id = message.requesterSenderId, scopes, isAllowed = true } = message.sender ?? {};
   const channel = channelOf(message);
   const isAdmin = scopes?.includes("operator.admin") ?? false;
   const isOwner = message.senderIsOwner ?? (isAdmin || names(ownerAllowFrom, channel, id));

@@ -8,6 +8,7 @@ import { lifecycleCodes } from "./codes/lifecycle.js";
 import { mcpClientCodes } from "./codes/mcp-client.js";
 import { mcpConfigCodes } from "./codes/mcp-config.js";
 import { mcpServeCodes } from "./codes/mcp-serve.js";
+import { mcpCodes } from "./codes/mcp.js";
 import { modelCodes } from "./codes/model.js";
 import { operationCodes } from "./codes/operation.js";
 import { pluginCodes } from "./codes/plugin.js";
@@ -37,6 +38,7 @@ export const codes = {
   ...mcpConfigCodes,
   ...workerCodes,
   ...mcpClientCodes,
+  ...mcpCodes,
   ...storageCodes,
   ...lifecycleCodes,
   ...httpCodes,

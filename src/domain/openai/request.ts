@@ -119,6 +119,7 @@ export const readCompletionRequest = (given: unknown, around: Surroundings): Eit
       ...(yield* sessionOf(model, body, around)),
       ...(yield* conversationOf(body.messages, around.images, around.now)),
       runId: around.runId,
+      isOneShot: !around.header("session-key") && !isText(body.user),
       model: around.header("model"),
       messageChannel: around.header("message-channel") ?? "webchat",
       maxTokens: body.max_completion_tokens ?? body.max_tokens ?? undefined,

@@ -32,7 +32,7 @@ export const isNeeded = (plugin: CatalogEntry, need: Need): boolean => {
     case "worker-provider":
       return declared(plugin.manifest, "workerProviders")?.some((id) => id.toLowerCase() === need.id) ?? false;
     case "tool-list":
-      return offersTool(plugin, () => true);
+      return offersTool(plugin, () => true) || Boolean(plugin.mcpServers?.length);
     case "tool-call":
       return mayGuard(plugin) || offersTool(plugin, (name) => name.toLowerCase() === need.toolName.toLowerCase());
   }

@@ -77,6 +77,7 @@ export const embeddedRequest = (pluginId: string, params: EmbeddedRunParams): Ei
     messageChannel: params.messageChannel ?? params.messageProvider ?? undefined,
     agentAccountId: params.agentAccountId ?? undefined,
     senderIsOwner: params.senderIsOwner === true,
+    isOneShot: !params.sessionKey,
   }));
 
 /** `model` is what the plugin's choice resolves to, so that an alias does not get around the list. */

@@ -15,12 +15,13 @@ const openingAt = (text: string, start: number): number => {
  * The secrets that a host has met. Masking takes one pass over the text, however many there are.
  *
  * They are kept in three batches, so that years of rotated keys take no more room. The first, which has all that the
- * host started with, stays. When the latest is full, the one before it is forgotten.
+ * host started with, stays. When the latest is full, the one before it is forgotten, but for those that are held.
  */
 export class KnownSecrets {
   private readonly first = new Set<string>();
   private previous = new Set<string>();
   private latest = this.first;
+  private readonly held = new Set<ReadonlyArray<string>>();
   private room = BATCH_SIZE;
   private readonly lengthsByOpening = new Map<number, Set<number>>();
 
@@ -33,6 +34,14 @@ export class KnownSecrets {
       this.room -= spelling.length;
       this.index(spelling);
     }
+  }
+
+  /** For secrets that are in use. They are not forgotten until the function that it gives is called. */
+  hold(secrets: ReadonlyArray<string>): () => void {
+    const spellings = secrets.flatMap(spellingsOf);
+    this.held.add(spellings);
+    for (const secret of secrets) this.add(secret);
+    return () => void this.held.delete(spellings);
   }
 
   /** Secrets that overlap get one mask, so that none leaves a tail behind. */
@@ -62,7 +71,7 @@ export class KnownSecrets {
   }
 
   private beginBatch(): void {
-    this.previous = this.latest;
+    this.previous = new Set([...this.latest, ...[...this.held].flat()]);
     this.latest = new Set();
     this.room = BATCH_SIZE;
     this.lengthsByOpening.clear();

@@ -11,7 +11,12 @@ export interface Caller {
   readonly runId?: string;
   readonly messageChannel?: string;
   readonly agentAccountId?: string;
-  /** True by default: whoever holds the host, or its token, is its owner. */
+  /**
+   * The user on whose behalf this is done, as the application has authenticated them. Requester-scoped MCP servers
+   * connect with this user's credentials, so never pass on what a client says of itself.
+   */
+  readonly requesterSenderId?: string;
+  /** True by default, since whoever holds the host or its token is its owner; false by default for a named requester. */
   readonly senderIsOwner?: boolean;
   /** The call came over the network, so `gateway.tools` applies too. @internal */
   readonly overGateway?: boolean;
@@ -42,3 +47,5 @@ export interface ToolInfo {
 }
 
 export const MAX_ARGUMENT_DEPTH = 64;
+
+export const isOwner = ({ senderIsOwner, requesterSenderId }: Caller): boolean => senderIsOwner ?? !requesterSenderId;

@@ -1,4 +1,5 @@
 import type { Settings, ToolPolicy } from "../config/settings.js";
+import { isText } from "../data.js";
 
 const ALIASES = new Map([
   ["bash", "exec"],
@@ -53,17 +54,34 @@ export const GATEWAY_DENIED = words(
 );
 
 export interface PolicySubject {
+  /** `<server>__*` stands for an MCP server's tools before they are known, and is hidden only if all of them would be. */
   readonly name: string;
   /** Nothing for a tool of the embedding application. */
   readonly pluginId: string | undefined;
   readonly optional: boolean;
 }
 
+export const wholeServer = (safeName: string): PolicySubject => ({
+  name: `${safeName}__*`,
+  pluginId: "bundle-mcp",
+  optional: false,
+});
+
 type Matcher = (tool: PolicySubject) => boolean;
 
 /** `*` stands for any run of characters, and case does not count. */
 export const namePattern = (entry: string): RegExp =>
   new RegExp(`^${entry.replace(/[\\^$.|?+()[\]{}]/g, "\\$&").replace(/\*+/g, ".*")}$`, "is");
+
+/** Those that a run's own list of names and patterns allows, if it has one. */
+export const narrowed = <Tool extends { readonly name: string }>(
+  tools: ReadonlyArray<Tool>,
+  allowed: unknown,
+): ReadonlyArray<Tool> => {
+  if (!Array.isArray(allowed)) return tools;
+  const patterns = allowed.filter(isText).map((entry) => namePattern(canonicalToolName(entry)));
+  return tools.filter(({ name }) => patterns.some((pattern) => pattern.test(canonicalToolName(name))));
+};
 
 /** An entry is a tool name, a `*` pattern, a group, a plugin id or `group:plugins`, in any case. */
 const matcherOf = (entries: ReadonlyArray<string>): Matcher => {
@@ -73,6 +91,14 @@ const matcherOf = (entries: ReadonlyArray<string>): Matcher => {
     names.has(canonicalToolName(name)) ||
     (pluginId !== undefined && (names.has("group:plugins") || names.has(pluginId.toLowerCase()))) ||
     patterns.some((pattern) => pattern.test(name) || pattern.test(canonicalToolName(name)));
+};
+
+const mayNameSome = (entries: ReadonlyArray<string>, { name }: PolicySubject): boolean => {
+  if (!name.endsWith("__*")) return false;
+  const front = name.slice(0, -1).toLowerCase();
+  return entries
+    .map(canonicalToolName)
+    .some((entry) => entry.startsWith(front) || (entry.includes("*") && front.startsWith(entry.split("*")[0] ?? "")));
 };
 
 /** Gives the fix for a tool that the policy hides, and nothing for one that it lets through. */
@@ -85,7 +111,8 @@ export const toolFilter = (settings: Settings, agent: ToolPolicy | undefined, ov
   const extra = agent?.alsoAllow ?? global?.alsoAllow ?? [];
   const layers: { passes: Matcher; fix: string }[] = [];
   const allow = (list: ReadonlyArray<string> | undefined, fix: string): void => {
-    if (list?.length) layers.push({ passes: matcherOf(list), fix });
+    const allowed = matcherOf(list ?? []);
+    if (list?.length) layers.push({ passes: (tool) => allowed(tool) || mayNameSome(list, tool), fix });
   };
   const deny = (list: ReadonlyArray<string> | undefined, fix: string): void => {
     const denied = matcherOf(list ?? []);

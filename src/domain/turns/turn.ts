@@ -16,6 +16,8 @@ export interface RunRequest extends Omit<Caller, "sessionId" | "overGateway"> {
   readonly heartbeatName?: string;
   /** The session that asked for this one, if it is a subagent's. @internal */
   readonly spawnedBy?: string;
+  /** No other run is expected in its session, so the session's MCP servers end with it. @internal */
+  readonly isOneShot?: boolean;
   /** Added to the system prompt. */
   readonly extraSystemPrompt?: string;
   /** Of the tools that the policy allows, only these. */

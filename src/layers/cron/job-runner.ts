@@ -105,7 +105,8 @@ export class JobRunner {
   private turn({ job, runId, sessionKey }: OpenRun, payload: Payload & { kind: "agentTurn" }) {
     const { message, model, thinking, toolsAllow, timeoutSeconds = TIMEOUT_SECONDS } = payload;
     const request = { runId, sessionKey, message, model, thinking, toolsAllow, timeoutMs: timeoutSeconds * 1000 };
-    return Effect.catchAll(this.parts.turns.run({ ...request, trigger: "cron", jobId: job.id }), (problem) =>
+    const isOneShot = job.sessionTarget === "isolated";
+    return Effect.catchAll(this.parts.turns.run({ ...request, trigger: "cron", jobId: job.id, isOneShot }), (problem) =>
       Effect.succeed(failed(problem)),
     );
   }

@@ -22,6 +22,7 @@ import { type ReloadResult, Reloads } from "../../services/host/reloads.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { SetupPass } from "../../services/host/setup-pass.js";
 import { Telemetry } from "../../services/host/telemetry.js";
+import { McpConnections } from "../../services/mcp/mcp-connections.js";
 import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import type { ConfigDocument } from "../../services/ports/config-source.js";
@@ -72,6 +73,7 @@ export const reloadsLayer: Layer.Layer<
   | ForgetNeeds
   | GatewayEvents
   | HostConfig
+  | McpConnections
   | PluginCatalog
   | Plugins
   | Reporter
@@ -85,6 +87,7 @@ export const reloadsLayer: Layer.Layer<
     const catalog = yield* PluginCatalog;
     const cron = yield* Cron;
     const events = yield* GatewayEvents;
+    const mcp = yield* McpConnections;
     const plugins = yield* Plugins;
     const reporter = yield* Reporter;
     const setup = yield* SetupPass;
@@ -168,6 +171,7 @@ export const reloadsLayer: Layer.Layer<
         }
         yield* Effect.forEach(switchedOff, forgetPlugin);
         tell(found);
+        yield* mcp.followConfig;
         yield* cron.followConfig;
         if (pluginIds.length > 0) {
           generation += 1;

@@ -13,6 +13,8 @@ import { messageOf } from "../../domain/text.js";
 import { LateRoutes } from "../../services/gateway/late-routes.js";
 import { Activity } from "../../services/host/activity.js";
 import { Reporter } from "../../services/host/reporter.js";
+import { RunningHost } from "../../services/host/running-host.js";
+import { HarnessTools } from "../../services/mcp/harness-tools.js";
 import { Environment } from "../../services/ports/environment.js";
 import { ModuleLoader, type ModuleSpace, type SdkObserver } from "../../services/ports/module-loader.js";
 import { Discussions } from "../../services/sessions/discussions.js";
@@ -62,6 +64,7 @@ export const makeGenerationOpener: Effect.Effect<
   const discussions = yield* Discussions;
   const lateRoutes = yield* LateRoutes;
   const reporter = yield* Reporter;
+  const running = yield* RunningHost;
   const makeRuntime = yield* makeRuntimeMaker;
   const makeActions = yield* makeActionMaker;
   const directly: Owner["enter"] = (run, origin) => loader.within(origin, run);
@@ -95,6 +98,7 @@ export const makeGenerationOpener: Effect.Effect<
         stores,
         detach: (work) => runDetached(activity, generation, work),
         addRoute: (route) => lateRoutes.add(id, generation, route),
+        scopedMcpTools: (params) => running.call(Effect.flatMap(HarnessTools, (tools) => tools.materialize(params))),
         addDiscussionProvider: (provider) => void onEnd(discussions.add(generation, provider)),
       };
       yield* Effect.addFinalizer(() =>

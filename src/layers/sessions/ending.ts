@@ -7,12 +7,13 @@ import { storedKey } from "../../domain/sessions/keys.js";
 import type { Claim } from "../../domain/storage/records.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
+import { McpConnections } from "../../services/mcp/mcp-connections.js";
 import { HookDecisions } from "../../services/plugins/hook-decisions.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { SessionStore } from "../../services/sessions/session-store.js";
 import { endStep } from "../bridge/life-step.js";
 
-export type EndingNeeds = HookDecisions | HostConfig | Plugins | Reporter | SessionStore;
+export type EndingNeeds = HookDecisions | HostConfig | McpConnections | Plugins | Reporter | SessionStore;
 
 export const idsOf = ({ agentId, sessionKey, sessionId }: SessionEntry) => ({ agentId, sessionKey, sessionId });
 
@@ -33,6 +34,7 @@ const choicesIn = ({ label, providerOverride, modelOverride, thinkingLevel, spaw
 export const makeEnding = Effect.gen(function* () {
   const config = yield* HostConfig;
   const hooks = yield* HookDecisions;
+  const mcp = yield* McpConnections;
   const plugins = yield* Plugins;
   const reporter = yield* Reporter;
   const store = yield* SessionStore;
@@ -66,6 +68,7 @@ export const makeEnding = Effect.gen(function* () {
       },
       claim,
     );
+    yield* mcp.endSession(sessionKey);
     return { entry, previous };
   });
 

@@ -8,7 +8,7 @@ import { Environment } from "../../services/ports/environment.js";
 
 /** Takes out known secrets, then what the config's patterns match, then what looks like a secret. */
 export const makeRedactor: Effect.Effect<
-  Pick<Reporter["Type"], "conceal" | "redact">,
+  Pick<Reporter["Type"], "conceal" | "concealWhile" | "redact">,
   never,
   Environment | HostConfig
 > = Effect.gen(function* () {
@@ -29,6 +29,7 @@ export const makeRedactor: Effect.Effect<
   followConfig();
   return {
     conceal,
+    concealWhile: (secrets) => known.hold(secrets),
     redact: (text) => {
       followConfig();
       return maskShapes(maskPatterns(known.mask(text), patterns));

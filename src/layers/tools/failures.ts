@@ -1,6 +1,7 @@
 import { formatIssues, type Issue } from "../../domain/data.js";
 import { about, type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import { type HookError, InvalidToolCall, ToolBlocked, ToolFailed, ToolNotFound } from "../../domain/errors.js";
+import { McpError } from "../../domain/mcp/errors.js";
 import type { Reporter } from "../../services/host/reporter.js";
 import type { BuiltTool } from "./toolbox.js";
 
@@ -58,6 +59,7 @@ export const toolThrew = (
   built: BuiltTool,
   thrown: unknown,
 ): InvalidToolCall | ToolBlocked | ToolFailed => {
+  if (thrown instanceof McpError) return toolFailed(reporter, built, thrown);
   const { message, location, stack } = built.owner.explain(thrown);
   const kind = (thrown as Error | null | undefined)?.name;
   if (kind === "ToolInputError") return badArguments(built.name, [], reporter.redact(message));

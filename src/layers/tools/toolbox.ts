@@ -34,10 +34,10 @@ const built = (source: Source, tool: AnyAgentTool): BuiltTool => {
   return { name, tool, owner, pluginId: owner === application ? undefined : owner.id, optional, source };
 };
 
-/** A tool of the host's own, which no registry holds. Policies and hooks see it as they see the application's. */
-export const hostTool = (tool: AnyAgentTool): BuiltTool =>
+/** A tool that no registry holds. By default, policies and hooks see it as they see the application's. */
+export const hostTool = (tool: AnyAgentTool, owner = application): BuiltTool =>
   built(
-    { owner: application, method: "registerTool", calledAs: "registerTool", args: [tool], names: [toolName(tool)] },
+    { owner, method: "registerTool", calledAs: "registerTool", args: [tool], names: [toolName(tool)] },
     tool,
   );
 
@@ -137,9 +137,10 @@ export class Toolbox {
     return undefined;
   }
 
-  all(context: ContextFor, first?: BuiltTool): ReadonlyArray<BuiltTool> {
+  /** With the tools that no registry holds: `first` takes its name from the registered ones, and `last` yield theirs. */
+  all(context: ContextFor, first?: BuiltTool, last: ReadonlyArray<BuiltTool> = []): ReadonlyArray<BuiltTool> {
     const winners = new Map<string, BuiltTool>(first && [[first.name, first]]);
-    for (const tool of this.sources.flatMap((source) => build(source, context, this.report))) {
+    for (const tool of [...this.sources.flatMap((source) => build(source, context, this.report)), ...last]) {
       const holder = winners.get(tool.name.toLowerCase());
       if (holder) this.report(taken(tool, `Refused: it is already registered (in the plugin "${holder.owner.id}").`));
       else winners.set(tool.name.toLowerCase(), tool);

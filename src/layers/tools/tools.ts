@@ -14,6 +14,7 @@ import { type ToolFilter, toolFilter } from "../../domain/tools/policy.js";
 import { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
+import type { McpConnections } from "../../services/mcp/mcp-connections.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { Tools } from "../../services/plugins/tools.js";
 import { Schemas } from "../../services/ports/schemas.js";
@@ -21,6 +22,7 @@ import { Skills } from "../../services/turns/skills.js";
 import { Tenancy } from "../bridge/plugin-call.js";
 import { makeExecute } from "./execute.js";
 import { blockedByFailure, notFound } from "./failures.js";
+import { makeMcpTools } from "./mcp-tools.js";
 import { hookContext, toolContext } from "./tool-context.js";
 import { compileToolSchemas, type ToolSchemas } from "./tool-schemas.js";
 import { type BuiltTool, hostTool, Toolbox } from "./toolbox.js";
@@ -56,7 +58,7 @@ const misspelt = (name: string, known: ReadonlyArray<string>): string => {
 export const toolsLayer: Layer.Layer<
   Tools,
   never,
-  Effect.Effect.Context<typeof makeExecute> | HostConfig | Plugins | Skills
+  Effect.Effect.Context<typeof makeExecute> | HostConfig | McpConnections | Plugins | Skills
 > = Layer.effect(
   Tools,
   Effect.gen(function* () {
@@ -67,6 +69,7 @@ export const toolsLayer: Layer.Layer<
     const schemas = yield* Schemas;
     const skills = yield* Skills;
     const execute = yield* makeExecute;
+    const mcpTools = yield* makeMcpTools;
     const toolboxOf = perRegistry((registry) => new Toolbox(registry, report));
 
     const filtersOf = new WeakMap<Settings, Map<string, ToolFilter>>();
@@ -102,7 +105,6 @@ export const toolsLayer: Layer.Layer<
 
     /** The generation is held in the same step in which the tool is found, so no reload can come between. */
     const call = (
-      toolbox: Toolbox,
       name: string,
       args: unknown,
       options: CallOptions,
@@ -112,6 +114,7 @@ export const toolsLayer: Layer.Layer<
       const resolved = sessionOf(options, name);
       if (Either.isLeft(resolved)) return resolved.left;
       const session = resolved.right;
+      const toolbox = toolboxOf(plugins.current().registry);
       let current = true;
       const built = own ?? toolbox.find(name, () => toolContext(config, session, options, () => current));
       const handover = plugins.handover(built?.owner.id);
@@ -122,6 +125,10 @@ export const toolsLayer: Layer.Layer<
             () => invoke(name, args, options),
           ),
         );
+      if (!built && mcpTools.mayOffer(name)) {
+        const found = mcpTools.find(name, session, options, filterFor(session, options));
+        return restore(Effect.flatMap(found, (tool) => start(name, args, options, tool)));
+      }
       if (built?.name !== name) return notFound(name, misspelt(name, built ? [built.name] : toolbox.knownNames()));
       const hiddenFix = filterFor(session, options)(built);
       if (hiddenFix) return notFound(name, hiddenFix);
@@ -137,27 +144,29 @@ export const toolsLayer: Layer.Layer<
       return Effect.ensuring(restore(work), Effect.sync(end));
     };
 
-    const invoke = (name: string, args: unknown, options: CallOptions): Effect.Effect<AgentToolResult, ToolError> =>
+    /** Guards may have been reloaded while `own` was looked for, so the plugins are made ready only now. */
+    const start = (name: string, args: unknown, options: CallOptions, own?: BuiltTool): Effect.Effect<AgentToolResult, ToolError> =>
       Effect.matchEffect(plugins.ensure({ for: "tool-call", toolName: name }), {
-        onSuccess: () => {
-          const start = (own?: BuiltTool) =>
-            Effect.uninterruptibleMask((restore) =>
-              call(toolboxOf(plugins.current().registry), name, args, options, restore, own),
-            );
-          return name === SKILL_TOOL ? Effect.flatMap(skillToolFor(options), start) : start();
-        },
+        onSuccess: () => Effect.uninterruptibleMask((restore) => call(name, args, options, restore, own)),
         onFailure: (error) => Effect.fail(error._tag === "HostUnavailable" ? error : blockedByFailure(name, error)),
       });
+
+    const invoke = (name: string, args: unknown, options: CallOptions): Effect.Effect<AgentToolResult, ToolError> =>
+      name === SKILL_TOOL
+        ? Effect.flatMap(skillToolFor(options), (own) => start(name, args, options, own))
+        : start(name, args, options);
 
     return {
       list: (caller = {}) =>
         activity.admit(
           Effect.gen(function* () {
             const session = yield* sessionOf(caller, "");
-            const { registry } = yield* plugins.ensure({ for: "tool-list" });
+            yield* plugins.ensure({ for: "tool-list" });
             const hidden = filterFor(session, caller);
+            const ofServers = yield* mcpTools.all(session, caller, hidden);
+            const { registry } = plugins.current();
             const offered = toolboxOf(registry)
-              .all(() => toolContext(config, session, caller, () => false), yield* skillToolFor(caller))
+              .all(() => toolContext(config, session, caller, () => false), yield* skillToolFor(caller), ofServers)
               .filter((tool) => !hidden(tool));
             const [unusable, listed] = yield* Effect.partition(offered, (tool) =>
               Effect.map(compileToolSchemas(schemas, tool), (compiled) => describe(registry, tool, compiled)),

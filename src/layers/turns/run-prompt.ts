@@ -11,8 +11,8 @@ import type { AgentMessage, ReplyPayload } from "../../domain/contract/values.js
 import { copyData, isRecord, isText } from "../../domain/data.js";
 import type { SessionEntry } from "../../domain/sessions/entry.js";
 import type { Write } from "../../domain/storage/records.js";
-import type { Caller, ToolInfo } from "../../domain/tools/call.js";
-import { canonicalToolName, namePattern } from "../../domain/tools/policy.js";
+import { type Caller, isOwner, type ToolInfo } from "../../domain/tools/call.js";
+import { narrowed } from "../../domain/tools/policy.js";
 import { assemble, paragraphs } from "../../domain/turns/prompt.js";
 import { type RunRequest, TurnError } from "../../domain/turns/turn.js";
 import { SystemEvents } from "../../services/cron/system-events.js";
@@ -32,12 +32,6 @@ export interface RunBasis {
 }
 
 export type RunPromptNeeds = HookDecisions | Injections | Prompts | SystemEvents | Tools;
-
-const narrowed = (tools: ReadonlyArray<ToolInfo>, allowed: unknown): ReadonlyArray<ToolInfo> => {
-  if (!Array.isArray(allowed)) return tools;
-  const patterns = allowed.filter(isText).map((entry) => namePattern(canonicalToolName(entry)));
-  return tools.filter(({ name }) => patterns.some((pattern) => pattern.test(canonicalToolName(name))));
-};
 
 /** A bare string is taken as the text. */
 const payloadOf = (reply: unknown): ReplyPayload => (isRecord(reply) ? reply : isText(reply) ? { text: reply } : {});
@@ -106,7 +100,7 @@ export const makeRunPrompt: Effect.Effect<
     /** The user is told `message`, and never the hook's `reason` or its fault. */
     const passGate = (prepared: Prepared, messages: AgentMessage[]): Effect.Effect<void, RunError> => {
       const { prompt, systemPrompt } = prepared;
-      const { agentAccountId: accountId, senderIsOwner = true } = request;
+      const [accountId, senderIsOwner] = [request.agentAccountId, isOwner(request)];
       return hooks.run("before_agent_run", { prompt, messages, systemPrompt, accountId, senderIsOwner }, context).pipe(
         Effect.catchTag("HookError", ({ pluginId }) => blocked(pluginId, undefined)),
         Effect.flatMap(({ result, endedBy }) =>
@@ -146,7 +140,7 @@ export const makeRunPrompt: Effect.Effect<
         });
         // Hooks share one copy, so that none can change what the model is sent.
         const messages = copyData([...history]);
-        const allowed = narrowed(yield* tools.list(caller), request.toolsAllow);
+        const allowed = request.toolsAllow?.length === 0 ? [] : narrowed(yield* tools.list(caller), request.toolsAllow);
         const additions = yield* additionsTo(prompt, messages, allowed);
         isPrepared = true;
         const offered = additions.reduce((left, added) => narrowed(left, added?.toolsAllow), allowed);

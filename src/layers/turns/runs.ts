@@ -4,10 +4,12 @@ import type { AgentToolResult } from "../../domain/contract/tools.js";
 import { copyData, isText } from "../../domain/data.js";
 import type { CallReport } from "../../domain/models/model.js";
 import { registered } from "../../domain/registrations/registry.js";
+import { isOwner } from "../../domain/tools/call.js";
 import { lifecycleEnd } from "../../domain/turns/events.js";
 import { sessionFor } from "../../domain/turns/request.js";
 import { failureAsResult } from "../../domain/turns/tool-results.js";
 import { HostConfig } from "../../services/host/host-config.js";
+import { McpConnections } from "../../services/mcp/mcp-connections.js";
 import { HookDecisions } from "../../services/plugins/hook-decisions.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { Tools } from "../../services/plugins/tools.js";
@@ -31,6 +33,7 @@ export const runsLayer: Layer.Layer<Runs, never, AgentEvents | EndingNeeds | Run
     const config = yield* HostConfig;
     const events = yield* AgentEvents;
     const hooks = yield* HookDecisions;
+    const mcp = yield* McpConnections;
     const plugins = yield* Plugins;
     const sessions = yield* Sessions;
     const tools = yield* Tools;
@@ -148,7 +151,7 @@ export const runsLayer: Layer.Layer<Runs, never, AgentEvents | EndingNeeds | Run
         const claim = yield* sessions.hold(session.sessionKey);
         yield* hooksReady;
         const { runId = crypto.randomUUID(), trigger = "user", jobId, spawnedBy } = request;
-        const { messageChannel, agentAccountId, senderIsOwner } = request;
+        const { messageChannel, agentAccountId } = request;
         const found = yield* sessions.ensure(session, spawnedBy ? { spawnedBy } : {});
         const entry = trigger === "user" ? yield* rollOver(found, claim) : found;
         const ids = { ...session, sessionId: entry.sessionId, runId };
@@ -159,7 +162,11 @@ export const runsLayer: Layer.Layer<Runs, never, AgentEvents | EndingNeeds | Run
           ...(jobId && { jobId }),
           ...(messageChannel && { channel: messageChannel, messageProvider: messageChannel }),
         };
-        const caller = { ...ids, messageChannel, agentAccountId, senderIsOwner };
+        if (request.isOneShot || entry.spawnedBy) yield* Effect.addFinalizer(() => mcp.endSession(session.sessionKey));
+        const isAttended = trigger !== "cron" && trigger !== "heartbeat" && !entry.spawnedBy;
+        const requesterSenderId = isAttended ? request.requesterSenderId : undefined;
+        const senderIsOwner = request.requesterSenderId ? isOwner(request) : request.senderIsOwner;
+        const caller = { ...ids, messageChannel, agentAccountId, requesterSenderId, senderIsOwner };
         return { ...stepsOf({ request, entry, caller, context }), claim };
       }),
     };

@@ -20,6 +20,8 @@ export class Reporter extends Context.Tag("chela/Reporter")<
     readonly revise: (stale: (diagnostic: Diagnostic) => boolean, found?: ReadonlyArray<Diagnostic>) => void;
     /** Makes a secret known. */
     readonly conceal: (secret: string) => void;
+    /** The same, for secrets that must stay known however many others come. It gives the way to say that their use is over. */
+    readonly concealWhile: (secrets: ReadonlyArray<string>) => () => void;
     readonly redact: (text: string) => string;
   }
 >() {}

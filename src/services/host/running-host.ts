@@ -2,6 +2,7 @@ import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { Cron } from "../cron/cron.js";
+import type { HarnessTools } from "../mcp/harness-tools.js";
 import type { HookDecisions } from "../plugins/hook-decisions.js";
 import type { Plugins } from "../plugins/plugins.js";
 import type { SessionEnds } from "../sessions/session-ends.js";
@@ -11,7 +12,7 @@ import type { Subagents } from "../turns/subagents.js";
 import type { Turns } from "../turns/turns.js";
 
 /** The services that plugins call on, though they are built only after the plugins have loaded. */
-export type UpperServices = Cron | HookDecisions | Models | Plugins | SessionEnds | Sessions | Subagents | Turns;
+export type UpperServices = Cron | HarnessTools | HookDecisions | Models | Plugins | SessionEnds | Sessions | Subagents | Turns;
 
 /** How `api` and `api.runtime` reach the rest of the host. A plugin that is only being looked at has no such host. */
 export class RunningHost extends Context.Tag("chela/RunningHost")<

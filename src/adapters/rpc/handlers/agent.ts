@@ -80,6 +80,7 @@ export const agentHandlers: Effect.Effect<
         messageChannel: asked.channel,
         agentAccountId: asked.accountId,
         senderIsOwner: isAdmin,
+        isOneShot: asked.cleanupBundleMcpOnRunEnd,
       };
       const session = yield* sessionForTurn(closedRoster(config.roster), request);
       if (label) yield* sessions.ensure(session, { label });

@@ -104,7 +104,6 @@ export const providerRows: Rows<ProviderApi> = {
     shape: args({ resolver: object({ serverName: text, resolve: func }) }),
     names: ({ serverName }) => [serverName.trim()],
     duplicate: "owner-replaces",
-    inactive: inactive.mcp,
   },
   registerEmbeddingProvider: {
     ...provider({ create: func }),

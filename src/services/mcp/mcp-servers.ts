@@ -1,0 +1,17 @@
+import * as Context from "effect/Context";
+import type * as Effect from "effect/Effect";
+import type { HostUnavailable, RequiredPluginError } from "../../domain/errors.js";
+import type { McpError } from "../../domain/mcp/errors.js";
+import type { McpServerStatus } from "../../domain/mcp/status.js";
+import type { View, ViewRef } from "../../domain/mcp/views.js";
+
+/** What an application may ask about MCP servers. Their tools are called through `Tools`. */
+export class McpServers extends Context.Tag("chela/McpServers")<
+  McpServers,
+  {
+    /** Every declared server, with its state. It connects the static ones, in the main session. */
+    readonly list: Effect.Effect<ReadonlyArray<McpServerStatus>, HostUnavailable | RequiredPluginError>;
+    /** The HTML of the MCP App view that a result names in `details.mcpAppPreview.mcpApp`. */
+    readonly readView: (view: ViewRef) => Effect.Effect<View, McpError | HostUnavailable | RequiredPluginError>;
+  }
+>() {}
