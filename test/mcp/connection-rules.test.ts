@@ -8,7 +8,13 @@ import { fc } from "../support/property.js";
 
 describe("a connection's state", () => {
   const event = fc.oneof(
-    { weight: 3, arbitrary: fc.record({ type: fc.constant("wanted"), by: fc.constantFrom(0, 1, -1, REVALIDATE_MS - 1, REVALIDATE_MS) }) },
+    {
+      weight: 3,
+      arbitrary: fc.record({
+        type: fc.constant("wanted"),
+        by: fc.constantFrom(0, 1, -1, REVALIDATE_MS - 1, REVALIDATE_MS),
+      }),
+    },
     { weight: 2, arbitrary: fc.record({ type: fc.constant("resolved"), fingerprint: fc.constantFrom("a", "b") }) },
     { weight: 2, arbitrary: fc.constant({ type: "connected" }) },
     fc.record({ type: fc.constantFrom("revoked", "failed", "lost") }),
@@ -47,28 +53,41 @@ describe("a connection's state", () => {
 it("closes nothing that is in use, all that has been idle too long, and no more of the rest than it must", () => {
   const usage = fc.record({ users: fc.nat(1), lastUsedAt: fc.nat(9) });
   fc.assert(
-    fc.property(fc.array(usage), fc.integer({ min: -2, max: 5 }), fc.integer({ min: -1, max: 9 }), (given, excess, since) => {
-      const open = given.toSorted((a, b) => a.lastUsedAt - b.lastUsedAt);
-      const idle = open.filter(({ users }) => users === 0);
-      const overdue = idle.filter(({ lastUsedAt }) => lastUsedAt <= since).length;
-      expect(toClose(open, excess, since)).toEqual(idle.slice(0, Math.max(excess, overdue)));
-    }),
+    fc.property(
+      fc.array(usage),
+      fc.integer({ min: -2, max: 5 }),
+      fc.integer({ min: -1, max: 9 }),
+      (given, excess, since) => {
+        const open = given.toSorted((a, b) => a.lastUsedAt - b.lastUsedAt);
+        const idle = open.filter(({ users }) => users === 0);
+        const overdue = idle.filter(({ lastUsedAt }) => lastUsedAt <= since).length;
+        expect(toClose(open, excess, since)).toEqual(idle.slice(0, Math.max(excess, overdue)));
+      },
+    ),
   );
 });
 
 it("gives two requesters one key only if they are the same", () => {
   const part = fc.constantFrom("a", "a,a", 'a","a', "null", "A");
-  const requester = fc.record({ requesterSenderId: part, agentAccountId: part, messageChannel: part }, { requiredKeys: ["requesterSenderId"] });
+  const requester = fc.record(
+    { requesterSenderId: part, agentAccountId: part, messageChannel: part },
+    { requiredKeys: ["requesterSenderId"] },
+  );
   fc.assert(
     fc.property(fc.array(requester, { minLength: 40 }), (all) => {
-      const identities = new Set(all.map((one) => [one.requesterSenderId, one.agentAccountId, one.messageChannel].join("\n")));
+      const identities = new Set(
+        all.map((one) => [one.requesterSenderId, one.agentAccountId, one.messageChannel].join("\n")),
+      );
       expect(new Set(all.map(requesterKey)).size).toBe(identities.size);
     }),
   );
 });
 
 it("hides a whole server only if the policy hides each of its tools", () => {
-  const entries = fc.array(fc.constantFrom("*", "d*", "*a", "docs__*", "DOCS__a", "docs__a*", "x*", "*__b", "docs__", "bundle-mcp"), { maxLength: 2 });
+  const entries = fc.array(
+    fc.constantFrom("*", "d*", "*a", "docs__*", "DOCS__a", "docs__a*", "x*", "*__b", "docs__", "bundle-mcp"),
+    { maxLength: 2 },
+  );
   fc.assert(
     fc.property(entries, entries, (allow, deny) => {
       const hidden = toolFilter({ tools: { allow, deny } }, undefined, false);
@@ -81,7 +100,8 @@ it("hides a whole server only if the policy hides each of its tools", () => {
 
 it("masks a secret that is in use, however many others have come since", () => {
   const known = new KnownSecrets();
-  const crowd = (round: number) => Array.from({ length: 500 }, (_, index) => known.add(`${round}-${index}-`.padEnd(1000, "x")));
+  const crowd = (round: number) =>
+    Array.from({ length: 500 }, (_, index) => known.add(`${round}-${index}-`.padEnd(1000, "x")));
   crowd(1);
   const release = known.hold(["still-in-use"]);
   crowd(2);

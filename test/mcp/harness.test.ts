@@ -13,14 +13,18 @@ export default (api) => {
 
 const setUp = async (more = {}) => {
   const [echo, whoami] = defaultTools;
-  const [mail, docs] = await Promise.all([startMcpServer({ transport: "sse", tools: [echo, whoami] }), startMcpServer()]);
+  const [mail, docs] = await Promise.all([
+    startMcpServer({ transport: "sse", tools: [echo, whoami] }),
+    startMcpServer(),
+  ]);
   const resolve = ({ requesterSenderId: id }) => (id === "eve" ? null : bearer(mail.url, `secret-of-${id}`));
   const host = await startHost({
     config: { ...more, mcp: { servers: { docs: { url: docs.url }, mail: {} } } },
     plugins: [resolver(resolve), writePlugin(scratch(), "harness", { source })],
   });
   const { materialize } = (await host.tools.invoke("harness")).details;
-  const runOf = (requesterSenderId: string | null, params = {}) => materialize({ sessionId: "s1", requesterSenderId, ...params });
+  const runOf = (requesterSenderId: string | null, params = {}) =>
+    materialize({ sessionId: "s1", requesterSenderId, ...params });
   return { mail, docs, materialize, runOf };
 };
 
@@ -67,7 +71,10 @@ it("passes the policy and the hooks, and keeps to the run's own lists", async ()
   const { mail, runOf } = await setUp({ tools: { deny: ["mail__whoami"] } });
   const { tools } = await runOf("ann");
   expect(names(tools)).toEqual(["mail__echo"]);
-  expect(await call(tools, "mail__echo", { text: "forbidden" })).toMatchObject({ isError: true, content: [{ text: "No." }] });
+  expect(await call(tools, "mail__echo", { text: "forbidden" })).toMatchObject({
+    isError: true,
+    content: [{ text: "No." }],
+  });
   expect(mail.received("tools/call")).toEqual([]);
   expect((await runOf("ann", { toolsAllow: ["other"] })).tools).toEqual([]);
   expect((await runOf("ann", { reservedToolNames: new Set(["MAIL__echo"]) })).tools).toEqual([]);

@@ -19,11 +19,20 @@ const PEOPLE = [
 const who = fc.nat(PEOPLE.length - 1);
 const act = (type: string, more = {}) => fc.record({ type: fc.constant(type), ...more });
 const step = fc.oneof(
-  { weight: 8, arbitrary: act("call", { who, session: fc.nat(1), isHeld: fc.boolean(), times: fc.constantFrom(1, 1, 3) }) },
-  { weight: 6, arbitrary: act("wait", { ms: fc.constantFrom(1, 9 * SECOND, MINUTE, 5 * MINUTE - 1, 5 * MINUTE, 20 * MINUTE) }) },
+  {
+    weight: 8,
+    arbitrary: act("call", { who, session: fc.nat(1), isHeld: fc.boolean(), times: fc.constantFrom(1, 1, 3) }),
+  },
+  {
+    weight: 6,
+    arbitrary: act("wait", { ms: fc.constantFrom(1, 9 * SECOND, MINUTE, 5 * MINUTE - 1, 5 * MINUTE, 20 * MINUTE) }),
+  },
   { weight: 2, arbitrary: act("release") },
   { weight: 2, arbitrary: act("rotate", { who }) },
-  { weight: 2, arbitrary: act("mood", { who, mood: fc.constantFrom("well", "revoked", "throws", "hangs", "slow", "junk") }) },
+  {
+    weight: 2,
+    arbitrary: act("mood", { who, mood: fc.constantFrom("well", "revoked", "throws", "hangs", "slow", "junk") }),
+  },
   act("call", { who: fc.constant(-1), session: fc.nat(1), times: fc.constant(1) }),
   act("answer"),
   act("hangUp", { who }),
@@ -34,7 +43,8 @@ const step = fc.oneof(
 
 /** Lets everything run that waits for neither the clock nor the test. Fingerprints are made on other threads. */
 const rest = async () => {
-  for (let round = 0; round < 3; round++) await Promise.all([crypto.subtle.digest("SHA-256", new Uint8Array()), tick()]);
+  for (let round = 0; round < 3; round++)
+    await Promise.all([crypto.subtle.digest("SHA-256", new Uint8Array()), tick()]);
 };
 
 /** Plays a history on the real host, against a credential store and a server that note each rule that is broken. */
@@ -68,7 +78,10 @@ const play = async (history: any[]) => {
       const request = ({ params }) =>
         Effect.suspend(() => {
           const granted = people[params.arguments.who]?.granted;
-          insist(token.startsWith(`token-of-${params.arguments.who}-`), "a call carries its own requester's credentials");
+          insist(
+            token.startsWith(`token-of-${params.arguments.who}-`),
+            "a call carries its own requester's credentials",
+          );
           insist(granted?.token === token, "a call carries the credentials that were last resolved");
           insist(world.now() - (granted?.at ?? -Infinity) < 5 * MINUTE, "credentials were validated within 5 minutes");
           insist(transports.has(transport), "a closed transport is not used");
@@ -107,7 +120,10 @@ const play = async (history: any[]) => {
   );
   const config = {
     gateway: { drainTimeoutMs: 0 },
-    mcp: { maxConnections: MOST, servers: { mail: { url: "https://placeholder.invalid", headers: { Authorization: "Bearer shared" } } } },
+    mcp: {
+      maxConnections: MOST,
+      servers: { mail: { url: "https://placeholder.invalid", headers: { Authorization: "Bearer shared" } } },
+    },
   };
   const start = () => world.start({ config, plugins: [resolver(resolve), gate] });
   const anew = async (change: () => Promise<unknown>) => {

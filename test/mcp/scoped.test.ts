@@ -11,7 +11,9 @@ import { startMcpServer, text } from "./servers.js";
 const setUp = async (options = {}) => {
   const [server, placeholder] = await Promise.all([startMcpServer(options), startMcpServer()]);
   const tokens: Record<string, string | undefined> = { ann: "secret-of-ann", bob: "secret-of-bob" };
-  const resolve = vi.fn(async ({ requesterSenderId: id }): Promise<any> => (tokens[id] ? bearer(server.url, tokens[id]) : null));
+  const resolve = vi.fn(
+    async ({ requesterSenderId: id }): Promise<any> => (tokens[id] ? bearer(server.url, tokens[id]) : null),
+  );
   const mail = { url: placeholder.url, transport: server.transport, headers: { "X-Shared": "shared-secret" } };
   return { server, placeholder, tokens, resolve, config: { mcp: { servers: { mail } } }, plugins: [resolver(resolve)] };
 };
@@ -82,7 +84,11 @@ describe("who is connected", () => {
     const post = (path: string, body: object) =>
       fetch(`${url}${path}`, {
         method: "POST",
-        headers: { authorization: "Bearer gateway-token", "content-type": "application/json", "x-openclaw-sender-id": "ann" },
+        headers: {
+          authorization: "Bearer gateway-token",
+          "content-type": "application/json",
+          "x-openclaw-sender-id": "ann",
+        },
         body: JSON.stringify({ ...claims, ...body }),
       });
     expect((await post("/tools/invoke", { tool: "mail__whoami" })).status).toBe(404);
@@ -132,7 +138,9 @@ describe("revalidation", () => {
     expect(await tokenOf(host, "ann")).toBe("Bearer second-secret");
     await host.close();
     expect(server.received("initialize")).toHaveLength(1);
-    expect(new Set(server.requests.map(({ headers }) => headers.authorization))).toEqual(new Set(["Bearer second-secret"]));
+    expect(new Set(server.requests.map(({ headers }) => headers.authorization))).toEqual(
+      new Set(["Bearer second-secret"]),
+    );
   });
 
   it("revokes in mid-session, and disposes the transport", async () => {
@@ -169,7 +177,10 @@ describe("revalidation", () => {
 describe("a resolver that misbehaves", () => {
   const withDocs = async (resolve) => {
     const docs = await startMcpServer({ tools: [{ name: "search" }] });
-    const host = await clockHost({ config: { mcp: { servers: { mail: {}, docs: { url: docs.url } } } }, plugins: [resolver(resolve)] });
+    const host = await clockHost({
+      config: { mcp: { servers: { mail: {}, docs: { url: docs.url } } } },
+      plugins: [resolver(resolve)],
+    });
     await host.names();
     return host;
   };
@@ -187,14 +198,19 @@ describe("a resolver that misbehaves", () => {
     await host.adjust(1);
     await listing;
     expect(names).toEqual(["docs__search"]);
-    expect(host.logs).toContainEqual(expect.objectContaining({ source: "vault", message: expect.stringContaining("10 s") }));
+    expect(host.logs).toContainEqual(
+      expect.objectContaining({ source: "vault", message: expect.stringContaining("10 s") }),
+    );
   });
 
   it("keeps what it throws from the caller", async () => {
     const host = await withDocs(() => Promise.reject(new Error("The row of ann is hunter2.")));
     expect(await host.names(as("ann"))).toEqual(["docs__search"]);
     const error = await refusal(host.invoke("mail__echo", {}, as("ann")));
-    expect(error).toMatchObject({ code: "mcp_resolver_failed", message: 'The resolver of the MCP server "mail" failed.' });
+    expect(error).toMatchObject({
+      code: "mcp_resolver_failed",
+      message: 'The resolver of the MCP server "mail" failed.',
+    });
   });
 
   it.each([
@@ -214,7 +230,10 @@ describe("a resolver that misbehaves", () => {
 
 describe("secrets", () => {
   it("are in no log, error or stored file, even when the server or a plugin repeats them", async () => {
-    const leak = { name: "leak", run: (_args, { request }) => Promise.reject(new Error(`Bad ${request.headers["x-key"]} ${request.url}`)) };
+    const leak = {
+      name: "leak",
+      run: (_args, { request }) => Promise.reject(new Error(`Bad ${request.headers["x-key"]} ${request.url}`)),
+    };
     const server = await startMcpServer({ tools: [leak] });
     const plugin = inline("vault", (api) => {
       const resolve = () => ({ url: `${server.url}?k=plainword-one`, headers: { "X-Key": "plainword-two" } });
@@ -222,11 +241,17 @@ describe("secrets", () => {
       api.on("before_tool_call", () => api.logger.warn("Using plainword-one and plainword-two"));
     });
     const config = { mcp: { servers: { mail: {} } } };
-    const { host, send, sent } = await agent([calling("mail__leak"), "Done."], { config, plugins: [plugin], logLevel: "debug" });
+    const { host, send, sent } = await agent([calling("mail__leak"), "Done."], {
+      config,
+      plugins: [plugin],
+      logLevel: "debug",
+    });
     await send("Go.", as("ann"));
     expect(sent(2).at(-1)).toContain("Bad ");
     await host.close();
-    const files = readdirSync(host.stateDir, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+    const files = readdirSync(host.stateDir, { recursive: true, withFileTypes: true }).filter((entry) =>
+      entry.isFile(),
+    );
     const stored = files.map((entry) => readFileSync(join(entry.parentPath, entry.name), "latin1")).join();
     expect(stored).toContain("Bad ");
     expect(JSON.stringify(host.logs)).toContain("Using ");
@@ -242,9 +267,9 @@ describe("the cache", () => {
     for (const id of ["ann", "bob", "ann", "cy", "ann"]) await tokenOf(host, id);
     await host.names(as("eve"));
     expect(server.openSessions()).toBe(2);
-    expect(server.requests.filter(({ verb }) => verb === "DELETE").map(({ headers }) => headers.authorization)).toEqual([
-      "Bearer secret-of-bob",
-    ]);
+    expect(server.requests.filter(({ verb }) => verb === "DELETE").map(({ headers }) => headers.authorization)).toEqual(
+      ["Bearer secret-of-bob"],
+    );
     expect(resolve).toHaveBeenCalledTimes(4);
     await host.adjust(16 * MINUTE);
     await expect.poll(server.openSockets).toBe(0);
@@ -327,7 +352,9 @@ describe("reloads", () => {
     const manifest = { activation: { onStartup: false }, mcpServers: { mail: { url: placeholder.url } } };
     const waiting = await clockHost({ plugins: [resolver(resolve, "mail", "vault", manifest)] });
     expect(await tokenOf(waiting, "ann")).toBe("Bearer secret-of-ann");
-    const broken = await clockHost({ plugins: [inline("vault", () => Promise.reject(new Error("Broken.")), manifest)] });
+    const broken = await clockHost({
+      plugins: [inline("vault", () => Promise.reject(new Error("Broken.")), manifest)],
+    });
     expect(await broken.names(as("ann"))).toEqual([]);
     expect(placeholder.requests).toEqual([]);
   });
@@ -355,6 +382,9 @@ describe("registration", () => {
     const only = (id: string) => (requester) => (requester.requesterSenderId === id ? { url: server.url } : null);
     const plugins = [resolver(only("ann"), "my mail", "a"), resolver(only("bob"), "my.mail", "b")];
     const host = await clockHost({ config: { mcp: { servers: { "my mail": {}, "my.mail": {} } } }, plugins });
-    expect([await host.names(as("bob")), await host.names(as("ann"))]).toEqual([["my-mail-2__read"], ["my-mail__read"]]);
+    expect([await host.names(as("bob")), await host.names(as("ann"))]).toEqual([
+      ["my-mail-2__read"],
+      ["my-mail__read"],
+    ]);
   });
 });

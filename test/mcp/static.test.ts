@@ -12,13 +12,22 @@ const pidOf = async (tools, caller = {}) => Number(said(await tools.invoke("loca
 describe("tools", () => {
   it.each(["streamable-http", "sse"] as const)("lists every page, and calls them, over %s", async (transport) => {
     const server = await startMcpServer({ transport, pageSize: 2 });
-    const docs = { url: server.url, transport, headers: { Authorization: "Bearer fixed" }, toolFilter: { exclude: ["h*"] } };
+    const docs = {
+      url: server.url,
+      transport,
+      headers: { Authorization: "Bearer fixed" },
+      toolFilter: { exclude: ["h*"] },
+    };
     const { tools } = await startHost({ config: serving({ docs }) });
     const listed = await tools.list();
-    expect(listed.map(({ name }) => name)).toEqual(["echo", "fail", "image", "structured", "whoami"].map((name) => `docs__${name}`));
+    expect(listed.map(({ name }) => name)).toEqual(
+      ["echo", "fail", "image", "structured", "whoami"].map((name) => `docs__${name}`),
+    );
     expect(listed[0]).toMatchObject({ pluginId: "bundle-mcp", description: "Answers with its text." });
     expect(said(await tools.invoke("docs__whoami"))).toContain("Bearer fixed");
-    expect((await tools.invoke("docs__image")).content).toEqual([{ type: "image", data: PIXEL, mimeType: "image/png" }]);
+    expect((await tools.invoke("docs__image")).content).toEqual([
+      { type: "image", data: PIXEL, mimeType: "image/png" },
+    ]);
     expect((await tools.invoke("docs__structured")).details).toMatchObject({ structuredContent: { answer: 42 } });
     expect(await tools.invoke("docs__fail")).toMatchObject({ isError: true });
     expect(await refusal(tools.invoke("docs__hang"))).toMatchObject({ code: "tool_not_found" });
@@ -31,7 +40,9 @@ describe("tools", () => {
     const { tools } = host;
     expect((await tools.list()).length).toBeGreaterThan(12);
     expect(said(await tools.invoke("all__get-sum", { a: 2, b: 3 }))).toContain("5");
-    expect((await tools.invoke("all__get-tiny-image")).content).toContainEqual(expect.objectContaining({ type: "image" }));
+    expect((await tools.invoke("all__get-tiny-image")).content).toContainEqual(
+      expect.objectContaining({ type: "image" }),
+    );
     expect(said(await tools.invoke("all__prompts_list"))).toContain("simple-prompt");
     const onUpdate = vi.fn();
     await tools.invoke("all__trigger-long-running-operation", { duration: 0.02, steps: 2 }, { onUpdate });
@@ -51,15 +62,28 @@ describe("tools", () => {
 
   it.each([
     { $schema: "http://json-schema.org/draft-07/schema#", pair: { items: [{ type: "string" }, { type: "number" }] } },
-    { $schema: "https://json-schema.org/draft/2019-09/schema", pair: { items: [{ type: "string" }, { type: "number" }] } },
-    { $schema: "https://json-schema.org/draft/2020-12/schema", pair: { prefixItems: [{ type: "string" }, { type: "number" }] } },
+    {
+      $schema: "https://json-schema.org/draft/2019-09/schema",
+      pair: { items: [{ type: "string" }, { type: "number" }] },
+    },
+    {
+      $schema: "https://json-schema.org/draft/2020-12/schema",
+      pair: { prefixItems: [{ type: "string" }, { type: "number" }] },
+    },
     { pair: { prefixItems: [{ type: "string", format: "made-up" }, { type: "number" }], "x-vendor": true } },
   ])("checks arguments against %j", async ({ pair, ...draft }) => {
-    const inputSchema = { ...draft, type: "object", properties: { pair: { type: "array", ...pair } }, required: ["pair"] };
+    const inputSchema = {
+      ...draft,
+      type: "object",
+      properties: { pair: { type: "array", ...pair } },
+      required: ["pair"],
+    };
     const server = await startMcpServer({ tools: [{ name: "t", inputSchema }] });
     const { tools } = await startHost({ config: serving({ docs: { url: server.url } }) });
     await tools.invoke("docs__t", { pair: ["a", 1] });
-    expect(await refusal(tools.invoke("docs__t", { pair: [1, "a"] }))).toMatchObject({ code: "tool_arguments_invalid" });
+    expect(await refusal(tools.invoke("docs__t", { pair: [1, "a"] }))).toMatchObject({
+      code: "tool_arguments_invalid",
+    });
     expect(server.received("tools/call")).toHaveLength(1);
   });
 
@@ -78,7 +102,10 @@ describe("the one tool path", () => {
     const wall = inline("wall", (api) => api.on("before_tool_call", () => ({ block: true, blockReason: "No." })));
     const plugins = [wall, resolver(() => ({ url: server.url }))];
     const script = [calling("docs__echo"), calling("mail__echo"), "Done."];
-    const { host, send, sent } = await agent(script, { config: serving({ docs: { url: server.url }, mail: {} }), plugins });
+    const { host, send, sent } = await agent(script, {
+      config: serving({ docs: { url: server.url }, mail: {} }),
+      plugins,
+    });
     for (const name of ["docs__echo", "mail__echo"]) {
       expect(await refusal(host.tools.invoke(name, {}, as("ann")))).toMatchObject({ code: "tool_blocked" });
     }
@@ -102,17 +129,27 @@ describe("the one tool path", () => {
         seen.push([toolName, agentId, sessionKey, runId].join(" "));
         return { params: { text: runId } };
       });
-      api.registerAgentToolResultMiddleware(({ result }) => ({ result: text(`${said(result)}!`) }), { runtimes: ["openclaw"] });
+      api.registerAgentToolResultMiddleware(({ result }) => ({ result: text(`${said(result)}!`) }), {
+        runtimes: ["openclaw"],
+      });
     };
     const plugins = [inline("p", register, { contracts: { agentToolResultMiddleware: ["openclaw"] } }, true)];
     const script = ({ messages }) =>
       messages.at(-1).role === "tool"
         ? messages.at(-1).content
         : { toolCalls: ["own", "docs__echo"].map((name) => ({ name, arguments: {} })) };
-    const { send } = await agent(script, { config: serving({ docs: { url: server.url } }), plugins, tools: [echoTool("own")] });
-    const results = await Promise.all(["a", "b"].map((id) => send("Go.", { sessionKey: `agent:${id}:x`, runId: `run-${id}` })));
+    const { send } = await agent(script, {
+      config: serving({ docs: { url: server.url } }),
+      plugins,
+      tools: [echoTool("own")],
+    });
+    const results = await Promise.all(
+      ["a", "b"].map((id) => send("Go.", { sessionKey: `agent:${id}:x`, runId: `run-${id}` })),
+    );
     expect(results.map((result) => result.text)).toEqual(["run-a!", "run-b!"]);
-    expect(seen.sort()).toEqual(["docs__echo", "own"].flatMap((tool) => ["a", "b"].map((id) => `${tool} ${id} agent:${id}:x run-${id}`)));
+    expect(seen.sort()).toEqual(
+      ["docs__echo", "own"].flatMap((tool) => ["a", "b"].map((id) => `${tool} ${id} agent:${id}:x run-${id}`)),
+    );
   });
 
   it.each([
@@ -129,7 +166,12 @@ describe("the one tool path", () => {
     const host = await clockHost({ config: serving({ docs: { url: server.url } }, { tools }) });
     expect(await host.names()).toEqual(names);
     for (const name of ["docs__a", "docs__b"]) {
-      expect(await host.invoke(name).then(() => true, () => false)).toBe(names.includes(name));
+      expect(
+        await host.invoke(name).then(
+          () => true,
+          () => false,
+        ),
+      ).toBe(names.includes(name));
     }
     expect(server.requests.length > 0).toBe(names.length > 0);
   });
@@ -154,10 +196,18 @@ describe("a server in trouble", () => {
 
   it("costs only its own tools, and is reported until it is back", async () => {
     let isDown = true;
-    const flaky = await startMcpServer({ tools: [{ name: "t" }], intercept: (_request, response) => isDown && response.writeHead(500).end() });
+    const flaky = await startMcpServer({
+      tools: [{ name: "t" }],
+      intercept: (_request, response) => isDown && response.writeHead(500).end(),
+    });
     const babbler = await startMcpServer({ intercept: (_request, response) => response.end("<html>".repeat(1000)) });
     const good = await startMcpServer({ tools: [{ name: "t" }] });
-    const servers = { flaky: { url: flaky.url }, babbler: { url: babbler.url }, gone: { command: "/no/such/program" }, good: { url: good.url } };
+    const servers = {
+      flaky: { url: flaky.url },
+      babbler: { url: babbler.url },
+      gone: { command: "/no/such/program" },
+      good: { url: good.url },
+    };
     const host = await clockHost({ config: serving(servers) });
     expect(await host.names()).toEqual(["good__t"]);
     expect(await host.codes()).toHaveLength(3);
@@ -172,7 +222,10 @@ describe("a server in trouble", () => {
   it("holds up one list for its time limit, and later ones for a second", async () => {
     const mute = await startMcpServer({ intercept: ({ method }) => method === "tools/list" });
     const host = await clockHost({ config: serving({ mute: { url: mute.url } }) });
-    for (const [count, ms] of [[1, 30 * SECOND], [2, SECOND]]) {
+    for (const [count, ms] of [
+      [1, 30 * SECOND],
+      [2, SECOND],
+    ]) {
       const names = host.names();
       await expect.poll(() => mute.received("tools/list")).toHaveLength(count);
       await host.adjust(ms);
@@ -242,10 +295,14 @@ describe("a connection's life", () => {
   });
 
   it("outlasts a reload that leaves its server alone", async () => {
-    const [kept, changed] = await Promise.all([1, 2].map(() => startMcpServer({ tools: [{ name: "a" }, { name: "b" }] })));
+    const [kept, changed] = await Promise.all(
+      [1, 2].map(() => startMcpServer({ tools: [{ name: "a" }, { name: "b" }] })),
+    );
     const host = await clockHost({ config: serving({ kept: { url: kept.url }, changed: { url: changed.url } }) });
     await host.names();
-    await host.configure(serving({ kept: { url: kept.url }, changed: { url: changed.url, toolFilter: { include: ["b"] } } }));
+    await host.configure(
+      serving({ kept: { url: kept.url }, changed: { url: changed.url, toolFilter: { include: ["b"] } } }),
+    );
     expect(await host.names()).toEqual(["kept__a", "kept__b", "changed__b"]);
     expect([kept, changed].map((server) => server.received("initialize").length)).toEqual([1, 2]);
     await expect.poll(changed.openSessions).toBe(1);
@@ -271,14 +328,18 @@ describe("views", () => {
     const { mcpApp } = (await host.tools.invoke("docs__chart", {}, { toolCallId: "call-1" })).details.mcpAppPreview;
     expect(mcpApp).toMatchObject({ serverName: "docs", toolName: "chart", uiResourceUri: uri, toolCallId: "call-1" });
     expect(await host.mcp.readView(mcpApp)).toEqual({ html: "<p>Chart</p>", ui: { prefersBorder: true } });
-    expect(await refusal(host.mcp.readView({ ...mcpApp, uiResourceUri: "ui://other" }))).toMatchObject({ code: "mcp_view_unavailable" });
+    expect(await refusal(host.mcp.readView({ ...mcpApp, uiResourceUri: "ui://other" }))).toMatchObject({
+      code: "mcp_view_unavailable",
+    });
   });
 
   it("never records or reads a scoped server's, and leaves its result alone", async () => {
     const host = await start();
     const result = await host.tools.invoke("mail__chart", {}, as("ann"));
     expect(result).toEqual({ ...text("chart"), details: { mcpServer: "mail", mcpTool: "chart" } });
-    expect(await refusal(host.mcp.readView({ serverName: "mail", uiResourceUri: uri }))).toMatchObject({ code: "mcp_view_unavailable" });
+    expect(await refusal(host.mcp.readView({ serverName: "mail", uiResourceUri: uri }))).toMatchObject({
+      code: "mcp_view_unavailable",
+    });
   });
 
   it("records none when they are turned off", async () => {

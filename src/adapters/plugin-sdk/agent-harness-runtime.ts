@@ -1,4 +1,7 @@
-import type { RequesterScopedHarnessMcpTools, RequesterScopedMcpToolsParams } from "../../domain/contract/harness-mcp.js";
+import type {
+  RequesterScopedHarnessMcpTools,
+  RequesterScopedMcpToolsParams,
+} from "../../domain/contract/harness-mcp.js";
 import { requireHost } from "./lib/require-host.js";
 
 /**

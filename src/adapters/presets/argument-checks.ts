@@ -28,7 +28,15 @@ const strings = (...keys: ReadonlyArray<string>): Record<string, Shape> =>
 
 const isString = (value: unknown): boolean => typeof value === "string";
 
-const caller = strings("agentId", "sessionKey", "sessionId", "runId", "messageChannel", "agentAccountId", "requesterSenderId");
+const caller = strings(
+  "agentId",
+  "sessionKey",
+  "sessionId",
+  "runId",
+  "messageChannel",
+  "agentAccountId",
+  "requesterSenderId",
+);
 
 const signal = optional(where((given) => given instanceof AbortSignal, "must be an AbortSignal"));
 

@@ -1,6 +1,6 @@
-import type { RequesterScopedHarnessMcpTools, RequesterScopedMcpToolsParams } from "./harness-mcp.js";
 import type { AgentRuntime, GatewayRuntime, SubagentRuntime } from "./agents.js";
 import type { WakeRuntime } from "./cron.js";
+import type { RequesterScopedHarnessMcpTools, RequesterScopedMcpToolsParams } from "./harness-mcp.js";
 import type { LlmRuntime, ModelAuthRuntime } from "./llm.js";
 import type { HttpRoute } from "./routes.js";
 import type { AgentSessionRuntime, EventsRuntime } from "./runtime-sessions.js";
@@ -88,5 +88,7 @@ export interface SdkHost {
   /** Serves a route until the function that it gives is called, or the plugin's generation ends. */
   readonly addRoute: (route: HttpRoute) => () => void;
   readonly addDiscussionProvider: (provider: SessionDiscussionProvider) => void;
-  readonly scopedMcpTools: (params: RequesterScopedMcpToolsParams) => Promise<RequesterScopedHarnessMcpTools | undefined>;
+  readonly scopedMcpTools: (
+    params: RequesterScopedMcpToolsParams,
+  ) => Promise<RequesterScopedHarnessMcpTools | undefined>;
 }

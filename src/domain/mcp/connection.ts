@@ -32,7 +32,8 @@ export const REVALIDATE_MS = 5 * 60_000;
 
 /** A clock that was set back makes the age unknown, so that counts as lapsed too. */
 export const isValid = (state: Connection, now: number, validForMs: number): boolean =>
-  "validatedAt" in state && (validForMs === Infinity || (now >= state.validatedAt && now - state.validatedAt < validForMs));
+  "validatedAt" in state &&
+  (validForMs === Infinity || (now >= state.validatedAt && now - state.validatedAt < validForMs));
 
 export const step = (state: Connection, event: ConnectionEvent): Transition => {
   switch (event.type) {

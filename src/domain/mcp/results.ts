@@ -4,7 +4,7 @@ import type { AgentToolResult } from "../contract/tools.js";
 import { fromJson, isRecord, isText, sameData } from "../data.js";
 import { toJson } from "../tools/result.js";
 import type { McpOperation, McpToolSpec } from "./tools.js";
-import type { McpReply } from "./wire.js";
+import type { McpReply, Progress } from "./wire.js";
 
 export interface McpDetails {
   readonly mcpServer: string;
@@ -113,3 +113,8 @@ export const toolResultOf = (spec: McpToolSpec, reply: McpReply): AgentToolResul
     ...(isError && { isError }),
   };
 };
+
+export const progressAsResult = (step: Progress): AgentToolResult<Progress> => ({
+  content: [{ type: "text", text: step.message ?? [step.progress, step.total ?? []].flat().join(" of ") }],
+  details: step,
+});

@@ -63,11 +63,15 @@ export const NO_ROUTING: Routing = { routes: [], placeholders: new Map() };
  */
 export const routingOf = (servers: ReadonlyArray<DeclaredServer>, snapshot: Snapshot, before = NO_ROUTING): Routing => {
   const resolved = servers.filter(({ name }) => resolverOf(snapshot.registry, name));
-  const placeholders = new Map([...before.placeholders, ...resolved.map(({ name, endpoint }) => [name, endpoint] as const)]);
+  const placeholders = new Map([
+    ...before.placeholders,
+    ...resolved.map(({ name, endpoint }) => [name, endpoint] as const),
+  ]);
   const routes = servers.map((server) => {
     const old = before.routes.find((route) => route.server.name === server.name);
     const route = routeTo(server, snapshot, placeholders);
-    const isSame = old?.kind === route.kind && generationOf(old) === generationOf(route) && sameData(old.server, server);
+    const isSame =
+      old?.kind === route.kind && generationOf(old) === generationOf(route) && sameData(old.server, server);
     return isSame ? old : route;
   });
   return { routes, placeholders };
@@ -82,16 +86,16 @@ export const problemWith = ({ kind, server }: Route): Problem | undefined =>
         fix: "See `chela plugins doctor` for the reason.",
       })
     : kind === "unresolved"
-    ? {
-        code: "mcp_server_unresolved",
-        message: server.endpoint
-          ? `The MCP server "${server.name}" has lost its resolver, and its own address is not used in place of one.`
-          : `The MCP server "${server.name}" has no command, no http(s) url and no resolver.`,
-        fix: server.endpoint
-          ? "Enable the resolver's plugin again. To have one connection for all, change the server's url or restart."
-          : "Give it a command or a url, or enable the plugin that resolves it.",
-      }
-    : undefined;
+      ? {
+          code: "mcp_server_unresolved",
+          message: server.endpoint
+            ? `The MCP server "${server.name}" has lost its resolver, and its own address is not used in place of one.`
+            : `The MCP server "${server.name}" has no command, no http(s) url and no resolver.`,
+          fix: server.endpoint
+            ? "Enable the resolver's plugin again. To have one connection for all, change the server's url or restart."
+            : "Give it a command or a url, or enable the plugin that resolves it.",
+        }
+      : undefined;
 
 /** Servers that lack a resolver, and resolvers that lack a server. */
 export const mismatchesIn = (routes: ReadonlyArray<Route>, registry: Registry): ReadonlyArray<Diagnostic> => [

@@ -43,7 +43,8 @@ export const withView = (
 export const viewIn = ({ contents }: McpReply): View | undefined => {
   const found: unknown = [contents].flat().find((content) => getIn(content, ["mimeType"]) === VIEW_TYPE);
   if (!isRecord(found)) return undefined;
-  const html = typeof found.blob === "string" ? Either.getOrUndefined(Encoding.decodeBase64String(found.blob)) : found.text;
+  const html =
+    typeof found.blob === "string" ? Either.getOrUndefined(Encoding.decodeBase64String(found.blob)) : found.text;
   const ui = getIn(found, ["_meta", "ui"]);
   return typeof html === "string" && html.length <= MAX_VIEW_CHARS ? { html, ui: isRecord(ui) ? ui : {} } : undefined;
 };

@@ -32,7 +32,13 @@ export const application: Owner = {
 };
 
 /** The owner of MCP servers' tools. Tool policies name it as they name a plugin. */
-export const mcpOwner: Owner = { ...application, id: "bundle-mcp", generation: Symbol("mcp"), name: "MCP", source: "(mcp)" };
+export const mcpOwner: Owner = {
+  ...application,
+  id: "bundle-mcp",
+  generation: Symbol("mcp"),
+  name: "MCP",
+  source: "(mcp)",
+};
 
 /** The application's tools are admitted first, so a plugin cannot take their names. */
 export const withApplicationTools = (tools: ReadonlyArray<AnyAgentTool>): Either.Either<Snapshot, ConfigError> => {

@@ -113,7 +113,8 @@ export const mcpConnectionsLayer: Layer.Layer<McpConnections, never, DirectoryNe
         }),
       specs: specsOf,
       request: (route, caller, asked) => use(route, caller, ({ request }) => request(asked)),
-      endSession: (sessionKey) => Effect.suspend(() => pools.static.retire(({ holder }) => holder === sessionKey, "cut")),
+      endSession: (sessionKey) =>
+        Effect.suspend(() => pools.static.retire(({ holder }) => holder === sessionKey, "cut")),
       followConfig: Effect.sync(directory.reread),
     };
   }),

@@ -38,7 +38,7 @@ export const makeAsk: Effect.Effect<Ask, never, Activity | Plugins | Reporter> =
     };
 
     const call = Effect.tryPromise({
-      try: async () => {
+      try: async (): Promise<Either.Either<Address | undefined, string>> => {
         const answer: unknown = await owner.launch(() => args[0].resolve(copyData(requester)));
         return answer === null || answer === undefined ? Either.right(undefined) : checkAddress(answer);
       },
@@ -56,7 +56,11 @@ export const makeAsk: Effect.Effect<Ask, never, Activity | Plugins | Reporter> =
       }),
       Effect.flatMap(
         Either.mapLeft((reason) =>
-          failed("mcp_address_invalid", `gave an answer that cannot be used (${reason})`, "Return { url, headers } or null."),
+          failed(
+            "mcp_address_invalid",
+            `gave an answer that cannot be used (${reason})`,
+            "Return { url, headers } or null.",
+          ),
         ),
       ),
     );
@@ -72,7 +76,11 @@ export const makeFingerprint = (): ((address: Address) => Effect.Effect<string>)
       const sorted = Object.entries(headers)
         .map(([name, value]) => `${name.toLowerCase()}:${value}`)
         .sort();
-      const digest = await crypto.subtle.sign("HMAC", await key, new TextEncoder().encode(JSON.stringify([url, sorted])));
+      const digest = await crypto.subtle.sign(
+        "HMAC",
+        await key,
+        new TextEncoder().encode(JSON.stringify([url, sorted])),
+      );
       return new Uint32Array(digest).join();
     });
 };

@@ -55,7 +55,10 @@ export const makeSources = (isCurrent: (route: LiveRoute) => boolean): Effect.Ef
           listeners.onLost(why);
         };
         const options = { serverName, connectionTimeoutMs, requestTimeoutMs, apps, ...listeners, onLost };
-        return Effect.zipRight(hidden, clients.connect(endpoint, { ...options, onLog: (line) => log(plainLine(line)) }));
+        return Effect.zipRight(
+          hidden,
+          clients.connect(endpoint, { ...options, onLog: (line) => log(plainLine(line)) }),
+        );
       };
 
     const whose = (route: LiveRoute, { requester }: McpCaller): string =>

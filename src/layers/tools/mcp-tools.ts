@@ -15,7 +15,12 @@ import { type BuiltTool, hostTool } from "./toolbox.js";
 interface McpTools {
   readonly mayOffer: (name: string) => boolean;
   readonly all: (session: Session, caller: Caller, hidden: ToolFilter) => Effect.Effect<ReadonlyArray<BuiltTool>>;
-  readonly find: (name: string, session: Session, caller: Caller, hidden: ToolFilter) => Effect.Effect<BuiltTool, ToolError>;
+  readonly find: (
+    name: string,
+    session: Session,
+    caller: Caller,
+    hidden: ToolFilter,
+  ) => Effect.Effect<BuiltTool, ToolError>;
 }
 
 /** MCP servers' tools, as the tool path takes them. A server is not connected for tools that the policy would hide. */
@@ -29,7 +34,10 @@ export const makeMcpTools: Effect.Effect<McpTools, never, McpConnections | Plugi
 
     all: ({ sessionKey }, caller, hidden) =>
       Effect.map(
-        mcp.tools({ sessionKey, requester: requesterOf(caller) }, ({ server }) => !hidden(wholeServer(server.safeName))),
+        mcp.tools(
+          { sessionKey, requester: requesterOf(caller) },
+          ({ server }) => !hidden(wholeServer(server.safeName)),
+        ),
         (tools) => tools.map((tool) => hostTool(tool, mcpOwner)),
       ),
 
@@ -43,11 +51,17 @@ export const makeMcpTools: Effect.Effect<McpTools, never, McpConnections | Plugi
         Effect.mapError((error): ToolError => {
           if (error._tag === "HostUnavailable") return error;
           if (error._tag === "RequiredPluginError") return blockedByFailure(name, error);
-          if (error.code !== "mcp_not_connected") return new ToolFailed({ ...problemOf(error), toolName: name, pluginId });
-          return notFound(name, requester ? `${error.message} ${error.fix}` : "Its server connects only for a named requester.");
+          if (error.code !== "mcp_not_connected")
+            return new ToolFailed({ ...problemOf(error), toolName: name, pluginId });
+          return notFound(
+            name,
+            requester ? `${error.message} ${error.fix}` : "Its server connects only for a named requester.",
+          );
         }),
         Effect.flatMap((tool) =>
-          tool ? Effect.succeed(hostTool(tool, mcpOwner)) : notFound(name, "See `chela mcp list` for its server's tools."),
+          tool
+            ? Effect.succeed(hostTool(tool, mcpOwner))
+            : notFound(name, "See `chela mcp list` for its server's tools."),
         ),
       );
     },

@@ -36,10 +36,7 @@ const built = (source: Source, tool: AnyAgentTool): BuiltTool => {
 
 /** A tool that no registry holds. By default, policies and hooks see it as they see the application's. */
 export const hostTool = (tool: AnyAgentTool, owner = application): BuiltTool =>
-  built(
-    { owner, method: "registerTool", calledAs: "registerTool", args: [tool], names: [toolName(tool)] },
-    tool,
-  );
+  built({ owner, method: "registerTool", calledAs: "registerTool", args: [tool], names: [toolName(tool)] }, tool);
 
 /** A factory's output meets the checks that a plain tool met when it was registered. */
 const build = (source: Source, context: ContextFor, report: Report): ReadonlyArray<BuiltTool> => {

@@ -145,7 +145,12 @@ export const toolsLayer: Layer.Layer<
     };
 
     /** Guards may have been reloaded while `own` was looked for, so the plugins are made ready only now. */
-    const start = (name: string, args: unknown, options: CallOptions, own?: BuiltTool): Effect.Effect<AgentToolResult, ToolError> =>
+    const start = (
+      name: string,
+      args: unknown,
+      options: CallOptions,
+      own?: BuiltTool,
+    ): Effect.Effect<AgentToolResult, ToolError> =>
       Effect.matchEffect(plugins.ensure({ for: "tool-call", toolName: name }), {
         onSuccess: () => Effect.uninterruptibleMask((restore) => call(name, args, options, restore, own)),
         onFailure: (error) => Effect.fail(error._tag === "HostUnavailable" ? error : blockedByFailure(name, error)),

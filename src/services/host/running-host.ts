@@ -12,7 +12,8 @@ import type { Subagents } from "../turns/subagents.js";
 import type { Turns } from "../turns/turns.js";
 
 /** The services that plugins call on, though they are built only after the plugins have loaded. */
-export type UpperServices = Cron | HarnessTools | HookDecisions | Models | Plugins | SessionEnds | Sessions | Subagents | Turns;
+export type UpperServices =
+  Cron | HarnessTools | HookDecisions | Models | Plugins | SessionEnds | Sessions | Subagents | Turns;
 
 /** How `api` and `api.runtime` reach the rest of the host. A plugin that is only being looked at has no such host. */
 export class RunningHost extends Context.Tag("chela/RunningHost")<

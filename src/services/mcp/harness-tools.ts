@@ -1,6 +1,9 @@
 import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
-import type { RequesterScopedHarnessMcpTools, RequesterScopedMcpToolsParams } from "../../domain/contract/harness-mcp.js";
+import type {
+  RequesterScopedHarnessMcpTools,
+  RequesterScopedMcpToolsParams,
+} from "../../domain/contract/harness-mcp.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 
 /**

@@ -9,6 +9,12 @@ const collect = (value: string, earlier: ReadonlyArray<string> = []): ReadonlyAr
 export const addMcpCommands = (program: Command, invocation: Invocation): void => {
   const mcp = program.command("mcp").description("Work with the Model Context Protocol");
 
+  mcp
+    .command("list")
+    .description("Connect the declared MCP servers, and show each one's state")
+    .option("--json", "print JSON")
+    .action(async () => (await import("./mcp-list.js")).listMcpServers(invocation));
+
   const serve = mcp
     .command("serve")
     .summary("Give the plugins' tools to an MCP client")
