@@ -15,6 +15,10 @@ const FIGURES = [
 /** How many times tapable's cost a hook call may have. */
 const HOOK_TARGET = 2;
 
+/** The same, for a scoped MCP call and the SDK's client; and the default of `mcp.maxConnections`. */
+const MCP_TARGET = 1.3;
+const MCP_BOUND = 256;
+
 const number = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
 const times = (ratio) => `${number(ratio)}×`;
 const verdict = (target, met) => `${target}: ${met ? "met" : "**missed**"}`;
@@ -130,3 +134,27 @@ export const hooksTable = ({ tapable, tapableInEffect, service, serviceImported,
       ["`host.hooks.run`", promise, ""],
     ].map(([label, cost, target]) => [label, `${number(cost)} µs`, times(cost / tapable), target]),
   );
+
+export const mcpTables = ({ sdk, scoped, requesters, mostSessions, first, second }) =>
+  [
+    table(
+      "A warm MCP call",
+      ["", "The SDK's client", "A requester, through the host", "Ratio", "Target"],
+      Object.entries({ ms: "Time", cpuMs: "The caller's CPU" }).map(([key, label]) => [
+        label,
+        `${number(sdk[key])} ms`,
+        `${number(scoped[key])} ms`,
+        times(scoped[key] / sdk[key]),
+        verdict(`at most ${times(MCP_TARGET)}`, scoped[key] <= sdk[key] * MCP_TARGET),
+      ]),
+    ),
+    table(
+      `${number(requesters)} requesters at once, twice`,
+      ["", ""],
+      [
+        ["Most sessions open at the server", `${mostSessions}; ${verdict(`at most ${MCP_BOUND}`, mostSessions <= MCP_BOUND)}`],
+        ["Until all were served", `${number(first.seconds)} s, then ${number(second.seconds)} s`],
+        ["Live heap, after a collection", `${number(first.heapMb)} MB, then ${number(second.heapMb)} MB`],
+      ],
+    ),
+  ].join("\n");

@@ -6,10 +6,11 @@ import { isIsolated, rerunIsolated } from "./isolation.mjs";
 import { measureGateway, measureRestarts } from "./measure/gateway.mjs";
 import { measureHelp } from "./measure/help.mjs";
 import { measureHooks } from "./measure/hooks.mjs";
+import { measureMcp } from "./measure/mcp.mjs";
 import { HEAVY, measureReloads } from "./measure/reload.mjs";
 import { measureTurn, measureTurnGrowth } from "./measure/turns.mjs";
 import { readOptions } from "./options.mjs";
-import { comparisonTable, growthTable, hooksTable, machineLine, reloadTable, turnGrowthTable } from "./report.mjs";
+import { comparisonTable, growthTable, hooksTable, machineLine, mcpTables, reloadTable, turnGrowthTable } from "./report.mjs";
 
 const options = readOptions();
 const wanted = (part) => options.only.includes(part);
@@ -77,6 +78,7 @@ const main = async () => {
   if (wanted("sessions")) console.log(turnGrowthTable(await withModel(chela, options.plugins, measureTurnGrowth)));
   if (wanted("reload")) console.log(await reload());
   if (wanted("hooks")) console.log(hooksTable(await measureHooks(options)));
+  if (wanted("mcp")) console.log(mcpTables(await measureMcp(options)));
 };
 
 await main().catch(({ message }) => {
