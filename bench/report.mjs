@@ -152,7 +152,10 @@ export const mcpTables = ({ sdk, scoped, requesters, mostSessions, first, second
       `${number(requesters)} requesters at once, twice`,
       ["", ""],
       [
-        ["Most sessions open at the server", `${mostSessions}; ${verdict(`at most ${MCP_BOUND}`, mostSessions <= MCP_BOUND)}`],
+        [
+          "Most sessions open at the server",
+          `${mostSessions}; ${verdict(`at most ${MCP_BOUND}`, mostSessions <= MCP_BOUND)}`,
+        ],
         ["Until all were served", `${number(first.seconds)} s, then ${number(second.seconds)} s`],
         ["Live heap, after a collection", `${number(first.heapMb)} MB, then ${number(second.heapMb)} MB`],
       ],

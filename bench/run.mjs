@@ -10,7 +10,15 @@ import { measureMcp } from "./measure/mcp.mjs";
 import { HEAVY, measureReloads } from "./measure/reload.mjs";
 import { measureTurn, measureTurnGrowth } from "./measure/turns.mjs";
 import { readOptions } from "./options.mjs";
-import { comparisonTable, growthTable, hooksTable, machineLine, mcpTables, reloadTable, turnGrowthTable } from "./report.mjs";
+import {
+  comparisonTable,
+  growthTable,
+  hooksTable,
+  machineLine,
+  mcpTables,
+  reloadTable,
+  turnGrowthTable,
+} from "./report.mjs";
 
 const options = readOptions();
 const wanted = (part) => options.only.includes(part);

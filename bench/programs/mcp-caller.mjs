@@ -62,7 +62,9 @@ const serveCrowds = async (size) => {
   return { first: await crowd("early"), second: await crowd("late") };
 };
 
-process.on("message", async ({ crowd }) => process.send({ name, ...(await (crowd ? serveCrowds(crowd) : timeRound())) }));
+process.on("message", async ({ crowd }) =>
+  process.send({ name, ...(await (crowd ? serveCrowds(crowd) : timeRound())) }),
+);
 process.send({ name });
 await once(process, "disconnect");
 process.exit();

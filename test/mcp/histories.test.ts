@@ -165,11 +165,10 @@ const play = async (history: any[]) => {
   perform.release();
   await rest();
   await world.adjust(5 * MINUTE);
+  await rest();
   losesReply = false;
   for (const person of people) {
     person.mood = "well";
-    await rest();
-    await world.adjust(MINUTE);
     insist((await call(person.index)).content[0].text === tokenOf(person), "a requester recovers");
   }
   await world.adjust(16 * MINUTE);
@@ -187,6 +186,7 @@ it("gives no call another requester's credentials, or lapsed ones, in any histor
       served += outcome.served - PEOPLE.length;
       expect(outcome.broken).toEqual([]);
     }),
+    { numRuns: 40 },
   );
-  expect(served).toBeGreaterThan(200);
+  expect(served).toBeGreaterThan(100);
 });

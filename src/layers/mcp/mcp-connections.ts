@@ -115,7 +115,10 @@ export const mcpConnectionsLayer: Layer.Layer<McpConnections, never, DirectoryNe
       request: (route, caller, asked) => use(route, caller, ({ request }) => request(asked)),
       endSession: (sessionKey) =>
         Effect.suspend(() => pools.static.retire(({ holder }) => holder === sessionKey, "cut")),
-      followConfig: Effect.sync(directory.reread),
+      followConfig: Effect.sync(() => {
+        directory.reread();
+        for (const pool of Object.values(pools)) pool.balance();
+      }),
     };
   }),
 );

@@ -6,14 +6,12 @@ import * as Either from "effect/Either";
 import * as Exit from "effect/Exit";
 import type * as Fiber from "effect/Fiber";
 import * as FiberId from "effect/FiberId";
-import { type CacheLimits, toClose } from "../../domain/mcp/cache.js";
+import { type CacheLimits, nextIdleAt, toClose } from "../../domain/mcp/cache.js";
 import { CLOSED, type Connection, type ConnectionEvent, isValid, step } from "../../domain/mcp/connection.js";
 import { type McpError, noRoom, notConnected, withdrawn } from "../../domain/mcp/errors.js";
 import type { LiveRoute } from "../../domain/mcp/routes.js";
 import type { Fork } from "../bridge/waits.js";
 import { type Connect, Link, type Open } from "./link.js";
-
-const SWEEP = Duration.minutes(1);
 
 /** A call waits for this many attempts at most, so a server that hangs up at once cannot keep it circling. */
 const MAX_WAITS = 3;
@@ -47,7 +45,7 @@ export class Pool {
   private readonly slots = new Map<string, Slot>();
   private readonly links = new Set<Link>();
   private readonly line = new Map<Link, () => void>();
-  private sweeper: Fiber.RuntimeFiber<unknown, unknown> | undefined;
+  private alarm: Fiber.RuntimeFiber<unknown, unknown> | undefined;
 
   constructor(
     private readonly clock: Clock.Clock,
@@ -199,8 +197,8 @@ export class Pool {
     });
   }
 
-  /** Closes what is idle or in excess, and lets in as many as there is room for. */
-  private balance(): void {
+  /** Closes what is idle or in excess, lets in as many as there is room for, and comes back when the next is idle. */
+  balance(): void {
     const { most, idleMs } = this.limits();
     const staying = [...this.links].filter(({ isEnding }) => !isEnding).length;
     const open = [...this.slots.values()].filter(({ link }) => link);
@@ -212,16 +210,19 @@ export class Pool {
       this.links.add(link);
       admit();
     }
-    if (this.links.size > 0) this.sweeper ??= this.fork(this.sweep());
-    else this.stopSweeping();
-  }
-
-  private sweep(): Effect.Effect<never> {
-    return Effect.forever(Effect.andThen(this.clock.sleep(SWEEP), () => this.balance()));
-  }
-
-  private stopSweeping(): void {
-    this.sweeper?.unsafeInterruptAsFork(FiberId.none);
-    this.sweeper = undefined;
+    this.alarm?.unsafeInterruptAsFork(FiberId.none);
+    const inMs =
+      nextIdleAt(
+        open.filter(({ link }) => link),
+        this.now(),
+        idleMs,
+      ) - this.now();
+    const ring = (): void => {
+      this.alarm = undefined;
+      this.balance();
+    };
+    this.alarm = Number.isFinite(inMs)
+      ? this.fork(Effect.andThen(this.clock.sleep(Duration.millis(inMs)), ring))
+      : undefined;
   }
 }
