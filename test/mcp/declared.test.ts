@@ -26,10 +26,13 @@ describe("a server's entry", () => {
           connectionTimeoutMs: 30_000,
           requestTimeoutMs: 60_000,
           toolFilter: {},
-          supportsParallelToolCalls: false,
         },
       ],
     });
+  });
+
+  it.each(["supportsParallelToolCalls", "supports_parallel_tool_calls"])("may have %s, to no effect", (key) => {
+    expect(declare({ docs: { url, [key]: true } })).toEqual(declare({ docs: { url } }));
   });
 
   it.each([

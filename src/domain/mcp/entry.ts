@@ -54,6 +54,7 @@ const fields = {
   connectionTimeoutMs: timeout,
   requestTimeoutMs: timeout,
   toolFilter: Schema.Unknown,
+  // Accepted for the sake of configs that OpenClaw reads too. Nothing acts on it.
   supportsParallelToolCalls: Schema.Boolean,
 };
 
@@ -78,7 +79,6 @@ const DEFAULTS = {
   connectionTimeoutMs: 30_000,
   requestTimeoutMs: 60_000,
   toolFilter: {},
-  supportsParallelToolCalls: false,
 } as const;
 
 const invalid = (message: string, fix = "Correct the server's entry."): Either.Either<never, Problem> =>
@@ -181,7 +181,6 @@ const readSettings = (written: unknown, at: Path): Either.Either<Omit<ServerSett
       connectionTimeoutMs: entry.connectionTimeoutMs ?? DEFAULTS.connectionTimeoutMs,
       requestTimeoutMs: entry.requestTimeoutMs ?? DEFAULTS.requestTimeoutMs,
       toolFilter,
-      supportsParallelToolCalls: entry.supportsParallelToolCalls ?? DEFAULTS.supportsParallelToolCalls,
     }),
   );
 };

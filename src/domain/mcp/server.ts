@@ -47,5 +47,4 @@ export interface DeclaredServer {
   readonly connectionTimeoutMs: number;
   readonly requestTimeoutMs: number;
   readonly toolFilter: { readonly include?: ReadonlyArray<string>; readonly exclude?: ReadonlyArray<string> };
-  readonly supportsParallelToolCalls: boolean;
 }
