@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { about, diagnosticSet } from "../../domain/diagnostics/diagnostic.js";
 import { declaredServers } from "../../domain/mcp/declared.js";
+import { mismatchesIn, routingOf } from "../../domain/mcp/routes.js";
 import { absentRequired } from "../../domain/plugins/catalog.js";
 import { registered } from "../../domain/registrations/registry.js";
 import { type Snapshot, withOutcome } from "../../domain/registrations/snapshot.js";
@@ -52,7 +53,13 @@ export const inspectorLayer: Layer.Layer<Inspector, never, PluginCatalog | Repor
             const found = diagnosticSet();
             for (const diagnostic of [...catalog.diagnostics, ...known]) found.add(diagnostic);
             const enabled = catalog.plugins.filter(({ enablement }) => enablement.enabled);
-            for (const diagnostic of declaredServers(config.settings, enabled).diagnostics) found.add(diagnostic);
+            const declared = declaredServers(config.settings, enabled);
+            for (const diagnostic of declared.diagnostics) found.add(diagnostic);
+            // A plugin that has not been tried may be the resolver that a server seems to lack.
+            const isWhole = enabled.every(({ id }) => loaded.outcomes.has(id));
+            for (const diagnostic of mismatchesIn(routingOf(declared.servers, loaded).routes, loaded.registry)) {
+              if (isWhole || diagnostic.code !== "mcp_server_unresolved") found.add(diagnostic);
+            }
             for (const problem of config.unenforceable) found.add({ level: "error", ...problem });
             for (const problem of absentRequired(catalog.plugins, config.settings.plugins?.entries ?? {})) {
               found.add({ level: "error", ...problem });
