@@ -21,6 +21,14 @@ export const notConnected = (server: Named): McpError =>
 export const withdrawn = (server: Named): McpError =>
   mcpError(server, "mcp_connection_lost", "is no longer available", "See `chela mcp list` for its state.");
 
+export const takenAbove = (server: Named): McpError =>
+  mcpError(
+    server,
+    "mcp_server_loop",
+    "is left out, because the Chela that started this one has it from the same config",
+    "Nothing, if that is meant. Otherwise give `mcp serve` a config of its own with `--config`.",
+  );
+
 export const slowList = (server: DeclaredServer): McpError =>
   mcpError(
     server,

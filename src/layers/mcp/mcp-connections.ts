@@ -36,7 +36,7 @@ export const mcpConnectionsLayer: Layer.Layer<McpConnections, never, DirectoryNe
       static: new Pool(clock, fork, Infinity, () => limitsOf(config.settings, "static")),
       scoped: new Pool(clock, fork, REVALIDATE_MS, () => limitsOf(config.settings, "scoped")),
     };
-    const sources = yield* makeSources((route) => directory.routes().includes(route));
+    const sources = yield* makeSources(() => directory.routes());
     const directory = yield* makeDirectory((live) => {
       for (const pool of Object.values(pools)) pool.retire(({ route }) => !live.includes(route), "drain");
       sources.keepOnly(live);

@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect";
 import { type Diagnostic, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import { secretsOf } from "../../domain/mcp/address.js";
-import type { McpError } from "../../domain/mcp/errors.js";
+import { type McpError, takenAbove } from "../../domain/mcp/errors.js";
+import { nestingOf } from "../../domain/mcp/nesting.js";
 import { requesterKey } from "../../domain/mcp/requester.js";
-import type { LiveRoute } from "../../domain/mcp/routes.js";
+import type { LiveRoute, Route } from "../../domain/mcp/routes.js";
 import type { DeclaredServer, Endpoint } from "../../domain/mcp/server.js";
 import { plainLine } from "../../domain/text.js";
 import type { Activity } from "../../services/host/activity.js";
@@ -11,6 +12,7 @@ import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import type { McpCaller } from "../../services/mcp/mcp-connections.js";
 import type { Plugins } from "../../services/plugins/plugins.js";
+import { Environment } from "../../services/ports/environment.js";
 import { McpClients } from "../../services/ports/mcp-clients.js";
 import type { Connect } from "./link.js";
 import type { Source } from "./pool.js";
@@ -18,7 +20,7 @@ import { makeAsk, makeFingerprint } from "./resolve.js";
 
 const MAX_TROUBLED = 1_000;
 
-export type SourceNeeds = Activity | HostConfig | McpClients | Plugins | Reporter;
+export type SourceNeeds = Activity | Environment | HostConfig | McpClients | Plugins | Reporter;
 
 export interface Sources {
   /** Nothing for a scoped server and a caller who is nobody. */
@@ -32,14 +34,16 @@ export interface Sources {
 const labelOf = ({ name }: DeclaredServer): string => `mcpServers(${name})`;
 
 /** Where the two kinds of server differ: whose a connection is, where its address comes from, and who hears of a failure. */
-export const makeSources = (isCurrent: (route: LiveRoute) => boolean): Effect.Effect<Sources, never, SourceNeeds> =>
+export const makeSources = (routes: () => ReadonlyArray<Route>): Effect.Effect<Sources, never, SourceNeeds> =>
   Effect.gen(function* () {
     const clients = yield* McpClients;
     const config = yield* HostConfig;
     const reporter = yield* Reporter;
     const ask = yield* makeAsk;
     const fingerprintOf = makeFingerprint();
+    const nesting = nestingOf(config.file, (yield* Environment).variables);
     const troubled = new Map<LiveRoute, Set<string>>();
+    const isCurrent = (route: LiveRoute): boolean => routes().includes(route);
 
     const connector =
       ({ name: serverName, connectionTimeoutMs, requestTimeoutMs }: DeclaredServer, endpoint: Endpoint): Connect =>
@@ -82,7 +86,12 @@ export const makeSources = (isCurrent: (route: LiveRoute) => boolean): Effect.Ef
         const who = whose(route, caller);
         const onConnect = (failure?: McpError): void => note(route, who, failure);
         if (route.kind === "static") {
-          const resolve = Effect.sync(() => ({ fingerprint: "", connect: connector(server, route.endpoint) }));
+          const connect: Connect = (listeners) => {
+            if (nesting.isAbove(server)) return takenAbove(server);
+            const declared = routes().map((other) => other.server);
+            return connector(server, nesting.handDown(route.endpoint, declared))(listeners);
+          };
+          const resolve = Effect.succeed({ fingerprint: "", connect });
           return { route, holder: caller.sessionKey, resolve, onConnect };
         }
         const { requester } = caller;
@@ -102,9 +111,9 @@ export const makeSources = (isCurrent: (route: LiveRoute) => boolean): Effect.Ef
         return { route, holder: who, resolve, onConnect };
       },
       isTroubled: (route, caller) => troubled.get(route)?.has(whose(route, caller)) ?? false,
-      keepOnly: (routes) => {
+      keepOnly: (live) => {
         for (const route of troubled.keys()) {
-          if (routes.includes(route)) continue;
+          if (live.includes(route)) continue;
           troubled.delete(route);
           reporter.revise(({ registration }) => registration === labelOf(route.server));
         }

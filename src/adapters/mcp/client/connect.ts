@@ -17,7 +17,9 @@ const OLDER_SERVER_STATUSES: ReadonlyArray<number | undefined> = [400, 404, 405]
 const USER_AGENT = `${CLIENT.name}/${CLIENT.version}`;
 
 const whileConnecting = (why: Failure): Failure =>
-  why.code === "mcp_unauthorized" ? why : new Failure("mcp_connect_failed", why.message);
+  why.code === "mcp_unauthorized" || why.code === "mcp_server_loop"
+    ? why
+    : new Failure("mcp_connect_failed", why.message);
 
 export const connect = (
   endpoint: Endpoint,

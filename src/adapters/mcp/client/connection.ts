@@ -6,6 +6,7 @@ import type { Listing, McpReply, McpRequest, Progress } from "../../../domain/mc
 import { messageOf } from "../../../domain/text.js";
 import type { ConnectOptions } from "../../../services/ports/mcp-clients.js";
 import { nativeRequire } from "../../loader/installation.js";
+import { PROCESS_MARK } from "../process-mark.js";
 import { Failure, type Link, type LinkEvents } from "./link.js";
 import { readTools } from "./listing.js";
 import { quote } from "./quoting.js";
@@ -70,6 +71,9 @@ export class Connection {
         this.client.connect(link.transport, { timeout: NEVER_MS }).then(resolve, reject);
       });
       if (this.ended) throw this.ended;
+      // Its list of tools would ask for its list of tools, each time in a new session.
+      if (this.client.getServerCapabilities()?.experimental?.[PROCESS_MARK])
+        throw new Failure("mcp_server_loop", "is left out, because it is this very process");
       this.onEnd = onLost;
     };
     return Effect.tryPromise({ try: shakeHands, catch: (thrown) => this.failureOf(thrown) });

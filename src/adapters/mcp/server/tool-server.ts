@@ -15,29 +15,35 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import * as Cause from "effect/Cause";
 import * as Effect from "effect/Effect";
+import * as Either from "effect/Either";
 import * as Exit from "effect/Exit";
 import * as Runtime from "effect/Runtime";
 import type * as Scope from "effect/Scope";
+import { resolveSession } from "../../../domain/config/agents.js";
 import type { AgentToolUpdateCallback } from "../../../domain/contract/tools.js";
 import type { Problem } from "../../../domain/diagnostics/diagnostic.js";
 import { registered } from "../../../domain/registrations/registry.js";
 import { plainLine } from "../../../domain/text.js";
 import type { Caller } from "../../../domain/tools/call.js";
 import { Activity } from "../../../services/host/activity.js";
+import { HostConfig } from "../../../services/host/host-config.js";
 import { Lifecycle } from "../../../services/host/lifecycle.js";
 import { Reloads } from "../../../services/host/reloads.js";
 import { Reporter } from "../../../services/host/reporter.js";
+import { McpConnections } from "../../../services/mcp/mcp-connections.js";
 import { Approvals } from "../../../services/plugins/approvals.js";
 import { Plugins } from "../../../services/plugins/plugins.js";
 import { Tools } from "../../../services/plugins/tools.js";
 import { nativeRequire } from "../../loader/installation.js";
+import { PROCESS_MARK } from "../process-mark.js";
 import { type Elicit, withClientApproval } from "./elicitation.js";
 import { MAX_PROGRESS_CHARS } from "./limits.js";
 import { toMcpFailure, toMcpResult, toMcpTool } from "./shapes.js";
 
 type Exchange = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
-export type ToolServerNeeds = Activity | Approvals | Lifecycle | Plugins | Reloads | Reporter | Tools;
+export type ToolServerNeeds =
+  Activity | Approvals | HostConfig | Lifecycle | McpConnections | Plugins | Reloads | Reporter | Tools;
 
 export interface Peer {
   /** Ends once the client can send no more, though it may still read. */
@@ -72,7 +78,8 @@ const toldTo = ({ overGateway }: Caller, { code, message, fix }: Problem): Probl
 
 /**
  * An MCP server over `Tools` for one caller, until the scope closes. Without a session key, the caller gets one of its
- * own. Of all that the client sends, only a tool's name, its arguments and answers to approvals reach the host.
+ * own, whose connections to MCP servers end with it. Of all that the client sends, only a tool's name, its arguments and
+ * answers to approvals reach the host.
  */
 export const serveTools = (
   transport: Transport,
@@ -82,15 +89,22 @@ export const serveTools = (
   Effect.gen(function* () {
     const activity = yield* Activity;
     const approvals = yield* Approvals;
+    const config = yield* HostConfig;
     const lifecycle = yield* Lifecycle;
+    const mcp = yield* McpConnections;
     const plugins = yield* Plugins;
     const reloads = yield* Reloads;
     const { log } = yield* Reporter;
     const tools = yield* Tools;
     const runExit = Runtime.runPromiseExit(yield* Effect.runtime<never>());
-    const caller: Caller = { ...given, sessionKey: given.sessionKey?.trim() || `mcp:${crypto.randomUUID()}` };
+    const shared = given.sessionKey?.trim();
+    const asked = { agentId: given.agentId, sessionKey: shared || `mcp:${crypto.randomUUID()}` };
+    // Settled once, so that a reload cannot move the session. If its agent is gone, each call says so.
+    const { sessionKey } = Either.getOrElse(resolveSession(config.roster, asked), () => asked);
+    const caller: Caller = { ...given, sessionKey };
     const { version } = nativeRequire("../../../package.json") as { version: string };
-    const server = new Server({ name: "chela", version }, { capabilities: { tools: { listChanged: true } } });
+    const capabilities = { tools: { listChanged: true }, experimental: { [PROCESS_MARK]: {} } };
+    const server = new Server({ name: "chela", version }, { capabilities });
     const answering = new Set<Promise<unknown>>();
     /** Whether each tool, as last listed, has promised structured results. */
     let structured = new Map<string, boolean>();
@@ -171,9 +185,14 @@ export const serveTools = (
       Effect.gen(function* () {
         unsubscribe();
         const answered = Effect.promise(() => Promise.all(answering).then(() => nextTurn()));
-        if (activity.refusal()) yield* Effect.timeoutOption(Effect.interruptible(answered), FLUSH_MS);
+        const flush = Effect.timeoutOption(Effect.interruptible(answered), FLUSH_MS);
+        if (activity.refusal()) yield* flush;
         // This aborts the calls that are left.
         yield* Effect.promise(() => server.close());
+        if (shared) return;
+        // A request that still waited for a connection would open another.
+        yield* flush;
+        yield* mcp.endSession(sessionKey);
       }),
     );
     yield* Effect.promise(() => server.connect(transport));

@@ -4,6 +4,10 @@ export const mcpClientCodes = {
     "Check its command, or its URL and transport, and that it is running.",
   ],
   mcp_unauthorized: ["An MCP server answered 401 or 403.", "Check the credentials in its headers or URL."],
+  mcp_server_loop: [
+    "`mcp serve` shares its config with a host that uses it, and leaves out a server that could lead back to itself.",
+    "Nothing, if that is meant. Otherwise give `mcp serve` a config of its own with `--config`.",
+  ],
   mcp_timeout: [
     "An MCP server did not answer in time.",
     "Check the server, or raise its `connectionTimeoutMs` or `requestTimeoutMs`.",
