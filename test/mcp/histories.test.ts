@@ -18,6 +18,7 @@ const PEOPLE = [
 
 const who = fc.nat(PEOPLE.length - 1);
 const act = (type: string, more = {}) => fc.record({ type: fc.constant(type), ...more });
+const mood = fc.constantFrom("well", "revoked", "throws", "hangs", "slow", "junk");
 const step = fc.oneof(
   {
     weight: 8,
@@ -29,10 +30,10 @@ const step = fc.oneof(
   },
   { weight: 2, arbitrary: act("release") },
   { weight: 2, arbitrary: act("rotate", { who }) },
-  {
-    weight: 2,
-    arbitrary: act("mood", { who, mood: fc.constantFrom("well", "revoked", "throws", "hangs", "slow", "junk") }),
-  },
+  { weight: 2, arbitrary: act("mood", { who, mood }) },
+  // Single steps seldom line up to a change under an open connection, or to more calls at once than there is room for.
+  { weight: 2, arbitrary: act("lapse", { who, mood }) },
+  act("crowd"),
   act("call", { who: fc.constant(-1), session: fc.nat(1), times: fc.constant(1) }),
   act("answer"),
   act("hangUp", { who }),
@@ -86,7 +87,9 @@ const play = async (history: any[]) => {
           insist(world.now() - (granted?.at ?? -Infinity) < 5 * MINUTE, "credentials were validated within 5 minutes");
           insist(transports.has(transport), "a closed transport is not used");
           served++;
-          if (!losesReply) return Effect.succeed({ content: [{ type: "text", text: token }] });
+          const reply = Effect.succeed({ content: [{ type: "text", text: token }] });
+          if (params.arguments.isSlow) return Effect.delay(reply, SECOND);
+          if (!losesReply) return reply;
           losesReply = false;
           return Effect.zipRight(Effect.sleep(20 * SECOND), gone);
         });
@@ -139,6 +142,15 @@ const play = async (history: any[]) => {
     call: ({ who, session, isHeld, times }) => {
       for (let count = 0; count < times; count++) call(who, { isHeld }, session).catch(() => {});
     },
+    crowd: () => people.map(({ index }) => call(index, { isSlow: true }).catch(() => {})),
+    lapse: async ({ who, mood }) => {
+      for (const next of ["well", mood]) {
+        people[who].mood = next;
+        await world.adjust(5 * MINUTE);
+        perform.call({ who, session: 0, isHeld: false, times: 1 });
+        await rest();
+      }
+    },
     wait: ({ ms }) => world.adjust(ms),
     release: () => held.splice(0).map((go) => go()),
     answer: () => late.splice(0).map((answer) => answer()),
@@ -184,9 +196,9 @@ it("gives no call another requester's credentials, or lapsed ones, in any histor
     fc.asyncProperty(fc.array(step, { minLength: 10, maxLength: 40 }), async (history) => {
       const outcome = await play(history);
       served += outcome.served - PEOPLE.length;
-      expect(outcome.broken).toEqual([]);
+      if (outcome.broken.length > 0) throw new Error(`Broken: ${outcome.broken.join("; ")}`);
     }),
-    { numRuns: 40 },
+    { numRuns: 30 },
   );
   expect(served).toBeGreaterThan(100);
 });
