@@ -3,6 +3,7 @@ import { fc } from "../support/property.js";
 import { MINUTE, PRIVATE_KEY, pluginOf, profiles, SECOND, SSH, world } from "./support.js";
 
 const FAULTS = ["throws", "loses-reply", "hangs", "acts-and-hangs", "slow", "late", "malformed", "rejects"] as const;
+const UNANSWERED = FAULTS.slice(0, 4);
 
 const place = fc.constantFrom(0, 1);
 const key = fc.constantFrom("a", "b");
@@ -39,13 +40,27 @@ const play = async ({ actions, faults, canLocate }: any) => {
   const after = (ms: number) => new Promise<void>((go) => delayed.add({ at: w.now() + ms, go }));
   const leaseIdOf = (operationId: string) => `lease-${operationId}`;
 
+  /** The state in which each lease's last call found it, if that was an `inspect` that gave no answer. */
+  const unseen = new Map<string, string>();
+  const checkUnseen = ({ id, state, leaseId }) =>
+    law(
+      state === (unseen.get(leaseId) ?? state) || (state === "destroying" && doomed.has(id)),
+      "a throwing inspect changes no state",
+    );
+
   const providerAt = (at: number) => {
     const call = async (method: string, leaseId: string, profile: any, act: () => unknown) => {
       const record = w.records().find(({ operationId }) => leaseIdOf(operationId) === leaseId);
       law(record && record.state !== "requested", "the intent is stored before any call");
       law(!profile || profile.size === record?.profile.size, "a call gets the stored profile");
       law((callers.get(leaseId) ?? at) === at, "one host at a time calls for a lease");
+      if (record && method === "provision") {
+        leasesOf.set(record.idempotencyKey, (leasesOf.get(record.idempotencyKey) ?? new Set<string>()).add(leaseId));
+      }
       const fault = script.shift();
+      if (record) checkUnseen(record);
+      if (method !== "renew") unseen.delete(leaseId);
+      if (method === "inspect" && UNANSWERED.includes(fault)) unseen.set(leaseId, record?.state);
       if (fault === "throws") throw new Error(`Failed with ${PRIVATE_KEY}`);
       if (fault === "hangs") await new Promise(() => {});
       if (fault === "slow") {
@@ -70,9 +85,7 @@ const play = async ({ actions, faults, canLocate }: any) => {
       provision: (profile, operationId) =>
         call("provision", leaseIdOf(operationId), profile, () => {
           const leaseId = leaseIdOf(operationId);
-          const owner = w.records().find((record) => record.operationId === operationId)?.idempotencyKey;
           machines.add(leaseId);
-          leasesOf.set(owner, (leasesOf.get(owner) ?? new Set<string>()).add(leaseId));
           return { leaseId, ssh: SSH, privateKey: PRIVATE_KEY };
         }),
       inspect: ({ leaseId, profile }) =>
@@ -99,6 +112,7 @@ const play = async ({ actions, faults, canLocate }: any) => {
       law(isOnward, "a state never goes back, and a final one stays");
       states.set(id, state);
     }
+    w.records().forEach(checkUnseen);
     for (const leases of leasesOf.values()) law(leases.size === 1, "a request never holds two leases");
     law(
       !JSON.stringify([w.records(), hosts.map(({ logs }) => logs)]).includes("c2VjcmV0"),
@@ -154,6 +168,15 @@ it("no history of requests, faults, reloads and restarts leaks a machine or leas
     { numRuns: Number(process.env.RUNS ?? 80) },
   );
   expect([...ends].sort()).toEqual(["destroyed", "failed", "ready"]);
+});
+
+it("nor does any pair of failures in a check or a teardown, which chance seldom reaches", async () => {
+  const [create, destroy] = ["create", "destroy"].map((what) => ({ do: what, place: 0, key: "a" }));
+  for (const actions of [[create], [create, destroy]]) {
+    for (const faults of UNANSWERED.flatMap((first) => UNANSWERED.map((second) => [null, first, second]))) {
+      await play({ actions, faults, canLocate: true });
+    }
+  }
 });
 
 it("nor does a restart of both hosts after any one step", async () => {
