@@ -151,6 +151,14 @@ describe("a malformed lease", () => {
     expect(JSON.stringify([error.message, records(), h.logs])).not.toMatch(/c2VjcmV0/);
   });
 
+  it("whose teardown fails is torn down by a repeat of the request, where no host reconciles", async () => {
+    const { h, c } = await setUp({}, { stays: false });
+    c.next("provision", (go) => ({ ...go(), ssh: {} }));
+    c.next("destroy", throws());
+    expect([(await refusal(h.create())).code, c.machines.size]).toEqual(["worker_provider_failed", 1]);
+    expect([(await refusal(h.create())).code, c.machines.size]).toEqual(["worker_lease_invalid", 0]);
+  });
+
   it("that cannot be named says which operation to look for, and is not forgotten", async () => {
     const { h, c, pass } = await setUp({ resolveAllocation: undefined }, { stays: false });
     c.next("provision", () => ({}));
@@ -283,6 +291,20 @@ describe("a teardown", () => {
     open();
     await pass(restarts ? 4 * MINUTE : 0);
     expect(c.machines.size).toBe(0);
+  });
+
+  it("is not reported as done while such a machine is known to be left", async () => {
+    const { h, c, pass } = await setUp();
+    const { open, held } = gate();
+    c.next("provision", held);
+    const failure = refusal(h.create());
+    await pass(5 * MINUTE);
+    const { id } = await h.destroy((await failure).workerId);
+    c.next("destroy", throws(), throws());
+    open();
+    await pass(0);
+    expect([(await refusal(h.destroy(id))).code, c.machines.size]).toEqual(["worker_provider_failed", 1]);
+    expect([(await h.destroy(id)).state, c.machines.size]).toEqual(["destroyed", 0]);
   });
 });
 

@@ -107,12 +107,12 @@ export const advance = (record: WorkerRecord, event: WorkerEvent, now: number): 
     case "destroy-requested":
       if (state === "requested") return release(record, now);
       if (!isFinal(state)) return proceed(record, { state: "destroying", dueAtMs: now });
-      return state === "orphaned" && !record.released ? { ...record, dueAtMs: now } : record;
+      return record.leaseId !== undefined && !record.released ? { ...record, dueAtMs: now } : record;
     case "straggled": {
       const doubted = { ...record, unanswered: Math.max(1, record.unanswered), askedAtMs: now };
       const leaseId = record.leaseId ?? event.leaseId;
       const isOver = state === "destroyed" || state === "failed" || record.released;
-      return isOver && leaseId !== undefined ? { ...doubted, leaseId, dueAtMs: now } : doubted;
+      return isOver && leaseId !== undefined ? { ...doubted, leaseId, dueAtMs: now, released: undefined } : doubted;
     }
     case "asking": {
       if (isFinal(state)) return record;

@@ -121,12 +121,13 @@ export const makeLeases = (reconciler: Reconciler): Effect.Effect<Leases, never,
     return {
       create: (profileId, idempotencyKey) =>
         Effect.gen(function* () {
-          const { id, state, profileId: first } = yield* intend(profileId, idempotencyKey);
+          const { id, state, doom, profileId: first } = yield* intend(profileId, idempotencyKey);
           if (first !== profileId) {
             return yield* workerError("worker_key_reused", `The key was used for ${id}, of the profile ${first}.`, id);
           }
-          if (state === "provisioning") yield* store.apply(id, { type: "hurried" });
-          const isOpen = state === "requested" || state === "provisioning";
+          // The teardown of a lease that was refused is part of the request, so a repeat takes that up too.
+          const isOpen = state === "requested" || state === "provisioning" || (state === "destroying" && doom);
+          if (isOpen && state !== "requested") yield* store.apply(id, { type: "hurried" });
           const record = yield* isOpen ? rounds.finish(id) : store.get(id);
           return yield* outcomeOf(record, record.state === "provisioning" || record.doom !== undefined);
         }).pipe(activity.admit),
