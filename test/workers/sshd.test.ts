@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { connect } from "node:net";
 import { userInfo } from "node:os";
 import { join } from "node:path";
@@ -63,7 +64,12 @@ describe("the example provider", () => {
       stderr: expect.stringContaining("Host key verification failed.\n"),
     });
 
+    const daemon = (await workers.exec(id, ["sh", "-c", "sleep 600 >/dev/null 2>&1 & printf $!"])).stdout;
+    const commandLine = () => readFile(`/proc/${daemon}/cmdline`, "utf8").catch(() => "");
+    await expect.poll(commandLine).toContain("sleep");
+
     expect((await workers.destroy(id)).state).toBe("destroyed");
+    expect(await commandLine()).toBe("");
     expect([folders(), await isRunning(folder)]).toEqual([[], false]);
     expect((await once(connect(port, "127.0.0.1"), "error"))[0].code).toBe("ECONNREFUSED");
   });
@@ -99,6 +105,20 @@ describe("exec", () => {
     const kept = [seen, JSON.stringify(host.logs), readFileSync(join(host.stateDir, "chela.sqlite"), "latin1")];
     expect(kept.join()).not.toContain(text("client").split("\n")[4]?.slice(0, 30));
     expect([seen.includes("/agent"), readdirSync(temporary)]).toEqual([false, []]);
+  });
+
+  it("tells a command's end from a lost connection, and refuses a command that cannot be passed on", async () => {
+    const { host, id } = await leased();
+    const exec = (...command: string[]) => host.workers.exec(id, command);
+    expect((await exec("exec", "sh", "-c", "kill -9 $$")).exitCode).toBe(255);
+    expect(await refusal(exec("exec", "sh", "-c", "kill -9 $PPID"))).toMatchObject({
+      code: "worker_ssh_failed",
+      message: expect.stringContaining("the connection was lost"),
+    });
+    expect((await exec("printf", "x".repeat(127_000))).stdout).toHaveLength(127_000);
+    for (const word of ["a\0b", "é".repeat(64_000), "'".repeat(40_000)]) {
+      expect((await refusal(exec("echo", word))).code).toBe("request_invalid");
+    }
   });
 
   it("runs nothing on a machine with another host key, and tells that from other failures", async () => {

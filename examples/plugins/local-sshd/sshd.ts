@@ -10,20 +10,34 @@ import { promisify } from "node:util";
 
 const read = (path: string): Promise<string> => readFile(path, "utf8").catch(() => "");
 
-/** A stored process id may have been reused, so the sshd is known by its command line. Its sessions follow it. */
-const processesOf = async (folder: string): Promise<number[]> => {
-  const all = [];
-  for (const pid of (await readdir("/proc")).filter((name) => /^\d+$/.test(name))) {
-    const parent = /^PPid:\s*(\d+)/m.exec(await read(`/proc/${pid}/status`))?.[1];
-    all.push({ pid: Number(pid), parent: Number(parent), line: await read(`/proc/${pid}/cmdline`) });
-  }
-  const isOurs = (line: string) => /^\S*sshd/.test(line) && line.includes(`${basename(folder)}/sshd_config`);
-  const found = all.filter(({ line }) => isOurs(line));
-  for (const { pid } of found) found.push(...all.filter(({ parent }) => parent === pid));
-  return found.map(({ pid }) => pid);
+/** Every session has this in its environment, and so has a program that outlives its session. */
+const markOf = (folder: string): string => `LOCAL_SSHD_LEASE=${basename(folder)}`;
+
+/** A stored process id may have been reused, so the sshd is known by its command line. */
+const isListener = async (pid: number, folder: string): Promise<boolean> => {
+  const line = await read(`/proc/${pid}/cmdline`);
+  return /^\S*sshd/.test(line) && line.includes(`${basename(folder)}/sshd_config`);
 };
 
-export const isRunning = async (folder: string): Promise<boolean> => (await processesOf(folder)).length > 0;
+const allPids = async (): Promise<number[]> => (await readdir("/proc")).map(Number).filter(Number.isInteger);
+
+/** The sshd, all that was started through it, and their children. */
+const processesOf = async (folder: string): Promise<number[]> => {
+  const parents = new Map<number, number>();
+  const found = new Set<number>();
+  for (const pid of await allPids()) {
+    parents.set(pid, Number(/^PPid:\s*(\d+)/m.exec(await read(`/proc/${pid}/status`))?.[1]));
+    const isMarked = (await read(`/proc/${pid}/environ`)).split("\0").includes(markOf(folder));
+    if (isMarked || (await isListener(pid, folder))) found.add(pid);
+  }
+  for (const pid of found) for (const [child, parent] of parents) if (parent === pid) found.add(child);
+  return [...found];
+};
+
+export const isRunning = async (folder: string): Promise<boolean> => {
+  for (const pid of await allPids()) if (await isListener(pid, folder)) return true;
+  return false;
+};
 
 const freePort = async (): Promise<number> => {
   const server = createServer().listen(0, "127.0.0.1");
@@ -45,6 +59,7 @@ const launch = async (sshd: string, folder: string): Promise<void> => {
     `HostKey ${path("host")}`,
     `PidFile ${path("pid")}`,
     `AuthorizedKeysFile ${path("client.pub").replaceAll("%", "%%")}`,
+    `SetEnv ${markOf(folder)}`,
     "AuthenticationMethods publickey",
     "DisableForwarding yes",
     "StrictModes no",

@@ -36,7 +36,7 @@ export const workerCodes = {
     "Destroy the worker, and create another.",
   ],
   worker_ssh_failed: [
-    "`ssh` could not be started, connect or sign in, or it was stopped.",
+    "`ssh` could not be started, connect or sign in, lost its connection, or was stopped.",
     "Check that OpenSSH's client is installed, and that the worker can be reached.",
   ],
 } as const;
