@@ -174,6 +174,7 @@ describe.each(["streamable-http", "sse"] as const)("%s", (transport) => {
     stream.write(event({ id: "ping", method: "ping" }) + event({ method: "notifications/tools/list_changed" }));
     await until(() => expect(client.heard.changes).toBe(1));
     await client.call("echo");
+    expect(await client.list()).toMatchObject({ code: "mcp_timeout" });
     stream.destroy();
     await until(() => expect(client.heard.losses).toMatchObject([{ code: "mcp_connection_lost" }]));
     await client.close();

@@ -293,6 +293,23 @@ describe("the cache", () => {
     expect((await Promise.all([first, ...crowd])).map(said)).toEqual(Array(5).fill("done"));
     expect(server.openSessions()).toBe(1);
   });
+
+  it("asks again for credentials that lapsed in the wait for room", async () => {
+    const gate = deferred();
+    const slow = { name: "slow", run: () => gate.promise.then(() => text("done")) };
+    const { server, tokens, resolve, plugins } = await setUp({ tools: [slow] });
+    const mail = { connectionTimeoutMs: 20 * MINUTE, requestTimeoutMs: 20 * MINUTE };
+    const host = await clockHost({ config: { mcp: { servers: { mail }, maxConnections: 1 } }, plugins });
+    const first = host.invoke("mail__slow", {}, as("ann"));
+    await expect.poll(() => server.received("tools/call")).toHaveLength(1);
+    const second = host.invoke("mail__slow", {}, as("bob"));
+    await expect.poll(() => resolve.mock.settledResults).toHaveLength(2);
+    tokens.bob = "rotated";
+    await host.adjust(6 * MINUTE);
+    gate.resolve();
+    expect([said(await first), said(await second)]).toEqual(["done", "done"]);
+    expect(server.requests.filter(({ headers }) => headers.authorization === "Bearer secret-of-bob")).toEqual([]);
+  });
 });
 
 describe("reloads", () => {

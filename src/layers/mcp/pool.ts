@@ -180,6 +180,8 @@ export class Pool {
         duration: server.connectionTimeoutMs,
         onTimeout: () => noRoom(server, this.limits().most),
       });
+      // The wait for room may outlast the credentials. Those who wait then ask for them again.
+      if (!mayAct()) return void this.feed(slot, { type: "failed" });
       yield* Effect.tapError(link.connect(found.connect, mayAct, onLost), (failure) =>
         Effect.sync(() => source.onConnect(failure)),
       );

@@ -11,7 +11,7 @@ export interface ConnectOptions {
   readonly requestTimeoutMs: number;
   /** Tells the server that `ui://` views are wanted. */
   readonly apps: boolean;
-  /** While this is false, the connection sends nothing of its own accord: it reopens no stream, and takes no leave. */
+  /** While this is false, the connection sends nothing of its own accord: it reopens no stream, asks for no page of tools, and takes no leave. */
   readonly mayAct: () => boolean;
   readonly onToolsChanged: () => void;
   /** Called at most once, when the connection ends other than by its scope. The client is of no use afterwards. */

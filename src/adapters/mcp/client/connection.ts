@@ -92,7 +92,11 @@ export class Connection {
           ? { tools: [] }
           : Promise.reject(thrown),
       );
-    return Effect.map(readTools(page), ({ tools, skipped }) => {
+    const pageIfAllowed: typeof page = (cursor) =>
+      this.options.mayAct()
+        ? page(cursor)
+        : Effect.fail(new Failure("mcp_timeout", "had not listed its tools when its credentials lapsed"));
+    return Effect.map(readTools(pageIfAllowed), ({ tools, skipped }) => {
       if (skipped.length > 0)
         this.options.onLog(`Tools left out as malformed or listed twice: ${quote(this.endpoint, skipped.join(", "))}`);
       return { tools, resources: offers.resources !== undefined, prompts: offers.prompts !== undefined };
