@@ -15,7 +15,7 @@ it("shows a ready, a failed, a scoped and a disabled server, and none of their s
     local: { ...stdioServer("hush-1"), env: { KEY: "hush-2" }, toolFilter: { include: ["echo", "pid"] } },
     locked: { url: `http://me:hush-3@${host}/hush-4?key=hush-5`, headers: { "X-Key": "hush-6" } },
     mail: { url: `${origin}/hush-7` },
-    off: { enabled: false, command: "unused" },
+    off: { enabled: false, command: "unused --key hush-8" },
   };
   const { chela } = user({ vault: vault("mail") }, { mcp: { servers } });
   const [text, json] = await Promise.all([chela("mcp list"), chela("mcp list --json")]);
@@ -37,7 +37,7 @@ it("shows a ready, a failed, a scoped and a disabled server, and none of their s
       error: { code: "mcp_unauthorized", message: expect.stringContaining("HTTP 401"), fix: expect.any(String) },
     },
     mail: { name: "mail", state: "scoped", transport: "auto", resolverPluginId: "vault", tools: [] },
-    off: { name: "off", state: "disabled", transport: "stdio", target: "unused", tools: [] },
+    off: { name: "off", state: "disabled", transport: "stdio", target: "unused --key ***", tools: [] },
   });
   expect(
     text.stdout
@@ -49,7 +49,7 @@ it("shows a ready, a failed, a scoped and a disabled server, and none of their s
     ["local", "ready", "2", "stdio", expect.any(String), "config"],
     ["locked", "failed", "auto", origin, "config"],
     ["mail", "scoped", "auto", "for each requester, from vault", "config"],
-    ["off", "disabled", "stdio", "unused", "config"],
+    ["off", "disabled", "stdio", "unused --key ***", "config"],
   ]);
   expect(text.stdout).toContain("mcp_unauthorized");
   for (const { code, stdout, stderr } of [text, json])

@@ -64,6 +64,20 @@ describe("the secrets of an endpoint", () => {
     ]);
   });
 
+  it.each([
+    ["x", ["--api-key", "hush"]],
+    ["x", ["--token=hush"]],
+    ["docker", ["-e", "GITHUB_PAT=hush"]],
+    ["x", ["--header", "Authorization: Bearer hush"]],
+    ["x", ["--header", "X-Api-Key:hush"]],
+    ["x --password hush", []],
+    ["x postgres://:hush@db", []],
+  ])("hold the credential on the command line %s %j", (command, args) => {
+    const found = secretsOf({ transport: "stdio", command, args: [...args, "--no-auth", "--port", "8080"], env: {} });
+    expect(found).toContain("hush");
+    expect(found.join()).not.toMatch(/port|8080/);
+  });
+
   it("hold a program's credentials, and not its ordinary settings", () => {
     const env = { GITHUB_PAT: "one", API_KEY: "two", DB: "postgres://:three@db/x", LOG_LEVEL: "verbose", PATH: "/bin" };
     const found = secretsOf({ transport: "stdio", command: "x", args: ["redis://:four@db", "--stdio"], env });

@@ -37,6 +37,16 @@ describe("starting", () => {
         }),
       /exited with code 7, after writing: x{400,500} bad key \*\*\*\.$/,
     ],
+    ["a command line", () => local({ command: "absent --token hush" }), /--token \*\*\*" .* belong in args/],
+    [
+      "an exit that repeats its arguments",
+      () =>
+        local({
+          command: process.execPath,
+          args: ["-e", "console.error(process.argv.join(' '))", "--", "--api-key", "hush"],
+        }),
+      /--api-key \*\*\*\.$/,
+    ],
     ["a signal", () => script("process.kill(process.pid, 'SIGKILL')"), /was ended by SIGKILL/],
     ["a closed output", () => script("fs.closeSync(1); process.stdin.resume()"), /closed its output/],
   ])("names the cause: %s", async (_, endpoint, message) => {

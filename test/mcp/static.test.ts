@@ -1,6 +1,9 @@
+import { symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
+import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { echoTool, inline, refusal, startHost } from "../support/host.js";
+import { scratch } from "../support/scratch.js";
 import { agent, calling } from "../turns/support.js";
 import { as, clockHost, MINUTE, resolver, SECOND, said } from "./host.js";
 import { isRunning, launchedServer, PIXEL, startMcpServer, stdioServer, text } from "./servers.js";
@@ -32,6 +35,16 @@ describe("tools", () => {
     expect(await tools.invoke("docs__fail")).toMatchObject({ isError: true });
     expect(await refusal(tools.invoke("docs__hang"))).toMatchObject({ code: "tool_not_found" });
     expect(server.received("initialize")).toHaveLength(1);
+  });
+
+  it("starts a program from ~, in the config and in a bundle, and leaves its arguments alone", async () => {
+    const HOME = scratch();
+    symlinkSync(process.execPath, join(HOME, "node"));
+    const entry = { ...stdioServer("~/a"), command: "~/node", cwd: "~" };
+    const plugins = [scratch({ ".mcp.json": { packed: entry } })];
+    const { tools } = await startHost({ config: serving({ local: entry }), plugins, env: { HOME } });
+    for (const name of ["local__env", "packed__env"])
+      expect(JSON.parse(said(await tools.invoke(name)))).toMatchObject({ cwd: HOME, args: ["~/a"] });
   });
 
   it("works with the protocol's example server", async () => {

@@ -4,6 +4,7 @@ import * as Either from "effect/Either";
 import type { Variables } from "../../domain/config/env-references.js";
 import { formatPath, isRecord, isText, mapStrings, type Path } from "../../domain/data.js";
 import type { Location, Problem } from "../../domain/diagnostics/diagnostic.js";
+import { AT_HOME } from "../../domain/mcp/server.js";
 import type { Candidate, ShippedServer } from "../../domain/plugins/candidate.js";
 import { readBundleFile } from "./bundle-package.js";
 
@@ -51,7 +52,7 @@ const serversIn = (
 /** An argument is taken for a path only if it starts like one. A program runs in the plugin's folder by default. */
 const anchor = (entry: Record<string, unknown>, root: string): Record<string, unknown> => {
   const from = (path: unknown, looksLikePath: RegExp): unknown =>
-    isText(path) && looksLikePath.test(path) ? resolve(root, path) : path;
+    isText(path) && looksLikePath.test(path) && !AT_HOME.test(path) ? resolve(root, path) : path;
   const paths = ["clientCert", "clientKey"]
     .filter((key) => isText(entry[key]))
     .map((key) => [key, from(entry[key], /./)]);

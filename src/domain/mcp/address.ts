@@ -1,7 +1,7 @@
 import * as Either from "effect/Either";
 import * as Encoding from "effect/Encoding";
 import { isRecord } from "../data.js";
-import type { Address, Endpoint } from "./server.js";
+import type { Address, Endpoint, LocalEndpoint } from "./server.js";
 
 const LIMITS = { urlChars: 16_384, headers: 100, headerChars: 65_536 } as const;
 
@@ -100,16 +100,31 @@ const secretsInHeader = ([name, value]: readonly [string, string]): ReadonlyArra
 const CREDENTIAL_NAME =
   /token|secret|passw|passphrase|credential|authorization|cookie|keys?$|(^|[-_])(pat|pass|pwd|auth|dsn)$/i;
 
-/** What must be masked in logs and errors. A local server's are in its `env`, and in URLs among its `args`. */
+/** `--name=value`, `--name value`, `NAME=value` and `Name: value`, as a name and a value. */
+const settingsIn = (words: ReadonlyArray<string>): ReadonlyArray<readonly [string, string]> =>
+  words.flatMap((word, index) => {
+    const [, name, value] = /^([\w-]+)[=:] *(.+)$/s.exec(word) ?? [];
+    if (name && value) return [[name, value] as const];
+    const next = words[index + 1];
+    return word.startsWith("-") && next && !next.startsWith("-") ? [[word, next] as const] : [];
+  });
+
+const secretsOfProgram = ({ command, args, env }: LocalEndpoint): ReadonlyArray<string> => {
+  // A whole command line is often written as the command.
+  const words = [...command.split(/\s+/), ...args];
+  return [
+    ...[...Object.entries(env), ...settingsIn(words)]
+      .filter(([name]) => CREDENTIAL_NAME.test(name))
+      .flatMap(secretsInHeader),
+    ...[...Object.values(env), ...words].flatMap(secretsInUrl),
+  ];
+};
+
+/** What must be masked in logs and errors. */
 export const secretsOf = (endpoint: Endpoint | Address): ReadonlyArray<string> => {
   const found =
     "url" in endpoint
       ? [...secretsInUrl(endpoint.url), ...Object.entries(endpoint.headers).flatMap(secretsInHeader)]
-      : [
-          ...Object.entries(endpoint.env)
-            .filter(([name]) => CREDENTIAL_NAME.test(name))
-            .flatMap(secretsInHeader),
-          ...[...Object.values(endpoint.env), ...endpoint.args].flatMap(secretsInUrl),
-        ];
+      : secretsOfProgram(endpoint);
   return [...new Set(found)].filter(Boolean);
 };

@@ -28,6 +28,16 @@ export type RemoteEndpoint = RemoteWire & Address;
 
 export type Endpoint = LocalEndpoint | RemoteEndpoint;
 
+const PATH_KEYS = ["command", "cwd", "clientCert", "clientKey"];
+
+export const AT_HOME = /^~([/\\]|$)/;
+
+/** The endpoint, with `expand` applied to each of its paths that starts at `~`. Arguments are passed as they are. */
+export const fromHome = (endpoint: Endpoint, expand: (path: string) => string): Endpoint => {
+  const paths = Object.entries(endpoint).filter(([key, path]) => PATH_KEYS.includes(key) && AT_HOME.test(path));
+  return { ...endpoint, ...Object.fromEntries(paths.map(([key, path]) => [key, expand(path)])) };
+};
+
 /** One server, as the config, a manifest or a bundle declares it. It is plain data, so two readings can be compared. */
 export interface DeclaredServer {
   readonly name: string;

@@ -1,5 +1,7 @@
 import type { Problem } from "../diagnostics/diagnostic.js";
+import { secretsOf } from "./address.js";
 import type { Route } from "./routes.js";
+import type { LocalEndpoint } from "./server.js";
 
 /** A declared server, with nothing in it that could be secret. */
 export interface McpServerStatus {
@@ -17,6 +19,13 @@ export interface McpServerStatus {
   readonly error?: Problem;
 }
 
+/** A whole command line is often written as the command. */
+const programOf = (endpoint: LocalEndpoint): string =>
+  secretsOf({ ...endpoint, args: [], env: {} }).reduce(
+    (rest, secret) => rest.replaceAll(secret, "***"),
+    endpoint.command,
+  );
+
 export const statusOf = (route: Route, outcome: Partial<Pick<McpServerStatus, "tools" | "error">>): McpServerStatus => {
   const { name, enabled, pluginId, endpoint, wire } = route.server;
   const { tools = [], error } = outcome;
@@ -25,7 +34,7 @@ export const statusOf = (route: Route, outcome: Partial<Pick<McpServerStatus, "t
     name,
     state: !enabled ? "disabled" : error ? "failed" : route.kind === "scoped" ? "scoped" : "ready",
     transport: (own ?? wire).transport,
-    ...(own && { target: own.transport === "stdio" ? own.command : new URL(own.url).origin }),
+    ...(own && { target: own.transport === "stdio" ? programOf(own) : new URL(own.url).origin }),
     ...(pluginId && { pluginId }),
     ...(route.kind === "scoped" && { resolverPluginId: route.resolver.owner.id }),
     tools,

@@ -5,7 +5,7 @@ import { type McpError, takenAbove } from "../../domain/mcp/errors.js";
 import { nestingOf } from "../../domain/mcp/nesting.js";
 import { requesterKey } from "../../domain/mcp/requester.js";
 import type { LiveRoute, Route } from "../../domain/mcp/routes.js";
-import type { DeclaredServer, Endpoint } from "../../domain/mcp/server.js";
+import { type DeclaredServer, type Endpoint, fromHome } from "../../domain/mcp/server.js";
 import { plainLine } from "../../domain/text.js";
 import type { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
@@ -38,10 +38,11 @@ export const makeSources = (routes: () => ReadonlyArray<Route>): Effect.Effect<S
   Effect.gen(function* () {
     const clients = yield* McpClients;
     const config = yield* HostConfig;
+    const { variables, configDir, resolvePath } = yield* Environment;
     const reporter = yield* Reporter;
     const ask = yield* makeAsk;
     const fingerprintOf = makeFingerprint();
-    const nesting = nestingOf(config.file, (yield* Environment).variables);
+    const nesting = nestingOf(config.file, variables);
     const troubled = new Map<LiveRoute, Set<string>>();
     const isCurrent = (route: LiveRoute): boolean => routes().includes(route);
 
@@ -59,10 +60,8 @@ export const makeSources = (routes: () => ReadonlyArray<Route>): Effect.Effect<S
           listeners.onLost(why);
         };
         const options = { serverName, connectionTimeoutMs, requestTimeoutMs, apps, ...listeners, onLost };
-        return Effect.zipRight(
-          hidden,
-          clients.connect(endpoint, { ...options, onLog: (line) => log(plainLine(line)) }),
-        );
+        const placed = fromHome(endpoint, (path) => resolvePath(configDir, path));
+        return Effect.zipRight(hidden, clients.connect(placed, { ...options, onLog: (line) => log(plainLine(line)) }));
       };
 
     const whose = (route: LiveRoute, { requester }: McpCaller): string =>

@@ -1,4 +1,5 @@
 import { unescape as percentDecoded } from "node:querystring";
+import { secretsOf } from "../../../domain/mcp/address.js";
 import type { Address, Endpoint } from "../../../domain/mcp/server.js";
 import { plainLine } from "../../../domain/text.js";
 
@@ -31,7 +32,10 @@ const secretsOfAddress = ({ url, headers }: Address): string[] => {
 /** A server's text as one line, without what the endpoint told it in confidence: a server may repeat that. */
 export const withoutSecrets = (endpoint: Endpoint, text: string): string =>
   plainLine(
-    (endpoint.transport === "stdio" ? Object.values(endpoint.env).filter(isLong) : secretsOfAddress(endpoint))
+    (endpoint.transport === "stdio"
+      ? [...Object.values(endpoint.env).filter(isLong), ...secretsOf(endpoint)]
+      : secretsOfAddress(endpoint)
+    )
       .filter((secret) => secret.length > 2)
       .sort((a, b) => b.length - a.length)
       .reduce((rest, secret) => rest.replaceAll(secret, "***"), text),

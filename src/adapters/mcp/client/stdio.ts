@@ -7,6 +7,7 @@ import { fromJson } from "../../../domain/data.js";
 import type { LocalEndpoint } from "../../../domain/mcp/server.js";
 import { atMost, Failure, type Link, type LinkEvents, MAX_MESSAGE_BYTES, tooLarge } from "./link.js";
 import { startGroup } from "./process-group.js";
+import { withoutSecrets } from "./quoting.js";
 import { serverLog } from "./server-log.js";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
@@ -44,11 +45,13 @@ const lineReader = (onLine: (line: string) => void, onOverflow: () => void): ((c
   };
 };
 
-const notStarted = ({ command, cwd }: LocalEndpoint, { code }: NodeJS.ErrnoException): Failure => {
+const notStarted = (endpoint: LocalEndpoint, { code }: NodeJS.ErrnoException): Failure => {
+  const { command, cwd } = endpoint;
+  const missing = /\s/.test(command) ? "was not found; its arguments belong in args" : "was not found";
   const cause =
     cwd !== undefined && !existsSync(cwd)
       ? `its working directory ${cwd} does not exist`
-      : `the command ${JSON.stringify(command)} ${code === "ENOENT" ? "was not found" : `cannot be run (${code})`}`;
+      : `the command ${JSON.stringify(withoutSecrets(endpoint, command))} ${code === "ENOENT" ? missing : `cannot be run (${code})`}`;
   return new Failure("mcp_connect_failed", `could not be started: ${cause}`);
 };
 
