@@ -1,5 +1,5 @@
 import { describe, expect, inject, it, vi } from "vitest";
-import { isRunning, startMcpServer, stdioServer } from "../../mcp/servers.js";
+import { isRunning, launchedServer, startMcpServer, stdioServer } from "../../mcp/servers.js";
 import { user } from "../../support/cli.js";
 import { writeFiles } from "../../support/scratch.js";
 import { logs, TOKEN, textOf, transports } from "./support.js";
@@ -38,6 +38,13 @@ describe("a static server's process", () => {
     await ends(Number(pid));
     server.child.kill("SIGTERM");
     expect((await server.ended).stderr.match(/silent.* pid \d+/g)).toHaveLength(1);
+  });
+
+  it("does not outlive a host that is killed, though it ignores end of input and SIGTERM", async () => {
+    const server = await transports.http(user({}, { mcp: { servers: { local: launchedServer() } } }));
+    const pid = await pidOf(await server.client());
+    server.child.kill("SIGKILL");
+    await ends(pid);
   });
 
   it("outlasts a client of a shared session", async () => {

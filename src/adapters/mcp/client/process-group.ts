@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { atMost } from "./link.js";
 
@@ -24,6 +24,17 @@ const killAll = (): void => {
   for (const leader of leaders) signal(leader, "SIGKILL");
 };
 
+/**
+ * A signal that ends this process runs no exit handler, and a library must not listen for signals. So a shell waits
+ * beside each group for the end of a pipe that only this process holds, and then stops the group.
+ */
+const guard = (leader: number): ChildProcess =>
+  spawn("/bin/sh", ["-c", 'read _; kill -s TERM -- "-$0" && sleep 1 && kill -s KILL -- "-$0"', String(leader)], {
+    cwd: "/",
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  }).on("error", () => {});
+
 export interface ProcessGroup {
   readonly child: ChildProcessWithoutNullStreams;
   /** Settles when the program has ended and all its output is read. */
@@ -44,6 +55,7 @@ export const startGroup = (
   if (pid === undefined) return { child, closed, stop: async () => {} };
   if (leaders.size === 0) process.on("exit", killAll);
   leaders.add(pid);
+  const guardian = HAS_GROUPS ? guard(pid) : undefined;
 
   const stop = async (): Promise<void> => {
     child.stdin.end();
@@ -56,6 +68,7 @@ export const startGroup = (
     if (alive && signal(pid, "SIGKILL")) await atMost(SIGNAL_GRACE_MS, closed);
     // A process that left the group may still hold the pipes.
     for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
+    guardian?.kill("SIGKILL");
     leaders.delete(pid);
     if (leaders.size === 0) process.off("exit", killAll);
   };
