@@ -292,6 +292,7 @@ describe("the cache", () => {
     const crowd = ["bob", "cy", "di", "ed"].map((id) => host.invoke("mail__slow", {}, as(id)));
     expect((await Promise.all([first, ...crowd])).map(said)).toEqual(Array(5).fill("done"));
     expect(server.openSessions()).toBe(1);
+    expect(server.received("initialize")).toHaveLength(5);
   });
 
   it("asks again for credentials that lapsed in the wait for room", async () => {

@@ -8,7 +8,7 @@ const importsOf = ({ name, text }) =>
     specifier.startsWith(".") ? posix.join(posix.dirname(name), specifier) : specifier,
   );
 
-const EFFECT_DATA = /^effect\/(Data|Either|Option|ParseResult|Schema)$/;
+const EFFECT_DATA = /^effect\/(Data|Either|Encoding|Option|ParseResult|Schema)$/;
 const ANY_EFFECT = /^(effect($|\/)|@effect\/)/;
 const PLAIN_DOMAIN = /^domain\/(contract\/|(data|config\/secret-ref|gateway\/(lockouts|paths))\.[jt]s)/;
 const INTERNAL = /^(domain|services|layers|adapters)\//;

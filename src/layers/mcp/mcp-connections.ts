@@ -53,6 +53,7 @@ export const mcpConnectionsLayer: Layer.Layer<McpConnections, never, DirectoryNe
       { kind, server }: LiveRoute,
       caller: McpCaller,
       work: (open: Open) => Effect.Effect<A, McpError>,
+      callFollows = false,
     ): Effect.Effect<A, McpError> => {
       const locate = (): Either.Either<Source, McpError> => {
         const route = directory.routes().find((now) => now.server.name === server.name);
@@ -60,7 +61,7 @@ export const mcpConnectionsLayer: Layer.Layer<McpConnections, never, DirectoryNe
         return Either.fromNullable(sources.of(route, caller), () => notConnected(server));
       };
       return Effect.mapError(
-        pools[kind].use(locate, work),
+        pools[kind].use(locate, work, callFollows),
         (error) => new McpError({ ...problemOf(error), message: redact(error.message), serverName: server.name }),
       );
     };
@@ -106,10 +107,13 @@ export const mcpConnectionsLayer: Layer.Layer<McpConnections, never, DirectoryNe
         Effect.suspend(() => {
           const route = routeFor(directory.routes(), name);
           if (!route || !isLive(route)) return Effect.succeed(undefined);
-          return Effect.map(specsOf(route, caller), (specs) => {
-            const spec = specs.find((other) => other.name.toLowerCase() === name.toLowerCase());
-            return spec && toolOf(route, caller, spec);
-          });
+          return Effect.map(
+            use(route, caller, ({ specs }) => specs, true),
+            (specs) => {
+              const spec = specs.find((other) => other.name.toLowerCase() === name.toLowerCase());
+              return spec && toolOf(route, caller, spec);
+            },
+          );
         }),
       specs: specsOf,
       request: (route, caller, asked) => use(route, caller, ({ request }) => request(asked)),

@@ -16,6 +16,9 @@ import { type Connect, Link, type Open } from "./link.js";
 /** A call waits for this many attempts at most, so a server that hangs up at once cannot keep it circling. */
 const MAX_WAITS = 3;
 
+/** How long a connection is kept from those in line, between the finding of a tool and its call. */
+const KEEP_MS = 1_000;
+
 /** Where one connection comes from. */
 export interface Source {
   readonly route: LiveRoute;
@@ -32,6 +35,8 @@ interface Slot extends Pick<Source, "route" | "holder"> {
   state: Connection;
   link?: Link;
   attempt?: { readonly done: Deferred.Deferred<void, McpError>; fiber?: Fiber.RuntimeFiber<unknown, unknown> };
+  /** Counts as a user, until the call that it waits for has come. */
+  keeper?: Fiber.RuntimeFiber<unknown, unknown>;
   users: number;
   lastUsedAt: number;
 }
@@ -54,10 +59,14 @@ export class Pool {
     private readonly limits: () => CacheLimits,
   ) {}
 
-  /** `work` starts in the same step in which the credentials are found valid. `locate` is asked again after each wait. */
+  /**
+   * `work` starts in the same step in which the credentials are found valid. `locate` is asked again after each wait.
+   * With `callFollows`, the connection is not handed on at once, or each caller in a crowd would connect twice.
+   */
   use<A>(
     locate: () => Either.Either<Source, McpError>,
     work: (open: Open) => Effect.Effect<A, McpError>,
+    callFollows = false,
     waits = 0,
   ): Effect.Effect<A, McpError> {
     return Effect.uninterruptibleMask((restore) => {
@@ -72,10 +81,11 @@ export class Pool {
       const again = (): Effect.Effect<A, McpError> =>
         waits === MAX_WAITS || !attempt
           ? withdrawn(source.route.server)
-          : Effect.zipRight(Deferred.await(attempt.done), this.use(locate, work, waits + 1));
+          : Effect.zipRight(Deferred.await(attempt.done), this.use(locate, work, callFollows, waits + 1));
       const leave = (): void => {
         if (open) link?.leave();
-        this.release(slot);
+        if (open && callFollows && this.line.size > 0 && !slot.keeper) this.keep(slot);
+        else this.release(slot);
       };
       return Effect.ensuring(restore(open ? work(open) : again()), Effect.sync(leave));
     });
@@ -105,7 +115,16 @@ export class Pool {
     const slot = this.slots.get(key) ?? { key, route, holder, state: CLOSED, users: 0, lastUsedAt: this.now() };
     this.slots.set(key, slot);
     slot.users++;
+    slot.keeper?.unsafeInterruptAsFork(FiberId.none);
     return slot;
+  }
+
+  private keep(slot: Slot): void {
+    slot.keeper = this.fork(this.clock.sleep(Duration.millis(KEEP_MS)));
+    slot.keeper.addObserver(() => {
+      slot.keeper = undefined;
+      this.release(slot);
+    });
   }
 
   private release(slot: Slot): void {
@@ -121,7 +140,7 @@ export class Pool {
     const { link, attempt } = slot;
     this.slots.delete(slot.key);
     slot.link = undefined;
-    attempt?.fiber?.unsafeInterruptAsFork(FiberId.none);
+    for (const fiber of [attempt?.fiber, slot.keeper]) fiber?.unsafeInterruptAsFork(FiberId.none);
     link?.end(how);
     return link;
   }
