@@ -204,6 +204,7 @@ it.scoped("tells which registrations nothing uses, and says nothing of those tha
       "registerHook",
       "registerHttpHandler",
       "registerHttpRoute",
+      "registerMcpServerConnectionResolver",
       "registerMigrationProvider",
       "registerNodeCliFeature",
       "registerReload",
