@@ -1,7 +1,20 @@
 import { resolve } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 
-const PARTS = ["restart", "memory", "cpu", "route", "turn", "help", "growth", "sessions", "reload", "hooks", "mcp"];
+const PARTS = [
+  "restart",
+  "memory",
+  "cpu",
+  "route",
+  "turn",
+  "help",
+  "growth",
+  "sessions",
+  "reload",
+  "hooks",
+  "mcp",
+  "kit",
+];
 
 const checked = (value, holds, rule) => {
   if (!holds) throw new InvalidArgumentError(rule);
@@ -35,7 +48,7 @@ export const readOptions = () =>
     .option("--plugins <count>", "plugins in the comparison", count, 20)
     .option("--sizes <counts>", "plugin counts for growth", sizes, [20, 50, 100, 200])
     .option("--runs <count>", "restarts, and runs of --help, behind each median", count, 7)
-    .option("--rounds <count>", "rounds of hook or MCP calls behind each median", count, 15)
+    .option("--rounds <count>", "rounds of hook calls, MCP calls or test hosts behind each median", count, 15)
     .option("--turns <count>", "turns behind each median", count, 21)
     .option("--sessions <count>", "the most sessions that are stored for the growth of a turn", count, 10_000)
     .option("--reloads <count>", "reloads under load", count, 100)

@@ -161,3 +161,20 @@ export const mcpTables = ({ sdk, scoped, requesters, mostSessions, first, second
       ],
     ),
   ].join("\n");
+
+const KIT_TARGET = 5;
+
+export const testHostTable = ({ fastify, fastifyWithSchema, entry, folder }) => {
+  const row = (label, ms, target = "") => [label, `${number(ms)} ms`, times(ms / fastify), target];
+  const ours = (label, ms) => row(label, ms, verdict(`at most ${times(KIT_TARGET)}`, ms <= fastify * KIT_TARGET));
+  return table(
+    "Open, make one call, and close",
+    ["", "Time", "÷ Fastify", "Target"],
+    [
+      row("Fastify, with `inject`", fastify),
+      row("The same, with a schema for the body", fastifyWithSchema),
+      ours("A test host, for an entry object", entry),
+      ours("A test host, for a TypeScript folder", folder),
+    ],
+  );
+};

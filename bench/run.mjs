@@ -8,6 +8,7 @@ import { measureHelp } from "./measure/help.mjs";
 import { measureHooks } from "./measure/hooks.mjs";
 import { measureMcp } from "./measure/mcp.mjs";
 import { HEAVY, measureReloads } from "./measure/reload.mjs";
+import { measureTestHost } from "./measure/test-host.mjs";
 import { measureTurn, measureTurnGrowth } from "./measure/turns.mjs";
 import { readOptions } from "./options.mjs";
 import {
@@ -17,6 +18,7 @@ import {
   machineLine,
   mcpTables,
   reloadTable,
+  testHostTable,
   turnGrowthTable,
 } from "./report.mjs";
 
@@ -87,6 +89,7 @@ const main = async () => {
   if (wanted("reload")) console.log(await reload());
   if (wanted("hooks")) console.log(hooksTable(await measureHooks(options)));
   if (wanted("mcp")) console.log(mcpTables(await measureMcp(options)));
+  if (wanted("kit")) console.log(testHostTable(await measureTestHost(options)));
 };
 
 await main().catch(({ message }) => {

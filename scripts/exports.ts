@@ -9,6 +9,8 @@ const entry = (path: string, typed: boolean): Record<string, string> => ({
 export const exportMap = (subpaths = inventory): Record<string, unknown> => ({
   ".": entry("presets/effect", true),
   "./promise": entry("presets/promise", true),
+  "./memory": entry("presets/memory", true),
+  "./testing": entry("testing/public", true),
   "./rpc": entry("rpc/public", true),
   ...Object.fromEntries(
     Object.entries(subpaths)

@@ -2,6 +2,7 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import type * as Layer from "effect/Layer";
 import type { ConfigError, StartupError } from "../domain/errors.js";
+import type { Subscriber } from "../domain/gateway/events.js";
 import type { CatalogServices, HostServices, Ports } from "../services/all.js";
 import { Cron } from "../services/cron/cron.js";
 import { Lifecycle } from "../services/host/lifecycle.js";
@@ -81,10 +82,10 @@ const catalog = Stack.empty
 export const catalogLayer: Layer.Layer<CatalogServices, ConfigError, Ports> = catalog.toLayer();
 
 /** It closes from the last to the first, so work drains before plugins are let go. */
-const host = (mode: LiveMode) =>
+const host = (mode: LiveMode, subscribers: ReadonlyArray<Subscriber> = []) =>
   catalog
     .add(telemetryLayer)
-    .add(gatewayEventsLayer)
+    .add(gatewayEventsLayer(subscribers))
     .add(runnerLayer)
     .add(pluginsLayer(mode))
     .add(hookDecisionsLayer)
@@ -115,10 +116,14 @@ const host = (mode: LiveMode) =>
 
 export const hostLayerIn = (mode: LiveMode): Layer.Layer<HostServices, StartupError, Ports> => host(mode).toLayer();
 
-/** A whole host, with the ports left open. It is built once its plugins' services have started. */
-export const hostLayer = (): Layer.Layer<HostServices, StartupError, Ports> =>
-  host("full")
+export const hostLayerHeardBy = (
+  subscribers: ReadonlyArray<Subscriber>,
+): Layer.Layer<HostServices, StartupError, Ports> =>
+  host("full", subscribers)
     .tap((services) => Effect.interruptible(Context.get(services, Lifecycle).started))
     .tap((services) => Context.get(services, Cron).start())
     .tap((services) => Context.get(services, Workers).start)
     .toLayer();
+
+/** A whole host, with the ports left open. It is built once its plugins' services have started. */
+export const hostLayer = (): Layer.Layer<HostServices, StartupError, Ports> => hostLayerHeardBy([]);

@@ -26,7 +26,7 @@ const rules: [folder: RegExp, mayImport: (target: string) => boolean][] = [
         ? target.startsWith("adapters/plugin-sdk/") || PLAIN_DOMAIN.test(target)
         : !ANY_EFFECT.test(target),
   ],
-  [/^adapters\/(presets|bin)\//, (target) => target !== "effect"],
+  [/^adapters\/(presets|testing|bin)\//, (target) => target !== "effect"],
   [/^adapters\//, (target) => target !== "effect" && !target.startsWith("layers/")],
 ];
 

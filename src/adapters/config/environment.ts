@@ -19,7 +19,7 @@ export interface ConfigFile {
   readonly namedBy: "option" | "CHELA_CONFIG_PATH" | "OPENCLAW_CONFIG_PATH" | "default";
 }
 
-const pathResolver =
+export const pathResolver =
   (env: NodeJS.ProcessEnv) =>
   (base: string, path: string): string =>
     resolve(base, /^~(?:$|[/\\])/.test(path) ? join(env.HOME || homedir(), path.slice(1)) : path);

@@ -6,6 +6,7 @@ import { ConfigError } from "../../domain/errors.js";
 import { hasOnlyComments } from "../json5/outline.js";
 import { type Json5Document, type Json5Fault, readJson5File } from "../json5/read.js";
 import type { ConfigFile } from "./environment.js";
+import { notAnObject } from "./object.js";
 
 export const LIMITS = { maxBytes: 2 * 1024 * 1024 };
 
@@ -47,14 +48,6 @@ export const readConfigFile = ({ path, namedBy }: ConfigFile): Either.Either<Jso
     ),
   );
 };
-
-export const notAnObject = (location: Problem["location"]): ConfigError =>
-  configError({
-    code: "config_invalid",
-    message: "The config is not an object.",
-    fix: "Give keys and values between braces, such as { plugins: {} }.",
-    location,
-  });
 
 export const goneBlank = ({ path }: ConfigFile): ConfigError =>
   configError({

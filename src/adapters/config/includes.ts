@@ -7,8 +7,8 @@ import type { Location } from "../../domain/diagnostics/diagnostic.js";
 import type { ConfigError } from "../../domain/errors.js";
 import { type Json5Document, readJson5File } from "../json5/read.js";
 import { configError, fromFault, LIMITS } from "./files.js";
+import { INCLUDE } from "./object.js";
 
-export const INCLUDE = "$include";
 const MAX_NESTING = 10;
 const MAX_PATH_LENGTH = 4095;
 
@@ -49,9 +49,6 @@ export const locateIn = (sourced: Sourced, [key, ...rest]: Path): Location => {
   const member = key === undefined ? undefined : sourced.members.get(`${key}`);
   return member ? locateIn(member, rest) : sourced.where();
 };
-
-export const hasInclude = (value: unknown): boolean =>
-  childrenOf(value).some(([key, child]) => key === INCLUDE || hasInclude(child));
 
 export const realPath = (path: string): string =>
   Either.getOrElse(

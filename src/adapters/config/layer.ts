@@ -2,32 +2,20 @@ import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
 import { fillReferences, type Variables } from "../../domain/config/env-references.js";
-import type { OpenClawConfig } from "../../domain/contract/values.js";
-import { childrenOf, copyData, isRecord, nestsDeeperThan } from "../../domain/data.js";
+import { childrenOf, isRecord } from "../../domain/data.js";
 import type { ConfigError } from "../../domain/errors.js";
 import { type ConfigDocument, ConfigSource } from "../../services/ports/config-source.js";
-import { type Json5Document, MAX_DEPTH } from "../json5/read.js";
+import type { Json5Document } from "../json5/read.js";
 import { type ConfigFile, type ConfigOptions, resolveConfigFile } from "./environment.js";
-import { configError, goneBlank, notAnObject, readConfigFile } from "./files.js";
-import { expandIncludes, hasInclude, locateIn } from "./includes.js";
+import { configError, goneBlank, readConfigFile } from "./files.js";
+import { expandIncludes, locateIn } from "./includes.js";
+import { documentOf, notAnObject, snapshot } from "./object.js";
 import { Stamps } from "./stamps.js";
 import { writeConfig } from "./write.js";
 
-const snapshot = (config: unknown): Either.Either<OpenClawConfig, ConfigError> => {
-  const invalid = (message: string, fix: string) => Either.left(configError({ code: "config_invalid", message, fix }));
-  if (!isRecord(config)) return Either.left(notAnObject(undefined));
-  if (nestsDeeperThan(config, MAX_DEPTH)) {
-    return invalid(`The config contains itself, or nests more than ${MAX_DEPTH} deep.`, "Pass plain JSON data.");
-  }
-  if (hasInclude(config)) {
-    return invalid("$include works only in a config file.", "Pass the file's path, or merge the objects yourself.");
-  }
-  return Either.right(copyData(config));
-};
-
 const objectSource = (config: unknown, variables: Variables): ConfigSource["Type"] => ({
   file: undefined,
-  read: Effect.map(snapshot(config), (value) => ({ ...fillReferences(value, variables), locate: () => undefined })),
+  read: Effect.map(snapshot(config), (value) => documentOf(value, variables)),
   write: () =>
     configError({
       code: "config_read_only",

@@ -8,10 +8,12 @@ import type { Variables } from "../../domain/config/env-references.js";
 import { formatIssues, formatPath, getIn, isRecord, nestsDeeperThan, type Path } from "../../domain/data.js";
 import type { ConfigError } from "../../domain/errors.js";
 import { editJson5 } from "../json5/edit.js";
-import { MAX_DEPTH, parseJson5 } from "../json5/read.js";
+import { MAX_DEPTH } from "../json5/limits.js";
+import { parseJson5 } from "../json5/read.js";
 import type { ConfigFile } from "./environment.js";
 import { configError, LIMITS, readConfigFile } from "./files.js";
-import { expandIncludes, hasInclude, INCLUDE, realPath } from "./includes.js";
+import { expandIncludes, realPath } from "./includes.js";
+import { hasInclude, INCLUDE } from "./object.js";
 
 /** A reader sees the old text or the new, also after a crash. A link stays a link, and mode and owner are kept. */
 const replaceFile = (path: string, text: string): void => {

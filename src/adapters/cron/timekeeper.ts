@@ -3,16 +3,21 @@ import * as Layer from "effect/Layer";
 import type { Matcher } from "../../domain/cron/schedule.js";
 import { Timekeeper } from "../../services/ports/timekeeper.js";
 
+// Taken now, so that the fake timers of a plugin's test do not stop the host.
+const { setTimeout, clearTimeout, setImmediate } = globalThis;
+
 const LULL_MS = 2_000;
 
+/** Given no function to call, croner starts no timer. */
+export const matcher: Effect.Effect<Matcher> = Effect.map(
+  Effect.promise(() => import("croner")),
+  ({ Cron }): Matcher =>
+    (expr, wall) =>
+      new Cron(expr, { timezone: "UTC" }).nextRun(new Date(wall))?.getTime(),
+);
+
 export const timekeeperLayer: Layer.Layer<Timekeeper> = Layer.succeed(Timekeeper, {
-  // Given no function to call, croner starts no timer.
-  matcher: Effect.map(
-    Effect.promise(() => import("croner")),
-    ({ Cron }): Matcher =>
-      (expr, wall) =>
-        new Cron(expr, { timezone: "UTC" }).nextRun(new Date(wall))?.getTime(),
-  ),
+  matcher,
   breath: Effect.async((resume) => void setImmediate(() => resume(Effect.void))),
   lull: Effect.async((resume) => {
     const timer = setTimeout(() => resume(Effect.void), LULL_MS).unref();

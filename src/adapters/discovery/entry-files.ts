@@ -13,6 +13,8 @@ export interface PluginFolder {
   readonly origin: Origin;
   /** What a bundle with no name of its own is called, if not after the folder. */
   readonly label?: string;
+  /** It is being worked on: a source entry that is there counts, and not its build. */
+  readonly prefersSource?: boolean;
 }
 
 /** Follows symlinks as far as the path exists. */
@@ -69,7 +71,7 @@ export const trustedPath = (
 
 /** Picks the file for each entry that a package declares. `locate` finds a key of its `openclaw` block. */
 export const resolveEntryFiles = (
-  { root, names, origin }: PluginFolder,
+  { root, names, origin, prefersSource }: PluginFolder,
   block: PackageBlock,
   locate: (path: Path) => Location,
 ): Either.Either<EntryFiles, Problem> => {
@@ -99,9 +101,9 @@ export const resolveEntryFiles = (
     built: string | undefined,
     builtKey: Path,
   ): Either.Either<string, Problem> =>
-    Either.flatMap(inside(source, sourceKey), () => {
+    Either.flatMap(inside(source, sourceKey), (file) => {
       // A workspace plugin is being worked on, so its source is newer than any build.
-      const useBuild = origin !== "workspace";
+      const useBuild = origin !== "workspace" && !(prefersSource && isFile(file));
       if (built && useBuild) return present(built, builtKey, "Build the package, or install one that ships this file.");
       const twin = useBuild ? builtTwinsOf(source).find((name) => isFile(join(root, name))) : undefined;
       return present(twin ?? source, sourceKey, "Build the package, or correct the path.");

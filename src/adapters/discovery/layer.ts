@@ -16,6 +16,7 @@ import { Stamps } from "../config/stamps.js";
 import { recordsFile } from "../installs/layout.js";
 import { readInstalls } from "../installs/records-file.js";
 import { makeHolder } from "../installs/retention.js";
+import type { PluginFolder } from "./entry-files.js";
 import { type InlinePlugin, inlineCandidate } from "./inline-plugin.js";
 import { looksLikePlugin, readPluginPackage } from "./plugin-package.js";
 import { withServers } from "./shipped-servers.js";
@@ -28,6 +29,8 @@ export interface DiscoveryOptions {
   readonly plugins?: ReadonlyArray<PluginInput>;
   /** The application's own tools. They take the same path as plugins' tools. */
   readonly tools?: ReadonlyArray<AnyAgentTool>;
+  /** The folders in `plugins` are being worked on, so their source entries count. @internal */
+  readonly prefersSource?: boolean;
 }
 
 const isScript = (name: string): boolean => SCRIPT_EXTENSIONS.includes(extname(name)) && !/\.d\.[cm]?ts$/.test(name);
@@ -38,29 +41,32 @@ const noPlugin = (path: string, why: string): Problem => ({
   fix: "Name the folder that holds openclaw.plugin.json.",
 });
 
+type Standing = Pick<PluginFolder, "origin" | "prefersSource"> & { readonly handedIn?: boolean };
+
 type Found = ReadonlyArray<Either.Either<Candidate, Problem>>;
 
 /** The plugins at a path, which is a file, a plugin's folder or a folder of plugins; and what could not be read there. */
-const scan = (path: string, origin: Origin, handedIn: boolean, nested = false): Found => {
+const scan = (path: string, standing: Standing, nested = false): Found => {
+  const { origin, handedIn = false, prefersSource } = standing;
   try {
     const real = realpathSync.native(path);
     // Naming a bundle's manifest, or the folder that it is kept in, names the bundle.
     const bundleRoot = /^(.+)[/\\]\.(?:claude|codex|cursor)-plugin(?:[/\\]plugin\.json)?$/.exec(real)?.[1];
-    if (bundleRoot && !nested) return scan(bundleRoot, origin, handedIn);
+    if (bundleRoot && !nested) return scan(bundleRoot, standing);
     if (!statSync(real).isDirectory()) {
       if (nested && !isScript(real)) return [];
       // Naming the manifest, or package.json, names the plugin.
-      const folder = { root: dirname(real), names: readdirSync(dirname(real)), origin };
+      const folder = { root: dirname(real), names: readdirSync(dirname(real)), origin, prefersSource };
       return [Either.right(readPluginPackage(folder, handedIn, isScript(real) ? basename(real) : undefined))];
     }
-    const folder = { root: real, names: readdirSync(real), origin };
+    const folder = { root: real, names: readdirSync(real), origin, prefersSource };
     const itself = looksLikePlugin(folder, nested) ? readPluginPackage(folder, handedIn) : undefined;
     // An extensions folder is no bundle, whatever the things in it are called.
     const isExtensionsFolder = !nested && (origin === "global" || origin === "workspace");
     if (itself && !(itself.bundle && isExtensionsFolder)) return [Either.right(itself)];
     if (nested && !basename(path).startsWith("@")) return [];
     const names = folder.names.filter((name) => !isLeftover(name)).sort();
-    return names.flatMap((name) => scan(join(real, name), origin, handedIn, true));
+    return names.flatMap((name) => scan(join(real, name), standing, true));
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     return [
@@ -72,8 +78,8 @@ const scan = (path: string, origin: Origin, handedIn: boolean, nested = false): 
 };
 
 /** For a path that the user named, where finding nothing is a mistake. */
-const scanNamed = (path: string, origin: Origin, handedIn: boolean): Found => {
-  const found = scan(path, origin, handedIn);
+const scanNamed = (path: string, standing: Standing): Found => {
+  const found = scan(path, standing);
   return found.length > 0 ? found : [Either.left(noPlugin(path, "holds no plugin"))];
 };
 
@@ -88,35 +94,36 @@ const readInstalled = ({ id, installPath, spec, sourcePath }: TrackedInstall): E
     }),
   });
 
-export const pluginSourceLayer = ({
-  plugins = [],
-  tools = [],
-}: DiscoveryOptions): Layer.Layer<PluginSource, never, Environment> =>
+/** The plugins that were handed in. */
+export const findNamed = (
+  { plugins = [], prefersSource }: DiscoveryOptions,
+  resolvePath: Environment["Type"]["resolvePath"],
+): Either.Either<ReadonlyArray<Candidate>, ConfigError> => {
+  const find = (input: PluginInput, index: number): Either.Either<ReadonlyArray<Candidate>, ConfigError> => {
+    const given = typeof input === "string" ? { path: input } : input;
+    if (!("path" in given)) return Either.map(inlineCandidate(given, index), (candidate) => [candidate]);
+    const standing: Standing = { origin: given.bundled ? "bundled" : "config", handedIn: true, prefersSource };
+    return Either.mapLeft(Either.all(scanNamed(resolvePath(process.cwd(), given.path), standing)), ConfigError.from);
+  };
+  return Either.map(Either.all(plugins.map(find)), (found) => found.flat());
+};
+
+export const pluginSourceLayer = (options: DiscoveryOptions): Layer.Layer<PluginSource, never, Environment> =>
   Layer.scoped(
     PluginSource,
     Effect.gen(function* () {
       const { resolvePath, configDir, stateDir, variables } = yield* Environment;
       // A plugin that waits to be loaded needs its folder later, whatever is installed in the meantime.
       const hold = yield* makeHolder(stateDir);
-      const handedIn = (input: PluginInput, index: number): Either.Either<ReadonlyArray<Candidate>, ConfigError> => {
-        const given = typeof input === "string" ? { path: input } : input;
-        if (!("path" in given)) return Either.map(inlineCandidate(given, index), (candidate) => [candidate]);
-        const origin = "bundled" in given && given.bundled ? "bundled" : "config";
-        return Either.mapLeft(
-          Either.all(scanNamed(resolvePath(process.cwd(), given.path), origin, true)),
-          ConfigError.from,
-        );
-      };
-
       const { note, stamp } = new Stamps();
       note(recordsFile(stateDir));
 
       return {
-        applicationTools: tools,
+        applicationTools: options.tools ?? [],
         stamp,
         discover: ({ paths, workspaceDir, configFile, inUse }) =>
           Effect.gen(function* () {
-            const named = (yield* Either.all(plugins.map(handedIn))).flat();
+            const named = yield* findNamed(options, resolvePath);
             const installs = yield* Either.mapLeft(readInstalls(stateDir), ConfigError.from);
             yield* hold([...inUse, ...installs.map(({ installPath }) => installPath)]);
             const roots: ReadonlyArray<readonly [string, Origin]> = [
@@ -127,13 +134,13 @@ export const pluginSourceLayer = ({
             ];
             const [problems, others] = separate([
               ...paths.flatMap(({ path, locate }) =>
-                scanNamed(resolvePath(configDir, path), "config", false).map(
+                scanNamed(resolvePath(configDir, path), { origin: "config" }).map(
                   Either.mapLeft((problem) => ({ ...problem, location: locate() })),
                 ),
               ),
               // A link is found through `plugins.load.paths`.
               ...installs.filter((install) => !isLink(install)).map(readInstalled),
-              ...roots.flatMap(([root, origin]) => (existsSync(root) ? scan(root, origin, false) : [])),
+              ...roots.flatMap(([root, origin]) => (existsSync(root) ? scan(root, { origin }) : [])),
             ]);
 
             // One folder may be reached by several paths, or through a link.

@@ -4,6 +4,7 @@ import * as Either from "effect/Either";
 import JSON5 from "json5";
 import { formatPath, nestsDeeperThan, type Path } from "../../domain/data.js";
 import type { Location } from "../../domain/diagnostics/diagnostic.js";
+import { MAX_DEPTH } from "./limits.js";
 import { countWrittenKeys, hasOnlyComments, type Member, type Outline, offsetOf, outlineOf } from "./outline.js";
 
 export interface Json5Document {
@@ -22,8 +23,6 @@ export interface Json5Fault {
   /** The file's text, for a fault of syntax. */
   readonly text?: string;
 }
-
-export const MAX_DEPTH = 64;
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 

@@ -1,10 +1,10 @@
-import { AsyncLocalStorage } from "node:async_hooks";
 import type { RunOrigin } from "../../domain/plugins/owner.js";
 import type { ModuleLoader } from "../../services/ports/module-loader.js";
+import { makeAsyncContext } from "../plugin-sdk/lib/async-context.js";
 
 /** It costs nothing until a host's first run. */
 export const makeCurrentRun = (): Pick<ModuleLoader["Type"], "currentRun" | "within"> => {
-  const origins = new AsyncLocalStorage<RunOrigin | undefined>();
+  const origins = makeAsyncContext<RunOrigin | undefined>();
   return {
     currentRun: () => origins.getStore(),
     within: (origin, run) => {

@@ -4,7 +4,7 @@ import * as Layer from "effect/Layer";
 import { ModuleLoader, type ModuleSpace } from "../../services/ports/module-loader.js";
 import { enterHost } from "../plugin-sdk/lib/host.js";
 import { diskCache, noCache } from "./compile/cache.js";
-import { makeCompiler, remembering } from "./compile/compiler.js";
+import { type Compiler, makeCompiler, remembering } from "./compile/compiler.js";
 import { makeEsbuild } from "./compile/esbuild.js";
 import { makeCurrentRun } from "./current-run.js";
 import { makeNatives } from "./native.js";
@@ -33,40 +33,44 @@ const closable = (registry: Registry | undefined, tracer: Tracer, files: Registr
   return { space, close };
 };
 
-/** Loads plugins from the file system. Transformed code is kept in `cacheDir`, if there is one. */
-export const moduleLoaderLayer = (options: { readonly cacheDir: string | undefined }): Layer.Layer<ModuleLoader> =>
+/** Loads plugins from the file system. It holds nothing of a host's, so several may share one. */
+export const makeModuleLoader = (compiler: Compiler): ModuleLoader["Type"] => {
+  const sdkCompiler = remembering(compiler);
+  const resolverFor = makeResolvers();
+  const natives = makeNatives();
+
+  return {
+    enter: enterHost,
+    ...makeCurrentRun(),
+    bounded: (timeout, run) => runInNewContext("run()", { run }, { timeout }),
+    open: ({ rootDir, host, observer }) =>
+      Effect.acquireRelease(
+        Effect.sync(() => {
+          const tracer = new Tracer();
+          const files = new Set<string>();
+          const own = remembering(compiler);
+          const registry = new Registry({
+            host,
+            resolver: resolverFor(rootDir),
+            compilers: { plugin: own, dependency: own, sdk: sdkCompiler },
+            natives,
+            gaps: makeSdkGaps(host.pluginId, observer),
+            tracer,
+            files,
+          });
+          return closable(registry, tracer, files);
+        }),
+        ({ close }) => close,
+      ).pipe(Effect.map(({ space }) => space)),
+  };
+};
+
+/** Transformed code is kept in `cacheDir`, if there is one. */
+export const moduleLoaderLayer = ({ cacheDir }: { readonly cacheDir: string | undefined }): Layer.Layer<ModuleLoader> =>
   Layer.scoped(
     ModuleLoader,
-    Effect.gen(function* () {
-      const esbuild = yield* Effect.acquireRelease(Effect.sync(makeEsbuild), ({ release }) => Effect.sync(release));
-      const compiler = makeCompiler(options.cacheDir === undefined ? noCache : diskCache(options.cacheDir), esbuild);
-      const sdkCompiler = remembering(compiler);
-      const resolverFor = makeResolvers();
-      const natives = makeNatives();
-
-      return ModuleLoader.of({
-        enter: enterHost,
-        ...makeCurrentRun(),
-        bounded: (timeout, run) => runInNewContext("run()", { run }, { timeout }),
-        open: ({ rootDir, host, observer }) =>
-          Effect.acquireRelease(
-            Effect.sync(() => {
-              const tracer = new Tracer();
-              const files = new Set<string>();
-              const own = remembering(compiler);
-              const registry = new Registry({
-                host,
-                resolver: resolverFor(rootDir),
-                compilers: { plugin: own, dependency: own, sdk: sdkCompiler },
-                natives,
-                gaps: makeSdkGaps(host.pluginId, observer),
-                tracer,
-                files,
-              });
-              return closable(registry, tracer, files);
-            }),
-            ({ close }) => close,
-          ).pipe(Effect.map(({ space }) => space)),
-      });
-    }),
+    Effect.map(
+      Effect.acquireRelease(Effect.sync(makeEsbuild), ({ release }) => Effect.sync(release)),
+      (esbuild) => makeModuleLoader(makeCompiler(cacheDir === undefined ? noCache : diskCache(cacheDir), esbuild)),
+    ),
   );

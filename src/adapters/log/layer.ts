@@ -4,7 +4,8 @@ import { LogSink } from "../../services/ports/log-sink.js";
 import { overhearConsole } from "./console.js";
 import { appendLine } from "./file.js";
 import { jsonLine } from "./json-line.js";
-import { isAdvice, writeToStderr } from "./stderr.js";
+import { isAdvice } from "./pretty.js";
+import { writeToStderr } from "./stderr.js";
 
 export interface LogOptions {
   /** Takes the log, which otherwise goes to standard error. The config's `logging.file` is written either way. */

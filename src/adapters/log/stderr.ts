@@ -1,12 +1,7 @@
-import type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";
 import type { LogRecord } from "../../domain/diagnostics/log-record.js";
-import { plainLine, plainText } from "../../domain/text.js";
 import type { LogStyle } from "../../services/ports/log-sink.js";
 import { jsonLine } from "./json-line.js";
-
-/** Diagnostics that tell of nothing refused. Only a gateway logs them; elsewhere they are there for the asking. */
-export const isAdvice = ({ code }: Diagnostic): boolean =>
-  code === "registration_inactive" || code === "plugin_not_portable" || code === "sdk_symbol_missing";
+import { prettyLines } from "./pretty.js";
 
 const BUNDLE = new URL("../bin/", import.meta.url).href;
 
@@ -16,12 +11,6 @@ const withoutBundle = (stack: string): string =>
     .split("\n")
     .filter((line) => !line.includes(BUNDLE))
     .join("\n");
-
-/** Further lines are indented, so that a plugin's text cannot pass for another entry. */
-const prettyLines = ({ level, source, message, stack }: LogRecord): string => {
-  const text = plainText(stack ? `${message}\n${stack}` : message).replaceAll("\n", "\n  ");
-  return `${level} [${plainLine(source)}] ${text}\n`;
-};
 
 /** Past this, entries are dropped, so that a reader who has stopped does not grow the process. */
 const MAX_UNREAD_BYTES = 8 * 1024 * 1024;
@@ -34,5 +23,5 @@ const surviveFailure = (error?: Error | null): void => {
 export const writeToStderr = (record: LogRecord, style: LogStyle = "pretty"): void => {
   if (process.stderr.writableLength > MAX_UNREAD_BYTES) return;
   const shown = record.stack ? { ...record, stack: withoutBundle(record.stack) } : record;
-  process.stderr.write(style === "json" ? jsonLine(shown) : prettyLines(shown), surviveFailure);
+  process.stderr.write(style === "json" ? jsonLine(shown) : `${prettyLines(shown)}\n`, surviveFailure);
 };

@@ -21,7 +21,7 @@ import {
 
 /** `chela/promise` is also called from plain JavaScript, where no compiler has checked the arguments. */
 
-const FIX = "Correct the call. The embedding page lists the arguments.";
+const FIX = "Correct the call. The manual lists the arguments.";
 
 const strings = (...keys: ReadonlyArray<string>): Record<string, Shape> =>
   Object.fromEntries(keys.map((key) => [key, optional(string)]));
@@ -47,17 +47,19 @@ const runRequest = {
   signal,
 };
 
+const hasEntry = (given: unknown): boolean => isRecord(given) && Boolean(given.entry);
+
 const plugin = either(
   isString,
   text,
   either(
     (given) => isRecord(given) && "path" in given,
     object({ path: text }),
-    where((given) => isRecord(given) && Boolean(given.entry), "must be a path, { path } or { entry }"),
+    where(hasEntry, "must be a path, { path } or { entry }"),
   ),
 );
 
-const configCheck =
+export const configCheck =
   (named: Record<string, Shape>) =>
   (...given: ReadonlyArray<unknown>): void => {
     const issue = args(named)(given);
@@ -79,17 +81,31 @@ const callCheck =
     });
   };
 
+/** The options that every preset has. */
+export const commonOptions = {
+  env: optional(object()),
+  tools: optional(listOf(anything)),
+  log: optional(func),
+  logLevel: optional(oneOf(...LOG_LEVELS)),
+  approver: optional(func),
+};
+
 export const check = {
   createHost: configCheck({
     options: object({
+      ...commonOptions,
       config: optional(either(isString, text, object())),
       stateDir: optional(text),
       storage: optional(oneOf("sqlite", "memory")),
-      env: optional(object()),
       plugins: optional(listOf(plugin)),
-      tools: optional(listOf(anything)),
-      log: optional(func),
-      logLevel: optional(oneOf(...LOG_LEVELS)),
+    }),
+  }),
+  createMemoryHost: configCheck({
+    options: object({
+      ...commonOptions,
+      config: optional(object()),
+      plugins: optional(listOf(where(hasEntry, "must be { entry }, since the memory preset reads no folders"))),
+      model: optional(func),
     }),
   }),
   listen: configCheck({ options: object({ port: optional(number), ...strings("bind", "auth", "token", "password") }) }),

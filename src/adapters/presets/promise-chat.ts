@@ -14,7 +14,7 @@ import { SessionStore } from "../../services/sessions/session-store.js";
 import { AgentEvents } from "../../services/turns/agent-events.js";
 import { Chat } from "../../services/turns/chat.js";
 import { check } from "./argument-checks.js";
-import { settle } from "./settle.js";
+import type { Settle } from "./settle.js";
 
 export interface SendOptions extends Omit<TurnRequest, "message"> {
   /** Hears the turn as it goes: its text, piece by piece, and its tool calls. */
@@ -29,7 +29,7 @@ export interface HostChat {
   history(session?: Pick<SendOptions, "agentId" | "sessionKey">): Promise<ReadonlyArray<AgentMessage>>;
 }
 
-export const promiseChat = (services: Context.Context<HostServices>): HostChat => ({
+export const promiseChat = (services: Context.Context<HostServices>, settle: Settle): HostChat => ({
   send: async (message, options = {}) => {
     check.send(message, options);
     const { onEvent, signal, runId = crypto.randomUUID(), ...request } = options;

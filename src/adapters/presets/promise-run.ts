@@ -5,7 +5,7 @@ import * as Scope from "effect/Scope";
 import type { AgentToolResult } from "../../domain/contract/tools.js";
 import { openRun, type RunEnding, type RunOptions, type RunPlan } from "../../layers/turns/own-loop.js";
 import type { HostServices, Ports } from "../../services/all.js";
-import { settle } from "./settle.js";
+import type { Settle } from "./settle.js";
 
 /** One turn of an application's own loop. It holds its session until it ends. */
 export interface Run extends RunPlan, AsyncDisposable {
@@ -25,6 +25,7 @@ export interface Run extends RunPlan, AsyncDisposable {
 
 export const openPromiseRun = async (
   services: Context<HostServices | Ports>,
+  settle: Settle,
   { signal, ...options }: RunOptions & { readonly signal?: AbortSignal },
 ): Promise<Run> => {
   const scope = Effect.runSync(Scope.make());

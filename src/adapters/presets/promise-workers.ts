@@ -5,7 +5,7 @@ import type { HostServices, Ports } from "../../services/all.js";
 import { Workers } from "../../services/workers/workers.js";
 import { type ExecOptions, type ExecResult, execOnWorker } from "../ssh/exec.js";
 import { check } from "./argument-checks.js";
-import { settle } from "./settle.js";
+import type { Settle } from "./settle.js";
 
 export interface HostWorkers {
   /** Leases a machine by a profile of `cloudWorkers.profiles`. A repeat of the key means the same worker. */
@@ -21,7 +21,7 @@ export interface HostWorkers {
   destroy(id: string): Promise<Worker>;
 }
 
-export const promiseWorkers = (services: Context.Context<HostServices | Ports>): HostWorkers => {
+export const promiseWorkers = (services: Context.Context<HostServices | Ports>, settle: Settle): HostWorkers => {
   const workers = Context.get(services, Workers);
   return {
     create: async (profileId, idempotencyKey) => {

@@ -9,3 +9,6 @@ export const settle = async <A, E>(effect: Effect.Effect<A, E>, signal?: AbortSi
   if (Exit.isSuccess(exit)) return exit.value;
   throw signal?.aborted && Cause.isInterruptedOnly(exit.cause) ? signal.reason : Cause.squash(exit.cause);
 };
+
+/** `settle`, or one like it that runs on another clock. */
+export type Settle = typeof settle;

@@ -26,7 +26,7 @@ const total = (validator: Validator): Validator => ({
 });
 
 /** Each engine is imported when the first schema of its kind turns up. */
-export const schemasLayer: Layer.Layer<Schemas> = Layer.sync(Schemas, () => {
+export const makeSchemas = (loadJsonSchema = () => import("./json-schema.js")): Schemas["Type"] => {
   const byText = new Map<string, Validator>();
   const byObject: Record<Use, WeakMap<object, Validator>> = {
     config: new WeakMap(),
@@ -36,7 +36,7 @@ export const schemasLayer: Layer.Layer<Schemas> = Layer.sync(Schemas, () => {
 
   const compileText = async (text: string, useDefaults: boolean): Promise<Validator> => {
     const key = `${useDefaults} ${text}`;
-    const validator = byText.get(key) ?? (await import("./json-schema.js")).compileJsonSchema(text, useDefaults);
+    const validator = byText.get(key) ?? (await loadJsonSchema()).compileJsonSchema(text, useDefaults);
     if (byText.size >= MAX_KEPT_BY_TEXT) byText.clear();
     byText.set(key, validator);
     return validator;
@@ -66,4 +66,6 @@ export const schemasLayer: Layer.Layer<Schemas> = Layer.sync(Schemas, () => {
         });
       }),
   };
-});
+};
+
+export const schemasLayer: Layer.Layer<Schemas> = Layer.sync(Schemas, () => makeSchemas());

@@ -1,49 +1,12 @@
 import * as Effect from "effect/Effect";
-import * as Either from "effect/Either";
-import * as Layer from "effect/Layer";
-import type { SecretRef } from "../../domain/contract/values.js";
-import { isText } from "../../domain/data.js";
-import { ConfigError } from "../../domain/errors.js";
-import { Environment } from "../../services/ports/environment.js";
-import { Secrets } from "../../services/ports/secrets.js";
-import { checkSpelling, type EnvProvider, findProvider, type Refusal, refuse } from "./providers.js";
-
-const envSecret = (id: string, { allowlist }: EnvProvider, { variables }: Environment["Type"]) => {
-  if (allowlist && !allowlist.includes(id)) {
-    return refuse("the variable is not in the provider's allowlist", `Add ${id} to the allowlist.`);
-  }
-  const value = variables[id];
-  return isText(value) ? Either.right(value) : refuse("the variable is unset or empty", `Set ${id}.`);
-};
+import type * as Layer from "effect/Layer";
+import type { Environment } from "../../services/ports/environment.js";
+import type { Secrets } from "../../services/ports/secrets.js";
+import { secretsFrom } from "./resolve.js";
 
 /** The platform's file system and processes take long to load, and most hosts never need them here. */
 const onNode = Effect.promise(() => import("./node.js"));
 
-const lookUp = (ref: SecretRef, section: unknown, environment: Environment["Type"]): Effect.Effect<string, Refusal> =>
-  Effect.gen(function* () {
-    const provider = yield* findProvider(ref, section);
-    if (provider.source === "env") return yield* envSecret(ref.id, provider, environment);
-    const value = yield* (yield* onNode).resolveOnNode(ref.id, provider, environment);
-    return isText(value) ? value : yield* refuse("its value is empty or not a string", "Store the secret as a string.");
-  });
-
-const unresolved =
-  (subject: string) =>
-  ({ reason, fix }: Refusal) =>
-    new ConfigError({ code: "secret_unresolved", message: `${subject} cannot be resolved: ${reason}.`, fix });
-
-/** Nothing is cached: each call reads the variable or the file, or runs the command. */
-export const secretsLayer: Layer.Layer<Secrets, never, Environment> = Layer.effect(
-  Secrets,
-  Effect.map(Environment, (environment) => ({
-    resolve: (ref, section) =>
-      Effect.zipRight(
-        // A misspelt reference is not shown, since it may be the secret itself, pasted in the wrong place.
-        Either.mapLeft(checkSpelling(ref), unresolved(`A SecretRef with source "${ref.source}"`)),
-        Effect.mapError(
-          lookUp(ref, section, environment),
-          unresolved(`The secret ${ref.source}:${ref.provider}:${ref.id}`),
-        ),
-      ),
-  })),
+export const secretsLayer: Layer.Layer<Secrets, never, Environment> = secretsFrom((...request) =>
+  Effect.flatMap(onNode, ({ resolveOnNode }) => resolveOnNode(...request)),
 );

@@ -1,4 +1,5 @@
 import type { OperatorScope } from "../contract/values.js";
+import { getIn, isRecord, isText } from "../data.js";
 import { toJson } from "../tools/result.js";
 
 /** The methods of OpenClaw's protocol that belong to the host. */
@@ -50,6 +51,14 @@ export interface Answer {
   readonly payload?: unknown;
   readonly error?: unknown;
 }
+
+/** The error that plugins know from OpenClaw, with the protocol's code. */
+export const requestError = ({ error }: Answer): Error =>
+  Object.assign(
+    new Error([getIn(error, ["message"]), error].find(isText) ?? "The method refused."),
+    isRecord(error) ? error : {},
+    { name: "GatewayClientRequestError", gatewayCode: getIn(error, ["code"]) ?? "UNAVAILABLE" },
+  );
 
 /** What a client would receive, fixed as it is now. It throws on a cycle. */
 export const jsonCopy = (value: unknown): unknown => {

@@ -40,6 +40,8 @@ export const passes: Readonly<Record<Pass, PassRow>> = {
   },
 };
 
+export const MODES: ReadonlyArray<RegistrationMode> = [...new Set(Object.values(passes).map(({ mode }) => mode))];
+
 /** The passes in which most methods are live. */
 export const RUNTIME_PASSES: ReadonlyArray<Pass> = ["full", "discovery", "tool-discovery"];
 

@@ -4,6 +4,9 @@ import * as Effect from "effect/Effect";
 import type * as Fiber from "effect/Fiber";
 import type { Watch } from "../../services/host/activity.js";
 
+// Taken now, so that the fake timers of a plugin's test do not stop the host.
+const { setTimeout } = globalThis;
+
 export type Fork = (effect: Effect.Effect<unknown, unknown>) => Fiber.RuntimeFiber<unknown, unknown>;
 
 /**

@@ -44,6 +44,7 @@ export const makeConfigWatch: Effect.Effect<(onRestartOwed: () => void) => Effec
     const reporter = yield* Reporter;
     const look = (): string => sources.map((source) => source.stamp?.() ?? "").join("");
     const modeIn = ({ settings }: Pick<HostConfig["Type"], "settings">) => settings.gateway?.reload?.mode ?? "hybrid";
+    if (!sources.some(({ stamp }) => stamp)) return () => Effect.never;
     let handled = "";
     let seen = "";
     let edits = 0;
@@ -51,7 +52,7 @@ export const makeConfigWatch: Effect.Effect<(onRestartOwed: () => void) => Effec
     let pollsSinceReload = ECHO_POLLS;
     let echoes = 0;
 
-    return (onRestartOwed) =>
+    return (onRestartOwed: () => void) =>
       Effect.gen(function* () {
         yield* Effect.sleep(POLL_MS);
         pollsSinceReload += 1;

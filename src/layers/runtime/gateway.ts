@@ -1,8 +1,7 @@
 import * as Effect from "effect/Effect";
 import type { GatewayRuntime } from "../../domain/contract/agents.js";
-import { getIn, isRecord, isText } from "../../domain/data.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
-import { type Answer, jsonCopy, localClient } from "../../domain/gateway/methods.js";
+import { jsonCopy, localClient, requestError } from "../../domain/gateway/methods.js";
 import { listOf, number, object, optional, text } from "../../domain/shape.js";
 import { checked, LONGEST_MS } from "../../domain/subagents/requests.js";
 import { LocalGateway } from "../../services/gateway/local-gateway.js";
@@ -27,14 +26,6 @@ const NO_GATEWAY: Problem = {
   message: "This host is not serving as a gateway.",
   fix: "Ask api.runtime.gateway.isAvailable() first.",
 };
-
-/** The error that plugins know from OpenClaw, with the protocol's code. */
-const requestError = ({ error }: Answer): Error =>
-  Object.assign(
-    new Error([getIn(error, ["message"]), error].find(isText) ?? "The method refused."),
-    isRecord(error) ? error : {},
-    { name: "GatewayClientRequestError", gatewayCode: getIn(error, ["code"]) ?? "UNAVAILABLE" },
-  );
 
 /** `api.runtime.gateway`. */
 export const makeGatewayRuntime: Effect.Effect<

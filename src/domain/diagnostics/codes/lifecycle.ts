@@ -10,6 +10,10 @@ export const lifecycleCodes = {
     "Make the call from a tool, a hook, a route or a service.",
   ],
   host_suspended: ["The gateway is suspended, and admits no new work.", "Try again once it has been resumed."],
+  host_lacks_platform: [
+    "The memory preset was asked for something that needs files, processes or sockets.",
+    "Use the Node or Bun preset.",
+  ],
   plugin_unloaded: [
     "The call's plugin was reloaded or disabled, and the call outlasted the drain.",
     "Make the call again, or raise `gateway.drainTimeoutMs`.",

@@ -1,5 +1,4 @@
 /** Checking a config value against nothing, a zod schema or a JSON Schema. Plugin and channel schemas both use these. */
-import { createRequire } from "node:module";
 import type { ErrorObject, ValidateFunction } from "ajv";
 import type { JsonSchemaObject, Untyped } from "../../../../domain/contract/values.js";
 import { copyData, isRecord } from "../../../../domain/data.js";
@@ -52,8 +51,9 @@ export const zodJsonSchema = (schema: ZodSchemaLike, io: "input" | "output"): Js
     ? { ...schema.toJSONSchema({ target: "draft-07", io, unrepresentable: "any" }) }
     : { type: "object", additionalProperties: true };
 
-/** Every plugin imports this file and few check a value with it, so ajv is loaded only then. */
+/** Every plugin imports this file and few check a value with it, so ajv, and Node, are needed only then. */
 const compile = (schema: object): ValidateFunction => {
+  const { createRequire } = process.getBuiltinModule("module");
   const { Ajv }: typeof import("ajv") = createRequire(import.meta.url)("ajv");
   const formats = { uri: (text: string) => URL.canParse(text) };
   return new Ajv({

@@ -1,0 +1,84 @@
+import * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
+import * as Scope from "effect/Scope";
+import type { OperatorScope } from "../../domain/contract/values.js";
+import type { Subscriber } from "../../domain/gateway/events.js";
+import { jsonCopy, localClient, requestError } from "../../domain/gateway/methods.js";
+import { type LocalCall, LocalGateway } from "../../services/gateway/local-gateway.js";
+import { Lifecycle } from "../../services/host/lifecycle.js";
+import type { Gateway } from "../http/gateway.js";
+import type { OpenHost } from "../presets/promise-core.js";
+import type { Host } from "../presets/promise-host.js";
+import { fetch } from "./real-time.js";
+
+export interface FetchOptions extends RequestInit {
+  /** Sends the gateway's token, as a route with `auth: "gateway"` needs. */
+  readonly signIn?: boolean;
+}
+
+export interface HeardEvent {
+  readonly event: string;
+  readonly payload: unknown;
+}
+
+export interface TestGateway {
+  /** Calls a gateway method, a plugin's or the host's, and gives its payload. The caller is an admin, unless `scopes` says less. */
+  call<Payload = unknown>(
+    method: string,
+    params?: unknown,
+    options?: { readonly scopes?: ReadonlyArray<OperatorScope>; readonly signal?: AbortSignal },
+  ): Promise<Payload>;
+  /** Requests a path, such as a plugin's route. Redirects are not followed. The first request opens a loopback port. */
+  fetch(path: string, options?: FetchOptions): Promise<Response>;
+}
+
+const once = <A>(make: () => Promise<A>): (() => Promise<A>) => {
+  let made: Promise<A> | undefined;
+  return () => (made ??= make());
+};
+
+const connId = "test";
+
+/** The client that makes the test's calls. `events` gains all that it hears, as an admin. */
+export const testClient = (events: HeardEvent[]): Subscriber => ({
+  connId,
+  scopes: ["operator.admin"],
+  caps: [],
+  send: ({ event, payload }) => void events.push({ event, payload: jsonCopy(payload) }),
+});
+
+/** Has the host serve as a gateway with no port. */
+export const serveInProcess = async (open: OpenHost, host: Host): Promise<TestGateway> => {
+  const { services, scope, settle } = open;
+  const dispatcher = once(async () => {
+    const { makeDispatcher } = await import("../rpc/dispatcher.js");
+    const { refusedAnswer } = await import("../gateway/frames.js");
+    const { call } = await settle(Effect.provide(makeDispatcher, services));
+    return ((request) => Effect.merge(Effect.mapError(call(request), refusedAnswer))) satisfies LocalCall;
+  });
+  const call: LocalCall = (request) => Effect.flatMap(Effect.promise(dispatcher), (send) => send(request));
+  const token = crypto.randomUUID();
+  const listening = once((): Promise<Gateway> => host.listen({ port: 0, bind: "loopback", auth: "token", token }));
+
+  const serving = Effect.zipRight(
+    Context.get(services, LocalGateway).offer(call),
+    Context.get(services, Lifecycle).serve({ port: 0, reachable: false }),
+  );
+  await settle(Scope.extend(serving, scope));
+
+  return {
+    call: async (method, params, { scopes = ["operator.admin"], signal } = {}) => {
+      const client = { ...localClient("test", scopes), connId };
+      const request = { id: crypto.randomUUID(), method, params: jsonCopy(params) };
+      const answer = await settle(call({ client, request }), signal);
+      if (!answer.ok) throw requestError(answer);
+      return jsonCopy(answer.payload) as never;
+    },
+    fetch: async (path, { signIn, ...init } = {}) => {
+      const headers = new Headers(init.headers);
+      if (signIn) headers.set("authorization", `Bearer ${token}`);
+      const { url } = await listening();
+      return fetch(`${url}/${path.replace(/^\//, "")}`, { redirect: "manual", ...init, headers });
+    },
+  };
+};
