@@ -11,6 +11,7 @@ export const exportMap = (subpaths = inventory): Record<string, unknown> => ({
   "./promise": entry("presets/promise", true),
   "./memory": entry("presets/memory", true),
   "./testing": entry("testing/public", true),
+  "./testing/vitest": entry("testing/runners/vitest", true),
   "./rpc": entry("rpc/public", true),
   ...Object.fromEntries(
     Object.entries(subpaths)

@@ -5,7 +5,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { needsCompiler } from "../compile/transform.js";
 import { codedError } from "../errors.js";
 import { realDir, sdkDir } from "../installation.js";
-import { hostPackages, parseSdkSpecifier, type SdkRequest } from "../sdk/specifier.js";
+import { hostPackages, isLent, parseSdkSpecifier, type SdkRequest } from "../sdk/specifier.js";
 import { findFile, findInPackage } from "./files.js";
 import { type Condition, mapSubpath } from "./package-map.js";
 import { makePackages, type Packages } from "./packages.js";
@@ -46,9 +46,6 @@ const modulesSegment = `${sep}node_modules${sep}`;
 
 /** The path down to the installed package that holds `file`; empty outside `node_modules`. */
 const installedAt = (file: string) => /^.*[/\\]node_modules[/\\](?:@[^/\\]+[/\\])?[^/\\]+/.exec(file)?.[0] ?? "";
-
-/** Chela's own packages, which a plugin gets if it has no copy. `@sinclair/typebox` has another API, so is not one. */
-const lent = /^typebox(?:\/|$)/;
 
 const notFound = (specifier: string, importer: Importer, condition: Condition, fix: string) =>
   codedError(
@@ -114,7 +111,7 @@ const makeResolve = (packages: Packages, root: string | undefined, resolveSdk: (
   const byPackage: Resolve = (specifier, importer, condition) => {
     const own = findInPackage(packages, specifier, dirname(importer.file), condition);
     const { file, foundIn } =
-      !own.foundIn && lent.test(specifier) ? findInPackage(packages, specifier, sdkDir, condition) : own;
+      !own.foundIn && isLent(specifier) ? findInPackage(packages, specifier, sdkDir, condition) : own;
     if (file) return classify(file, undefined);
     const fix = foundIn ? `The package in ${foundIn} does not offer it.` : "Install the plugin's dependencies.";
     throw notFound(specifier, importer, condition, fix);

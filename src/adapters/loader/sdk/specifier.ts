@@ -3,6 +3,9 @@ import { inventory } from "../../plugin-sdk/inventory.js";
 /** OpenClaw's package, under each name that it has had. None of its code is ever run. */
 export const hostPackages: ReadonlyArray<string> = ["openclaw", "clawdbot", "moltbot"];
 
+/** Chela's own packages, which a plugin gets if it has no copy. `@sinclair/typebox` has another API, so is not one. */
+export const isLent = (specifier: string): boolean => /^typebox(?:\/|$)/.test(specifier);
+
 /** An import of OpenClaw or of the SDK. */
 export interface SdkRequest {
   /** The specifier in today's spelling. */
