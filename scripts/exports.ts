@@ -9,9 +9,11 @@ const entry = (path: string, typed: boolean): Record<string, string> => ({
 export const exportMap = (subpaths = inventory): Record<string, unknown> => ({
   ".": entry("presets/effect", true),
   "./promise": entry("presets/promise", true),
+  "./bun": entry("presets/bun", true),
   "./memory": entry("presets/memory", true),
   "./testing": entry("testing/public", true),
   "./testing/vitest": entry("testing/runners/vitest", true),
+  "./testing/ports": entry("testing/ports/public", true),
   "./rpc": entry("rpc/public", true),
   ...Object.fromEntries(
     Object.entries(subpaths)

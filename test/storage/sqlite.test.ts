@@ -11,9 +11,9 @@ import Database from "libsql";
 import { expect, it, onTestFinished } from "vitest";
 import { FORMAT } from "../../src/adapters/storage/sqlite/format.js";
 import { sqliteStorage } from "../../src/adapters/storage/sqlite/layer.js";
+import { put } from "../../src/adapters/testing/ports/storage/store.js";
 import { Storage } from "../../src/services/ports/storage.js";
 import { scratch } from "../support/scratch.js";
-import { put } from "./contract.js";
 
 const newPath = () => join(scratch(), "state", "chela.sqlite");
 const run = Effect.runSync;

@@ -1,3 +1,4 @@
+import * as Layer from "effect/Layer";
 import { formatIssues, isRecord } from "../../domain/data.js";
 import { LOG_LEVELS } from "../../domain/diagnostics/log-record.js";
 import { ConfigError, InvalidToolCall } from "../../domain/errors.js";
@@ -59,6 +60,8 @@ const plugin = either(
   ),
 );
 
+const storageAdapter = where(Layer.isLayer, "must be a layer of Storage, such as storageFrom gives");
+
 export const configCheck =
   (named: Record<string, Shape>) =>
   (...given: ReadonlyArray<unknown>): void => {
@@ -96,7 +99,7 @@ export const check = {
       ...commonOptions,
       config: optional(either(isString, text, object())),
       stateDir: optional(text),
-      storage: optional(oneOf("sqlite", "memory")),
+      storage: optional(either(isString, oneOf("sqlite", "memory"), storageAdapter)),
       plugins: optional(listOf(plugin)),
     }),
   }),
@@ -106,6 +109,7 @@ export const check = {
       config: optional(object()),
       plugins: optional(listOf(where(hasEntry, "must be { entry }, since the memory preset reads no folders"))),
       model: optional(func),
+      storage: optional(storageAdapter),
     }),
   }),
   listen: configCheck({ options: object({ port: optional(number), ...strings("bind", "auth", "token", "password") }) }),

@@ -1,5 +1,6 @@
 /** `chela`: the host as Effect services and layers. */
 
+export type { Claim, Query, Stored, Write } from "../../domain/storage/records.js";
 export { hostLayer } from "../../layers/host.js";
 export { type OpenRun, openRun } from "../../layers/turns/own-loop.js";
 export { Reloads } from "../../services/host/reloads.js";
@@ -9,13 +10,15 @@ export { PluginStatus } from "../../services/plugins/plugin-status.js";
 export { RegistrationModes } from "../../services/plugins/registration-modes.js";
 export { Tools } from "../../services/plugins/tools.js";
 export { Approver } from "../../services/ports/approver.js";
-export { ConfigSource } from "../../services/ports/config-source.js";
+export { type ConfigDocument, ConfigSource } from "../../services/ports/config-source.js";
 export { LogSink } from "../../services/ports/log-sink.js";
 export { Secrets } from "../../services/ports/secrets.js";
+export { Storage } from "../../services/ports/storage.js";
 export { AgentEvents } from "../../services/turns/agent-events.js";
 export { Chat } from "../../services/turns/chat.js";
 export { Workers } from "../../services/workers/workers.js";
 export { serveGateway } from "../http/gateway.js";
 export { execOnWorker } from "../ssh/exec.js";
+export { type StorageBackend, storageFrom } from "../storage/backend.js";
 export { nodeHost, nodePorts } from "./node.js";
 export * from "./shared-exports.js";

@@ -7,6 +7,7 @@ import type { StartupError } from "../../domain/errors.js";
 import { hostLayer } from "../../layers/host.js";
 import { Stack } from "../../layers/stack.js";
 import type { HostServices, Ports } from "../../services/all.js";
+import type { Storage } from "../../services/ports/storage.js";
 import { type ApproverOptions, approverLayer } from "../approvals/approver.js";
 import type { InlinePlugin } from "../discovery/inline-plugin.js";
 import type { LogOptions } from "../log/layer.js";
@@ -23,6 +24,7 @@ import { check } from "./argument-checks.js";
 import { type CoreHost, coreHost, openHost } from "./promise-core.js";
 
 export type { ModelAnswer, ModelCall, ModelFunction } from "../model/function-model.js";
+export { storageFrom } from "../storage/backend.js";
 export type { CoreHost as MemoryHost };
 
 export interface MemoryOptions extends LogOptions, ApproverOptions {
@@ -34,6 +36,8 @@ export interface MemoryOptions extends LogOptions, ApproverOptions {
   readonly env?: Variables;
   /** Answers every request to a model. */
   readonly model?: ModelFunction;
+  /** A store of your own. By default all is kept until the host closes. */
+  readonly storage?: Layer.Layer<Storage, unknown>;
 }
 
 const noModel: ModelFunction = () => {
@@ -42,7 +46,7 @@ const noModel: ModelFunction = () => {
 
 /** Every port, in memory. */
 export const memoryPorts = (options: MemoryOptions = {}): Layer.Layer<Ports> => {
-  const { plugins = [], tools = [], config = {}, env = {}, model } = options;
+  const { plugins = [], tools = [], config = {}, env = {}, model, storage } = options;
   return Stack.empty
     .add(memoryEnvironmentLayer(env))
     .add(consoleLogLayer(options))
@@ -52,7 +56,7 @@ export const memoryPorts = (options: MemoryOptions = {}): Layer.Layer<Ports> => 
     .add(functionModelLayer(model ?? noModel))
     .add(entrySourceLayer(plugins, tools))
     .add(entryLoaderLayer)
-    .add(memoryStorage())
+    .add(storage ? Layer.orDie(storage) : memoryStorage())
     .add(soleTimekeeperLayer)
     .add(approverLayer(options))
     .add(absentLayer)

@@ -1,13 +1,10 @@
 import type * as Layer from "effect/Layer";
-import type { Stored } from "../../domain/storage/records.js";
-import { claimLost, conditionsHold, type EncodedWrite } from "../../domain/storage/rules.js";
+import { claimLost, conditionsHold, decode, type EncodedWrite } from "../../domain/storage/rules.js";
 import type { Storage } from "../../services/ports/storage.js";
-import { MemorySpace, type Row } from "./memory-space.js";
+import { MemorySpace } from "./memory-space.js";
 import { type Engine, synchronousStorage } from "./synchronous.js";
 
 const SWEEP_EVERY_MS = 60_000;
-
-const decode = (row: Row): Stored => ({ ...row, value: JSON.parse(row.value) });
 
 /** A store that lasts as long as the process. The hosts that are given the same layer share it. */
 export const memoryStorage = (): Layer.Layer<Storage> => {

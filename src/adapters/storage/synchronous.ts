@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { type Claim, type Query, StorageError, type Stored } from "../../domain/storage/records.js";
-import { checkName, type EncodedWrite, encodeWrite, storeClosed } from "../../domain/storage/rules.js";
+import { canExist, checkName, type EncodedWrite, encodeWrite, storeClosed } from "../../domain/storage/rules.js";
 import { Storage } from "../../services/ports/storage.js";
 
 /** A store whose calls never wait. They throw `StorageError`, and are given only names that are valid Unicode. */
@@ -39,7 +39,6 @@ export const synchronousStorage = (makeEngine: () => Engine): Layer.Layer<Storag
             return error instanceof StorageError ? Effect.fail(error) : Effect.die(error);
           }
         });
-      const canExist = (space: string, key = ""): boolean => space.isWellFormed() && key.isWellFormed();
 
       return {
         isSynchronous: true,

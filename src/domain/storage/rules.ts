@@ -1,6 +1,6 @@
 /** What every adapter of the storage port accepts and refuses, so that they cannot differ. */
 import { storageCodes } from "../diagnostics/codes/storage.js";
-import { type Claim, type Query, StorageError, type Write } from "./records.js";
+import { type Claim, type Query, StorageError, type Stored, type Write } from "./records.js";
 
 export const storageError = (code: keyof typeof storageCodes, message: string): StorageError =>
   new StorageError({ code, message, fix: storageCodes[code][1] });
@@ -16,6 +16,9 @@ const invalid = (what: string): StorageError => storageError("storage_record_inv
 export const checkName = (name: string): void => {
   if (!name.isWellFormed()) throw invalid(`the name ${JSON.stringify(name.slice(0, 200))} is not valid Unicode`);
 };
+
+/** A read under a name that could not be stored finds nothing. */
+export const canExist = (space: string, key = ""): boolean => space.isWellFormed() && key.isWellFormed();
 
 const toJson = (value: unknown): string | undefined => {
   try {
@@ -40,6 +43,15 @@ export const encodeWrite = (write: Write): EncodedWrite => {
   if (!Number.isFinite(expiresAtMs)) throw invalid(`an expiry in ${space} is not a finite number`);
   return { ...write, value, rank };
 };
+
+/** A record of its own, from a row whose value is JSON text. */
+export const decode = ({ key, value, revision, rank, expiresAtMs }: Stored<string>): Stored => ({
+  key,
+  value: JSON.parse(value),
+  revision,
+  rank,
+  ...(expiresAtMs !== undefined && { expiresAtMs }),
+});
 
 /** The whole numbers of records that a query skips, and gives at most. */
 export const windowOf = ({ offset = 0, limit = Infinity }: Query): readonly [offset: number, limit: number] => {

@@ -17,7 +17,7 @@ export class Claims {
   private retry?: NodeJS.Timeout;
 
   constructor(private readonly file: StoreFile) {
-    this.presence = new Presence(file.path);
+    this.presence = new Presence(file);
   }
 
   take({ name, token }: Claim): boolean {

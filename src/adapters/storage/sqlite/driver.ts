@@ -1,17 +1,7 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
-import type Libsql from "libsql";
-
-/** Required on first use, and out of the bundler's sight: it is a native module, and a start does without it. */
-const openDatabase = (location: string): Libsql.Database => {
-  const Database: typeof Libsql = createRequire(import.meta.url)("libsql");
-  return new Database(location);
-};
-
-/** Only these are bound: libsql aborts the process on some other types, such as a boolean. */
-export type Parameter = string | number | null;
+import type { Database, Parameter, SqliteLibrary, Statement } from "./library.js";
 
 /**
  * One SQLite file, as the schema `store`. It must exist.
@@ -20,10 +10,11 @@ export type Parameter = string | number | null;
  * database in memory, and detaching it closes it at once.
  */
 export class Connection {
-  private readonly database = openDatabase(":memory:");
-  private readonly statements = new Map<string, Libsql.Statement>();
+  private readonly database: Database;
+  private readonly statements = new Map<string, Statement>();
 
-  constructor(file: string, mode: "ro" | "rw", waitMs: number) {
+  constructor(library: SqliteLibrary, file: string, mode: "ro" | "rw", waitMs: number) {
+    this.database = library();
     try {
       this.waitForLocks(waitMs);
       // Through `exec`, since a prepared statement that meets a lock stays active.
@@ -64,24 +55,23 @@ export class Connection {
       return result;
     } finally {
       // After some failures, such as a full disk, SQLite has rolled back already.
-      if (this.database.inTransaction) this.exec("ROLLBACK");
+      if (this.database.inTransaction()) this.exec("ROLLBACK");
     }
   }
 
   close(): void {
     try {
-      if (this.database.inTransaction) this.exec("ROLLBACK");
+      if (this.database.inTransaction()) this.exec("ROLLBACK");
       this.exec("DETACH store");
     } finally {
       this.database.close();
     }
   }
 
-  private using<A>(sql: string, use: (statement: Libsql.Statement) => A): A {
+  private using<A>(sql: string, use: (statement: Statement) => A): A {
     let statement = this.statements.get(sql);
     if (!statement) {
       statement = this.database.prepare(sql);
-      if (statement.reader) statement.raw();
       this.statements.set(sql, statement);
     }
     try {

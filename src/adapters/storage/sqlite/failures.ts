@@ -35,8 +35,9 @@ const BY_CODE: Readonly<Record<number | string, Cause>> = {
 /** What SQLite needs for the index of its log. */
 const LEAST_ROOM_BYTES = 32_768;
 
+/** Bun's `SQLiteError` has the result code as `errno`, and libsql's error as `rawCode`. */
 const knownCause = (error: unknown): Cause | undefined => {
-  const extended = getIn(error, ["rawCode"]);
+  const extended = getIn(error, [error instanceof Error && error.name === "SQLiteError" ? "errno" : "rawCode"]);
   return BY_CODE[typeof extended === "number" ? extended & 0xff : String(getIn(error, ["code"]))];
 };
 

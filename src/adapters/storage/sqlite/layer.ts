@@ -3,13 +3,15 @@ import { claimLost, conditionsHold } from "../../../domain/storage/rules.js";
 import type { Storage } from "../../../services/ports/storage.js";
 import { synchronousStorage } from "../synchronous.js";
 import { Claims, stands } from "./claims.js";
+import type { SqliteLibrary } from "./library.js";
+import { libsql } from "./libsql.js";
 import { applyWrite, countRecords, getRecord, listRecords, revisionOf, sweepRecords } from "./records.js";
 import { StoreFile } from "./store-file.js";
 
 /** A store in one SQLite file, which any hosts on this machine may share. Building the layer touches nothing. */
-export const sqliteStorage = (path: string): Layer.Layer<Storage> =>
+export const sqliteStorage = (path: string, library: SqliteLibrary = libsql): Layer.Layer<Storage> =>
   synchronousStorage(() => {
-    const file = new StoreFile(path);
+    const file = new StoreFile(path, library);
     const claims = new Claims(file);
     return {
       get: (space, key, now) => file.read((connection) => getRecord(connection, space, key, now)),

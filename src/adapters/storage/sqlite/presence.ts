@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as Either from "effect/Either";
 import { Connection, createPrivately } from "./driver.js";
 import { isLocked } from "./failures.js";
+import type { StoreFile } from "./store-file.js";
 
 const HOST_ID = /^[0-9a-f-]{36}$/;
 
@@ -16,7 +17,7 @@ export class Presence {
   readonly id: string = crypto.randomUUID();
   private own?: { readonly file: string; readonly lock: Connection };
 
-  constructor(private readonly storePath: string) {}
+  constructor(private readonly store: StoreFile) {}
 
   /** Also clears away the files of hosts that have died. */
   announce(): void {
@@ -25,7 +26,7 @@ export class Presence {
     const folder = this.folder();
     const file = join(folder, this.id);
     createPrivately(file);
-    const lock = new Connection(file, "rw", 0);
+    const lock = new Connection(this.store.library, file, "rw", 0);
     try {
       lock.exec("PRAGMA store.journal_mode = MEMORY; BEGIN EXCLUSIVE");
     } catch (error) {
@@ -41,7 +42,7 @@ export class Presence {
   isAlive(id: string): boolean {
     const file = join(this.folder(), id);
     try {
-      new Connection(file, "ro", 0).close();
+      new Connection(this.store.library, file, "ro", 0).close();
       return false;
     } catch (error) {
       if (isLocked(error)) return true;
@@ -60,6 +61,6 @@ export class Presence {
 
   /** Beside the real file, so that hosts which reach it through different links see each other. */
   private folder(): string {
-    return `${realpathSync(this.storePath)}-hosts`;
+    return `${realpathSync(this.store.path)}-hosts`;
   }
 }

@@ -1,6 +1,7 @@
 import type { Query, Stored } from "../../../domain/storage/records.js";
 import { type EncodedWrite, windowOf } from "../../../domain/storage/rules.js";
-import type { Connection, Parameter } from "./driver.js";
+import type { Connection } from "./driver.js";
+import type { Parameter } from "./library.js";
 
 type Row = [key: string, value: string, revision: number, rank: number, expiresAtMs: number | null];
 

@@ -4,6 +4,7 @@ import type { StorageError } from "../../../domain/storage/records.js";
 import { Connection, createPrivately } from "./driver.js";
 import { explain, isLocked } from "./failures.js";
 import { checkVersion, FORMAT, formatOf, migrate } from "./format.js";
+import type { SqliteLibrary } from "./library.js";
 
 const LOCK_WAIT_MS = 5_000;
 /** A wait stops the whole process. So once one has run out, the next are short, until a write gets through. */
@@ -20,7 +21,10 @@ export class StoreFile {
   private waitMs = LOCK_WAIT_MS;
   private damage?: StorageError;
 
-  constructor(readonly path: string) {}
+  constructor(
+    readonly path: string,
+    readonly library: SqliteLibrary,
+  ) {}
 
   /** Nothing if there is no store yet. */
   read<A>(body: (connection: Connection) => A): A | undefined {
@@ -69,14 +73,14 @@ export class StoreFile {
   private connect(): NonNullable<StoreFile["open"]> {
     // Closing a writable connection folds a crashed writer's log into the file, even one that is then refused.
     if (existsSync(`${this.path}-wal`)) {
-      const reader = new Connection(this.path, "ro", this.waitMs);
+      const reader = new Connection(this.library, this.path, "ro", this.waitMs);
       try {
         formatOf(reader, this.path);
       } finally {
         reader.close();
       }
     }
-    const connection = new Connection(this.path, "rw", this.waitMs);
+    const connection = new Connection(this.library, this.path, "rw", this.waitMs);
     try {
       const format = formatOf(connection, this.path);
       this.useLog(connection);
