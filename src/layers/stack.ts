@@ -1,26 +1,53 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as ExecutionStrategy from "effect/ExecutionStrategy";
+import * as FiberRef from "effect/FiberRef";
 import * as Layer from "effect/Layer";
 import * as Scope from "effect/Scope";
+
+/** One build of a stack. Its maps grow in place, since a copy for each layer would cost more than most layers do. */
+class Build {
+  /** The services that it has made so far. */
+  readonly made = new Map<string, unknown>();
+  /** The fiber's context: those, over the ones that it was given. */
+  private visible: Context.Context<never>;
+  private readonly scope: Scope.Scope;
+
+  constructor(given: Context.Context<Scope.Scope>) {
+    this.scope = Context.get(given, Scope.Scope);
+    this.visible = given;
+  }
+
+  /** Gives the layers from here on a scope of their own, so that what they add to it later still closes in their place. */
+  readonly nextScope = Effect.suspend(() =>
+    Effect.flatMap(Scope.fork(this.scope, ExecutionStrategy.sequential), (own) => {
+      this.visible = Context.add(this.visible, Scope.Scope, own);
+      return FiberRef.set(FiberRef.currentContext, this.visible);
+    }),
+  );
+
+  readonly take = ({ unsafeMap }: Context.Context<never>): Effect.Effect<void> => {
+    for (const [key, service] of unsafeMap) {
+      this.made.set(key, service);
+      this.visible.unsafeMap.set(key, service);
+    }
+    // A layer may have left the fiber with a copy.
+    return FiberRef.set(FiberRef.currentContext, this.visible);
+  };
+}
+
+type Step = (build: Build) => Effect.Effect<unknown, unknown, unknown>;
 
 /**
  * `Layer.build` spends ten times the steps of a typical service on sharing it, which a stack never does. So a layer that
  * is just one Effect, as `Layer.effect` and `Layer.scoped` make, is run as such. This looks inside Effect's own type, and
  * any shape that it does not know is built in the usual way.
  */
-const buildOne = <Out, E, In>(
-  layer: Layer.Layer<Out, E, In>,
-): Effect.Effect<Context.Context<Out>, E, In | Scope.Scope> => {
-  const { _op_layer: kind, effect } = layer as {
-    _op_layer?: string;
-    effect?: Effect.Effect<Context.Context<Out>, E, In>;
-  };
-  if (effect && kind === "FromEffect") return effect;
-  if (!effect || kind !== "Scoped") return Layer.build(layer);
-  return Effect.scopeWith((outer) =>
-    Effect.flatMap(Scope.fork(outer, ExecutionStrategy.sequential), (own) => Scope.extend(effect, own)),
-  );
+const stepFor = (layer: Layer.Layer<never, unknown, unknown>): Step => {
+  const { _op_layer: kind, effect } = layer as { _op_layer?: string; effect?: Effect.Effect<Context.Context<never>> };
+  if (effect && kind === "FromEffect") return ({ take }) => Effect.flatMap(effect, take);
+  const scoped = effect && kind === "Scoped" ? effect : Layer.build(layer);
+  return ({ nextScope, take }) => Effect.flatMap(Effect.zipRight(nextScope, scoped), take);
 };
 
 /**
@@ -28,28 +55,27 @@ const buildOne = <Out, E, In>(
  * fraction of the start-up time, and shares no layer with another host.
  */
 export class Stack<Out, E, In> {
-  static readonly empty = new Stack<never, never, never>(Effect.succeed(Context.empty()));
+  static readonly empty = new Stack<never, never, never>([({ nextScope }) => nextScope]);
 
-  private constructor(private readonly build: Effect.Effect<Context.Context<Out>, E, In | Scope.Scope>) {}
+  private constructor(private readonly steps: ReadonlyArray<Step>) {}
 
   add<Out2, E2, In2>(layer: Layer.Layer<Out2, E2, In2>): Stack<Out | Out2, E | E2, In | Exclude<In2, Out>> {
-    const both = Effect.flatMap(this.build, (below) =>
-      buildOne(layer).pipe(
-        Effect.mapInputContext(
-          (outer: Context.Context<never>) => Context.merge(outer, below) as Context.Context<In2 | Scope.Scope>,
-        ),
-        Effect.map((added) => Context.merge(below, added)),
-      ),
-    );
-    return new Stack<Out | Out2, E | E2, In | Exclude<In2, Out>>(both);
+    return new Stack([...this.steps, stepFor(layer)]);
   }
 
   /** Runs `step` on all that has been built so far. */
   tap(step: (services: Context.Context<Out>) => Effect.Effect<unknown>): Stack<Out, E, In> {
-    return new Stack(Effect.tap(this.build, step));
+    return new Stack([...this.steps, ({ made }) => step(Context.unsafeMake(made))]);
   }
 
   toLayer(): Layer.Layer<Out, E, Exclude<In, Scope.Scope>> {
-    return Layer.scopedContext(this.build);
+    const all = Effect.contextWithEffect((given: Context.Context<Scope.Scope>) => {
+      const build = new Build(given);
+      return Effect.forEach(this.steps, (step) => step(build), { discard: true }).pipe(
+        Effect.as(Context.unsafeMake(build.made)),
+        Effect.locally(FiberRef.currentContext, given),
+      );
+    });
+    return Layer.scopedContext(all as Effect.Effect<Context.Context<Out>, E, In | Scope.Scope>);
   }
 }

@@ -108,7 +108,11 @@ export const findNamed = (
   return Either.map(Either.all(plugins.map(find)), (found) => found.flat());
 };
 
-export const pluginSourceLayer = (options: DiscoveryOptions): Layer.Layer<PluginSource, never, Environment> =>
+/** `foundAlready` is what `findNamed` has just given, and spares the first look a second reading. */
+export const pluginSourceLayer = (
+  options: DiscoveryOptions,
+  foundAlready?: ReadonlyArray<Candidate>,
+): Layer.Layer<PluginSource, never, Environment> =>
   Layer.scoped(
     PluginSource,
     Effect.gen(function* () {
@@ -123,7 +127,8 @@ export const pluginSourceLayer = (options: DiscoveryOptions): Layer.Layer<Plugin
         stamp,
         discover: ({ paths, workspaceDir, configFile, inUse }) =>
           Effect.gen(function* () {
-            const named = yield* findNamed(options, resolvePath);
+            const named = foundAlready ?? (yield* findNamed(options, resolvePath));
+            foundAlready = undefined;
             const installs = yield* Either.mapLeft(readInstalls(stateDir), ConfigError.from);
             yield* hold([...inUse, ...installs.map(({ installPath }) => installPath)]);
             const roots: ReadonlyArray<readonly [string, Origin]> = [

@@ -85,7 +85,7 @@ export class Rig {
       .add(memoryStorage())
       .add(functionModelLayer(answer))
       .add(logSinkLayer({ log: hear, logLevel }))
-      .add(unwatched(pluginSourceLayer(discovery)))
+      .add(unwatched(pluginSourceLayer(discovery, this.plugins)))
       .add(sharedPorts)
       .add(processesLayer)
       .add(telemetryExportLayer)

@@ -1,10 +1,10 @@
 import * as Context from "effect/Context";
-import * as Layer from "effect/Layer";
 import { formatDiagnostic, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import type { LogRecord } from "../../domain/diagnostics/log-record.js";
 import { PluginError } from "../../domain/errors.js";
 import { where } from "../../domain/shape.js";
 import { hostLayerHeardBy } from "../../layers/host.js";
+import { Stack } from "../../layers/stack.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { configCheck } from "../presets/argument-checks.js";
 import { type OpenHost, openHost } from "../presets/promise-core.js";
@@ -61,7 +61,13 @@ const failureIn = ({ services }: OpenHost, { plugins }: Rig): PluginError | unde
 };
 
 const start = async (rig: Rig, events: HeardEvent[]): Promise<Running> => {
-  const open = await openHost(Layer.provideMerge(hostLayerHeardBy([testClient(events)]), rig.ports), rig.settle);
+  const open = await openHost(
+    Stack.empty
+      .add(rig.ports)
+      .add(hostLayerHeardBy([testClient(events)]))
+      .toLayer(),
+    rig.settle,
+  );
   const failure = failureIn(open, rig);
   if (failure) {
     await open.close();

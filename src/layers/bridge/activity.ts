@@ -56,8 +56,9 @@ class Ledger {
     });
   }
 
-  cut(selected: Selection, why: HostUnavailable): void {
-    for (const work of [...this.open].filter(selected)) if (this.open.delete(work)) work.cut?.(why);
+  cut(selected: Selection, why: "host_closed" | "plugin_unloaded"): void {
+    for (const work of [...this.open].filter(selected))
+      if (this.open.delete(work)) work.cut?.(new HostUnavailable(why));
     for (const look of this.waiters) look();
   }
 }
@@ -98,7 +99,7 @@ export const activityLayer: Layer.Layer<Activity, never, HostConfig> = Layer.sco
     const drainAndCut = (selected: Selection, why: "host_closed" | "plugin_unloaded"): Effect.Effect<void> =>
       Effect.gen(function* () {
         if (ledger.isBusy(selected)) yield* drain(ledger.idle(selected));
-        ledger.cut(selected, new HostUnavailable(why));
+        ledger.cut(selected, why);
       });
     const settle = Effect.gen(function* () {
       yield* beginClosing;

@@ -4,6 +4,7 @@ import type { Disposers } from "../../domain/registrations/snapshot.js";
 /** The state behind `api.lifecycle`. A signal is made only for a plugin that asks for it. */
 export class Disposal implements Disposers {
   private controller: AbortController | undefined;
+  private isDisposed = false;
   private readonly callbacks = new Set<() => unknown>();
 
   forPlugin(): InstanceLifecycle {
@@ -11,6 +12,7 @@ export class Disposal implements Disposers {
     return {
       get signal() {
         disposal.controller ??= new AbortController();
+        if (disposal.isDisposed) disposal.controller.abort();
         return disposal.controller.signal;
       },
       onDispose: (dispose) => {
@@ -26,14 +28,15 @@ export class Disposal implements Disposers {
   }
 
   take(): ReadonlyArray<() => unknown> {
-    this.controller ??= new AbortController();
-    this.controller.abort();
+    this.isDisposed = true;
+    this.controller?.abort();
     const taken = [...this.callbacks].reverse();
     this.callbacks.clear();
     return taken;
   }
 
   renew(): void {
-    if (this.controller?.signal.aborted) this.controller = undefined;
+    if (this.isDisposed) this.controller = undefined;
+    this.isDisposed = false;
   }
 }
