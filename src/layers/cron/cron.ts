@@ -108,6 +108,8 @@ const makeCron = Effect.gen(function* () {
   });
 
   const lookAndWait = Effect.gen(function* () {
+    // Neither a start nor many due jobs may keep the process from its sockets.
+    yield* breath;
     nudged.unsafeClose();
     const next = activity.refusal()
       ? Infinity
@@ -118,8 +120,7 @@ const makeCron = Effect.gen(function* () {
           ),
         );
     const alarm = next === Infinity ? [] : [Effect.sleep(Math.min(DAY_MS, Math.max(0, next - parts.now())))];
-    // Many due jobs must not keep the process from its sockets.
-    yield* Effect.zipRight(Effect.raceAll([nudged.await, lull, ...alarm]), breath);
+    yield* Effect.raceAll([nudged.await, lull, ...alarm]);
   });
 
   const reconciled = (reason: "startup" | "reload"): void => {

@@ -77,13 +77,14 @@ export const lifecycleLayer: Layer.Layer<
           serving = true;
           yield* runner.serve(address, () => stop.reason);
           yield* Effect.addFinalizer(() => takeLeave);
-          for (const work of [
-            greet,
-            watch,
-            Effect.zipRight(plugins.started, cron.start(address.port)),
-            Effect.zipRight(plugins.started, workers.start),
-            Effect.zipRight(plugins.started, Effect.zipRight(turns.recover, subagents.recover)),
-          ])
+          const resume = Effect.all([
+            plugins.started,
+            cron.start(address.port),
+            workers.start,
+            turns.recover,
+            subagents.recover,
+          ]);
+          for (const work of [Effect.asVoid(greet), Effect.asVoid(resume), watch])
             yield* Effect.forkScoped(Effect.interruptible(work));
         }),
       watch,
