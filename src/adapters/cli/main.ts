@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Command } from "commander";
 import { CliError, commandPath, isHelp, type Reach, splitCommandLine } from "./command-line.js";
 import { addApprovalsCommands } from "./commands/approvals.js";
+import { addAuthoringCommands } from "./commands/authoring.js";
 import { addChatCommands } from "./commands/chat.js";
 import { addClientCommands } from "./commands/client.js";
 import { addCronCommands } from "./commands/cron.js";
@@ -30,6 +31,7 @@ const hostProgram = (invocation: Invocation): Command => {
   addGatewayCommands(program, invocation);
   addSessionsCommands(program, invocation);
   addInstallCommands(program, invocation);
+  addAuthoringCommands(program, invocation);
   addClientCommands(program, invocation);
   addApprovalsCommands(program, invocation);
   addCronCommands(program, invocation);

@@ -76,3 +76,7 @@ export const clip = (text: string, length: number): string => {
   const letters = [...plainLine(text)];
   return letters.length > length ? `${letters.slice(0, length - 1).join("")}…` : letters.join("");
 };
+
+/** For a command that is printed for the user to paste. */
+export const shellWord = (text: string): string =>
+  /^[\w./:-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;

@@ -16,7 +16,7 @@ import { expandIncludes, realPath } from "./includes.js";
 import { hasInclude, INCLUDE } from "./object.js";
 
 /** A reader sees the old text or the new, also after a crash. A link stays a link, and mode and owner are kept. */
-const replaceFile = (path: string, text: string): void => {
+export const replaceFile = (path: string, text: string, newMode = 0o600): void => {
   const target = realPath(path);
   const old = fs.statSync(target, { throwIfNoEntry: false });
   // A rename would replace even a file that its owner made read-only.
@@ -24,7 +24,7 @@ const replaceFile = (path: string, text: string): void => {
   else fs.mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
 
   const temporary = `${target}.${randomUUID()}.tmp`;
-  const descriptor = fs.openSync(temporary, "wx", 0o600);
+  const descriptor = fs.openSync(temporary, "wx", old ? 0o600 : newMode);
   try {
     try {
       fs.writeFileSync(descriptor, text);

@@ -22,7 +22,7 @@ import { type PluginFolder, resolveEntryFiles, scriptNamed } from "./entry-files
 
 export const MAX_PACKAGE_BYTES = 2 * 1024 * 1024;
 
-const manifestNameIn = (names: ReadonlyArray<string>): string | undefined =>
+export const manifestNameIn = (names: ReadonlyArray<string>): string | undefined =>
   PRODUCT_NAMES.map((product) => `${product}.plugin.json`).find((name) => names.includes(name));
 
 interface ManifestFile {
@@ -152,8 +152,16 @@ export const looksLikePlugin = (folder: PluginFolder, strict: boolean): boolean 
   bundleFormatOf(folder) !== undefined ||
   (scriptNamed(folder.names, "index") !== undefined && !(strict && folder.names.includes("package.json")));
 
-/** Reads and checks one plugin's files, and runs none. `entryName` is set when the user named a file, not the folder. */
-export const readPluginPackage = (folder: PluginFolder, handedIn: boolean, entryName?: string): Candidate => {
+/**
+ * Reads and checks one plugin's files, and runs none. `entryName` is set when the user named a file, not the folder.
+ * `entries` count in place of those that the package names.
+ */
+export const readPluginPackage = (
+  folder: PluginFolder,
+  handedIn: boolean,
+  entryName?: string,
+  entries: PackageBlock | undefined = entryName ? { extensions: [entryName] } : undefined,
+): Candidate => {
   const { root, origin } = folder;
   const pack = readPackage(folder);
   const format = entryName === undefined && !isNative(folder) ? bundleFormatOf(folder) : undefined;
@@ -162,9 +170,7 @@ export const readPluginPackage = (folder: PluginFolder, handedIn: boolean, entry
   const { manifest, problem, locate, warnings = [] } = readManifest(folder, fallbackId);
   const files = Either.flatMap(pack.block, (block) => {
     const unmet = incompatibility(block, pack.locate);
-    return unmet
-      ? Either.left(unmet)
-      : resolveEntryFiles(folder, entryName ? { extensions: [entryName] } : block, pack.locate);
+    return unmet ? Either.left(unmet) : resolveEntryFiles(folder, entries ?? block, pack.locate);
   });
   const oldNames = [manifestNameIn(folder.names), pack.key].filter((name) => name && !name.startsWith("openclaw"));
   return {

@@ -34,8 +34,6 @@ const startingFrom = (first: ConfigDocument): Layer.Layer<ConfigSource, never, C
 export const gatewayHost = (
   options: HostOptions,
   config?: ConfigDocument,
+  ports: Layer.Layer<Ports> = nodePorts(options),
 ): Layer.Layer<HostServices | Ports, StartupError> =>
-  Layer.provideMerge(
-    hostLayerIn("full"),
-    config ? Layer.provideMerge(startingFrom(config), nodePorts(options)) : nodePorts(options),
-  );
+  Layer.provideMerge(hostLayerIn("full"), config ? Layer.provideMerge(startingFrom(config), ports) : ports);

@@ -1,16 +1,12 @@
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
-import { fillReferences } from "../../domain/config/env-references.js";
-import type { OpenClawConfig } from "../../domain/contract/values.js";
-import { getIn, setIn, startsWith } from "../../domain/data.js";
 import { ConfigError, type StartupError } from "../../domain/errors.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
 import { hostLayerIn } from "../../layers/host.js";
 import type { HostServices, Ports } from "../../services/all.js";
 import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
-import { type ConfigDocument, ConfigSource } from "../../services/ports/config-source.js";
-import { Environment } from "../../services/ports/environment.js";
+import { keysUnder, overlaid } from "../config/overlay.js";
 import { catalogHost } from "./cli.js";
 import { type HostOptions, nodePorts } from "./node.js";
 
@@ -37,28 +33,6 @@ const place = (given: PluginConfig, plugins: ReadonlyArray<CatalogEntry>) => {
   );
 };
 
-/** Each reading of the file has these keys put over it. Only what a plugin changes is ever written back. */
-const overlaid = (
-  placed: ReadonlyArray<Either.Either.Right<ReturnType<typeof place>>>,
-): Layer.Layer<ConfigSource, never, ConfigSource | Environment> =>
-  Layer.effect(
-    ConfigSource,
-    Effect.zipWith(ConfigSource, Environment, (source, { variables }) => {
-      const keys = placed.flatMap(({ path, config }) =>
-        Object.entries(config).map(([key, value]) => ({ path: [...path, key], value })),
-      );
-      const putOver = (below: ConfigDocument, { path, value }: (typeof keys)[number]): ConfigDocument => {
-        const filled = fillReferences(setIn({}, path, value) as OpenClawConfig, variables);
-        return {
-          value: setIn(below.value, path, getIn(filled.value, path)) as OpenClawConfig,
-          unresolved: [...below.unresolved.filter((one) => !startsWith(one.path, path)), ...filled.unresolved],
-          locate: (asked) => (startsWith(asked, path) ? undefined : below.locate(asked)),
-        };
-      };
-      return { ...source, read: Effect.map(source.read, (document) => keys.reduce(putOver, document)) };
-    }),
-  );
-
 /** For `mcp serve`: plugins in `full` with their services, and none of a gateway's timers. */
 export const toolServerHost = (
   options: HostOptions,
@@ -71,8 +45,9 @@ export const toolServerHost = (
     catalogHost({ ...options, asGateway: false, log: () => {} }),
   );
   return Layer.unwrapEffect(
-    Effect.map(placed, (all) =>
-      Layer.provideMerge(hostLayerIn("full"), Layer.provideMerge(overlaid(all), nodePorts(options))),
-    ),
+    Effect.map(placed, (all) => {
+      const settings = overlaid(() => all.flatMap(({ path, config }) => keysUnder(path, config)));
+      return Layer.provideMerge(hostLayerIn("full"), Layer.provideMerge(settings, nodePorts(options)));
+    }),
   );
 };

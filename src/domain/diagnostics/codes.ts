@@ -1,4 +1,5 @@
 import { approvalCodes } from "./codes/approval.js";
+import { authoringCodes } from "./codes/authoring.js";
 import { chatCodes } from "./codes/chat.js";
 import { configCodes } from "./codes/config.js";
 import { cronCodes } from "./codes/cron.js";
@@ -45,6 +46,7 @@ export const codes = {
   ...mcpServeCodes,
   ...operationCodes,
   ...installCodes,
+  ...authoringCodes,
   ...setupCodes,
   ...telemetryCodes,
 } as const satisfies Record<string, readonly [meaning: string, remedy: string]>;

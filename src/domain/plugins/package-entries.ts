@@ -34,3 +34,10 @@ export const builtTwinsOf = (source: string): ReadonlyArray<string> => {
 
 /** Folders that people leave beside a plugin when they keep an old copy of it. */
 export const isLeftover = (name: string): boolean => /\.bak$|\.backup-|\.disabled|^\.|^node_modules$/i.test(name);
+
+/** Where the TypeScript source of a built entry would be, likeliest first. */
+export const sourceTwinsOf = (built: string): ReadonlyArray<string> => {
+  const stem = /^(?:\.\/)?(?:dist|build|lib|out)\/(.+)\.[cm]?js$/.exec(built.replaceAll("\\", "/"))?.[1];
+  if (stem === undefined) return [];
+  return [`src/${stem}`, stem].flatMap((name) => [".ts", ".mts", ".cts"].map((extension) => name + extension));
+};

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect";
 import { type Problem, problemOf } from "../../../domain/diagnostics/diagnostic.js";
 import { ConfigError, GatewayError, RequiredPluginError } from "../../../domain/errors.js";
 import { FOR_RESTART } from "../../../domain/gateway/stop.js";
+import type { HostServices, Ports } from "../../../services/all.js";
 import { HostConfig } from "../../../services/host/host-config.js";
 import { Lifecycle } from "../../../services/host/lifecycle.js";
 import { Reloads } from "../../../services/host/reloads.js";
@@ -26,8 +27,19 @@ interface Legacy {
 const cannotStart = (thrown: unknown): thrown is Problem =>
   thrown instanceof ConfigError || thrown instanceof RequiredPluginError || thrown instanceof GatewayError;
 
+/** What a command that is a gateway and more has of its own. */
+export interface GatewayKind {
+  readonly host: typeof gatewayHost;
+  /** Runs from when each gateway listens until it closes. */
+  readonly alongside?: (url: string) => Effect.Effect<void, never, HostServices | Ports>;
+}
+
 /** Runs gateways one after another, until one is told to stop. */
-export const runGateway = async (flags: RunFlags, invocation: Invocation): Promise<void> => {
+export const runGateway = async (
+  flags: RunFlags,
+  invocation: Invocation,
+  { host, alongside }: GatewayKind = { host: gatewayHost },
+): Promise<void> => {
   const signals = new Signals(invocation);
   const options = { ...invocation.options, asGateway: true, logLevel: flags.verbose ? ("debug" as const) : undefined };
 
@@ -61,6 +73,7 @@ export const runGateway = async (flags: RunFlags, invocation: Invocation): Promi
       const loaded = [...(yield* Plugins).current().outcomes.values()].filter(({ status }) => status === "loaded");
       say(`Listening on ${url}. Plugins loaded: ${loaded.length}.`);
       yield* keepHeapCompact;
+      if (alongside) yield* Effect.forkScoped(alongside(url));
 
       const cause = yield* Effect.race(signals.stopped, restart);
       if (signals.stop.aborted) {
@@ -73,7 +86,7 @@ export const runGateway = async (flags: RunFlags, invocation: Invocation): Promi
     });
 
     try {
-      return await runOn(gatewayHost(options, setback && before?.inForce), serve, startup.signal);
+      return await runOn(host(options, setback && before?.inForce), serve, startup.signal);
     } catch (thrown) {
       if (signals.stop.aborted) return undefined;
       if (before && !setback && cannotStart(thrown)) return await runOnce(before, thrown);

@@ -1,0 +1,132 @@
+/** What differs between the kinds of project. Ids are plain by now, and any other text goes in as a JSON string. */
+
+export interface Identity {
+  readonly id: string;
+  readonly name: string;
+}
+
+export interface Kind {
+  readonly description: string;
+  /** Beside the fields that say who it is. */
+  readonly manifest: object;
+  /** Whether `plugins build` makes the manifest. */
+  readonly isGenerated: boolean;
+  readonly dependencies: ReadonlyArray<string>;
+  readonly entry: string;
+  readonly tests: string;
+}
+
+const identityLines = ({ id, name }: Identity, description: string): string =>
+  Object.entries({ id, name, description })
+    .map(([key, text]) => `  ${key}: ${JSON.stringify(text)},`)
+    .join("\n");
+
+const tool = (identity: Identity): Kind => {
+  const description = "Greets people by name";
+  const toolName = `greet_${identity.id.replaceAll("-", "_")}`;
+  const greeting = { type: "string", description: "The word to greet with." };
+  return {
+    description,
+    manifest: {
+      contracts: { tools: [toolName] },
+      configSchema: { type: "object", properties: { greeting }, additionalProperties: false },
+    },
+    isGenerated: true,
+    dependencies: ["typebox"],
+    entry: `import { defineToolPlugin } from "openclaw/plugin-sdk/tool-plugin";
+import { Type } from "typebox";
+
+export default defineToolPlugin({
+${identityLines(identity, description)}
+  configSchema: Type.Object(
+    { greeting: Type.Optional(Type.String({ description: "${greeting.description}" })) },
+    { additionalProperties: false },
+  ),
+  tools: (tool) => [
+    tool({
+      name: "${toolName}",
+      label: "Greet",
+      description: "Makes a greeting for a person.",
+      parameters: Type.Object(
+        { name: Type.Optional(Type.String({ description: "Whom to greet." })) },
+        { additionalProperties: false },
+      ),
+      outputSchema: Type.Object({ text: Type.String() }),
+      execute: ({ name = "world" }, { greeting = "Hello" }) => ({ text: \`\${greeting}, \${name}!\` }),
+    }),
+  ],
+});
+`,
+    tests: `test("greets by name", async () => {
+  const host = await open();
+  const result = await host.tools.invoke("${toolName}", { name: "Ada" });
+  expect(result.details).toEqual({ text: "Hello, Ada!" });
+});
+
+test("takes its greeting from the config", async () => {
+  const host = await open({ pluginConfig: { greeting: "Welcome" } });
+  const result = await host.tools.invoke("${toolName}", {});
+  expect(result.details).toEqual({ text: "Welcome, world!" });
+});
+
+test("refuses arguments that it does not know", async () => {
+  const host = await open();
+  const call = host.tools.invoke("${toolName}", { nmae: "Ada" });
+  await expect(call).rejects.toMatchObject({ code: "tool_arguments_invalid" });
+});
+`,
+  };
+};
+
+const feature = (identity: Identity): Kind => {
+  const description = "Counts tool calls";
+  return {
+    description,
+    manifest: { configSchema: { type: "object", properties: {}, additionalProperties: false } },
+    isGenerated: false,
+    dependencies: [],
+    entry: `import { definePluginEntry } from "openclaw/plugin-sdk/plugin-entry";
+
+export default definePluginEntry({
+${identityLines(identity, description)}
+  register(api) {
+    let calls = 0;
+
+    api.on("after_tool_call", () => {
+      calls += 1;
+    });
+
+    api.registerCommand({
+      name: "tally",
+      description: "Says how many tool calls there have been",
+      handler: () => ({ text: \`Tool calls so far: \${calls}\` }),
+    });
+
+    api.registerHttpRoute({
+      path: "/tally",
+      auth: "gateway",
+      handler: (_request, response) => {
+        response.setHeader("Content-Type", "application/json");
+        response.end(JSON.stringify({ calls }));
+        return true;
+      },
+    });
+  },
+});
+`,
+    tests: `test("counts tool calls, and tells them in chat", async () => {
+  const host = await open();
+  await host.hooks.run("after_tool_call", { toolName: "search", params: {} }, { toolName: "search" });
+  expect((await host.chat.send("/tally")).text).toBe("Tool calls so far: 1");
+});
+
+test("serves the count, to callers who sign in", async () => {
+  const host = await open();
+  expect((await host.fetch("/tally")).status).toBe(401);
+  expect(await (await host.fetch("/tally", { signIn: true })).json()).toEqual({ calls: 0 });
+});
+`,
+  };
+};
+
+export const kinds: Readonly<Record<"tool" | "feature", (identity: Identity) => Kind>> = { tool, feature };
