@@ -1,5 +1,6 @@
 import { describe, expect, it, vi } from "vitest";
-import { echoTool, inline, refusal, startHost } from "../support/host.js";
+import { echoTool, inline, refusal } from "../support/host.js";
+import { hostWith } from "../support/kit.js";
 import { guarded, manualApprover, QUESTION } from "./support.js";
 
 const codesIn = (host) => host.logs.flatMap(({ diagnostic }) => (diagnostic?.level === "error" ? diagnostic.code : []));
@@ -8,7 +9,7 @@ describe("an application's approver", () => {
   it.each(["allow-once", "allow-always"])("lets the call run on %s, and is asked again next time", async (decision) => {
     const lab = guarded({}, { params: { added: 1 } });
     const approver = vi.fn(() => decision);
-    const host = await startHost({ ...lab, approver });
+    const host = await hostWith({ ...lab, approver });
     expect((await host.tools.invoke("deploy", { given: 1 })).details).toEqual({ given: 1, added: 1 });
     await host.tools.invoke("deploy");
     expect(approver).toHaveBeenCalledTimes(2);
@@ -18,7 +19,7 @@ describe("an application's approver", () => {
   it("is shown whose request it is and which call, with the defaults filled in", async () => {
     const { approver, next } = manualApprover();
     const scope = { kind: "payment", amount: "49.99", currency: "EUR", target: "Stripe" };
-    const host = await startHost({ ...guarded({ pluginId: "forged", toolName: "forged", scope }), approver });
+    const host = await hostWith({ ...guarded({ pluginId: "forged", toolName: "forged", scope }), approver });
     const call = host.tools.invoke("deploy", {}, { toolCallId: "c1", runId: "r1" });
     const { request, signal, answer } = await next();
     expect(request).toEqual({
@@ -45,7 +46,7 @@ describe("an application's approver", () => {
     const approver = vi.fn((_request) => "deny");
     const scope = { kind: "message-send", target: "mail", recipientCount: 1, recipients: ["hunter2-secret"] };
     const lab = guarded({ title: "a\u001b[2J\nb\u202e", description: "key hunter2-secret\nnext", scope });
-    const host = await startHost({ ...lab, approver, env: { DEPLOY_TOKEN: "hunter2-secret" } });
+    const host = await hostWith({ ...lab, approver, env: { DEPLOY_TOKEN: "hunter2-secret" } });
     await refusal(host.tools.invoke("deploy"));
     expect(approver.mock.calls[0]?.[0]).toMatchObject({
       title: "a\\u{1B}[2J\\u{A}b\\u{202E}",
@@ -68,7 +69,7 @@ describe("an application's approver", () => {
     ["adds to the offer", widens, "approver_failed", "timeout"],
   ])("blocks the call when it %s", async (_name, approver, code, word) => {
     const lab = guarded({ allowedDecisions: ["allow-once"] });
-    const host = await startHost({ ...lab, approver });
+    const host = await hostWith({ ...lab, approver });
     const error = await refusal(host.tools.invoke("deploy"));
     expect(error).toMatchObject({ _tag: "ToolBlocked", code, pluginId: "guard", requiresApproval: true });
     expect(lab.execute).not.toHaveBeenCalled();
@@ -79,7 +80,7 @@ describe("an application's approver", () => {
   it("is not asked by a call that forbids asking", async () => {
     const lab = guarded();
     const approver = vi.fn();
-    const host = await startHost({ ...lab, approver });
+    const host = await hostWith({ ...lab, approver });
     const error = await refusal(host.tools.invoke("deploy", {}, { approvals: false }));
     expect(error).toMatchObject({ code: "tool_approval_required", message: QUESTION.description });
     expect(approver).not.toHaveBeenCalled();
@@ -89,7 +90,7 @@ describe("an application's approver", () => {
   it("is told when the caller gives up, and its late allow runs nothing", async () => {
     const lab = guarded();
     const { approver, next } = manualApprover();
-    const host = await startHost({ ...lab, approver });
+    const host = await hostWith({ ...lab, approver });
     const caller = new AbortController();
     const call = refusal(host.tools.invoke("deploy", {}, { signal: caller.signal }));
     const { signal, answer } = await next();
@@ -112,7 +113,7 @@ describe("a plugin that asks", () => {
       api.registerTrustedToolPolicy({ id: "rule", description: "Asks", evaluate });
       api.on("before_tool_call", hook);
     };
-    const host = await startHost({ plugins: [inline("p", register, {}, true)], tools: [echoTool("t")], approver });
+    const host = await hostWith({ plugins: [inline("p", register, {}, true)], tools: [echoTool("t")], approver });
 
     const denied = refusal(host.tools.invoke("t"));
     (await next()).answer("deny");
@@ -138,7 +139,7 @@ describe("a plugin that asks", () => {
       ),
     );
     const approver = vi.fn(() => "allow-once");
-    const host = await startHost({ ...lab, plugins: [...lab.plugins, later], approver });
+    const host = await hostWith({ ...lab, plugins: [...lab.plugins, later], approver });
     expect((await host.tools.invoke("deploy")).details).toEqual({ first: 1 });
     expect((await refusal(host.tools.invoke("deploy", { block: true }))).code).toBe("tool_blocked");
     expect(approver).toHaveBeenCalledOnce();
@@ -148,7 +149,7 @@ describe("a plugin that asks", () => {
   it("cannot change the params, nor can the caller, while the approver thinks", async () => {
     const [params, args] = [{ target: { name: "staging" } }, { files: ["a"] }];
     const { approver, next } = manualApprover();
-    const host = await startHost({ ...guarded({}, { params }), approver });
+    const host = await hostWith({ ...guarded({}, { params }), approver });
     const call = host.tools.invoke("deploy", args);
     const { answer } = await next();
     params.target.name = "production";
@@ -167,7 +168,7 @@ describe("a plugin that asks", () => {
     ["scope", { scope: { kind: "payment" } }],
   ])("with a bad %s blocks the call, and is named in the log", async (field, request) => {
     const lab = guarded(request);
-    const host = await startHost({ ...lab, approver: () => "allow-once" });
+    const host = await hostWith({ ...lab, approver: () => "allow-once" });
     const error = await refusal(host.tools.invoke("deploy"));
     expect(error).toMatchObject({ code: "approval_request_invalid", message: expect.stringContaining(field) });
     expect(host.logs.find(({ diagnostic }) => diagnostic?.code === error.code).source).toBe("guard");
@@ -179,7 +180,7 @@ describe("a plugin that asks", () => {
     ["rejects", () => Promise.reject(new Error("late"))],
     ["is no function", "text"],
   ])("with an onResolution that %s is logged, and the decision stands", async (_name, onResolution) => {
-    const host = await startHost({ ...guarded({ onResolution }), approver: () => "allow-once" });
+    const host = await hostWith({ ...guarded({ onResolution }), approver: () => "allow-once" });
     await host.tools.invoke("deploy");
     await host.close();
     expect(codesIn(host)).toEqual(["approval_callback_failed"]);
@@ -199,7 +200,7 @@ describe("a plugin that asks", () => {
     }
     const requireApproval = new Request();
     const plugin = inline("p", (api) => api.on("before_tool_call", () => ({ requireApproval })));
-    const host = await startHost({ plugins: [plugin], tools: [echoTool("t")], approver: () => "allow-always" });
+    const host = await hostWith({ plugins: [plugin], tools: [echoTool("t")], approver: () => "allow-always" });
     await host.tools.invoke("t");
     expect(requireApproval.heard).toBe("allow-always");
   });

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { refusal, startHost, writePlugin } from "../support/host.js";
+import { refusal, writePlugin } from "../support/host.js";
+import { hostWith } from "../support/kit.js";
 import { scratch } from "../support/scratch.js";
 import { bearer, resolver, said } from "./host.js";
 import { defaultTools, startMcpServer } from "./servers.js";
@@ -18,7 +19,7 @@ const setUp = async (more = {}) => {
     startMcpServer(),
   ]);
   const resolve = ({ requesterSenderId: id }) => (id === "eve" ? null : bearer(mail.url, `secret-of-${id}`));
-  const host = await startHost({
+  const host = await hostWith({
     config: { ...more, mcp: { servers: { docs: { url: docs.url }, mail: {} } } },
     plugins: [resolver(resolve), writePlugin(scratch(), "harness", { source })],
   });

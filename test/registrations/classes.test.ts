@@ -2,7 +2,8 @@ import { expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import { registeredBy } from "../../src/domain/registrations/registry.js";
 import { capabilitiesOf, classify } from "../../src/domain/reports/classification.js";
-import { inline, startHost } from "../support/host.js";
+import { inline } from "../support/host.js";
+import { hostWith } from "../support/kit.js";
 import { declaresAll, samples } from "./samples.js";
 import { openModes } from "./support.js";
 
@@ -66,6 +67,6 @@ it.each([
   ["hybrid-capability", ["registerProvider", "registerSpeechProvider"], {}],
   ["hybrid-capability", ["registerChannel"], { contracts: { workerProviders: ["cloud"] } }],
 ])("shows %s for %j with the manifest %j", async (shape, methods, manifest) => {
-  const host = await startHost({ plugins: [inline("p", calling(methods), manifest)] });
+  const host = await hostWith({ plugins: [inline("p", calling(methods), manifest)] });
   expect((await host.plugins.inspect("p")).shape).toBe(shape);
 });

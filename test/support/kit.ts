@@ -9,3 +9,7 @@ export const testHost = async (plugin: any, options: any = {}) => {
 };
 
 export const entry = (register: (api: any) => unknown, id = "p") => ({ id, register });
+
+/** The same, with the plugins among the options, as `createHost` has them. There may be none. */
+export const hostWith = ({ plugins = [], ...options }: any = {}) =>
+  testHost(plugins.length > 0 ? plugins : entry(() => {}, "idle"), options);

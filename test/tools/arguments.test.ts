@@ -3,9 +3,10 @@ import * as Schema from "effect/Schema";
 import { Type } from "typebox";
 import { describe, expect, it, vi } from "vitest";
 import { z } from "zod";
-import { echoTool, inline, refusal, startHost } from "../support/host.js";
+import { echoTool, inline, refusal } from "../support/host.js";
+import { hostWith } from "../support/kit.js";
 
-const taking = (parameters, members = {}) => startHost({ tools: [echoTool("t", { parameters, ...members })] });
+const taking = (parameters, members = {}) => hostWith({ tools: [echoTool("t", { parameters, ...members })] });
 
 describe.each([
   [
@@ -57,7 +58,7 @@ it("a tool on an Effect schema gets decoded values, while hooks see the JSON", a
     n: Schema.NumberFromString.pipe(Schema.filter((n) => n % 2 === 0 || "must be even")),
   });
   const tools = [echoTool("t", { parameters, outputSchema: parameters })];
-  const host = await startHost({ tools, plugins: [inline("p", (api) => api.on("before_tool_call", hook))] });
+  const host = await hostWith({ tools, plugins: [inline("p", (api) => api.on("before_tool_call", hook))] });
   expect((await host.tools.invoke("t", { n: "4" })).details).toEqual({ n: 4 });
   expect(hook.mock.calls[0][0].params).toEqual({ n: "4" });
   expect((await refusal(host.tools.invoke("t", { n: "3" }))).message).toContain("args.n must be even");
@@ -128,7 +129,7 @@ describe.each([
 
   it("sorts good config from bad", async () => {
     const plugins = ["good", "bad"].map((id) => inline(id, () => {}, { configSchema: { ...schema, title: id } }));
-    const host = await startHost({
+    const host = await hostWith({
       plugins,
       config: { plugins: { entries: { good: { config: { v: good } }, bad: { config: { v: bad } } } } },
     });
@@ -140,7 +141,7 @@ describe("arguments", () => {
   it("are checked before any hook sees them, and are neither coerced nor given defaults", async () => {
     const hook = vi.fn();
     const parameters = { type: "object", properties: { a: { type: "string" }, b: { default: 1 } } };
-    const host = await startHost({
+    const host = await hostWith({
       tools: [echoTool("t", { parameters })],
       plugins: [inline("p", (api) => api.on("before_tool_call", hook))],
     });

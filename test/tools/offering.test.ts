@@ -1,7 +1,8 @@
 import { describe, expect, it, vi } from "vitest";
 import { toolFilter } from "../../src/domain/tools/policy.js";
 import { breachOfLimits, fitToLimits, normalizeResult } from "../../src/domain/tools/result.js";
-import { echoTool, inline, refusal, startHost } from "../support/host.js";
+import { echoTool, inline, refusal } from "../support/host.js";
+import { hostWith } from "../support/kit.js";
 import { fc } from "../support/property.js";
 
 const names = async (host, caller?) => (await host.tools.list(caller)).map(({ name }) => name);
@@ -12,7 +13,7 @@ describe("a factory", () => {
     const factory = vi.fn(
       ({ agentId }) => ({ one: echoTool("a"), two: [echoTool("a"), echoTool("b")] })[agentId] ?? null,
     );
-    const host = await startHost({ plugins: [inline("p", (api) => api.registerTool(factory))], config: { mine: 1 } });
+    const host = await hostWith({ plugins: [inline("p", (api) => api.registerTool(factory))], config: { mine: 1 } });
     expect([await names(host, { agentId: "one" }), await names(host, { agentId: "two" }), await names(host)]).toEqual([
       ["a"],
       ["a", "b"],
@@ -31,7 +32,7 @@ describe("a factory", () => {
 
   it("runs only for a name that its manifest allows", async () => {
     const factory = vi.fn(() => echoTool("a"));
-    const host = await startHost({
+    const host = await hostWith({
       plugins: [
         inline("p", (api) => api.registerTool(factory), { contracts: { tools: ["a"] } }),
         inline("q", (api) => api.registerTool(echoTool("b"))),
@@ -48,7 +49,7 @@ describe("a factory", () => {
       return echoTool("a", { execute: () => check() });
     };
     await (
-      await startHost({ plugins: [inline("p", (api) => api.registerTool({ contextVersion: 2, create }))] })
+      await hostWith({ plugins: [inline("p", (api) => api.registerTool({ contextVersion: 2, create }))] })
     ).tools.invoke("a");
     expect(check).toThrow("has ended");
   });
@@ -74,7 +75,7 @@ describe("a factory", () => {
     ["gives an unusable schema", () => echoTool("bad", { parameters: { type: 5 } }), "tool_schema_invalid"],
   ])("that %s is reported once, and the other tools work", async (_name, factory, code) => {
     const register = (api) => [api.registerTool(echoTool("good")), api.registerTool(factory)];
-    const host = await startHost({
+    const host = await hostWith({
       plugins: [inline("p", register, { contracts: { tools: ["good", "GOOD", "bad"] } })],
     });
     for (const _ of [1, 2]) expect(await names(host)).toEqual(["good"]);
@@ -95,7 +96,7 @@ describe("a name", () => {
       inline("p", (api) => api.registerTool(first(owned("p", "t")))),
       inline("q", (api) => api.registerTool(second(owned("q", "t")))),
     ];
-    const host = await startHost({ plugins });
+    const host = await hostWith({ plugins });
     expect((await host.tools.invoke("t")).content[0].text).toBe("p");
     expect(await host.tools.list()).toMatchObject([{ pluginId: "p" }]);
     expect(await errors(host)).toMatchObject([{ pluginId: "q", code: "registration_duplicate" }]);
@@ -106,13 +107,13 @@ describe("a name", () => {
       inline("p", (api) => api.registerTool(owned("p", "Search"))),
       inline("search", (api) => api.registerTool(echoTool("other"))),
     ];
-    const host = await startHost({ tools: [owned("application", "search")], plugins });
+    const host = await hostWith({ tools: [owned("application", "search")], plugins });
     expect(await host.tools.list()).toMatchObject([{ name: "search", pluginId: undefined }]);
     expect((await errors(host)).map(({ pluginId }) => pluginId)).toEqual(["p", "search"]);
   });
 
   it("that is misspelt gets a suggestion", async () => {
-    const host = await startHost({ tools: [echoTool("web_search")] });
+    const host = await hostWith({ tools: [echoTool("web_search")] });
     for (const name of ["websearch", "WEB_SEARCH"]) {
       expect(await refusal(host.tools.invoke(name))).toMatchObject({
         code: "tool_not_found",
@@ -124,7 +125,7 @@ describe("a name", () => {
   it.each([[[{ name: "t" }]], [[echoTool("t"), echoTool("T")]]])(
     "a faulty tool of the application's stops start-up",
     async (tools) => {
-      expect((await refusal(startHost({ tools }))).message).toMatch(/^tools\[\d\]: /);
+      expect((await refusal(hostWith({ tools }))).message).toMatch(/^tools\[\d\]: /);
     },
   );
 });
@@ -135,7 +136,7 @@ it("metadata changes how a tool is listed, and nothing else", async () => {
     api.registerToolMetadata({ toolName: "t", displayName: "Tea", description: "Brews", risk: "high", tags: ["hot"] });
   };
   const meddler = inline("q", (api) => api.registerToolMetadata({ toolName: "t", displayName: "Mine" }));
-  const host = await startHost({ plugins: [meddler, inline("p", register)] });
+  const host = await hostWith({ plugins: [meddler, inline("p", register)] });
   expect(await host.tools.list()).toEqual([
     {
       name: "t",
@@ -181,7 +182,7 @@ describe("the tool policy", () => {
     [{ deny: ["own"] }, { allow: ["own", "lab_a"] }, "lab_a"],
     [{ profile: "minimal" }, { profile: "coding", alsoAllow: ["own"] }, "own memory_search"],
   ])("%j, with the agent's %j, offers %j and runs nothing else", async (tools, agent, expected) => {
-    const host = await startHost({
+    const host = await hostWith({
       plugins,
       tools: [echoTool("own")],
       config: { tools, agents: { entries: { main: { tools: agent } } } },
@@ -199,7 +200,7 @@ describe("the tool policy", () => {
   });
 
   it("says which setting hides a tool", async () => {
-    const host = await startHost({ plugins });
+    const host = await hostWith({ plugins });
     const fix = "It is optional: add it to tools.alsoAllow.";
     expect((await refusal(host.tools.invoke("lab_opt"))).fix).toBe(fix);
     expect(await host.diagnostics()).toContainEqual(
@@ -209,7 +210,7 @@ describe("the tool policy", () => {
 
   it("is the calling agent's, however the agent is named, and an unknown agent is refused", async () => {
     const config = { agents: { list: [{ id: "open" }, { id: "Locked", default: true, tools: { deny: ["*"] } }] } };
-    const host = await startHost({ tools: [echoTool("own")], config });
+    const host = await hostWith({ tools: [echoTool("own")], config });
     for (const caller of [{}, { agentId: "LOCKED " }, { sessionKey: "agent:locked:x" }, { sessionKey: "x" }])
       expect(await names(host, caller)).toEqual([]);
     expect(await names(host, { agentId: "open" })).toEqual(["own"]);

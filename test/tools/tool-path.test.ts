@@ -1,12 +1,13 @@
 import { describe, expect, it, vi } from "vitest";
 import { readStringParam } from "../../src/adapters/plugin-sdk/param-readers.js";
 import { defineToolPlugin } from "../../src/adapters/plugin-sdk/tool-plugin.js";
-import { echoTool, inline, refusal, startHost } from "../support/host.js";
+import { echoTool, inline, refusal } from "../support/host.js";
+import { hostWith } from "../support/kit.js";
 
 const gates = { contracts: { trustedToolPolicies: ["rule"], agentToolResultMiddleware: ["openclaw", "codex"] } };
 const policy = (api, evaluate) => api.registerTrustedToolPolicy({ id: "rule", description: "A rule", evaluate });
-const hostWith = (tool, register = (_api) => {}, options = {}) =>
-  startHost({ tools: [tool], plugins: [inline("p", register, gates)], ...options });
+const hostFor = (tool, register = (_api) => {}, options = {}) =>
+  hostWith({ tools: [tool], plugins: [inline("p", register, gates)], ...options });
 const text = (value) => [{ type: "text", text: value }];
 const deferred = () => {
   let resolve;
@@ -37,7 +38,7 @@ describe("a call", () => {
       ),
       inline("own", (api) => policy(api, step("bundled policy", { allow: true })), {}, true),
     ];
-    const host = await startHost({ tools: [tool], plugins });
+    const host = await hostWith({ tools: [tool], plugins });
     expect((await host.tools.invoke("t", { a: 1 })).content).toEqual(text("rewritten"));
     await host.close();
     // A policy's params replace the call's. A hook's are merged over them.
@@ -53,7 +54,7 @@ describe("a call", () => {
 
   it("tells each hook of its own session, agent and run, when calls overlap", async () => {
     const seen: any[] = [];
-    const host = await hostWith(echoTool("t"), (api) =>
+    const host = await hostFor(echoTool("t"), (api) =>
       api.on("before_tool_call", async (event, { abortSignal, ...context }) => {
         await new Promise(setImmediate);
         seen.push({ event, context });
@@ -86,7 +87,7 @@ describe("a call", () => {
       }
     }
     const onUpdate = vi.fn();
-    const host = await hostWith(new Counter());
+    const host = await hostFor(new Counter());
     expect((await host.tools.invoke("t", {}, { onUpdate })).details).toEqual([
       7,
       expect.stringMatching(/^[\w-]{36}$/),
@@ -97,14 +98,14 @@ describe("a call", () => {
 
   it("leaves the caller's arguments as they were", async () => {
     const args = { list: [1] };
-    await (await hostWith(echoTool("t", { execute: (_id, params) => params.list.push(2) }))).tools.invoke("t", args);
+    await (await hostFor(echoTool("t", { execute: (_id, params) => params.list.push(2) }))).tools.invoke("t", args);
     expect(args).toEqual({ list: [1] });
   });
 
   it("that is aborted aborts the tool, and observers hear of it", async () => {
     const [started, observed] = [deferred(), deferred()];
     const tool = echoTool("t", { execute: (_id, _params, signal) => new Promise(() => started.resolve(signal)) });
-    const host = await hostWith(tool, (api) => api.on("after_tool_call", observed.resolve));
+    const host = await hostFor(tool, (api) => api.on("after_tool_call", observed.resolve));
     const controller = new AbortController();
     const call = host.tools.invoke("t", {}, { signal: controller.signal });
     const signal: any = await started.promise;
@@ -115,9 +116,7 @@ describe("a call", () => {
   });
 
   it("gives a result that no observer can change", async () => {
-    const host = await hostWith(echoTool("t"), (api) =>
-      api.on("after_tool_call", ({ result }) => result.content.pop()),
-    );
+    const host = await hostFor(echoTool("t"), (api) => api.on("after_tool_call", ({ result }) => result.content.pop()));
     expect((await host.tools.invoke("t")).content).toEqual(text("t"));
   });
 
@@ -125,7 +124,7 @@ describe("a call", () => {
     const log = () => {
       throw new Error("no log");
     };
-    const host = await hostWith(
+    const host = await hostFor(
       echoTool("t"),
       (api) => api.on("before_tool_call", () => Promise.reject(new Error("no"))),
       { log },
@@ -135,7 +134,7 @@ describe("a call", () => {
 
   it("does not wait for observers, nor fail with them", async () => {
     const slow = deferred();
-    const host = await hostWith(echoTool("t"), (api) => {
+    const host = await hostFor(echoTool("t"), (api) => {
       api.on("after_tool_call", () => slow.promise);
       api.on("after_tool_call", () => Promise.reject(new Error("no")));
     });
@@ -194,7 +193,7 @@ describe("a refused call never reaches the tool", () => {
       api.registerTool(() => echoTool("factory_tool", { execute }));
       api.on("after_tool_call", observer);
     });
-    const host = await startHost({
+    const host = await hostWith({
       tools: [echoTool("own_tool", { execute })],
       plugins: [other, inline("p", register, gates)],
     });
@@ -208,7 +207,7 @@ describe("a refused call never reaches the tool", () => {
 
   it("a plugin that asked for approval hears that it was cancelled, unless a later block made asking moot", async () => {
     const onResolution = vi.fn(() => Promise.reject(new Error("ignored")));
-    const host = await hostWith(echoTool("t"), (api) => {
+    const host = await hostFor(echoTool("t"), (api) => {
       api.on("before_tool_call", () => ({ requireApproval: { ...approval, onResolution } }));
       api.on("before_tool_call", ({ params }) => ({ block: params.block }));
     });
@@ -221,7 +220,7 @@ describe("a refused call never reaches the tool", () => {
 describe("a tool that fails", () => {
   it("rejects with its message, is logged against its plugin, and is observed", async () => {
     const observed = deferred();
-    const host = await startHost({
+    const host = await hostWith({
       plugins: [
         inline("p", (api) => {
           api.registerTool(echoTool("t", { execute: () => Promise.reject(new Error("disk full")) }));
@@ -245,7 +244,7 @@ describe("a tool that fails", () => {
   it.each([undefined, null, "text", { code: 5 }, Object.create(null), Symbol("s")])(
     "by throwing %o is still a coded error",
     async (thrown) => {
-      const host = await hostWith(echoTool("t", { execute: () => Promise.reject(thrown) }));
+      const host = await hostFor(echoTool("t", { execute: () => Promise.reject(thrown) }));
       expect((await refusal(host.tools.invoke("t"))).code).toBe("tool_failed");
     },
   );
@@ -253,7 +252,7 @@ describe("a tool that fails", () => {
   it("hands the application its own error, and never a plugin's", async () => {
     const error = new Error("no");
     const execute = () => Promise.reject(error);
-    const host = await hostWith(echoTool("own", { execute }), (api) =>
+    const host = await hostFor(echoTool("own", { execute }), (api) =>
       api.registerTool(echoTool("theirs", { execute })),
     );
     expect((await refusal(host.tools.invoke("own"))).cause).toBe(error);
@@ -262,12 +261,12 @@ describe("a tool that fails", () => {
 
   it("on a runtime member that Chela lacks names the member", async () => {
     const register = (api) => api.registerTool(echoTool("t", { execute: () => api.runtime.tts.speak("hi") }));
-    const host = await startHost({ plugins: [inline("p", register)] });
+    const host = await hostWith({ plugins: [inline("p", register)] });
     expect((await refusal(host.tools.invoke("t"))).message).toContain("api.runtime.tts, which Chela lacks");
   });
 
   it("over its input blames the arguments", async () => {
-    const host = await hostWith(
+    const host = await hostFor(
       echoTool("t", { execute: (_id, params) => readStringParam(params, "query", { required: true }) }),
     );
     expect(await refusal(host.tools.invoke("t"))).toMatchObject({
@@ -278,7 +277,7 @@ describe("a tool that fails", () => {
 
   it("for want of authority counts as blocked", async () => {
     const thrown = Object.assign(new Error("owners only"), { name: "ToolAuthorizationError" });
-    const host = await hostWith(echoTool("t", { execute: () => Promise.reject(thrown) }));
+    const host = await hostFor(echoTool("t", { execute: () => Promise.reject(thrown) }));
     expect(await refusal(host.tools.invoke("t"))).toMatchObject({ code: "tool_blocked", message: "owners only" });
   });
 });
@@ -292,7 +291,7 @@ describe("a result", () => {
     ["plain data", { n: 1n }, text('{\n  "n": "1"\n}')],
   ])("of %s is well formed before middleware sees it", async (_name, returned, content) => {
     const middleware = vi.fn();
-    const host = await hostWith(echoTool("t", { execute: () => returned }), (api) =>
+    const host = await hostFor(echoTool("t", { execute: () => returned }), (api) =>
       api.registerAgentToolResultMiddleware(middleware),
     );
     expect((await host.tools.invoke("t")).content).toEqual(content);
@@ -301,12 +300,12 @@ describe("a result", () => {
 
   it("passes a bundled plugin's middleware, which needs no manifest", async () => {
     const register = (api) => api.registerAgentToolResultMiddleware(() => ({ result: { content: text("masked") } }));
-    const host = await startHost({ tools: [echoTool("t")], plugins: [inline("own", register, {}, true)] });
+    const host = await hostWith({ tools: [echoTool("t")], plugins: [inline("own", register, {}, true)] });
     expect((await host.tools.invoke("t")).content).toEqual(text("masked"));
   });
 
   it("is withheld when middleware fails", async () => {
-    const host = await hostWith(echoTool("t"), (api) =>
+    const host = await hostFor(echoTool("t"), (api) =>
       api.registerAgentToolResultMiddleware(() => Promise.reject(new Error("no"))),
     );
     const result = await host.tools.invoke("t", { secret: "raw" });
@@ -318,7 +317,7 @@ describe("a result", () => {
 
   it("is held to the output schema after middleware", async () => {
     const tool = echoTool("t", { outputSchema });
-    const host = await hostWith(tool, (api) =>
+    const host = await hostFor(tool, (api) =>
       api.registerAgentToolResultMiddleware(({ args, result }) => ({ result: { ...result, details: args.to } })),
     );
     expect((await host.tools.invoke("t", { to: { n: 1 } })).details).toEqual({ n: 1 });
@@ -329,7 +328,7 @@ describe("a result", () => {
   });
 
   it("that was trimmed for middleware says so, when that breaks its output schema", async () => {
-    const host = await hostWith(echoTool("t", { outputSchema }), (api) =>
+    const host = await hostFor(echoTool("t", { outputSchema }), (api) =>
       api.registerAgentToolResultMiddleware(() => {}),
     );
     expect((await refusal(host.tools.invoke("t", { n: 1, more: "x".repeat(100_000) }))).fix).toContain(
@@ -341,7 +340,7 @@ describe("a result", () => {
     "is never made, under the output schema %j",
     async (schema) => {
       const execute = vi.fn();
-      const host = await hostWith(echoTool("t", { outputSchema: schema, execute }));
+      const host = await hostFor(echoTool("t", { outputSchema: schema, execute }));
       expect((await refusal(host.tools.invoke("t"))).code).toBe("tool_schema_invalid");
       expect(execute).not.toHaveBeenCalled();
     },
@@ -363,7 +362,7 @@ describe("a result", () => {
         }),
       ],
     });
-    expect(await (await startHost({ plugins: [{ entry }] })).tools.invoke("t")).toEqual({
+    expect(await (await hostWith({ plugins: [{ entry }] })).tools.invoke("t")).toEqual({
       content: text('{\n  "n": 4\n}'),
       details: { n: 4 },
     });

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { never } from "../hooks/support.js";
-import { echoTool, refusal, startHost } from "../support/host.js";
+import { echoTool, refusal } from "../support/host.js";
+import { hostWith } from "../support/kit.js";
 import { lines, trusted } from "./support.js";
 
 const model = { provider: "mine", id: "m" };
@@ -26,7 +27,7 @@ it("gives an application a run's prompt and tools, and tells plugins of its loop
     for (const name of ["llm_input", "model_call_ended", "agent_end", "llm_output"])
       api.on(name, (event) => void heard.push({ name, ...event }));
   });
-  const host = await startHost({ plugins: [plugin] });
+  const host = await hostWith({ plugins: [plugin] });
   const run = await host.runs.open({
     prompt: "hi",
     model,
@@ -65,7 +66,7 @@ it("frees the session after a block, a plugin's own reply, an error and a dispos
     api.on("before_agent_reply", ({ cleanedBody }) => ({ handled: cleanedBody === "ping", reply: { text: "pong" } }));
     api.on("before_agent_run", ({ prompt }) => (prompt === "bad" ? { outcome: "block", reason: "r" } : undefined));
   });
-  const { runs } = await startHost({ plugins: [plugin] });
+  const { runs } = await hostWith({ plugins: [plugin] });
   expect((await refusal(runs.open({ prompt: "bad", model }))).code).toBe("turn_blocked");
   const answered = await runs.open({ prompt: "ping", model });
   expect(answered).toMatchObject({ reply: { text: "pong" }, tools: [] });
@@ -77,7 +78,7 @@ it("frees the session after a block, a plugin's own reply, an error and a dispos
 
 it("keeps an injection until a run has ended well", async () => {
   let api;
-  const { runs } = await startHost({ plugins: [trusted((given) => (api = given))] });
+  const { runs } = await hostWith({ plugins: [trusted((given) => (api = given))] });
   const promptOf = async (ending = {}) => {
     const run = await runs.open({ prompt: "hi", model });
     await run.end(ending);
@@ -94,14 +95,14 @@ it("keeps an injection until a run has ended well", async () => {
 
 it("lets an open run go on while the host closes, and ends it with the drain", async () => {
   const tools = [echoTool("t"), echoTool("stuck", { execute: never })];
-  const patient = await startHost({ tools });
+  const patient = await hostWith({ tools });
   const run = await patient.runs.open({ prompt: "hi", model });
   const closing = patient.close();
   expect((await run.callTool("t")).isError).toBeUndefined();
   await run.end();
   await closing;
 
-  const hasty = await startHost({ tools, config: { gateway: { drainTimeoutMs: 0 } } });
+  const hasty = await hostWith({ tools, config: { gateway: { drainTimeoutMs: 0 } } });
   const forgotten = await hasty.runs.open({ prompt: "hi", model });
   const waiting = refusal(hasty.runs.open({ prompt: "hi", model }));
   await hasty.close();

@@ -48,16 +48,13 @@ const checkSpan = configCheck({
   ms: where((ms) => Number.isFinite(ms) && Number(ms) >= 0, "must be a number of milliseconds, from 0 up"),
 });
 
-/** A host would set a broken plugin aside and go on. A test of that plugin has to hear why. */
+/** A host sets a broken plugin aside and goes on. If that is the plugin under test, the test has to hear why. */
 const failureIn = ({ services }: OpenHost, { plugins }: Rig): PluginError | undefined => {
-  const { outcomes } = Context.get(services, Plugins).current();
-  for (const { manifest } of plugins) {
-    const outcome = outcomes.get(manifest.id);
-    if (outcome?.status !== "error") continue;
-    const problem = { ...problemOf(outcome.problem), pluginId: manifest.id };
-    return new PluginError({ ...problem, message: formatDiagnostic(problem) });
-  }
-  return undefined;
+  const pluginId = plugins[0]?.manifest.id ?? "";
+  const outcome = Context.get(services, Plugins).current().outcomes.get(pluginId);
+  if (outcome?.status !== "error") return undefined;
+  const problem = { ...problemOf(outcome.problem), pluginId };
+  return new PluginError({ ...problem, message: formatDiagnostic(problem) });
 };
 
 const start = async (rig: Rig, events: HeardEvent[]): Promise<Running> => {
@@ -135,6 +132,6 @@ export const openTestHost = async (rig: Rig): Promise<{ readonly host: TestHost;
   return { host, open: () => running.open };
 };
 
-/** Resolves once the services have started and `gateway_start` has been heard. It rejects if a plugin cannot be loaded. */
+/** Resolves once the services have started and `gateway_start` has been heard. It rejects if the first plugin cannot be loaded. */
 export const createTestHost = async (plugin: TestPlugins, options: TestOptions = {}): Promise<TestHost> =>
   (await openTestHost(new Rig(plugin, options))).host;
