@@ -69,6 +69,46 @@ describe("the gateway", () => {
   });
 });
 
+describe("a CLI command", () => {
+  const plugin = entry((api) => {
+    const store = () => api.runtime.state.openKeyedStore({ namespace: "n", maxEntries: 5 });
+    api.registerTool(echoTool("keep", { execute: (_id, { text }) => store().register("a", text) }));
+    const actions = {
+      show: async () => {
+        console.log("%s in %s", await store().lookup("a"), api.registrationMode);
+        process.stderr.write(Buffer.from("Done"));
+        process.exitCode = 2;
+      },
+      quit: () => {
+        try {
+          process.exit(3);
+        } catch {
+          console.error("Never seen");
+        }
+      },
+      fail: () => Promise.reject(new Error("Oops.")),
+    };
+    const registrar = ({ program }) => {
+      const group = program.command("p");
+      for (const [name, action] of Object.entries(actions)) group.command(name).action(action);
+    };
+    api.registerCli(registrar, { commands: ["p"] });
+  });
+
+  it("sees the host's store, and its output and exit code are the answer and not the test's", async () => {
+    const host = await testHost(plugin);
+    await host.tools.invoke("keep", { text: "Kept" });
+    const before = [process.exitCode, process.exit, console.log];
+    expect(await Promise.all([host.cli("p", "show"), host.cli("p", "quit"), host.cli("p", "shwo")])).toEqual([
+      { stdout: "Kept in discovery\n", stderr: "Done", exitCode: 2 },
+      { stdout: "", stderr: "", exitCode: 3 },
+      { stdout: "", stderr: expect.stringContaining("unknown command 'shwo'"), exitCode: 1 },
+    ]);
+    expect((await refusal(host.cli("p", "fail"))).message).toBe("Oops.");
+    expect([process.exitCode, process.exit, console.log]).toEqual(before);
+  });
+});
+
 describe("the model", () => {
   it("follows its script through a turn, whose conversation the plugin may read", async () => {
     const ended = vi.fn();

@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { PLUGIN_API_VERSION } from "../../domain/contract/api.js";
 import { HOST_COMMANDS } from "../../domain/registrations/rows/commands.js";
 import { nearest, plainText } from "../../domain/text.js";
+import { childNamed } from "../commander/tree.js";
 import { nativeRequire } from "../loader/installation.js";
 import { CliError } from "./command-line.js";
 import type { Terminal } from "./terminal.js";
@@ -29,20 +30,7 @@ export const emptyProgram = (terminal: Terminal): Command => {
     .exitOverride();
 };
 
-export const childNamed = (parent: Command, name: string | undefined): Command | undefined =>
-  parent.commands.find((child) => name !== undefined && (child.name() === name || child.aliases().includes(name)));
-
-/** The command at `path`. What is missing on the way is added, as a bare group. */
-export const groupAt = (program: Command, path: ReadonlyArray<string>): Command =>
-  path.reduce(
-    (parent, name) => childNamed(parent, name) ?? parent.command(name).description("Commands from plugins"),
-    program,
-  );
-
-/** Shows a command in help, with nothing behind it. */
-export const addPlaceholder = (parent: Command, name: string, description: string): void => {
-  if (!childNamed(parent, name)) parent.command(name).description(description);
-};
+export { addPlaceholder, childNamed, groupAt } from "../commander/tree.js";
 
 /** Only the host's groups are looked into: after any other command, the next word may be an argument. */
 export const hasCommand = (program: Command, [first, second]: ReadonlyArray<string>): boolean => {

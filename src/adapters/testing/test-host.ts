@@ -2,7 +2,7 @@ import * as Context from "effect/Context";
 import { formatDiagnostic, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import type { LogRecord } from "../../domain/diagnostics/log-record.js";
 import { PluginError } from "../../domain/errors.js";
-import { where } from "../../domain/shape.js";
+import { filledListOf, string, where } from "../../domain/shape.js";
 import { hostLayerHeardBy } from "../../layers/host.js";
 import { Stack } from "../../layers/stack.js";
 import { Plugins } from "../../services/plugins/plugins.js";
@@ -12,6 +12,7 @@ import { type Host, wholeHost } from "../presets/promise-host.js";
 import { type HeardEvent, serveInProcess, type TestGateway, testClient } from "./gateway.js";
 import type { ScriptedModel } from "./model.js";
 import { checkChanges, type TestConfig, type TestOptions, type TestPlugins } from "./options.js";
+import type { Output } from "./output.js";
 import { advance, idle } from "./passing-time.js";
 import { Rig } from "./rig.js";
 
@@ -30,6 +31,8 @@ export interface TestHost extends Host, TestGateway {
   readonly events: ReadonlyArray<HeardEvent>;
   /** A scratch folder, which closing removes. */
   readonly stateDir: string;
+  /** Runs a plugin's CLI command, given its words. It rejects with whatever the command throws. */
+  cli(...args: ReadonlyArray<string>): Promise<Readonly<Output>>;
   /** Resolves once no call, turn, observer hook or detached work is under way. */
   idle(): Promise<void>;
   /** Changes the config of the running host, which reloads what that affects. */
@@ -43,6 +46,8 @@ interface Running {
   readonly host: Host;
   readonly gateway: TestGateway;
 }
+
+const checkWords = configCheck({ args: filledListOf(string) });
 
 const checkSpan = configCheck({
   ms: where((ms) => Number.isFinite(ms) && Number(ms) >= 0, "must be a number of milliseconds, from 0 up"),
@@ -114,6 +119,10 @@ export const openTestHost = async (rig: Rig): Promise<{ readonly host: TestHost;
     logs: rig.logs,
     events,
     stateDir: rig.stateDir,
+    cli: async (...args) => {
+      checkWords(args);
+      return (await import("./cli.js")).runCli(rig, args);
+    },
     idle: () => idle(running.open),
     configure: async (changes) => {
       checkChanges(changes);

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import * as Effect from "effect/Effect";
-import type { Fault } from "../../../domain/plugins/owner.js";
-import type { Registration } from "../../../domain/registrations/row.js";
-import { cliNamesOf, descriptorsOf } from "../../../domain/registrations/rows/commands.js";
-import { HostConfig } from "../../../services/host/host-config.js";
-import { Reporter } from "../../../services/host/reporter.js";
-import { addPlaceholder, groupAt } from "../program.js";
+import type { Fault } from "../../domain/plugins/owner.js";
+import type { Registration } from "../../domain/registrations/row.js";
+import { cliNamesOf, descriptorsOf } from "../../domain/registrations/rows/commands.js";
+import { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
+import { addPlaceholder, groupAt } from "./tree.js";
 
 export type Cli = Registration<"registerCli">;
 

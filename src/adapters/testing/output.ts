@@ -1,0 +1,66 @@
+// biome-ignore-all lint/suspicious/noConsole: the console is this file's subject
+import { AsyncLocalStorage } from "node:async_hooks";
+import { format } from "node:util";
+
+export interface Output {
+  stdout: string;
+  stderr: string;
+  exitCode: number;
+}
+
+const STREAM_OF = { log: "stdout", info: "stdout", debug: "stdout", warn: "stderr", error: "stderr" } as const;
+
+/** What `process.exit` throws in its place. */
+const EXITED = new Error("The command has called process.exit().");
+
+const inside = new AsyncLocalStorage<true>();
+
+/** The process has one exit code, so captures take turns. */
+let previous: Promise<unknown> = Promise.resolve();
+
+const capture = async (run: () => Promise<unknown>): Promise<Output> => {
+  const output: Output = { stdout: "", stderr: "", exitCode: 0 };
+  const undo: Array<() => void> = [];
+  /** What other tests do meanwhile goes where it always does. */
+  const divert = (holder: object, key: string, instead: (...args: unknown[]) => unknown): void => {
+    const original = Reflect.get(holder, key) as (...args: unknown[]) => unknown;
+    Reflect.set(holder, key, (...args: unknown[]) => (inside.getStore() ? instead : original).apply(holder, args));
+    undo.push(() => Reflect.set(holder, key, original));
+  };
+
+  for (const stream of ["stdout", "stderr"] as const) {
+    divert(process[stream], "write", (chunk, ...rest) => {
+      output[stream] += Buffer.from(chunk as string | Uint8Array).toString();
+      rest.find((argument) => typeof argument === "function")?.();
+      return true;
+    });
+  }
+  for (const [method, stream] of Object.entries(STREAM_OF)) {
+    divert(console, method, (...parts) => {
+      output[stream] += `${format(...parts)}\n`;
+    });
+  }
+  let exited: Output | undefined;
+  divert(process, "exit", (code = process.exitCode ?? 0) => {
+    // The plugin may catch this and go on, which a real exit would not let it do.
+    exited ??= { ...output, exitCode: Number(code) };
+    throw EXITED;
+  });
+
+  const { exitCode } = process;
+  process.exitCode = 0;
+  try {
+    await inside.run(true, run).catch((thrown) => exited ?? Promise.reject(thrown));
+    return exited ?? { ...output, exitCode: Number(process.exitCode) };
+  } finally {
+    process.exitCode = exitCode;
+    for (const restore of undo) restore();
+  }
+};
+
+/** Runs code that takes the process for its own, and gives what it printed and the code that it would have ended with. */
+export const outputOf = (run: () => Promise<unknown>): Promise<Output> => {
+  const mine = previous.then(() => capture(run));
+  previous = mine.catch(() => {});
+  return mine;
+};
