@@ -4,7 +4,6 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import * as Effect from "effect/Effect";
 import * as Runtime from "effect/Runtime";
 import type * as Scope from "effect/Scope";
-import { WebSocketServer } from "ws";
 import { GatewayEvents } from "../../services/gateway/gateway-events.js";
 import { Lifecycle } from "../../services/host/lifecycle.js";
 import type { Gatekeeper } from "../http/endpoints.js";
@@ -19,6 +18,7 @@ import {
   MAX_STRANGERS_PER_ADDRESS,
   TICK_MS,
 } from "./limits.js";
+import { WebSocketServer } from "./ws.js";
 
 /** Completes an upgrade and calls `serve`, or refuses it with an HTTP status. */
 export type Accept = (

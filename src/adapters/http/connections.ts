@@ -3,7 +3,7 @@ import type { Socket } from "node:net";
 import * as Effect from "effect/Effect";
 import { HostUnavailable } from "../../domain/errors.js";
 import type { Activity } from "../../services/host/activity.js";
-import { GatewayRequest, GatewayResponse, isEventStream } from "./messages.js";
+import { GatewayRequest, GatewayResponse, isEventStream, shouldUpgradeCallback } from "./messages.js";
 import { sendInstead } from "./replies.js";
 import { replyTo } from "./tools-invoke.js";
 
@@ -16,9 +16,10 @@ export const MAX_PIPELINED = 128;
 /** How long a client may take over its headers, or go without sending its body or reading an answer. It does not limit the work. */
 const PATIENCE_MS = 30_000;
 
-export const SERVER_OPTIONS: ServerOptions = {
+export const SERVER_OPTIONS: ServerOptions & { readonly shouldUpgradeCallback: unknown } = {
   IncomingMessage: GatewayRequest,
   ServerResponse: GatewayResponse,
+  shouldUpgradeCallback,
   maxHeaderSize: 16 * 1024,
   requestTimeout: 300_000,
   headersTimeout: PATIENCE_MS,
@@ -70,9 +71,10 @@ export const manageConnections = (server: Server, handle: RequestHandler, { drai
   server.on("request", (request, response) => (response.socket ? begin : enqueue)(request, response));
   // A quiet connection is kept only while it is the client that waits.
   server.setTimeout(PATIENCE_MS, (socket) => {
-    const request = answering.get(socket)?.req;
+    const response = answering.get(socket);
+    const request = response?.req;
     const owesBody = request?.complete === false && request.readableLength === 0;
-    if (!request || owesBody || socket.writableLength > 0) socket.destroy();
+    if (!response || owesBody || response.writableLength > 0) socket.destroy();
   });
 
   const idle = Effect.async<void>((resume) => {

@@ -1,10 +1,15 @@
 /** Node's request and response, as the gateway's server makes them. */
-import { IncomingMessage, ServerResponse } from "node:http";
+import { IncomingMessage, type Server, ServerResponse } from "node:http";
 
 export const MAX_UNREAD_BYTES = 50 * 1024 * 1024;
 
 /** Java's clients and `curl --http2` offer HTTP/2 or TLS with ordinary requests, and expect that to be passed over. */
 const MERE_OFFER = /^(?:h2c?|TLS)\b/i;
+
+/** How Bun, and Node from 22.21 on, ask whether a request is an upgrade. */
+export function shouldUpgradeCallback(this: Server, { headers }: IncomingMessage): boolean {
+  return this.listenerCount("upgrade") > 0 && !MERE_OFFER.test(headers.upgrade ?? "");
+}
 
 /** Node treats a request as an upgrade if this member says so, and before 22.21 has no other way to choose. */
 export class GatewayRequest extends IncomingMessage {

@@ -4,6 +4,7 @@ import { dirname, isAbsolute, join, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { codedError } from "./errors.js";
 import { nativeRequire, sdkDir } from "./installation.js";
+import { builtinId } from "./resolve/builtins.js";
 import { searchPaths } from "./resolve/files.js";
 import type { Condition } from "./resolve/package-map.js";
 import { type Importer, isPath, type Resolve } from "./resolve/resolver.js";
@@ -24,7 +25,7 @@ const whereIs = (loading: Loading, specifier: string, importer: Importer, condit
 
 export const makeRequire = (loading: Loading, importer: Importer): NodeJS.Require => {
   const resolve = (specifier: string, options?: { paths?: ReadonlyArray<string> }): string => {
-    if (Module.isBuiltin(specifier)) return specifier;
+    if (builtinId(specifier)) return specifier;
     let failure: unknown;
     for (const from of options?.paths?.length ? options.paths.map(inside) : [importer]) {
       try {
@@ -36,7 +37,7 @@ export const makeRequire = (loading: Loading, importer: Importer): NodeJS.Requir
     throw failure;
   };
   resolve.paths = (specifier: string) => {
-    if (Module.isBuiltin(specifier)) return null;
+    if (builtinId(specifier)) return null;
     return isPath(specifier) ? [dirname(importer.file)] : searchPaths(dirname(importer.file));
   };
   const { cache, extensions, main } = nativeRequire;

@@ -3,14 +3,14 @@ import type { Location } from "../../domain/diagnostics/diagnostic.js";
 import { stackOf } from "../../domain/text.js";
 import type { Trace } from "../../services/ports/module-loader.js";
 import type { Unit } from "./compile/compiler.js";
-import { positionMapper } from "./compile/positions.js";
+import { frameMapper } from "./compile/positions.js";
 import { locationOf } from "./errors.js";
 
 interface Script {
   readonly own: boolean;
   readonly mappings: Unit["mappings"];
   /** Made at the first frame in this file. `null` if the source map is lost. */
-  original?: ReturnType<typeof positionMapper> | null;
+  original?: ReturnType<typeof frameMapper> | null;
 }
 
 /** Holds no module, so a closed space can still explain a late error. */
@@ -39,7 +39,7 @@ export class Tracer {
       if (!script) return frame;
       if (script.original === undefined) {
         const mappings = script.mappings();
-        script.original = mappings ? positionMapper(mappings) : null;
+        script.original = mappings ? frameMapper(mappings) : null;
       }
       const position = script.original?.({ line: Number(line), column: Number(column) });
       if (script.own) location ??= { file, ...position };

@@ -1,4 +1,5 @@
 import { SourceMap, type SourceMapPayload, type SourceMapping } from "node:module";
+import { compileFunction } from "node:vm";
 
 /** Lines and columns count from 1. */
 export interface Position {
@@ -21,4 +22,17 @@ export const positionMapper = (mappings: ReadonlyArray<string>): ((position: Pos
     }
     return { line, column };
   };
+};
+
+/** How many lines too far down a stack puts compiled code. Bun counts a line of its own, and takes no negative offset. */
+const lineSkew = (lineOffset: number): number => {
+  const stack: unknown = compileFunction("\nreturn new Error().stack", [], { filename: "probe", lineOffset })();
+  const line = /probe:(\d+)/.exec(String(stack))?.[1];
+  return line ? Number(line) - 2 - lineOffset : 0;
+};
+
+/** As `positionMapper`, for the positions in a stack. Code with no maps is a file's own text, compiled one line up. */
+export const frameMapper: typeof positionMapper = (mappings) => {
+  const [original, skew] = [positionMapper(mappings), lineSkew(mappings.length === 0 ? -1 : 0)];
+  return ({ line, column }) => original({ line: line - skew, column });
 };

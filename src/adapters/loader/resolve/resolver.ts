@@ -1,11 +1,12 @@
 /** Decides what a specifier means, and whether the space or Node runs it. */
-import { isBuiltin } from "node:module";
+
 import { dirname, extname, isAbsolute, join, resolve as resolvePath, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { needsCompiler } from "../compile/transform.js";
 import { codedError } from "../errors.js";
 import { realDir, sdkDir } from "../installation.js";
 import { hostPackages, isLent, parseSdkSpecifier, type SdkRequest } from "../sdk/specifier.js";
+import { builtinId } from "./builtins.js";
 import { findFile, findInPackage } from "./files.js";
 import { type Condition, mapSubpath } from "./package-map.js";
 import { makePackages, type Packages } from "./packages.js";
@@ -123,7 +124,8 @@ const makeResolve = (packages: Packages, root: string | undefined, resolveSdk: (
       if (!target) throw notFound(specifier, importer, condition, "Correct the path, or build the plugin.");
       return target;
     }
-    if (isBuiltin(specifier)) return { kind: "builtin", id: specifier.replace(/^(?:node:)?/, "node:") };
+    const builtin = builtinId(specifier);
+    if (builtin) return { kind: "builtin", id: builtin };
     const request = parseSdkSpecifier(specifier);
     if (request) return resolveSdk(request);
     if (specifier.startsWith("#")) return byImportsField(specifier, importer, condition);

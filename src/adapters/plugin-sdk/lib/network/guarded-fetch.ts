@@ -2,6 +2,7 @@ import type { Dispatcher } from "undici";
 import { rememberRequest } from "../http/redaction.js";
 import { createSubsystemLogger } from "../logging/subsystem-logger.js";
 import { anySignal, buildTimeoutAbortSignal } from "../timing/timeout-signal.js";
+import { dispatchingFetch } from "./dispatching-fetch.js";
 import { parseHttpUrl } from "./hostnames.js";
 import { SsrFBlockedError } from "./policy.js";
 import { type Hop, isRedirect, nextHop, type RedirectOptions } from "./redirects.js";
@@ -122,7 +123,7 @@ export const fetchWithSsrFGuard = async (options: GuardedFetchOptions): Promise<
       runLastCheck(options.beforeRequest);
       // Node's types describe the dispatcher of its own, older copy of undici.
       const pinned = { dispatcher } as RequestInit;
-      response = await fetchImpl(url.href, { ...request, ...pinned, signal, redirect: "manual" });
+      response = await dispatchingFetch(fetchImpl)(url.href, { ...request, ...pinned, signal, redirect: "manual" });
 
       const { status, headers } = response;
       if (!isRedirect(status)) {

@@ -2,6 +2,7 @@
 import { isIP } from "node:net";
 import type { Dispatcher } from "undici";
 import { findHost } from "../host.js";
+import { loadUndici } from "./dispatching-fetch.js";
 import { envProxyFor } from "./env-proxy.js";
 import { normalizeHostname } from "./hostnames.js";
 import { resolveSsrFPolicyForUrl } from "./policy.js";
@@ -62,7 +63,7 @@ export const openRoute = async (url: URL, options: RouteOptions): Promise<Dispat
       ...options,
       policy: via.allowPrivateProxy ? { allowPrivateNetwork: true } : { ...options.policy, hostnameAllowlist: [] },
     });
-    const { ProxyAgent } = await import("undici");
+    const { ProxyAgent } = await loadUndici();
     return new ProxyAgent({ ...limits, uri: proxy.href, proxyTls: { ...via.proxyTls, lookup } });
   }
 
@@ -72,12 +73,12 @@ export const openRoute = async (url: URL, options: RouteOptions): Promise<Dispat
     const uri = parseProxyUrl(envProxy, false).href;
     await checkTarget(mode === "trusted_env_proxy");
     const proxyTls = via?.mode === "env-proxy" ? via.proxyTls : undefined;
-    const { ProxyAgent } = await import("undici");
+    const { ProxyAgent } = await loadUndici();
     return new ProxyAgent({ ...limits, uri, requestTls: via?.connect, proxyTls });
   }
 
   const { lookup } = await resolveTarget();
   if (options.pinDns === false && !via) return undefined;
-  const { Agent } = await import("undici");
+  const { Agent } = await loadUndici();
   return new Agent({ ...limits, connect: { ...via?.connect, lookup } });
 };
