@@ -1,0 +1,1 @@
+export const version: string = await Promise.resolve("first");
