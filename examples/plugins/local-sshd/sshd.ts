@@ -73,14 +73,22 @@ const launch = async (sshd: string, folder: string): Promise<void> => {
   child.unref();
 };
 
-/** Adopts the folder's sshd, or starts one. It gives the port, once that is listened on. */
-export const start = async (sshd: string, folder: string): Promise<number> => {
+const adoptOrLaunch = async (sshd: string, folder: string): Promise<number> => {
   if (!(await isRunning(folder))) await launch(sshd, folder);
   while (!existsSync(join(folder, "pid"))) {
     await sleep(20);
     if (!(await isRunning(folder))) throw new Error(`sshd ended: ${await read(join(folder, "log"))}`);
   }
   return Number(/:(\d+)/.exec(await read(join(folder, "sshd_config")))?.[1]);
+};
+
+const starting = new Map<string, Promise<number>>();
+
+/** Gives the port of the folder's sshd, once that is listened on. Calls that overlap share one start. */
+export const start = (sshd: string, folder: string): Promise<number> => {
+  const port = starting.get(folder) ?? adoptOrLaunch(sshd, folder).finally(() => starting.delete(folder));
+  starting.set(folder, port);
+  return port;
 };
 
 export const stop = async (folder: string): Promise<void> => {
