@@ -2,6 +2,7 @@ import { approvalCodes } from "./codes/approval.js";
 import { authoringCodes } from "./codes/authoring.js";
 import { chatCodes } from "./codes/chat.js";
 import { configCodes } from "./codes/config.js";
+import { contractCodes } from "./codes/contract.js";
 import { cronCodes } from "./codes/cron.js";
 import { httpCodes } from "./codes/http.js";
 import { installCodes } from "./codes/install.js";
@@ -49,6 +50,7 @@ export const codes = {
   ...authoringCodes,
   ...setupCodes,
   ...telemetryCodes,
+  ...contractCodes,
 } as const satisfies Record<string, readonly [meaning: string, remedy: string]>;
 
 export type Code = keyof typeof codes;

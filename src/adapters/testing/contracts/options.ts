@@ -1,3 +1,6 @@
+import type { Requester } from "../../../domain/mcp/requester.js";
+import { either, listOf, object, oneOf, optional, string, text, where } from "../../../domain/shape.js";
+import { configCheck } from "../../presets/argument-checks.js";
 import type { TestOptions } from "../options.js";
 
 export const SUITES = ["registration", "services", "tools", "hooks", "workers", "resolvers"] as const;
@@ -7,7 +10,7 @@ export type SuiteName = (typeof SUITES)[number];
 export interface ContractOptions extends TestOptions {
   /** Repeats a run. The default is a new one each time, which a failure prints. */
   readonly seed?: number;
-  /** How many inputs each property gets. Services and worker providers get fewer. */
+  /** How many inputs each tool and handler gets. The suites that restart the host make fewer runs. */
   readonly runs?: number;
   /** The default is all of them. Every suite runs the plugin's code. */
   readonly suites?: ReadonlyArray<SuiteName>;
@@ -15,6 +18,36 @@ export interface ContractOptions extends TestOptions {
   readonly exercise?: boolean | ReadonlyArray<string>;
   /** The settings to provision with. Without them, no worker provider is called. */
   readonly workerProfile?: Readonly<Record<string, unknown>>;
-  /** How long one call of a tool or a handler may take. */
+  /** People whom the plugin's MCP resolvers know. */
+  readonly requesters?: ReadonlyArray<Requester>;
+  /** How long one call of a tool, a handler, a resolver or a worker provider may take. */
   readonly timeoutMs?: number;
 }
+
+const whole = (least: number, most: number) =>
+  optional(
+    where(
+      (given) => Number.isInteger(given) && Number(given) >= least && Number(given) <= most,
+      `must be a whole number from ${least} to ${most}`,
+    ),
+  );
+
+export const checkContractOptions = configCheck({
+  options: object({
+    seed: whole(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER),
+    runs: whole(1, 100_000),
+    suites: optional(listOf(oneOf(...SUITES))),
+    exercise: optional(
+      either(
+        Array.isArray,
+        listOf(text),
+        where((given) => typeof given === "boolean", "must be true, false or a list of tools' names"),
+      ),
+    ),
+    workerProfile: optional(object()),
+    requesters: optional(
+      listOf(object({ requesterSenderId: text, agentAccountId: optional(string), messageChannel: optional(string) })),
+    ),
+    timeoutMs: whole(1, 3_600_000),
+  }),
+});

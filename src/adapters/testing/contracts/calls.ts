@@ -1,0 +1,91 @@
+/** One call of a plugin's code, and what a throw from it means. */
+import { existsSync, readFileSync } from "node:fs";
+import type { Location } from "../../../domain/diagnostics/diagnostic.js";
+import type { Owner } from "../../../domain/plugins/owner.js";
+import { messageOf, stackOf } from "../../../domain/text.js";
+import { clearTimeout, nextTurn, setTimeout } from "../real-time.js";
+import { placeOf } from "./frames.js";
+import type { Breach, Trial } from "./trial.js";
+
+export const CALL_MS = 10_000;
+
+export type Ending =
+  | { readonly is: "returned"; readonly value: unknown }
+  | { readonly is: "threw"; readonly thrown: unknown }
+  /** `gaveUp`: it ended as soon as its signal was aborted. */
+  | { readonly is: "late"; readonly gaveUp: boolean };
+
+export const attempt = async (limitMs: number, call: (signal: AbortSignal) => unknown): Promise<Ending> => {
+  const controller = new AbortController();
+  let timer: NodeJS.Timeout | undefined;
+  const limit = new Promise<undefined>((resolve) => {
+    timer = setTimeout(() => resolve(undefined), limitMs);
+  });
+  const ending = (async () => call(controller.signal))().then(
+    (value): Ending => ({ is: "returned", value }),
+    (thrown): Ending => ({ is: "threw", thrown }),
+  );
+  const inTime = await Promise.race([ending, limit]);
+  clearTimeout(timer);
+  if (inTime) return inTime;
+  controller.abort();
+  return { is: "late", gaveUp: Boolean(await Promise.race([ending, nextTurn()])) };
+};
+
+/** One that heeds its signal may have been waiting as it was told to, or for a service that is not there. */
+export const tooLate = (what: string, limitMs: number, gaveUp = false): Breach => ({
+  level: gaveUp ? "warn" : "error",
+  code: "contract_timeout",
+  message: `${what} must settle in ${limitMs / 1000} s, and did not${gaveUp ? " until it was aborted" : ""}.`,
+  fix: "Settle on every path, and put a time limit on what it waits for.",
+});
+
+const NETWORK =
+  /\b(E(CONN[A-Z]+|NOTFOUND|AI_AGAIN|(NET|HOST)UNREACH|TIMEDOUT)|fetch failed|socket hang up|connection error)\b/i;
+const SET_UP =
+  /\b(ENOENT|EACCES|EADDRINUSE)\b|config|credential|api.?key|token|secret|missing|required|not (set|found|installed|available|running)|unavailable|unreachable|(connect|reach)\b|Chela lacks/i;
+const SLIP = /Cannot (read|set|destructure|access)|is not (a function|defined|iterable|a constructor)/;
+const REFUSAL = /\b(must|should|expect|invalid|require|unsupported|unknown|missing|too |out of|not |needs?\b|empty)/i;
+
+const textOf = (thrown: unknown): string =>
+  `${messageOf(thrown)} ${messageOf((thrown as Error | undefined)?.cause ?? "")} ${(thrown as { code?: string } | undefined)?.code ?? ""}`;
+
+export const lacksNetwork = (thrown: unknown): boolean => NETWORK.test(textOf(thrown));
+
+/** Whether a failure speaks of something that the test has not supplied: a network, a setting, a program. */
+export const lacksSurroundings = (thrown: unknown): boolean => {
+  const text = textOf(thrown);
+  return text.includes("Chela lacks") || (!SLIP.test(text) && (NETWORK.test(text) || SET_UP.test(text)));
+};
+
+/** Whether the source has `new TypeError(` or the like there, as against the engine having raised it. */
+const isWrittenAt = ({ file, line = 1, column = 1 }: Location): boolean => {
+  const text = existsSync(file) ? readFileSync(file, "utf8").split("\n")[line - 1] : undefined;
+  return /^(throw\s+)?(new\s+)?(Type|Range)Error\(/.test(text?.slice(column - 1) ?? "");
+};
+
+export interface Thrown {
+  readonly name: string;
+  readonly message: string;
+  readonly location: Location | undefined;
+  /** A slip in the plugin's own code, and neither a refusal nor another's failure. */
+  readonly isCrash: boolean;
+}
+
+export const readThrown = (trial: Trial, owner: Owner, thrown: unknown): Thrown => {
+  const { message, stack } = owner.explain(thrown);
+  const { name = "Error", code } = Object(thrown) as { name?: unknown; code?: unknown };
+  const frames = trial.frames(stack ?? stackOf(thrown));
+  const own = frames.find(({ whose }) => whose === "plugin");
+  const location = own && placeOf(own);
+  // Node refuses a bad URL or header with a TypeError too, but an argument of the wrong type is the caller's slip.
+  const raiser = code === "ERR_INVALID_ARG_TYPE" ? frames.find(({ whose }) => whose !== "node") : frames[0];
+  const isCrash =
+    ["TypeError", "RangeError", "ReferenceError"].includes(name as string) &&
+    location !== undefined &&
+    raiser === own &&
+    !lacksNetwork(thrown) &&
+    !message.includes("Chela lacks") &&
+    !(REFUSAL.test(message) && !SLIP.test(message) && isWrittenAt(location));
+  return { name: typeof name === "string" ? name : "Error", message, location, isCrash };
+};
