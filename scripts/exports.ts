@@ -12,6 +12,7 @@ export const exportMap = (subpaths = inventory): Record<string, unknown> => ({
   "./bun": entry("presets/bun", true),
   "./memory": entry("presets/memory", true),
   "./testing": entry("testing/public", true),
+  "./testing/register": entry("testing/runners/register", true),
   "./testing/vitest": entry("testing/runners/vitest", true),
   "./testing/ports": entry("testing/ports/public", true),
   "./rpc": entry("rpc/public", true),

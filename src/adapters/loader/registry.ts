@@ -197,7 +197,7 @@ export class Registry implements Loading {
     if (unit.esm) handle.exports = namespace.object;
     else namespace.define("default", () => handle.exports);
 
-    this.#options.tracer.add(file, module.origin === "plugin", unit.mappings);
+    this.#options.tracer.add(file, module.origin === "plugin", unit);
     const dynamicImport = async (specifier: unknown) => this.#import(String(specifier), module);
     const self = unit.esm ? undefined : exports;
     const steps = unit.wrapper.call(self, exports, require, scoped, file, dir, bridge, dynamicImport);

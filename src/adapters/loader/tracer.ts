@@ -7,6 +7,7 @@ import { frameMapper } from "./compile/positions.js";
 import { locationOf } from "./errors.js";
 
 interface Script {
+  readonly file: string;
   readonly own: boolean;
   readonly mappings: Unit["mappings"];
   /** Made at the first frame in this file. `null` if the source map is lost. */
@@ -18,8 +19,10 @@ export class Tracer {
   readonly #scripts = new Map<string, Script>();
   readonly #importSites = new WeakMap<object, Location>();
 
-  add(file: string, own: boolean, mappings: Unit["mappings"]): void {
-    this.#scripts.set(file, { own, mappings });
+  add(file: string, own: boolean, { mappings, alias }: Pick<Unit, "mappings" | "alias">): void {
+    // Where the code has an alias, a frame that names the file has been mapped already, by Node or a test runner.
+    if (alias) this.#scripts.set(file, { file, own, mappings: () => [] });
+    this.#scripts.set(alias ?? file, { file, own, mappings });
   }
 
   /** Notes the import that led to an error, in case its stack has none of the plugin's frames. The innermost wins. */
@@ -34,16 +37,17 @@ export class Tracer {
     if (location) return { stack, location };
 
     const remapped = stack?.replace(/^(\s+at .+):(\d+):(\d+)(\)?)$/gm, (frame, head: string, line, column, close) => {
-      const file = this.#fileEnding(head);
-      const script = file && this.#scripts.get(file);
+      const name = this.#fileEnding(head);
+      const script = name && this.#scripts.get(name);
       if (!script) return frame;
       if (script.original === undefined) {
         const mappings = script.mappings();
         script.original = mappings ? frameMapper(mappings) : null;
       }
       const position = script.original?.({ line: Number(line), column: Number(column) });
-      if (script.own) location ??= { file, ...position };
-      return position ? `${head}:${position.line}:${position.column}${close}` : `${head}${close}`;
+      if (script.own) location ??= { file: script.file, ...position };
+      const start = head.slice(0, -name.length) + script.file;
+      return position ? `${start}:${position.line}:${position.column}${close}` : `${start}${close}`;
     });
     return { stack: remapped, location: location ?? this.#importSites.get(thrown) };
   }

@@ -10,6 +10,7 @@ import { makeEsbuild } from "../loader/compile/esbuild.js";
 import { makeModuleLoader } from "../loader/layer.js";
 import * as jsonSchema from "../schema/json-schema.js";
 import { makeSchemas } from "../schema/layer.js";
+import { evaluateForRunners } from "./runners/scripts.js";
 
 /** Compiles a file again only when its bytes have changed. */
 const byContent = (compiler: Compiler): Compiler => {
@@ -30,7 +31,10 @@ const byContent = (compiler: Compiler): Compiler => {
 };
 
 export const sharedPorts: Layer.Layer<ModuleLoader | Schemas> = Layer.succeedContext(
-  Context.make(ModuleLoader, makeModuleLoader(byContent(makeCompiler(noCache, makeEsbuild())))).pipe(
+  Context.make(
+    ModuleLoader,
+    makeModuleLoader(byContent(makeCompiler(noCache, makeEsbuild(), evaluateForRunners))),
+  ).pipe(
     // A call that waited for an import could start only after the clock had been moved.
     Context.add(
       Schemas,

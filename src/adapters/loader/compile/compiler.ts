@@ -10,6 +10,8 @@ import { needsCompiler, transform, transformSync } from "./transform.js";
 /** A file that is ready to run. It holds no state, so any number of spaces can run it. */
 export interface Unit extends Shape {
   readonly wrapper: Wrapper;
+  /** What stacks call the code, if not by the file's own path. */
+  readonly alias?: string;
   /** Fetches the source maps. They are unknown if the cache has been emptied since. */
   readonly mappings: () => Program["mappings"] | undefined;
 }
@@ -20,11 +22,29 @@ export interface Compiler {
   readonly compileSync: (file: string) => Unit;
 }
 
+/** A file's code as V8 gets it. */
+export interface Script extends Pick<Program, "code">, Pick<Unit, "mappings"> {
+  /** Whether it is the file's own text, one line down. It then has no mappings. */
+  readonly verbatim: boolean;
+}
+
+export type Evaluate = (file: string, script: Script) => Omit<Unit, keyof Shape>;
+
+export const evaluateAsFile: Evaluate = (filename, { code, mappings, verbatim }) => ({
+  mappings,
+  wrapper: compileFunction(code, [], { filename, lineOffset: verbatim ? -1 : 0 })(),
+});
+
 const decode = (bytes: Buffer) => new TextDecoder().decode(bytes).replace(/^#!/, "//");
 
-const toUnit = (file: string, { shape, code }: Omit<Program, "mappings">, mappings: Unit["mappings"]): Unit => {
+const toUnit = (
+  evaluate: Evaluate,
+  file: string,
+  { shape, code }: Omit<Program, "mappings">,
+  mappings: Unit["mappings"],
+): Unit => {
   try {
-    return { ...shape, mappings, wrapper: compileFunction(code, [], { filename: file })() };
+    return { ...shape, ...evaluate(file, { code, mappings, verbatim: false }) };
   } catch (error) {
     // Such as a bad regular expression, which esbuild lets through. Node starts the stack with `file:line`.
     const { message, stack = "" } = error as SyntaxError;
@@ -38,31 +58,29 @@ const held = (mappings: Program["mappings"]) => () => mappings;
 const noMappings = held([]);
 
 /** CommonJS that has no `import()` runs as it is. */
-const asPlainScript = (file: string, bytes: Buffer): Unit | undefined => {
+const asPlainScript = (evaluate: Evaluate, file: string, bytes: Buffer): Unit | undefined => {
   if (needsCompiler(file) || file.endsWith(".mjs") || bytes.includes("import")) return undefined;
   const source = decode(bytes);
   if (/\bexport\b/.test(source)) return undefined;
   try {
-    const options = { filename: file, lineOffset: -1 };
-    const wrapper = compileFunction(wrap("script", "", source), [], options)();
-    return { body: "script", esm: false, imports: [], wrapper, mappings: noMappings };
+    const script = { code: wrap("script", "", source), mappings: noMappings, verbatim: true };
+    return { body: "script", esm: false, imports: [], ...evaluate(file, script) };
   } catch {
     // It has top-level `await`, or a mistake that esbuild describes better.
     return undefined;
   }
 };
 
-const store = (file: string, entry: CacheEntry, program: Program): Unit =>
-  toUnit(file, program, entry.write(program) ? entry.readMappings : held(program.mappings));
-
-export const makeCompiler = (cache: Cache, esbuild: Esbuild): Compiler => {
+export const makeCompiler = (cache: Cache, esbuild: Esbuild, evaluate: Evaluate = evaluateAsFile): Compiler => {
+  const store = (file: string, entry: CacheEntry, program: Program): Unit =>
+    toUnit(evaluate, file, program, entry.write(program) ? entry.readMappings : held(program.mappings));
   const lookUp = <A>(file: string, onMiss: (source: string, entry: CacheEntry) => A): Unit | A => {
     const bytes = readFileSync(file);
-    const plain = asPlainScript(file, bytes);
+    const plain = asPlainScript(evaluate, file, bytes);
     if (plain) return plain;
     const entry = cache(file, bytes);
     const cached = entry.read();
-    return cached ? toUnit(file, cached, entry.readMappings) : onMiss(decode(bytes), entry);
+    return cached ? toUnit(evaluate, file, cached, entry.readMappings) : onMiss(decode(bytes), entry);
   };
   return {
     compile: (file) =>
