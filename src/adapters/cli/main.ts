@@ -5,6 +5,7 @@ import { CliError, commandPath, isHelp, type Reach, splitCommandLine } from "./c
 import { addApprovalsCommands } from "./commands/approvals.js";
 import { addAuthoringCommands } from "./commands/authoring.js";
 import { addChatCommands } from "./commands/chat.js";
+import { addCheckCommand } from "./commands/check.js";
 import { addClientCommands } from "./commands/client.js";
 import { addCronCommands } from "./commands/cron.js";
 import { addGatewayCommands } from "./commands/gateway.js";
@@ -32,6 +33,7 @@ const hostProgram = (invocation: Invocation): Command => {
   addSessionsCommands(program, invocation);
   addInstallCommands(program, invocation);
   addAuthoringCommands(program, invocation);
+  addCheckCommand(program, invocation);
   addClientCommands(program, invocation);
   addApprovalsCommands(program, invocation);
   addCronCommands(program, invocation);

@@ -1,11 +1,11 @@
 import { copyFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import prerelease from "semver/functions/prerelease.js";
 import rcompare from "semver/functions/rcompare.js";
 import valid from "semver/functions/valid.js";
-import { getIn, isRecord, isText } from "../../domain/data.js";
+import { childrenOf, getIn, isRecord, isText } from "../../domain/data.js";
 import { decode } from "../../domain/decode.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { dependenciesOf, projectFor } from "../../domain/installs/dependencies.js";
@@ -139,6 +139,20 @@ export const download = (
     }
     return join(dir, basename(filename));
   });
+
+/** The files that publishing the package in `dir` would include, by their paths in the tarball. */
+export const packedFiles = (workshop: Workshop, dir: string): Effect.Effect<ReadonlyArray<string>, InstallError> =>
+  Effect.flatMap(
+    npm(workshop, "list the package's files", ["pack", `--pack-destination=${dirname(dir)}`], dir),
+    (answer) => {
+      const paths = childrenOf(getIn(answer, [0, "files"]))
+        .map(([, file]) => getIn(file, ["path"]))
+        .filter(isText);
+      return paths.length > 0
+        ? Effect.succeed(paths)
+        : failure("list the package's files", "it named none.", "Use npm 9 or later.");
+    },
+  );
 
 export const addDependencies = (workshop: Workshop, folder: string): Effect.Effect<void, InstallError> =>
   Effect.gen(function* () {

@@ -34,7 +34,14 @@ const checkMode = configCheck({ mode: oneOf(...MODES) });
 /** The rig's plugins, loaded until the scope closes. Nothing is started. */
 export const loadOn = (
   mode: RegistrationMode,
-): Effect.Effect<{ readonly snapshot: Snapshot; readonly report: HostReport }, never, CatalogServices | Scope.Scope> =>
+): Effect.Effect<
+  {
+    readonly snapshot: Snapshot & { readonly diagnostics: () => ReadonlyArray<Diagnostic> };
+    readonly report: HostReport;
+  },
+  never,
+  CatalogServices | Scope.Scope
+> =>
   Effect.gen(function* () {
     const snapshot = yield* (yield* RegistrationModes).snapshot(mode);
     return { snapshot, report: yield* (yield* Inspector).describe(snapshot, snapshot.diagnostics()) };

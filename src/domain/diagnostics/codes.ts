@@ -1,6 +1,7 @@
 import { approvalCodes } from "./codes/approval.js";
 import { authoringCodes } from "./codes/authoring.js";
 import { chatCodes } from "./codes/chat.js";
+import { checkCodes } from "./codes/check.js";
 import { configCodes } from "./codes/config.js";
 import { contractCodes } from "./codes/contract.js";
 import { cronCodes } from "./codes/cron.js";
@@ -49,6 +50,7 @@ export const codes = {
   ...installCodes,
   ...authoringCodes,
   ...setupCodes,
+  ...checkCodes,
   ...telemetryCodes,
   ...contractCodes,
 } as const satisfies Record<string, readonly [meaning: string, remedy: string]>;

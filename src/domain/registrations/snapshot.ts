@@ -1,8 +1,8 @@
-import type { Diagnostic, Problem } from "../diagnostics/diagnostic.js";
+import type { Diagnostic, Location, Problem } from "../diagnostics/diagnostic.js";
 import type { CatalogEntry } from "../plugins/catalog.js";
 import type { Owner } from "../plugins/owner.js";
 import { emptyRegistry, type Registry } from "./registry.js";
-import type { Method, Registration } from "./row.js";
+import type { Group, Method, Registration } from "./row.js";
 
 /** What a plugin registers is collected here, and takes effect only if `register` ends well. */
 export interface Draft {
@@ -11,12 +11,22 @@ export interface Draft {
   readonly caveats: Diagnostic[];
   /** The methods by which it tried to guard tool calls, whatever came of that. */
   readonly guards: Set<Method>;
+  /** The grouped methods that it called by their flat, deprecated aliases, with the first place of each. */
+  readonly flatCalls: Map<string, { readonly group: Group; readonly location: Location | undefined }>;
+  /** Its entry has the deprecated `kind`. */
+  hasEntryKind?: boolean;
   /** A guard that was refused. */
   refusedGuard?: Problem;
   open: boolean;
 }
 
-export const emptyDraft = (): Draft => ({ registrations: [], caveats: [], guards: new Set(), open: true });
+export const emptyDraft = (): Draft => ({
+  registrations: [],
+  caveats: [],
+  guards: new Set(),
+  flatCalls: new Map(),
+  open: true,
+});
 
 /** What a generation has asked to have done at its end, through `api.lifecycle`. */
 export interface Disposers {

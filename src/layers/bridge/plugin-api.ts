@@ -85,7 +85,6 @@ export const buildApi = (
 
   const api: Record<string, unknown> = { ...fields, lifecycle: misses.watch(disposal.forPlugin(), "api.lifecycle") };
   const add = (name: string, member: Member, group: Group | undefined): void => {
-    api[name] = member;
     let holder = api;
     let path = "api";
     for (const step of group?.split(".") ?? []) {
@@ -94,6 +93,12 @@ export const buildApi = (
       holder = holder[step] as Record<string, unknown>;
     }
     holder[name] = member;
+    if (!group) return;
+    api[name] = (...args: ReadonlyArray<unknown>) => {
+      if (!draft.flatCalls.has(name))
+        draft.flatCalls.set(name, { group, location: owner.explain(new Error()).location });
+      return member(...args);
+    };
   };
   for (const method of methods) add(method, register(method), rowFor(method).group);
   for (const name of Object.keys(actions) as (keyof ActionApi)[]) add(name, act(name), actions[name].group);

@@ -161,6 +161,7 @@ export const makePluginLoader: Effect.Effect<PluginLoader, never, GenerationNeed
         const { kinds, mismatch } = settleKinds(plugin.manifest, definition);
         const outOfSlot = lostMemorySlot(plugin.id, kinds, plugin.slots.memory);
         if (outOfSlot && plugin.manifest.kind === undefined) return { status: "disabled", ...outOfSlot } as const;
+        draft.hasEntryKind = definition.kind !== undefined;
         if (mismatch) draft.caveats.push(about(plugin, "warn", mismatch));
         if (entries.some((entry) => entry.legacy)) {
           draft.caveats.push(

@@ -1,0 +1,95 @@
+/** What came of `plugins check`, and its forms for people and for CI servers. */
+import { formatLocation } from "../diagnostics/diagnostic.js";
+import { plainLine, plainText } from "../text.js";
+import { leavesUnchecked } from "./blame.js";
+import type { Finding } from "./finding.js";
+
+export interface Step {
+  readonly name: string;
+  /** Why it did not run. */
+  readonly skipped?: string;
+}
+
+export interface CheckReport {
+  /** What was checked, as the user would name it. */
+  readonly subject: string;
+  readonly steps: ReadonlyArray<Step>;
+  /** Each belongs to the step that its `check` names. */
+  readonly findings: ReadonlyArray<Finding>;
+}
+
+export const isError = ({ level }: Pick<Finding, "level">): boolean => level === "error";
+
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** A plugin's text stays on its own line, so it cannot pass for another finding. */
+const linesOf = ({ level, code, check, message, location, source, fix, counterexample, seed }: Finding): string[] => {
+  const place = location ? formatLocation(location) : source;
+  return [
+    `${level === "warn" ? "warning" : "error"} [${code}] in ${check}`,
+    place && `At: ${place}`,
+    message.replace(`${place}: `, ""),
+    counterexample !== undefined && `Input: ${counterexample}`,
+    seed !== undefined && `Repeat it with --seed ${seed}`,
+    `Fix: ${fix}`,
+  ]
+    .filter((line) => typeof line === "string")
+    .map((line, index) => (index === 0 ? "" : "  ") + plainLine(line));
+};
+
+const foundIn = ({ findings }: CheckReport, { name }: Step): ReadonlyArray<Finding> =>
+  findings.filter(({ check }) => check === name);
+
+export const asText = (report: CheckReport): ReadonlyArray<string> => {
+  const { subject, steps, findings } = report;
+  const errors = findings.filter(isError);
+  const warnings = findings.filter((finding) => !isError(finding));
+  const row = (step: Step): string => {
+    const own = foundIn(report, step);
+    const state = step.skipped ? "skipped" : own.some(isError) ? "failed" : own.length > 0 ? "warned" : "ok";
+    return `  ${state.padEnd(8)} ${plainLine([step.name, step.skipped].filter(Boolean).join(": "))}`;
+  };
+  const caveat = findings.some(leavesUnchecked) ? " The check was incomplete: the warnings say what was left out." : "";
+  return [
+    `Checked ${plainLine(subject)}`,
+    ...steps.map(row),
+    ...[...errors, ...warnings].flatMap((finding) => ["", ...linesOf(finding)]),
+    "",
+    `${counted(errors.length, "error")}, ${counted(warnings.length, "warning")}.${caveat}`,
+  ];
+};
+
+/** XML 1.0 has no way to write some characters, not even as references. */
+const xml = (text: string): string =>
+  plainText(text)
+    .replace(/[\p{Cs}\ufffe\uffff]/gu, "\ufffd")
+    .replace(/[<>&"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
+
+/** A test case for each step. Its errors are its failure, and its warnings its output. */
+export const asJUnit = (report: CheckReport): string => {
+  const { subject, steps } = report;
+  const text = (findings: ReadonlyArray<Finding>): string => xml(findings.flatMap(linesOf).join("\n"));
+  const testCase = (step: Step): string => {
+    const errors = foundIn(report, step).filter(isError);
+    const warnings = foundIn(report, step).filter((finding) => !isError(finding));
+    const [first] = errors;
+    const parts = [
+      step.skipped && `<skipped message="${xml(step.skipped)}"/>`,
+      first &&
+        `<failure type="${xml(first.code)}" message="${xml(plainLine(first.message))}">${text(errors)}</failure>`,
+      warnings.length > 0 && `<system-out>${text(warnings)}</system-out>`,
+    ];
+    return `    <testcase classname="${xml(subject)}" name="${xml(step.name)}">${parts.filter(Boolean).join("")}</testcase>`;
+  };
+  const failures = steps.filter((step) => foundIn(report, step).some(isError)).length;
+  const counts = `tests="${steps.length}" failures="${failures}" errors="0"`;
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites name="chela plugins check" ${counts}>`,
+    `  <testsuite name="${xml(subject)}" ${counts} skipped="${steps.filter(({ skipped }) => skipped).length}">`,
+    ...steps.map(testCase),
+    "  </testsuite>",
+    "</testsuites>",
+    "",
+  ].join("\n");
+};
