@@ -1,6 +1,6 @@
 import * as fc from "effect/FastCheck";
 import { describe, expect, it } from "vitest";
-import { blame } from "../../src/domain/checks/blame.js";
+import { allowForGaps, blame } from "../../src/domain/checks/blame.js";
 import { onTarget } from "../../src/domain/checks/portability.js";
 import { RELEASES, releaseNamed } from "../../src/domain/checks/releases.js";
 import { asJUnit, asText } from "../../src/domain/checks/report.js";
@@ -24,6 +24,17 @@ describe("blame", () => {
     ["registration_inactive", "It restricts access", "warn registration_inactive"],
     ["tool_not_found", "The tool policy hides it", undefined],
   ])("%s: %s", (code, message, verdict) => expect(judged(code, message)).toBe(verdict));
+
+  it("excuses a throw only in a file that got a whole subpath empty", () => {
+    const at = (file, code, message = ""): any => ({ level: "error", code, message, fix: "", location: { file } });
+    const gaps = [
+      at("a", "sdk_symbol_missing", "It imports openclaw/plugin-sdk/x, which"),
+      at("b", "sdk_symbol_missing", "It imports openclaw/plugin-sdk/x#y, which"),
+    ];
+    const faults = [at("a", "plugin_crashed"), at("b", "plugin_crashed"), at("a", "hook_unknown")];
+    const verdicts = allowForGaps([...faults, ...gaps]).map(({ code }) => code);
+    expect(verdicts.slice(0, 3)).toEqual(["check_incomplete", "plugin_crashed", "hook_unknown"]);
+  });
 
   it("fails a config only if one was given", () => {
     expect(judged("plugin_config_invalid", "", true)).toBe("error plugin_config_invalid");

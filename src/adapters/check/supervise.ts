@@ -3,6 +3,7 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { setTimeout as sleep } from "node:timers/promises";
+import { allowForGaps } from "../../domain/checks/blame.js";
 import type { Finding } from "../../domain/checks/finding.js";
 import type { CheckReport, Step } from "../../domain/checks/report.js";
 import { fromJson, isRecord } from "../../domain/data.js";
@@ -156,8 +157,8 @@ export const supervise = async (
 
   try {
     const fault = await watch();
-    if (fault) run.hear({ finding: { level: "error", ...fault } });
-    return { steps: run.steps(), findings: run.findings };
+    const last = fault ? [{ check: run.step, level: "error" as const, ...fault }] : [];
+    return { steps: run.steps(), findings: [...allowForGaps(run.findings), ...last] };
   } finally {
     child.kill("SIGKILL");
     await stop();

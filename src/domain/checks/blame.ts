@@ -38,37 +38,57 @@ const isOurGap = (message: string): boolean => {
   return asked.split(", ").some((name) => !name.startsWith("api.") || name.startsWith("api.runtime."));
 };
 
+const ON_OPENCLAW = "Check this part on OpenClaw. See the compatibility page.";
+
+const excused = <D extends Diagnostic>(found: D, why: string, fix: string): D => ({
+  ...found,
+  level: "warn",
+  code: "check_incomplete",
+  message: `${why}: ${found.message}`,
+  fix,
+});
+
 /** The diagnostic as the check reports it, if it does. */
 export const blame = <D extends Diagnostic>(
   found: D,
   { hasPluginConfig, notInstalled }: Circumstances,
 ): D | undefined => {
   const { code, message } = found;
-  const incomplete = (why: string, fix: string): D => ({
-    ...found,
-    level: "warn",
-    code: "check_incomplete",
-    message: `${why}: ${message}`,
-    fix,
-  });
   if (OPERATORS.includes(code)) return undefined;
   if (leavesUnchecked(found)) return { ...found, level: "warn" };
   if (code === "plugin_incompatible")
-    return incomplete("Chela cannot load it", "Check it on that release of OpenClaw.");
+    return excused(found, "Chela cannot load it", "Check it on that release of OpenClaw.");
   if (isOurGap(message)) {
-    return incomplete("It needs more than Chela has", "Check this part on OpenClaw. See the compatibility page.");
+    return excused(found, "It needs more than Chela has", ON_OPENCLAW);
   }
   const missing = /Cannot find (?:module|package) '((?:@[^/']+\/)?[^/']+)/.exec(message)?.[1] ?? "";
   if (notInstalled.includes(missing)) {
-    return incomplete("A dependency is not installed", "Run npm install in the plugin's folder.");
+    return excused(found, "A dependency is not installed", "Run npm install in the plugin's folder.");
   }
   if (code === "plugin_config_invalid") {
     return hasPluginConfig
       ? { ...found, fix: "Correct what --plugin-config gives." }
-      : incomplete("It needs a config, and none was given", `Give one with --plugin-config '{"key": "value"}'.`);
+      : excused(found, "It needs a config, and none was given", `Give one with --plugin-config '{"key": "value"}'.`);
   }
   if (code === "plugin_register_failed" && !hasPluginConfig) {
     return { ...found, fix: "Mend the plugin. If it needs a config, give one with --plugin-config." };
   }
   return REFUSALS.includes(code) ? { ...found, level: "error" } : found;
+};
+
+const THROWN: ReadonlyArray<Code> = ["plugin_crashed", "plugin_import_failed", "plugin_register_failed"];
+
+/**
+ * A missing name throws an error that says so. But a file that is given a whole subpath empty may look into it, and
+ * throw in its own words.
+ */
+export const allowForGaps = <D extends Diagnostic>(all: ReadonlyArray<D>): ReadonlyArray<D> => {
+  const starved = all.flatMap(({ code, message, location }) =>
+    code === "sdk_symbol_missing" && location && !/plugin-sdk\S*#/.test(message) ? [location.file] : [],
+  );
+  return all.map((found) =>
+    THROWN.includes(found.code) && starved.includes(found.location?.file ?? "")
+      ? excused(found, "It failed in a file that imports what Chela lacks", ON_OPENCLAW)
+      : found,
+  );
 };

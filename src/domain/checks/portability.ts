@@ -144,7 +144,7 @@ export const onTarget = (subject: Subject, release: Release): ReadonlyArray<Prob
       const { replacedBy } = aliasFor(method) ?? rowFor(method);
       return refused(
         `It calls api.${method}.`,
-        "lacks it, so the call throws",
+        "lacks it, so the call throws unless the plugin looks first",
         replacedBy ? `Use ${replacedBy}.` : NEWER,
       );
     }),

@@ -17,7 +17,7 @@ export interface Reach {
 const placeOf = (specifier: string, file: string): Location => {
   const isImport = (line: string): boolean =>
     [`"${specifier}"`, `'${specifier}'`].some((quoted) => line.includes(quoted)) &&
-    !/^\s*(?:import type |\/\/|\*)/.test(line);
+    !/^\s*(?:(?:im|ex)port type |\/\/|\*)/.test(line);
   const line = readFileSync(file, "utf8").split("\n").findIndex(isImport) + 1;
   return line > 0 ? { file, line } : { file };
 };

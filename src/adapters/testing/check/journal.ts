@@ -30,7 +30,7 @@ export class Journal {
     const finding = blame({ ...found, message }, { hasPluginConfig: pluginConfig !== undefined, notInstalled });
     if (!finding) return;
     const seen = this.seen[finding.level];
-    const key = `${finding.code} ${finding.message}`;
+    const key = this.encode([finding.code, finding.message, finding.location]);
     if (seen.has(key) || seen.size >= MAX_FINDINGS) return;
     seen.add(key);
     this.write({ finding });

@@ -69,7 +69,8 @@ export class Steps {
 
   /** The place in the plugin's code. Only a load that has ended knows the lines. */
   readonly locate = (thrown: unknown): Location | undefined => {
-    const file = this.pack.files.find((each) => stackOf(thrown)?.includes(each));
+    const frames = stackOf(thrown)?.split("\n") ?? [];
+    const [file] = frames.flatMap((frame) => this.pack.files.filter((each) => frame.includes(`${each}:`)));
     return this.loaded?.owner.explain(thrown).location ?? (file === undefined ? undefined : { file });
   };
 
