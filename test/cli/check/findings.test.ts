@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { startRegistry } from "../../installs/registry.js";
 import { writeFiles } from "../../support/scratch.js";
 import { author, codes, TOOL } from "./support.js";
 
@@ -37,17 +38,38 @@ describe("a sound plugin", () => {
     expect(readdirSync(me.home, { recursive: true }).filter(isOurs)).toEqual(before);
   });
 
-  it("is checked from its tarball, without its install scripts, and the text says what was skipped", async () => {
-    const me = author({ manifest: { activation: { onStartup: true } } });
+  it("is fetched with its dependencies and without their scripts, and the text says what was skipped", async () => {
+    const me = author();
+    const registry = await startRegistry();
     const scripts = { postinstall: `touch ${me.home}/ran` };
-    writeFiles(me.dir, { "package.json": pack({ scripts, openclaw: { extensions: ["./index.js"] } }) });
-    execFileSync("tar", ["czf", "lab.tgz", "lab"], { cwd: me.home });
-    const { code, stdout } = await me.chela("plugins check lab.tgz --target 2026.9", { env: me.env });
-    expect(stdout).toMatch(/^ {2}ok +load$/m);
-    expect(stdout).toMatch(/^ {2}skipped .*--exercise$/m);
-    expect(stdout).toMatch(/\n0 errors, 0 warnings\.\n$/);
-    expect([code, existsSync(join(me.home, "ran")), me.leftInTemp()]).toEqual([0, false, []]);
+    registry.publish({ "package.json": { name: "dep", version: "1.0.0", scripts }, "index.js": "" });
+    registry.publish({
+      "package.json": pack({ scripts, dependencies: { dep: "1" }, openclaw: { extensions: ["./index.js"] } }),
+      "openclaw.plugin.json": { id: "lab", configSchema: {} },
+      "index.js": 'import "dep"; export default () => {};',
+    });
+    const run = await me.chela("plugins check lab@1.0.0 --target 2026.9", { env: { ...me.env, ...registry.env } });
+    expect(run.stdout).toMatch(/^Checked lab@1\.0\.0\n {2}ok +packaging\n {2}ok +load\n/);
+    expect(run.stdout).toMatch(/^ {2}skipped +tools: .*--exercise$/m);
+    expect(run.stdout).toMatch(/\n0 errors, 0 warnings\.\n$/);
+    expect([run.code, readdirSync(me.home).sort(), me.leftInTemp()]).toEqual([0, ["lab", "temp"], []]);
   });
+});
+
+it("tools, hooks and worker providers are run only when asked, and the seed is kept", async () => {
+  const me = author({
+    manifest: { contracts: { tools: ["ping"], workerProviders: ["cloud"] } },
+    source: `${TOOL} export default (api) => {
+      api.registerTool(tool("ping", async () => "no result"));
+      api.on("before_tool_call", () => ({ block: "yes" }));
+      api.registerWorkerProvider({ id: "cloud", provision: async () => ({}), inspect: async () => ({}), destroy: async () => {} });
+    };`,
+  });
+  expect((await me.check("--json")).json).toEqual({ ok: true, findings: [] });
+  const { json } = await me.check("--json", "--exercise", "--worker-profile", "{}", "--seed", "7");
+  const errors = json.findings.filter(({ level }) => level === "error");
+  expect([...new Set(errors.map(({ check }) => check.split(":")[0]))]).toEqual(["tools", "hooks", "workers"]);
+  expect(errors[0].seed).toBe(7);
 });
 
 describe("errors", () => {
@@ -77,11 +99,13 @@ describe("errors", () => {
     expect(readFileSync(join(me.home, "out/report.xml"), "utf8")).toMatch(/name="load"><failure type="hook_unknown"/);
   });
 
-  it("include a missing build, where the source would load", async () => {
-    const run = await author({ openclaw: { runtimeExtensions: ["./dist/index.js"] } }).check();
+  it("include a tarball's missing build, where the source would load", async () => {
+    const me = author({ openclaw: { runtimeExtensions: ["./dist/index.js"] } });
+    execFileSync("tar", ["czf", "lab.tgz", "lab"], { cwd: me.home });
+    const run = await me.chela("plugins check lab.tgz", { env: me.env });
     expect(run.code).toBe(1);
     expect(run.stdout).toMatch(/failed +packaging\n {2}skipped +load: the package cannot be loaded/);
-    expect(run.stdout).toMatch(/error \[package_invalid\] in packaging\n {2}At: .*lab\/package\.json:\d+/);
+    expect(run.stdout).toMatch(/error \[package_invalid\] in packaging\n {2}At: .*lab\.tgz\/package\.json:\d+/);
   });
 
   it("include what the tarball would lack, and an import of a development dependency", async () => {
