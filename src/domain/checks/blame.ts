@@ -20,6 +20,7 @@ const OPERATORS: ReadonlyArray<Code> = [
 /** Parts that Chela cannot run, and so cannot check. */
 const UNCHECKED: ReadonlyArray<Code> = [
   "check_incomplete",
+  "contract_not_checked",
   "sdk_symbol_missing",
   "registration_inactive",
   "bundle_part_inactive",
