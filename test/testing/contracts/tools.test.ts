@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { join } from "node:path";
 import * as Schema from "effect/Schema";
 import { expect, it, vi } from "vitest";
@@ -30,11 +32,12 @@ it.each<[string, any]>([
   expect(await run(tool(members, { optional: true }))).toMatchObject([{ level: "error", code, seed: 1 }]);
 });
 
-it("finds a call that never settles, and only warns of one that heeds its signal", async () => {
+it("finds a call that never settles, and only warns of one that may be at work", async () => {
   const hang = (execute) => run(tool({ execute }), { timeoutMs: 20, runs: 2 }).then(brief);
   expect(await hang(() => new Promise(() => {}))).toEqual(["error contract_timeout"]);
   const heeding = (_id, _params, signal) => new Promise((end) => signal.addEventListener("abort", end));
   expect(await hang(heeding)).toEqual(["warn contract_timeout"]);
+  expect(await hang(() => once(spawn("sleep", ["60"]), "exit"))).toEqual(["warn contract_timeout"]);
 });
 
 it.each([

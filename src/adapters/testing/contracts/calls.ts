@@ -1,6 +1,6 @@
 /** One call of a plugin's code, and what a throw from it means. */
 import { existsSync, readFileSync } from "node:fs";
-import type { Location } from "../../../domain/diagnostics/diagnostic.js";
+import { formatLocation, type Location, type Problem } from "../../../domain/diagnostics/diagnostic.js";
 import type { Owner } from "../../../domain/plugins/owner.js";
 import { messageOf, stackOf } from "../../../domain/text.js";
 import { clearTimeout, nextTurn, setTimeout } from "../real-time.js";
@@ -12,10 +12,15 @@ export const CALL_MS = 10_000;
 export type Ending =
   | { readonly is: "returned"; readonly value: unknown }
   | { readonly is: "threw"; readonly thrown: unknown }
-  /** `gaveUp`: it ended as soon as its signal was aborted. */
-  | { readonly is: "late"; readonly gaveUp: boolean };
+  /** `excuse` says why it may be slow and not stuck. */
+  | { readonly is: "late"; readonly excuse: string | undefined };
 
-export const attempt = async (limitMs: number, call: (signal: AbortSignal) => unknown): Promise<Ending> => {
+export const attempt = async (
+  trial: Trial,
+  limitMs: number,
+  call: (signal: AbortSignal) => unknown,
+): Promise<Ending> => {
+  const awaited = trial.handles.fromNow();
   const controller = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   const limit = new Promise<undefined>((resolve) => {
@@ -28,17 +33,29 @@ export const attempt = async (limitMs: number, call: (signal: AbortSignal) => un
   const inTime = await Promise.race([ending, limit]);
   clearTimeout(timer);
   if (inTime) return inTime;
+  const handle = awaited();
   controller.abort();
-  return { is: "late", gaveUp: Boolean(await Promise.race([ending, nextTurn()])) };
+  const gaveUp = await Promise.race([ending, nextTurn()]);
+  return {
+    is: "late",
+    excuse: handle ? `was still waiting on ${handle}` : gaveUp ? "ended only when it was aborted" : undefined,
+  };
 };
 
-/** One that heeds its signal may have been waiting as it was told to, or for a service that is not there. */
-export const tooLate = (what: string, limitMs: number, gaveUp = false): Breach => ({
-  level: gaveUp ? "warn" : "error",
+/** One with an excuse may be doing a long job as it was told to, or waiting for a service that is not there. */
+export const tooLate = (what: string, limitMs: number, excuse?: string): Breach => ({
+  level: excuse ? "warn" : "error",
   code: "contract_timeout",
-  message: `${what} must settle in ${limitMs / 1000} s, and did not${gaveUp ? " until it was aborted" : ""}.`,
+  message: `${what} must settle in ${limitMs / 1000} s, but it ${excuse ?? "did not"}.`,
   fix: "Settle on every path, and put a time limit on what it waits for.",
 });
+
+/** The host's words for a failure, less the position that it put in front. */
+export const withoutPlace = ({ message, location }: Pick<Problem, "message" | "location">): string =>
+  location ? message.replace(`${formatLocation(location)}: `, "") : message;
+
+/** The plugin's own words in the host's, which are "It failed: …" or the like. */
+export const causeIn = ({ message }: Pick<Problem, "message">): string => /failed: (.*)/s.exec(message)?.[1] ?? "";
 
 const NETWORK =
   /\b(E(CONN[A-Z]+|NOTFOUND|AI_AGAIN|(NET|HOST)UNREACH|TIMEDOUT)|fetch failed|socket hang up|connection error)\b/i;

@@ -78,7 +78,7 @@ const ask = async (trial: Trial, subject: Subject, index: number, requester: Req
   const { owner } = subject.loaded();
   const resolver = resolversOf(subject)[index]?.args[0];
   const limitMs = Math.min(trial.options.timeoutMs ?? RESOLVE_MS, RESOLVE_MS);
-  const ending = await attempt(limitMs, async () => {
+  const ending = await attempt(trial, limitMs, async () => {
     const answer = await owner.launch(() => resolver?.resolve({ ...requester }));
     return answer === null || answer === undefined ? Either.right(undefined) : checkAddress(answer);
   });

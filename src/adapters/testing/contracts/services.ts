@@ -4,7 +4,7 @@ import { type Diagnostic, formatLocation } from "../../../domain/diagnostics/dia
 import { isLasting } from "../../../domain/reload/plan.js";
 import { messageOf } from "../../../domain/text.js";
 import { Plugins } from "../../../services/plugins/plugins.js";
-import { lacksSurroundings } from "./calls.js";
+import { causeIn, lacksSurroundings, withoutPlace } from "./calls.js";
 import { forAll } from "./property.js";
 import { BLIND, loadOnce } from "./registration.js";
 import { type Breach, type Laws, mustBeLoaded, type Subject } from "./trial.js";
@@ -34,7 +34,7 @@ const EVERY_STEP = Object.keys(STEPS) as Step[];
 const failed = ({ message, location }: Pick<Diagnostic, "message" | "location">, isExcused: boolean): Breach => ({
   level: isExcused ? "warn" : "error",
   code: /did not finish in/.test(message) ? "contract_timeout" : "contract_service_failed",
-  message: `A service must start and stop, in time and however often. ${location ? message.replace(`${formatLocation(location)}: `, "") : message}`,
+  message: `A service must start and stop, in time and however often. ${withoutPlace({ message, location })}`,
   fix: isExcused
     ? "Give it the config and the surroundings that it needs."
     : "Let start() return soon and work again after stop(), and let stop() end all that start() began.",
@@ -55,7 +55,7 @@ export const serviceLaws: Laws = async (trial) => {
       return {
         level: isFaint || isOfLoad ? "warn" : "error",
         code: "contract_handle_leaked",
-        message: `A plugin that has stopped must leave nothing open, but ${kind} is${isOfLoad ? ", which its load opened" : ""}.`,
+        message: `A plugin that has stopped must leave nothing open, but ${kind}${isOfLoad ? " from its load" : ""} is still open.`,
         fix: isOfLoad ? "Open it in a service's start(), and close it in stop()." : "Close it in the service's stop().",
         location: trial.locate(frame, owner),
       };
@@ -70,8 +70,7 @@ export const serviceLaws: Laws = async (trial) => {
       for (const { diagnostic } of logs.slice(heard)) {
         if (diagnostic?.code !== "service_failed" || diagnostic.pluginId !== owner.id) continue;
         if (diagnostic.registration?.includes(STAND_IN)) continue;
-        const [, cause = ""] = diagnostic.message.split("It failed: ");
-        isUnstartable ||= isFirst && lacksSurroundings(cause);
+        isUnstartable ||= isFirst && lacksSurroundings(causeIn(diagnostic));
         breaches.push(failed(diagnostic, isUnstartable));
       }
       heard = logs.length;

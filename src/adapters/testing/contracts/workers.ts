@@ -87,7 +87,7 @@ class Tenant {
 
   async call(method: string, body: (signal: AbortSignal) => unknown, tries = TRIES): Promise<unknown> {
     const { owner } = this.provided;
-    const ending = await attempt(this.limitMs, (signal) => owner.enter(() => body(signal)));
+    const ending = await attempt(this.trial, this.limitMs, (signal) => owner.enter(() => body(signal)));
     if (ending.is === "returned") return ending.value;
     if (ending.is === "late") throw new Broken(tooLate(method, this.limitMs));
     const { message, location, isCrash } = readThrown(this.trial, owner, ending.thrown);

@@ -72,6 +72,12 @@ export class HandleWatch {
     return [...new Map(judged.toReversed().map((handle) => [formatLocation(handle.frame), handle])).values()];
   }
 
+  /** Gives the way to ask later what the plugin has opened since, other than timers, and is perhaps waiting on. */
+  fromNow(): () => string | undefined {
+    const before = new Set(Array.from(this.noted.values(), ({ resource }) => resource));
+    return () => this.open().find(({ resource, kind }) => !before.has(resource) && !kind.endsWith("timer"))?.kind;
+  }
+
   async sweep(): Promise<void> {
     for (let round = 0; round < SWEEPS; round++) {
       await nextTurn();

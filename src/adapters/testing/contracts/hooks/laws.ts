@@ -1,10 +1,8 @@
 import { mkdirSync } from "node:fs";
 import * as Either from "effect/Either";
 import * as fc from "effect/FastCheck";
-import type { PluginHookName } from "../../../../domain/contract/hooks.js";
 import type { Untyped } from "../../../../domain/contract/values.js";
 import { copyData, formatIssues } from "../../../../domain/data.js";
-import { formatLocation } from "../../../../domain/diagnostics/diagnostic.js";
 import type { Rule } from "../../../../domain/hooks/rule.js";
 import { hooks } from "../../../../domain/hooks/table.js";
 import { middlewareRule, trustedPolicyRule } from "../../../../domain/hooks/tool-gates.js";
@@ -16,7 +14,7 @@ import { canonicalToolName } from "../../../../domain/tools/policy.js";
 import { ignoreRejection, isThenable } from "../../../../layers/bridge/plugin-call.js";
 import { CronAccess } from "../../../../services/cron/cron-access.js";
 import { HostConfig } from "../../../../services/host/host-config.js";
-import { attempt, CALL_MS, lacksSurroundings, readThrown, tooLate } from "../calls.js";
+import { attempt, CALL_MS, causeIn, lacksSurroundings, readThrown, tooLate, withoutPlace } from "../calls.js";
 import { forAll } from "../property.js";
 import { toolsOf, validInputs } from "../tools/laws.js";
 import { toolResult } from "../tools/results.js";
@@ -143,7 +141,7 @@ const tryHandler = async (trial: Trial, subject: Subject, handler: Handler, own:
   const test = async (given: Occasion): Promise<Breach | undefined> => {
     const occasion = copyData(given);
     let isPromise = false;
-    const ending = await attempt(limitMs, (abortSignal) => {
+    const ending = await attempt(trial, limitMs, (abortSignal) => {
       const context = { ...occasion.context, ...liveContext(subject, hears), ...(trigger && { trigger }), abortSignal };
       const answer = owner.enter(() => handler.call(occasion.event, context));
       isPromise = rule.run === "sync" && isThenable(answer);
@@ -151,7 +149,7 @@ const tryHandler = async (trial: Trial, subject: Subject, handler: Handler, own:
     });
     if (isPromise)
       return wrongAnswer("This hook cannot wait, so its handler must not return a promise.", "Make it synchronous.");
-    if (ending.is === "late") return tooLate("A handler", limitMs, ending.gaveUp);
+    if (ending.is === "late") return tooLate("A handler", limitMs, ending.excuse);
     if (ending.is === "returned")
       return Either.getOrElse(
         Either.try(() => judgeAnswer(handler, ending.value, occasion)),
@@ -203,11 +201,11 @@ export const hookLaws: Laws = async (trial) => {
   for (const { diagnostic } of logs) {
     const { code, pluginId, registration = "", location, message = "" } = diagnostic ?? {};
     if (code !== "hook_failed" && code !== "hook_timeout") continue;
-    if (pluginId !== trial.candidate.manifest.id || isMadeUp(registration as PluginHookName)) continue;
+    if (pluginId !== trial.candidate.manifest.id || isMadeUp(registration)) continue;
     trial.report({
-      level: lacksSurroundings(message.split("failed: ").slice(1).join()) ? "warn" : "error",
+      level: lacksSurroundings(causeIn({ message })) ? "warn" : "error",
       code: code === "hook_failed" ? "contract_crashed" : "contract_timeout",
-      message: `A handler must settle without throwing. ${location ? message.replace(`${formatLocation(location)}: `, "") : message}`,
+      message: `A handler must settle without throwing. ${withoutPlace({ message, location })}`,
       fix: "Mend the handler, or give it the config that it needs.",
       location,
     });

@@ -4,7 +4,7 @@ import type * as fc from "effect/FastCheck";
 import { resolveSession } from "../../../../domain/config/agents.js";
 import type { AgentToolResult } from "../../../../domain/contract/tools.js";
 import { copyData, formatIssues, isRecord } from "../../../../domain/data.js";
-import { type Diagnostic, formatLocation, problemOf } from "../../../../domain/diagnostics/diagnostic.js";
+import { type Diagnostic, problemOf } from "../../../../domain/diagnostics/diagnostic.js";
 import { labelOf } from "../../../../domain/registrations/judge.js";
 import { messageOf, nearest } from "../../../../domain/text.js";
 import type { Caller } from "../../../../domain/tools/call.js";
@@ -13,7 +13,7 @@ import { compileToolSchemas, type ToolSchemas } from "../../../../layers/tools/t
 import { type BuiltTool, Toolbox } from "../../../../layers/tools/toolbox.js";
 import { HostConfig } from "../../../../services/host/host-config.js";
 import { Schemas, type Validator } from "../../../../services/ports/schemas.js";
-import { attempt, CALL_MS, lacksSurroundings, readThrown, tooLate } from "../calls.js";
+import { attempt, CALL_MS, causeIn, lacksSurroundings, readThrown, tooLate, withoutPlace } from "../calls.js";
 import { forAll } from "../property.js";
 import { type Breach, type Laws, notChecked, type Subject, type Trial } from "../trial.js";
 import { sourceOf, wordsIn } from "../words.js";
@@ -36,10 +36,8 @@ const CALLERS: ReadonlyArray<Caller> = [
 interface UsableTool extends BuiltTool, ToolSchemas {}
 
 const fromHost = (diagnostic: Diagnostic): Breach => {
-  const { location, code } = diagnostic;
-  const message = location ? diagnostic.message.replace(`${formatLocation(location)}: `, "") : diagnostic.message;
-  const isExcused = code === "tool_factory_failed" && lacksSurroundings(message.split("failed: ").slice(1).join());
-  return { ...problemOf(diagnostic), message, level: isExcused ? "warn" : "error" };
+  const isExcused = diagnostic.code === "tool_factory_failed" && lacksSurroundings(causeIn(diagnostic));
+  return { ...problemOf(diagnostic), message: withoutPlace(diagnostic), level: isExcused ? "warn" : "error" };
 };
 
 /** The plugin's tools, optional ones too. `report` hears why any other cannot be used. */
@@ -129,8 +127,8 @@ const exercise = async (trial: Trial, usable: UsableTool): Promise<void> => {
     return tool.execute(`call-${++calls}`, params, signal, calls % 2 ? undefined : () => {});
   };
   const test = async (input: unknown): Promise<Breach | undefined> => {
-    const ending = await attempt(limitMs, (signal) => owner.enter(() => call(copyData(input), signal)));
-    if (ending.is === "late") return tooLate("A call", limitMs, ending.gaveUp);
+    const ending = await attempt(trial, limitMs, (signal) => owner.enter(() => call(copyData(input), signal)));
+    if (ending.is === "late") return tooLate("A call", limitMs, ending.excuse);
     if (ending.is === "returned") {
       hasReturned = true;
       return judgeResult(usable, ending.value);
