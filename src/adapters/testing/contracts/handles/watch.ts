@@ -29,7 +29,7 @@ const TYPES = Object.keys(READERS);
 export class HandleWatch {
   private readonly origins = new WeakMap<object, Origin>();
   private readonly noted = new Map<number | object, Noted>();
-  /** False on a runtime whose async hooks do nothing. */
+  /** False on a runtime whose async hooks are stubs, such as Bun. */
   canSee = false;
   /** A stack for each promise is slow, so it is for the checks that report handles. */
   followsPromises = false;
@@ -46,7 +46,8 @@ export class HandleWatch {
     const onThread = (worker: object): void => this.note(worker, "thread", 0, worker);
     const root = new AsyncResource("chela.contracts");
     this.origins.set(root, new Origin(this.read));
-    hook.enable();
+    this.canSee = root.runInAsyncScope(executionAsyncResource) === root;
+    if (this.canSee) hook.enable();
     process.on("worker", onThread);
     try {
       return await root.runInAsyncScope(work);
@@ -92,7 +93,6 @@ export class HandleWatch {
     // A connection that a server accepts is made while no code runs, so only its trigger tells whose it is.
     const parent = this.origins.get(executionAsyncResource()) ?? this.noted.get(trigger)?.origin;
     if (!parent) return;
-    this.canSee = true;
     const isWorthAStack = Object.hasOwn(READERS, type) || this.followsPromises || LEADS.test(type);
     const origin = isWorthAStack ? new Origin(this.read, parent) : parent;
     this.origins.set(resource, origin);
