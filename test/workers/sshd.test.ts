@@ -99,7 +99,7 @@ describe("exec", () => {
 
     expect((await exec(["echo", "hello"])).stdout).toBe("hello\n");
     const signal = AbortSignal.timeout(500);
-    expect((await refusal(exec(["sleep", "60"], { signal }))).name).toBe("TimeoutError");
+    expect(await refusal(exec(["sleep", "60"], { signal }))).toBe(signal.reason);
     await host.close();
     const seen = readFileSync(join(bin, "ssh.seen"), "utf8");
     const kept = [seen, JSON.stringify(host.logs), readFileSync(join(host.stateDir, "chela.sqlite"), "latin1")];

@@ -21,7 +21,7 @@ export const workersLayer: Layer.Layer<Workers, never, Exclude<LeaseNeeds, Scope
     const activity = yield* Activity;
     const reporter = yield* Reporter;
     const storage = yield* Storage;
-    const { lull, breath } = yield* Timekeeper;
+    const { lull } = yield* Timekeeper;
     const scope = yield* Effect.scope;
     const runtime = yield* Effect.runtime<LeaseNeeds>();
     const nudged = Effect.unsafeMakeLatch();
@@ -72,9 +72,7 @@ export const workersLayer: Layer.Layer<Workers, never, Exclude<LeaseNeeds, Scope
       start: Effect.suspend(() => {
         if (isStarted) return Effect.void;
         isStarted = true;
-        return Effect.asVoid(
-          Effect.forkIn(Effect.interruptible(Effect.zipRight(breath, Effect.forever(reconcile))), scope),
-        );
+        return Effect.asVoid(Effect.forkIn(Effect.interruptible(Effect.forever(reconcile)), scope));
       }),
     };
   }),
