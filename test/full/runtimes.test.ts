@@ -7,16 +7,10 @@ import { beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { scratch } from "../support/scratch.js";
 import { root } from "./package/install.js";
 import { outputOf } from "./run.js";
-import { runtimes } from "./runtimes/find.js";
+import { need, runtimes } from "./runtimes/find.js";
 
 const CLI = join(root, "dist/adapters/bin/chela.js");
 const fixture = (name: string) => join(import.meta.dirname, "runtimes", name);
-
-const need = ({ absence }, skip) => {
-  if (absence && process.env.CI) throw new Error(absence);
-  if (absence) console.warn(`Skipped: ${absence}`);
-  if (absence) skip();
-};
 
 /** A home with a copy of the plugins, one of which ships a `ws` of its own. */
 const newHome = () => {

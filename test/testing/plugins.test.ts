@@ -22,7 +22,12 @@ describe("naming the plugin", () => {
 
   it("takes an entry, a module that exports one, or an entry with its manifest", async () => {
     const plugin = entry((api) => api.registerTool(echoTool("t")));
-    for (const given of [plugin, { default: plugin }, { entry: plugin.register, manifest: { id: "p" } }])
+    for (const given of [
+      plugin,
+      { default: plugin },
+      { default: plugin, path: "/hook" },
+      { entry: plugin.register, manifest: { id: "p" } },
+    ])
       expect(await names(await testHost(given))).toEqual(["t"]);
   });
 

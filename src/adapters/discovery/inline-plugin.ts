@@ -9,7 +9,7 @@ import { Manifest } from "../../domain/plugins/manifest.js";
 
 /** A plugin that the application has imported itself. */
 export interface InlinePlugin {
-  readonly entry: OpenClawPluginModule;
+  readonly entry: OpenClawPluginModule | { readonly default: OpenClawPluginModule };
   /** Fields of `openclaw.plugin.json`. Its `id`, `kind` and `configSchema` default to the entry's. */
   readonly manifest?: Readonly<Record<string, unknown>>;
   /** Trusts it as part of the application: its policies run first, and need no manifest entry or grant. */

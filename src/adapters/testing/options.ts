@@ -1,18 +1,18 @@
 import { fileURLToPath } from "node:url";
 import type { Variables } from "../../domain/config/env-references.js";
-import type { OpenClawPluginModule } from "../../domain/contract/api.js";
 import type { AnyAgentTool } from "../../domain/contract/tools.js";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { isRecord, isText } from "../../domain/data.js";
 import { anything, either, filledListOf, func, listOf, number, object, optional, where } from "../../domain/shape.js";
 import type { ApproverOptions } from "../approvals/approver.js";
+import type { InlinePlugin } from "../discovery/inline-plugin.js";
 import type { PluginInput } from "../discovery/layer.js";
 import type { LogOptions } from "../log/layer.js";
 import { commonOptions, configCheck } from "../presets/argument-checks.js";
 import type { ModelScript } from "./model.js";
 
 /** A folder, as a path or a file URL; an entry object; or either of them as `createHost` takes it. */
-export type TestPlugin = PluginInput | URL | OpenClawPluginModule;
+export type TestPlugin = PluginInput | URL | InlinePlugin["entry"];
 
 /** In a list, the first is the plugin under test. */
 export type TestPlugins = TestPlugin | ReadonlyArray<TestPlugin>;
@@ -55,6 +55,8 @@ export const checkTest = configCheck({
 
 const asInput = (given: TestPlugin): PluginInput => {
   if (given instanceof URL || (typeof given === "string" && given.startsWith("file:"))) return fileURLToPath(given);
+  // A module may export any other name beside its default.
+  if (typeof given !== "string" && "default" in given) return { entry: given };
   if (typeof given === "string" || "path" in given || "entry" in given) return given as PluginInput;
   return { entry: given };
 };

@@ -1,4 +1,3 @@
-import type { OpenClawPluginModule } from "../contract/api.js";
 import type { Path } from "../data.js";
 import type { Location, Problem } from "../diagnostics/diagnostic.js";
 import type { TrackedInstall } from "../installs/records.js";
@@ -37,7 +36,7 @@ export interface Candidate {
   readonly install?: TrackedInstall;
   /** Looked up on demand, since only a listing needs them. */
   readonly dependencies?: () => ReadonlyArray<{ readonly name: string; readonly installed: boolean }>;
-  readonly code: { readonly files: EntryFiles } | { readonly module: OpenClawPluginModule };
+  readonly code: { readonly files: EntryFiles } | { readonly module: object };
   /** Set for another agent's plugin, whose `code` has no files. */
   readonly bundle?: Bundle;
   readonly mcpServers?: ReadonlyArray<ShippedServer>;

@@ -25,3 +25,9 @@ export const runtimes = [node(20), node(24), bun].map((runtime) => ({
   ...runtime,
   absence: existsSync(runtime.program) ? undefined : `${runtime.name} is not at ${runtime.program}. ${runtime.remedy}`,
 }));
+
+export const need = ({ absence }, skip) => {
+  if (absence && process.env.CI) throw new Error(absence);
+  if (absence) console.warn(`Skipped: ${absence}`);
+  if (absence) skip();
+};

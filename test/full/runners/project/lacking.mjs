@@ -1,0 +1,1 @@
+import "openclaw/plugin-sdk/nowhere";
