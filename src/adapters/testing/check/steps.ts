@@ -1,4 +1,5 @@
 /** The steps of `plugins check`, in order. */
+
 import { setTimeout as sleep } from "node:timers/promises";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
@@ -21,6 +22,7 @@ import type { ContractOptions, SuiteName } from "../contracts/options.js";
 import { type Check, contractChecks } from "../contracts/suites.js";
 import { loadOn } from "../load-plugin.js";
 import { Rig } from "../rig.js";
+import { aliasOf } from "../runners/scripts.js";
 import type { Journal } from "./journal.js";
 import { type Package, packageOnTarget, packagingFaults } from "./packaging.js";
 import { watchChildren } from "./watchers.js";
@@ -70,7 +72,9 @@ export class Steps {
   /** The place in the plugin's code. Only a load that has ended knows the lines. */
   readonly locate = (thrown: unknown): Location | undefined => {
     const frames = stackOf(thrown)?.split("\n") ?? [];
-    const [file] = frames.flatMap((frame) => this.pack.files.filter((each) => frame.includes(`${each}:`)));
+    const [file] = frames.flatMap((frame) =>
+      this.pack.files.filter((each) => frame.includes(`${each}:`) || frame.includes(`${aliasOf(each)}:`)),
+    );
     return this.loaded?.owner.explain(thrown).location ?? (file === undefined ? undefined : { file });
   };
 

@@ -10,7 +10,7 @@ import { compileWithMap } from "./node-maps.js";
 import { encode, segmentsOf } from "./source-map.js";
 
 /** It is beside the file and ends as the file does, so that a coverage tool's globs take both. */
-const aliasOf = (file: string): string => `${file}.chela${extname(file)}`;
+export const aliasOf = (file: string): string => `${file}.chela${extname(file)}`;
 
 /** The path or URL that an alias stands for. */
 export const fileBehind = (alias: string): string | undefined => /^(.*(\.\w+))\.chela\2$/.exec(alias)?.[1];
