@@ -28,8 +28,12 @@ it.each([
 
   await outputOf(["npm", "install", "--include=dev", "--prefer-offline", "--no-audit", "--no-fund"], { cwd });
   expect(existsSync(join(cwd, "node_modules/openclaw"))).toBe(false);
+  const findings = async () =>
+    JSON.parse(await outputOf(["npm", "run", "-s", "check", "--", "--json"], { cwd })).findings;
+  expect(await findings()).toEqual([]);
   for (const script of ["test", "typecheck", "build", "validate"]) await outputOf(["npm", "run", script], { cwd });
   expect([existsSync(join(cwd, "dist/index.js")), text("openclaw.plugin.json")]).toEqual([true, manifest]);
+  expect(await findings()).toEqual([]);
 
   // The tests are of the source, and can fail.
   writeFiles(cwd, { "src/index.ts": text("src/index.ts").replace(word, "other") });

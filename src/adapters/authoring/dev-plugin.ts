@@ -24,8 +24,13 @@ export class DevPlugin {
     return this.candidate.manifest.id;
   }
 
+  /** A file may vanish as it is read. That counts as another save, so the last reading stands until then. */
   reread(): void {
-    this.candidate = keepIdentities([this.read()], [this.candidate])[0] as Candidate;
+    const found = Either.getOrElse(
+      Either.try(() => this.read()),
+      () => this.candidate,
+    );
+    this.candidate = keepIdentities([found], [this.candidate])[0] as Candidate;
   }
 
   /** Its settings, and where the config is silent, all that a config can grant it. It is not required, so it may be broken. */

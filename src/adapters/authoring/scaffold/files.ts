@@ -85,7 +85,7 @@ Chela runs the tests and supplies the SDK's types. The plugin does not need it t
 do not run \`npm install chela\`: \`devDependencies\` in \`package.json\` says where it comes from.
 `;
 
-const TEST_HEAD = `import { createTestHost, type TestOptions } from "chela/testing";
+const TEST_HEAD = `import { createTestHost, pluginContracts, type TestOptions } from "chela/testing";
 import { expect, onTestFinished, test } from "vitest";
 
 const plugin = new URL("..", import.meta.url);

@@ -74,6 +74,9 @@ test("refuses arguments that it does not know", async () => {
   const call = host.tools.invoke("${toolName}", { nmae: "Ada" });
   await expect(call).rejects.toMatchObject({ code: "tool_arguments_invalid" });
 });
+
+// These run the tools on inputs made from their schemas. Once a tool has side effects, list only the safe ones.
+for (const { name, run } of pluginContracts(plugin, { exercise: true })) test(name, run);
 `,
   };
 };
@@ -125,6 +128,8 @@ test("serves the count, to callers who sign in", async () => {
   expect((await host.fetch("/tally")).status).toBe(401);
   expect(await (await host.fetch("/tally", { signIn: true })).json()).toEqual({ calls: 0 });
 });
+
+for (const { name, run } of pluginContracts(plugin)) test(name, run);
 `,
   };
 };

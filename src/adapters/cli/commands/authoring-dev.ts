@@ -8,6 +8,7 @@ import * as Layer from "effect/Layer";
 import { secretFor } from "../../../domain/config/listener.js";
 import { isRecord } from "../../../domain/data.js";
 import { formatDiagnostic, type Problem, problemOf } from "../../../domain/diagnostics/diagnostic.js";
+import type { LogRecord } from "../../../domain/diagnostics/log-record.js";
 import { labelOf } from "../../../domain/registrations/judge.js";
 import { whyNotLoadable } from "../../../domain/reload/plan.js";
 import type { PluginReport } from "../../../domain/reports/plugin-report.js";
@@ -25,6 +26,7 @@ import { pointAtState, scratchState } from "../../authoring/scratch-state.js";
 import { realPath } from "../../config/includes.js";
 import { overlaid } from "../../config/overlay.js";
 import { looksLikePlugin } from "../../discovery/plugin-package.js";
+import { writeToStderr } from "../../log/stderr.js";
 import { portsWith } from "../../presets/authoring.js";
 import { gatewayHost } from "../../presets/cli.js";
 import type { Invocation } from "../invocation.js";
@@ -48,15 +50,32 @@ const howToCall = (url: string, secret: string | undefined, report: PluginReport
   const [tool] = report?.plugin.toolNames ?? [];
   const [command] = report?.commands ?? [];
   const [method = "health"] = report?.gatewayMethods ?? [];
+  const [route] = report?.registrations.find(({ method }) => method === "registerHttpRoute")?.names ?? [];
   const signIn = secret === undefined ? "" : ` -H "Authorization: Bearer ${secret}"`;
   const address = `--url ${url.replace(/^http/, "ws")}${secret === undefined ? "" : ` --token "${secret}"`}`;
   return [
     `Call it at ${url}:`,
     ...(tool ? [`  curl ${url}/tools/invoke${signIn} -d ${shellWord(JSON.stringify({ tool, args: {} }))}`] : []),
-    ...(command ? [`  chela agent ${address} --session-key main --message ${shellWord(`/${command}`)}`] : []),
+    ...(route ? [`  curl ${shellWord(url + route)}${signIn}`] : []),
+    ...(command ? [`  echo ${shellWord(`/${command}`)} | chela chat ${address}`] : []),
     `  chela gateway call ${shellWord(method)} ${address}`,
   ];
 };
+
+/** Why a reload failed is told after each save, and so need not be logged as well. */
+const log = (record: LogRecord): void => {
+  if (record.diagnostic?.code !== "reload_failed") writeToStderr(record);
+};
+
+/** Its position, cause and fix, as they apply here. */
+const explain = (problem: Problem): string =>
+  plainLine(
+    formatDiagnostic({
+      ...problemOf(problem),
+      message: problem.message.replace(/^The plugin ".*?" was not reloaded: /, ""),
+      ...(problem.code === "plugin_config_invalid" && { fix: "Give its settings with --plugin-config." }),
+    }),
+  );
 
 const readSettings = async (text: string | undefined): Promise<Record<string, unknown>> => {
   const settings = await readJsonArgument("--plugin-config", text);
@@ -114,12 +133,10 @@ export const developPlugin = async (dir: string, given: DevFlags, invocation: In
           if (isServing) saves.follow(outcome.files);
           if (problem?.location && !/[/\\]node_modules[/\\]/.test(problem.location.file))
             saves.follow([problem.location.file]);
-          const fix =
-            problem?.code === "plugin_config_invalid" ? { fix: "Give its settings with --plugin-config." } : {};
           const lines = problem
             ? [
                 isServing ? `The last good version of ${id} still serves.` : `${id} is not loaded.`,
-                `  ${plainLine(formatDiagnostic({ ...problemOf(problem), ...fix }))}`,
+                `  ${explain(problem)}`,
               ]
             : [
                 `${verb} ${id}. It registered${report?.registrations.length ? ":" : " nothing."}`,
@@ -161,7 +178,7 @@ export const developPlugin = async (dir: string, given: DevFlags, invocation: In
 
   await runGateway(
     flags,
-    { ...invocation, options: { ...invocation.options, config, stateDir, env } },
+    { ...invocation, options: { ...invocation.options, config, stateDir, env, log } },
     {
       host: (options, inForce) => {
         const ports = portsWith(() => plugin.candidate, options);
