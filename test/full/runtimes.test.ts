@@ -46,6 +46,13 @@ describe.each(runtimes)("on $name", (runtime) => {
     expect(Object.keys(outcomes).length).toBeGreaterThanOrEqual(atLeast);
   });
 
+  it("the CLI gives a long answer whole and by itself, and runs a plugin's command", async () => {
+    const { options } = newHome();
+    const chela = (...args: string[]) => outputOf([program, CLI, "--plugin", "plugins/plain", ...args], options);
+    expect(JSON.parse(await chela("tools", "invoke", "loud", "--json")).result.details.text).toHaveLength(2e6);
+    expect(await chela("greet")).toBe("hello\n");
+  });
+
   it("the CLI runs a gateway, calls it, and stops on a signal", async () => {
     const { options } = newHome();
     const args = [CLI, "--plugin", "plugins", "gateway", "run", "--port", "0"];

@@ -82,6 +82,7 @@ const stall = async (): Promise<never> => {
 };
 
 export const main = async (argv: ReadonlyArray<string>): Promise<never> => {
+  if (process.versions.bun) (await import("./bun-streams.js")).makeStreamsAsOnNode();
   const end = argv.indexOf("--");
   const terminal = new Terminal(argv.slice(0, end < 0 ? undefined : end).includes("--json"));
   terminal.onForeignExit(() => {

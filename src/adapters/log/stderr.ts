@@ -3,13 +3,15 @@ import type { LogStyle } from "../../services/ports/log-sink.js";
 import { jsonLine } from "./json-line.js";
 import { prettyLines } from "./pretty.js";
 
-const BUNDLE = new URL("../bin/", import.meta.url).href;
+const { href, pathname } = new URL("../bin/", import.meta.url);
+/** Node's frames have URLs, and Bun's have paths. */
+const BUNDLE = [href, decodeURIComponent(pathname)];
 
 /** Frames in the CLI's bundle tell a plugin's author nothing. */
 const withoutBundle = (stack: string): string =>
   stack
     .split("\n")
-    .filter((line) => !line.includes(BUNDLE))
+    .filter((line) => !BUNDLE.some((folder) => line.includes(folder)))
     .join("\n");
 
 /** Past this, entries are dropped, so that a reader who has stopped does not grow the process. */

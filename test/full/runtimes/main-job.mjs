@@ -11,7 +11,7 @@ import { createHost as createMemoryHost } from "chela/memory";
 import { definePluginEntry } from "chela/plugin-sdk/plugin-entry";
 import { createHost as createNodeHost } from "chela/promise";
 import { createClient } from "chela/rpc";
-import { createTestHost } from "chela/testing";
+import { createTestHost, pluginContracts } from "chela/testing";
 import { chooseModel } from "../../../examples/model.mjs";
 import { jsonFileStorage } from "../../../examples/storage/json-file.mjs";
 import { createHost, report } from "./cases.mjs";
@@ -150,9 +150,17 @@ const steps = {
       deepEqual(await details("tally", { by: 1 }, test), { total: 6 });
       deepEqual(await test.call("typed.echo", { a: 1 }), { a: 1 });
       equal(await (await test.fetch("/typed", { signIn: true })).text(), "second");
+      const { location } = await details("fail", {}, test).catch((error) => error);
+      match(readFileSync(location.file, "utf8").split("\n")[location.line - 1], /as asked/);
     } finally {
       await test.close();
     }
+  },
+
+  "runs a plugin's contract suites": async () => {
+    const suite = pluginContracts(here("../../../examples/plugins/word-count"), { log: () => {} });
+    ok(suite.length > 0);
+    for (const { run } of suite) await run();
   },
 
   "runs the memory preset": async () => {

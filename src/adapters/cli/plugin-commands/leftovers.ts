@@ -6,6 +6,9 @@ interface Resource {
   readonly unref?: () => void;
 }
 
+/** Bun's hooks see no handle, and asking for the resource from one overflows the stack. There, all is waited for. */
+const HAS_HOOKS = process.versions.bun === undefined;
+
 /** Node goes on waiting for an open pipe even after a prompt has closed and paused it. */
 const waitForInputOnlyWhileRead = (): void => {
   const { stdin } = process;
@@ -27,6 +30,7 @@ export class Leftovers {
   private phase: "loading" | "running" | "draining" = "loading";
 
   constructor() {
+    if (!HAS_HOOKS) return;
     createHook({
       init: (id, _type, trigger, resource: Resource) => {
         // A connection that a server accepts is made while no code runs, so only its trigger tells whose it is.
@@ -47,7 +51,7 @@ export class Leftovers {
     this.phase = "running";
     for (const event of ["uncaughtException", "unhandledRejection"]) {
       process.on(event, () => {
-        if (!this.has(executionAsyncResource())) process.exitCode ||= 1;
+        if (!HAS_HOOKS || !this.has(executionAsyncResource())) process.exitCode ||= 1;
       });
     }
     await this.commandScope.runInAsyncScope(command);
