@@ -37,7 +37,7 @@ describe.each(runtimes)("on $name", (runtime) => {
 
   it.each([
     ["the adapters pass the ports' suites", "ports.mjs", 80],
-    ["a host does the main job, and the process then ends unaided", "main-job.mjs", 18],
+    ["a host does the main job, and the process then ends unaided", "main-job.mjs", 19],
   ])("%s", async (_name, script, atLeast) => {
     const { home, options } = newHome();
     const { versions, outcomes } = JSON.parse(await outputOf([program, fixture(script), home], options));
