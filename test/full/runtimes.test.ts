@@ -1,8 +1,9 @@
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
+import { promisify } from "node:util";
 import { beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { scratch } from "../support/scratch.js";
 import { root } from "./package/install.js";
@@ -50,7 +51,9 @@ describe.each(runtimes)("on $name", (runtime) => {
     const { options } = newHome();
     const chela = (...args: string[]) => outputOf([program, CLI, "--plugin", "plugins/plain", ...args], options);
     expect(JSON.parse(await chela("tools", "invoke", "loud", "--json")).result.details.text).toHaveLength(2e6);
-    expect(await chela("greet")).toBe("hello\n");
+    // Its standard input stays open, as a terminal's does.
+    const greeting = promisify(execFile)(program, [CLI, "--plugin", "plugins/plain", "greet"], options);
+    expect((await greeting).stdout).toBe("hello\n");
   });
 
   it("the CLI runs a gateway, calls it, and stops on a signal", async () => {

@@ -14,7 +14,8 @@ const waitForInputOnlyWhileRead = (): void => {
   const { stdin } = process;
   const update = () => (stdin.isPaused() && stdin.listenerCount("readable") === 0 ? stdin.unref?.() : stdin.ref?.());
   stdin.on("pause", update).on("resume", update);
-  update();
+  // Input that nobody has asked for is left alone: Bun would wait for it from the moment of a `ref`.
+  if (stdin.readableFlowing !== null) update();
 };
 
 /**
