@@ -6,7 +6,7 @@ interface Resource {
   readonly unref?: () => void;
 }
 
-/** Bun's hooks see no handle, and asking for the resource from one overflows the stack. There, only timers are noted. */
+/** Bun's hooks see no handle, and asking for the resource from one overflows the stack. There, all is waited for. */
 const HAS_HOOKS = process.versions.bun === undefined;
 
 /** Node goes on waiting for an open pipe even after a prompt has closed and paused it. */
@@ -31,10 +31,7 @@ export class Leftovers {
   private phase: "loading" | "running" | "draining" = "loading";
 
   constructor() {
-    if (!HAS_HOOKS) {
-      this.noteTimers();
-      return;
-    }
+    if (!HAS_HOOKS) return;
     createHook({
       init: (id, _type, trigger, resource: Resource) => {
         // A connection that a server accepts is made while no code runs, so only its trigger tells whose it is.
@@ -63,19 +60,6 @@ export class Leftovers {
     for (const resource of this.open.values()) this.release(resource);
     waitForInputOnlyWhileRead();
     await once(process, "beforeExit");
-  }
-
-  private noteTimers(): void {
-    const apply = (set: () => Resource, self: unknown, args: unknown[]): Resource => {
-      const timer: Resource = Reflect.apply(set, self, args);
-      if (this.phase !== "loading") return timer;
-      this.noted.add(timer);
-      this.open.set(this.open.size, timer);
-      return timer;
-    };
-    for (const name of ["setTimeout", "setInterval"]) {
-      Reflect.set(globalThis, name, new Proxy(Reflect.get(globalThis, name), { apply }));
-    }
   }
 
   /** Standard input is the command's, whoever opened it. */

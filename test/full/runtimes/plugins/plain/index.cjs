@@ -9,8 +9,6 @@ module.exports = (api) => {
     console.log("a banner");
     return { text: "x".repeat(2e6) };
   });
-  // The command has to end all the same.
-  if (process.argv.includes("greet")) setInterval(() => {}, 1000);
   const greet = () => void setTimeout(() => console.log("hello"));
   api.registerCli(({ program }) => program.command("greet").action(greet), { commands: ["greet"] });
   api.on("before_tool_call", ({ params }) => {
