@@ -19,10 +19,19 @@ const about = (pid: string, file: string): ReadonlyArray<string> => {
   }
 };
 
+/** A process's id in each PID namespace, from that of `/proc` inwards. */
+const idsOf = (pid: string): ReadonlyArray<string> =>
+  /^NSpid:\s*(.+)$/m.exec(about(pid, "status").join(""))?.[1]?.split("\t") ?? [pid];
+
+/** `/proc` may be that of an outer namespace, whose ids would mean other processes here. */
 const fromProc = (mark: string): ReadonlyArray<Stray> =>
   readdirSync("/proc")
     .filter((pid) => /^\d+$/.test(pid) && about(pid, "environ").includes(mark))
-    .map((pid) => ({ pid: Number(pid), command: about(pid, "cmdline").join(" ").trim() }));
+    .map((pid) => ({
+      pid: Number(idsOf(pid)[idsOf("self").length - 1]),
+      command: about(pid, "cmdline").join(" ").trim(),
+    }))
+    .filter(({ pid }) => pid > 0);
 
 /** `ps` gives the command and its variables as one text, so only the program's name is taken. */
 const fromPs = (mark: string): ReadonlyArray<Stray> =>

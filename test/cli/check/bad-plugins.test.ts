@@ -28,11 +28,11 @@ describe.runIf(process.platform === "linux")("a plugin that", () => {
     ["waits for ever", "return new Promise(() => {});", "check_timeout", /hung in the step "load"/],
     ["exits", "process.exit(0);", "plugin_crashed", /called process.exit\(\) in the step "load" \(status 0\)/],
     ["is killed", 'console.error("bye"); process.kill(process.pid, 9);', "plugin_crashed", /SIGKILL.*output: bye/],
-    ["floods its output", 'for (;;) writeSync(1, "x".repeat(1e4));', "check_flood", /printed over 8 MiB/],
+    ["floods its output", 'for (;;) console.log("x".repeat(1e4));', "check_flood", /printed over 8 MiB/],
     ["floods memory", "for (const all = []; ; ) all.push(Buffer.alloc(1e7, 1));", "check_flood", /over 1024 MiB/],
   ])("%s is a finding, and leaves nothing behind", async (_name, body, code, message) => {
     const pids = join(scratch(), "pids");
-    const source = `import { writeSync } from "node:fs"; ${detaching(pids)} ${inRegister(`detach(); ${body}`)}`;
+    const source = `${detaching(pids)} ${inRegister(`detach(); ${body}`)}`;
     const me = author({ source });
     const run = await me.check("--json", ...(code === "check_timeout" ? ["--timeout", "3"] : []));
     expect(run.code).toBe(1);

@@ -38,6 +38,8 @@ export const watchProcess = (
   locate: (thrown: unknown) => Location | undefined,
 ): void => {
   markChildren(scratch);
+  // Else what a loop prints would pile up in here, unseen and uncounted.
+  for (const stream of [process.stdout, process.stderr]) Reflect.get(stream, "_handle")?.setBlocking?.(true);
   const workerData = { file: journal.file, limit: MAX_MEMORY_MIB * 2 ** 20 };
   new Worker(MEMORY_WATCH, { eval: true, workerData }).unref();
   // It also keeps the process alive, as a gateway's would be.
