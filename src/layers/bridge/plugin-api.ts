@@ -1,5 +1,6 @@
 import type { OpenClawPluginApi, PluginFields } from "../../domain/contract/api.js";
 import type { ActionApi } from "../../domain/contract/sessions.js";
+import { isRecord } from "../../domain/data.js";
 import { about, type Diagnostic, type Problem } from "../../domain/diagnostics/diagnostic.js";
 import { entryKey } from "../../domain/plugins/enablement.js";
 import { mayWritePrompt, type Owner } from "../../domain/plugins/owner.js";
@@ -84,7 +85,17 @@ export const buildApi = (
     };
 
   const api: Record<string, unknown> = { ...fields, lifecycle: misses.watch(disposal.forPlugin(), "api.lifecycle") };
-  const add = (name: string, member: Member, group: Group | undefined): void => {
+  /** A flat alias is the very function that its group has, so only what it is called on tells them apart. */
+  const notingFlatCalls = (name: string, member: Member, group: Group): Member =>
+    function (this: unknown, ...args) {
+      if (isRecord(this) && "registrationMode" in this && !draft.flatCalls.has(name)) {
+        draft.flatCalls.set(name, { group, location: owner.explain(new Error()).location });
+      }
+      return member(...args);
+    };
+  const add = (name: string, plain: Member, group: Group | undefined): void => {
+    const member = group ? notingFlatCalls(name, plain, group) : plain;
+    api[name] = member;
     let holder = api;
     let path = "api";
     for (const step of group?.split(".") ?? []) {
@@ -93,12 +104,6 @@ export const buildApi = (
       holder = holder[step] as Record<string, unknown>;
     }
     holder[name] = member;
-    if (!group) return;
-    api[name] = (...args: ReadonlyArray<unknown>) => {
-      if (!draft.flatCalls.has(name))
-        draft.flatCalls.set(name, { group, location: owner.explain(new Error()).location });
-      return member(...args);
-    };
   };
   for (const method of methods) add(method, register(method), rowFor(method).group);
   for (const name of Object.keys(actions) as (keyof ActionApi)[]) add(name, act(name), actions[name].group);
