@@ -1,6 +1,5 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
-import * as ExecutionStrategy from "effect/ExecutionStrategy";
 import * as FiberRef from "effect/FiberRef";
 import * as Layer from "effect/Layer";
 import * as Scope from "effect/Scope";
@@ -11,20 +10,26 @@ class Build {
   readonly made = new Map<string, unknown>();
   /** The fiber's context: those, over the ones that it was given. */
   private visible: Context.Context<never>;
-  private readonly scope: Scope.Scope;
 
-  constructor(given: Context.Context<Scope.Scope>) {
-    this.scope = Context.get(given, Scope.Scope);
+  constructor(
+    given: Context.Context<never>,
+    private readonly scope: Scope.Scope,
+  ) {
     this.visible = given;
   }
 
-  /** Gives the layers from here on a scope of their own, so that what they add to it later still closes in their place. */
-  readonly nextScope = Effect.suspend(() =>
-    Effect.flatMap(Scope.fork(this.scope, ExecutionStrategy.sequential), (own) => {
-      this.visible = Context.add(this.visible, Scope.Scope, own);
-      return FiberRef.set(FiberRef.currentContext, this.visible);
-    }),
-  );
+  /**
+   * Gives the layers from here on a scope of their own, so that what they add to it later still closes in their place.
+   * It is closed in their context: from any other, Effect would work out the difference for each finalizer.
+   */
+  readonly nextScope = Effect.flatMap(Scope.make(), (own) => {
+    this.visible = Context.add(this.visible, Scope.Scope, own);
+    const enter = FiberRef.set(FiberRef.currentContext, this.visible);
+    return Effect.zipRight(
+      Scope.addFinalizerExit(this.scope, (exit) => Effect.zipRight(enter, Scope.close(own, exit))),
+      enter,
+    );
+  });
 
   readonly take = ({ unsafeMap }: Context.Context<never>): Effect.Effect<void> => {
     for (const [key, service] of unsafeMap) {
@@ -69,12 +74,15 @@ export class Stack<Out, E, In> {
   }
 
   toLayer(): Layer.Layer<Out, E, Exclude<In, Scope.Scope>> {
-    const all = Effect.contextWithEffect((given: Context.Context<Scope.Scope>) => {
-      const build = new Build(given);
-      return Effect.forEach(this.steps, (step) => step(build), { discard: true }).pipe(
-        Effect.as(Context.unsafeMake(build.made)),
-        Effect.locally(FiberRef.currentContext, given),
-      );
+    const all = Effect.gen(this, function* () {
+      const given = yield* Effect.context<Scope.Scope>();
+      // Whoever builds or closes the stack gets their own context back.
+      const contained = Effect.locally(FiberRef.currentContext, given);
+      const scope = yield* Scope.make();
+      yield* Scope.addFinalizerExit(yield* Effect.scope, (exit) => contained(Scope.close(scope, exit)));
+      const build = new Build(given, scope);
+      yield* contained(Effect.forEach(this.steps, (step) => step(build), { discard: true }));
+      return Context.unsafeMake(build.made);
     });
     return Layer.scopedContext(all as Effect.Effect<Context.Context<Out>, E, In | Scope.Scope>);
   }

@@ -10,7 +10,6 @@ import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { HostUnavailable } from "../../domain/errors.js";
 import { RunningHost, type UpperServices } from "../../services/host/running-host.js";
 import { Storage } from "../../services/ports/storage.js";
-import { onClose } from "./on-close.js";
 import { plainError } from "./plugin-call.js";
 
 const NOT_RUNNING: Problem = {
@@ -40,12 +39,7 @@ export const runningHostLayer: Layer.Layer<RunningHost, never, Storage> = Layer.
     const runtime = yield* Effect.runtime<never>();
     const upper = yield* Deferred.make<Context.Context<UpperServices>, Problem>();
     let expected = false;
-    yield* onClose(() =>
-      Deferred.unsafeDone(
-        upper,
-        Effect.failSync(() => new HostUnavailable("host_closed")),
-      ),
-    );
+    yield* Effect.addFinalizer(() => Deferred.failSync(upper, () => new HostUnavailable("host_closed")));
 
     const run: RunningHost["Type"]["run"] = async (work, signal) => {
       signal?.throwIfAborted();

@@ -6,7 +6,6 @@ import { type ConfigError, HostUnavailable } from "../../domain/errors.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { ConfigSource } from "../../services/ports/config-source.js";
 import { Environment } from "../../services/ports/environment.js";
-import { onClose } from "../bridge/on-close.js";
 import { checkEdit, understand } from "./revision.js";
 
 export const hostConfigLayer: Layer.Layer<HostConfig, ConfigError, ConfigSource | Environment> = Layer.scoped(
@@ -18,9 +17,11 @@ export const hostConfigLayer: Layer.Layer<HostConfig, ConfigError, ConfigSource 
     let revision = yield* reread;
     let closed = false;
     let edits = 0;
-    yield* onClose(() => {
-      closed = true;
-    });
+    yield* Effect.addFinalizer(() =>
+      Effect.sync(() => {
+        closed = true;
+      }),
+    );
     const editing = yield* Effect.makeSemaphore(1);
     const revealed = new Map<string, { readonly path: Path; readonly secret: string }>();
 

@@ -22,7 +22,6 @@ import { runDetached } from "../bridge/detached-work.js";
 import { Disposal } from "../bridge/disposal.js";
 import { dispose } from "../bridge/life-step.js";
 import { Misses } from "../bridge/misses.js";
-import { onClose } from "../bridge/on-close.js";
 import { makeRuntimeMaker, type RuntimeNeeds } from "../runtime/runtime.js";
 import { type ActionNeeds, makeActionMaker } from "../workflow/actions.js";
 
@@ -102,10 +101,12 @@ export const makeGenerationOpener: Effect.Effect<
         scopedMcpTools: (params) => running.call(Effect.flatMap(HarnessTools, (tools) => tools.materialize(params))),
         addDiscussionProvider: (provider) => void onEnd(discussions.add(generation, provider)),
       };
-      yield* onClose(() => {
-        hasEnded = true;
-        for (const release of releases) release();
-      });
+      yield* Effect.addFinalizer(() =>
+        Effect.sync(() => {
+          hasEnded = true;
+          for (const release of releases) release();
+        }),
+      );
       const rootDir = plugin.rootDir ?? environment.configDir;
       const space = yield* loader.open({ rootDir, host, observer: observerFor(misses, warn) });
       const disposal = new Disposal();
