@@ -1,5 +1,18 @@
 import { inventory } from "../src/adapters/plugin-sdk/inventory.js";
 
+/** Chela's own, beside the SDK's. Each is a path under `adapters/`. */
+export const ENTRY_POINTS = {
+  ".": "presets/effect",
+  "./promise": "presets/promise",
+  "./bun": "presets/bun",
+  "./memory": "presets/memory",
+  "./testing": "testing/public",
+  "./testing/register": "testing/runners/register",
+  "./testing/vitest": "testing/runners/vitest",
+  "./testing/ports": "testing/ports/public",
+  "./rpc": "rpc/public",
+};
+
 const entry = (path: string, typed: boolean): Record<string, string> => ({
   ...(typed && { types: `./dist/adapters/${path}.d.ts` }),
   default: `./dist/adapters/${path}.js`,
@@ -7,15 +20,7 @@ const entry = (path: string, typed: boolean): Record<string, string> => ({
 
 /** The `exports` of package.json. */
 export const exportMap = (subpaths = inventory): Record<string, unknown> => ({
-  ".": entry("presets/effect", true),
-  "./promise": entry("presets/promise", true),
-  "./bun": entry("presets/bun", true),
-  "./memory": entry("presets/memory", true),
-  "./testing": entry("testing/public", true),
-  "./testing/register": entry("testing/runners/register", true),
-  "./testing/vitest": entry("testing/runners/vitest", true),
-  "./testing/ports": entry("testing/ports/public", true),
-  "./rpc": entry("rpc/public", true),
+  ...Object.fromEntries(Object.entries(ENTRY_POINTS).map(([subpath, path]) => [subpath, entry(path, true)])),
   ...Object.fromEntries(
     Object.entries(subpaths)
       .filter(([, status]) => status !== "test-only")

@@ -1,13 +1,15 @@
 // Reports what the package exports at run time.
+import { ENTRY_POINTS } from "./exports.js";
 import { sdkSurface } from "./sdk-surface.js";
 
+const own = Object.entries(ENTRY_POINTS).map(async ([subpath, path]) => ({
+  specifier: subpath.replace(".", "chela"),
+  status: "public",
+  symbols: Object.keys(await import(`../src/adapters/${path}.js`)),
+}));
+
 const entries = [
-  { specifier: "chela", status: "public", symbols: Object.keys(await import("../src/adapters/presets/effect.js")) },
-  {
-    specifier: "chela/promise",
-    status: "public",
-    symbols: Object.keys(await import("../src/adapters/presets/promise.js")),
-  },
+  ...(await Promise.all(own)),
   ...(await sdkSurface()).map((subpath) => ({ ...subpath, specifier: `chela/${subpath.specifier}` })),
 ];
 

@@ -111,6 +111,17 @@ describe.each([
   });
 });
 
+it("passes the examples of the testing guide, as one file beside their plugin", async () => {
+  const guide = join(app, "guide");
+  const page = readFileSync(join(root, "docs/testing.md"), "utf8");
+  const examples = Array.from(page.matchAll(/^```ts\n([\s\S]*?)^```/gm), ([, code]) => code);
+  cpSync(join(app, "node_modules/chela/examples/notes"), guide, { recursive: true });
+  writeFiles(guide, { "notes.test.ts": examples.join("\n"), "vitest.config.mjs": "export default {};" });
+  const vitest = [process.execPath, join(app, "node_modules/vitest/vitest.mjs"), "run", "--reporter=json"];
+  const { numPassedTests } = JSON.parse(await outputOf(vitest, { cwd: guide, env }));
+  expect(numPassedTests).toBeGreaterThan(examples.length);
+});
+
 describe.each([
   [node20.name, node20, ["--import=tsx"]],
   [node24.name, node24, []],

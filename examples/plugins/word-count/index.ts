@@ -5,7 +5,10 @@ export default defineToolPlugin({
   id: "word-count",
   name: "Word count",
   description: "Counts words and estimates reading time",
-  configSchema: Type.Object({ wordsPerMinute: Type.Number({ minimum: 1, default: 230 }) }),
+  configSchema: Type.Object(
+    { wordsPerMinute: Type.Number({ minimum: 1, default: 230 }) },
+    { additionalProperties: false },
+  ),
   tools: (tool) => [
     tool({
       name: "word_count",

@@ -30,8 +30,6 @@ export const emptyProgram = (terminal: Terminal): Command => {
     .exitOverride();
 };
 
-export { addPlaceholder, childNamed, groupAt } from "../commander/tree.js";
-
 /** Only the host's groups are looked into: after any other command, the next word may be an argument. */
 export const hasCommand = (program: Command, [first, second]: ReadonlyArray<string>): boolean => {
   const root = childNamed(program, first);

@@ -13,7 +13,7 @@ export interface Module extends Importer {
   readonly namespace: Namespace;
   /** The `module` that its code sees. `exports` is what `require` gives. */
   readonly handle: { exports: unknown; loaded?: boolean };
-  /** How it is run. `given` is one that the loader makes up. */
+  /** How it is run. `given` is one that the loader makes up, or has from Node already. */
   format: "source" | "json" | "native-cjs" | "native-esm" | "given";
   state: "new" | "linked" | "running" | "done" | "failed";
   error?: unknown;

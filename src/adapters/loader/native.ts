@@ -13,8 +13,8 @@ export interface Builtin {
 export interface Natives {
   readonly builtin: (id: string) => Builtin;
   readonly import: (id: string) => Promise<void>;
-  /** The namespace of an ES module that `import` has finished with. */
-  readonly imported: (id: string) => object | undefined;
+  /** An ES module that `import` has finished with. Its names are fixed, so all spaces can have one namespace of it. */
+  readonly imported: (id: string) => Builtin | undefined;
 }
 
 export const asBuiltin = (exports: unknown): Builtin => {
@@ -34,7 +34,7 @@ const compileImport = (): ((url: string) => Promise<object>) => {
 
 export const makeNatives = (): Natives => {
   const builtins = new Map<string, Builtin>();
-  const imported = new Map<string, object>();
+  const imported = new Map<string, Builtin>();
   let nativeImport: ReturnType<typeof compileImport> | undefined;
   return {
     builtin: (id) => {
@@ -44,7 +44,10 @@ export const makeNatives = (): Natives => {
     },
     import: async (id) => {
       nativeImport ??= compileImport();
-      imported.set(id, await nativeImport(isAbsolute(id) ? pathToFileURL(id).href : id));
+      const exports = await nativeImport(isAbsolute(id) ? pathToFileURL(id).href : id);
+      const namespace = new Namespace();
+      namespace.mirror(exports);
+      imported.set(id, { exports, namespace });
     },
     imported: (id) => imported.get(id),
   };

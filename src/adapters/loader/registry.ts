@@ -100,7 +100,7 @@ export class Registry implements Loading {
       query,
       namespace: given?.namespace ?? new Namespace(),
       handle: { exports: given ? given.exports : {} },
-      format: formatOf(target),
+      format: given ? "given" : formatOf(target),
       state: given ? "done" : "new",
     };
     this.#modules.set(key, module);
@@ -111,6 +111,7 @@ export class Registry implements Loading {
     const { host, natives } = this.#options;
     if (kind === "builtin") return id === "node:module" ? asBuiltin(makeModuleBuiltin(this)) : natives.builtin(id);
     if (kind === "host") return asBuiltin({ findHost: () => host, enterHost });
+    if (kind === "native") return natives.imported(id);
     return kind === "absent" ? { exports: {}, namespace: new Namespace() } : undefined;
   }
 
@@ -299,7 +300,7 @@ export class Registry implements Loading {
       if (module.state !== "linked" || module.format !== "native-esm") return;
     }
     try {
-      module.handle.exports = natives.imported(module.file) ?? nativeRequire(module.file);
+      module.handle.exports = natives.imported(module.file)?.exports ?? nativeRequire(module.file);
       finish(module);
     } catch (error) {
       if (codeOf(error) !== "ERR_REQUIRE_ESM") throw error;

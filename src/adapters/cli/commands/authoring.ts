@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
+import { groupAt } from "../../commander/tree.js";
 import type { Invocation } from "../invocation.js";
 import { withListenFlags } from "../listen-flags.js";
-import { groupAt } from "../program.js";
 import type { ProjectFlags } from "./authoring-build.js";
 import type { DevFlags } from "./authoring-dev.js";
 import type { InitFlags } from "./authoring-init.js";

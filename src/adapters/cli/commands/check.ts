@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { groupAt } from "../../commander/tree.js";
 import type { Invocation } from "../invocation.js";
-import { groupAt } from "../program.js";
 import type { Flags } from "./check-run.js";
 
 export const addCheckCommand = (program: Command, invocation: Invocation): void => {

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Prepared } from "../../../domain/gateway/suspension.js";
 import { plainLine } from "../../../domain/text.js";
+import { groupAt } from "../../commander/tree.js";
 import type { ResultOf } from "../../rpc/client/promise.js";
 import { callGateway, withGateway } from "../client/call.js";
 import { GatewayRequestError, GatewayTransportError } from "../client/errors.js";
@@ -11,7 +12,6 @@ import type { Session } from "../client/session.js";
 import { CliError } from "../command-line.js";
 import type { Invocation } from "../invocation.js";
 import { readJsonArgument } from "../json-argument.js";
-import { groupAt } from "../program.js";
 
 /** For commands that wait while the gateway drains and loads plugins. */
 const DRAIN_TIMEOUT_MS = 120_000;

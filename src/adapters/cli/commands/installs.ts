@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
+import { groupAt } from "../../commander/tree.js";
 import type { Invocation } from "../invocation.js";
-import { groupAt } from "../program.js";
 import type { Flags } from "./installs-run.js";
 
 const hidden = (flags: string): Option => new Option(flags).hideHelp();

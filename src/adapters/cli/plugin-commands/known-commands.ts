@@ -11,8 +11,8 @@ import { PluginCatalog } from "../../../services/plugins/plugin-catalog.js";
 import { RegistrationModes } from "../../../services/plugins/registration-modes.js";
 import { Environment } from "../../../services/ports/environment.js";
 import { attachCommands } from "../../commander/attach.js";
+import { childNamed } from "../../commander/tree.js";
 import type { CatalogServices } from "../../presets/cli.js";
-import { childNamed } from "../program.js";
 import { type KnownCommand, MetadataCache } from "./metadata-cache.js";
 
 type Needs = CatalogServices | Scope.Scope;

@@ -7,10 +7,11 @@ import { Reporter } from "../../../services/host/reporter.js";
 import { SetupPass } from "../../../services/host/setup-pass.js";
 import { RegistrationModes } from "../../../services/plugins/registration-modes.js";
 import { attachCommands, type Cli } from "../../commander/attach.js";
+import { addPlaceholder, groupAt } from "../../commander/tree.js";
 import { catalogHost } from "../../presets/cli.js";
 import { CliError } from "../command-line.js";
 import { type Invocation, runOn } from "../invocation.js";
-import { addPlaceholder, groupAt, hasCommand } from "../program.js";
+import { hasCommand } from "../program.js";
 import { knownCommands } from "./known-commands.js";
 import type { Leftovers } from "./leftovers.js";
 
