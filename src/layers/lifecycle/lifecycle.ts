@@ -53,7 +53,7 @@ export const lifecycleLayer: Layer.Layer<
 
     const watch = watchConfig(() => requestRestart("the config changed"));
 
-    const greet = Effect.andThen(plugins.started, () => {
+    const greet = Effect.suspend(() => {
       const { workspaceDir } = config.foldersOf(config.roster.defaultId);
       return send("gateway:startup", { cfg: config.current(), deps: {}, workspaceDir });
     });
@@ -77,15 +77,10 @@ export const lifecycleLayer: Layer.Layer<
           serving = true;
           yield* runner.serve(address, () => stop.reason);
           yield* Effect.addFinalizer(() => takeLeave);
-          const resume = Effect.all([
-            plugins.started,
-            cron.start(address.port),
-            workers.start,
-            turns.recover,
-            subagents.recover,
-          ]);
-          for (const work of [Effect.asVoid(greet), Effect.asVoid(resume), watch])
-            yield* Effect.forkScoped(Effect.interruptible(work));
+          const resume = Effect.all([cron.start(address.port), workers.start, turns.recover, subagents.recover]);
+          // A slow listener holds up nothing else, since it is the last.
+          yield* Effect.forkScoped(Effect.interruptible(Effect.all([plugins.started, resume, greet])));
+          yield* Effect.forkScoped(Effect.interruptible(watch));
         }),
       watch,
       beginStop: (given = FOR_GOOD) =>

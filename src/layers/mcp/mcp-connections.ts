@@ -45,7 +45,7 @@ export const mcpConnectionsLayer: Layer.Layer<McpConnections, never, DirectoryNe
     directory.reread();
     yield* Effect.addFinalizer(() => {
       isClosed = true;
-      return Effect.zip(pools.static.close(), pools.scoped.close(), { concurrent: true });
+      return Effect.zipRight(pools.static.close(), pools.scoped.close());
     });
 
     /** A server that has changed its kind since the caller chose it is not the one that they chose. */

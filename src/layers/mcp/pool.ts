@@ -97,13 +97,12 @@ export class Pool {
     return Effect.forEach(links, ({ closed }) => Deferred.await(closed), { discard: true });
   }
 
+  /** As `retire`, for all of them, and for those that are draining too. */
   close(): Effect.Effect<void> {
-    return Effect.suspend(() => {
-      this.retire(() => true, "cut");
-      const links = [...this.links];
-      for (const link of links) link.end("cut");
-      return Effect.forEach(links, ({ closed }) => Deferred.await(closed), { discard: true });
-    });
+    this.retire(() => true, "cut");
+    const links = [...this.links];
+    for (const link of links) link.end("cut");
+    return Effect.forEach(links, ({ closed }) => Deferred.await(closed), { discard: true });
   }
 
   private now(): number {

@@ -21,7 +21,7 @@ export const workersLayer: Layer.Layer<Workers, never, Exclude<LeaseNeeds, Scope
     const activity = yield* Activity;
     const reporter = yield* Reporter;
     const storage = yield* Storage;
-    const { lull } = yield* Timekeeper;
+    const { lull, breath } = yield* Timekeeper;
     const scope = yield* Effect.scope;
     const runtime = yield* Effect.runtime<LeaseNeeds>();
     const nudged = Effect.unsafeMakeLatch();
@@ -60,7 +60,10 @@ export const workersLayer: Layer.Layer<Workers, never, Exclude<LeaseNeeds, Scope
 
     const reconcile = Effect.gen(function* () {
       nudged.unsafeClose();
-      yield* Effect.race(nudged.await, yield* Effect.match(look, { onSuccess: (wait) => wait, onFailure: noted }));
+      const wait = yield* Effect.match(look, { onSuccess: (given) => given, onFailure: noted });
+      // A start does not pay for setting up a wait that is for nothing in particular.
+      if (wait === idle) yield* breath;
+      yield* Effect.race(nudged.await, wait);
     });
 
     return {
