@@ -44,7 +44,11 @@ export const checkPlugin = (
       };
     }
     const mask = maskFor(options);
-    const { steps, findings } = await supervise({ ...options, ...staged.right }, scratch, { timeoutMs, signal, mask });
+    const { findings, ...rest } = await supervise({ ...options, ...staged.right }, scratch, {
+      timeoutMs,
+      signal,
+      mask,
+    });
     const placed = (text: string): string => text.replaceAll(staged.right.root, () => subject);
     const shown = (text: string): string => {
       const clean = mask(text);
@@ -52,7 +56,7 @@ export const checkPlugin = (
     };
     return {
       subject,
-      steps,
+      ...rest,
       findings: mapStrings(findings, placed).map(({ counterexample, registration, ...finding }) => ({
         ...finding,
         message: shown(finding.message),

@@ -55,7 +55,8 @@ class Run {
   exit: { readonly location: Location | undefined } | undefined;
   private plan: ReadonlyArray<Step> = [{ name: FIRST_STEP }];
   private readonly begun = new Set([FIRST_STEP]);
-  private whyNot: string | undefined;
+  /** Set if the plugin did not load. */
+  whyNot: string | undefined;
   private limitMs = START_MS;
   private beganAt = performance.now();
   private heardAt = this.beganAt;
@@ -158,7 +159,11 @@ export const supervise = async (
   try {
     const fault = await watch();
     const last = fault ? [{ check: run.step, level: "error" as const, ...fault }] : [];
-    return { steps: run.steps(), findings: [...allowForGaps(run.findings), ...last] };
+    return {
+      steps: run.steps(),
+      findings: [...allowForGaps(run.findings), ...last],
+      unloaded: run.whyNot !== undefined,
+    };
   } finally {
     child.kill("SIGKILL");
     await stop();

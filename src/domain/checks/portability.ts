@@ -72,7 +72,7 @@ const failingImports = ({ imports, dependencies }: Subject, { subpaths }: Releas
     return [{ ...found, why: "is not exported", fix }];
   });
 
-/** The host also warns of imports, but without their place, and of one spelling that OpenClaw does serve. */
+/** The host also warns of imports, but without their place, and whatever the target. */
 const otherWarnings = ({ warnings, imports }: Subject): ReadonlyArray<Problem> =>
   warnings.filter(({ message }) => !imports.some(({ specifier }) => message.includes(`The import "${specifier}"`)));
 

@@ -1,4 +1,5 @@
 /** What came of `plugins check`, and its forms for people and for CI servers. */
+import { sameData } from "../data.js";
 import { formatLocation } from "../diagnostics/diagnostic.js";
 import { plainLine, plainText } from "../text.js";
 import { leavesUnchecked } from "./blame.js";
@@ -16,9 +17,39 @@ export interface CheckReport {
   readonly steps: ReadonlyArray<Step>;
   /** Each belongs to the step that its `check` names. */
   readonly findings: ReadonlyArray<Finding>;
+  /** The plugin did not load, so no rule was tried on it. */
+  readonly unloaded?: boolean;
 }
 
 export const isError = ({ level }: Pick<Finding, "level">): boolean => level === "error";
+
+/** A plugin that never ran has not passed, even if that is no fault of its own. */
+export const verdictOf = ({ findings, unloaded }: CheckReport): "passed" | "failed" | "unchecked" =>
+  findings.some(isError) ? "failed" : unloaded ? "unchecked" : "passed";
+
+const UNCHECKED = "The plugin did not load, so it has not passed: the warnings say why.";
+
+const IN_MODE = /(?<=^(?:A load|It must load|Two loads) in )(\S+) mode/;
+
+/** The findings, with a fault that shows in several modes told once, in the first of its steps. */
+export const distinct = ({ findings }: CheckReport): ReadonlyArray<Finding> => {
+  const opened = findings.filter(({ code }) => code === "contract_handle_opened");
+  const isEcho = (found: Finding): boolean =>
+    found.code === "contract_handle_leaked" && opened.some(({ location }) => sameData(location, found.location));
+  const faults = new Map<unknown, { readonly first: Finding; readonly modes: string[] }>();
+  for (const found of findings.filter((each) => !isEcho(each))) {
+    const { level, code, location, message } = found;
+    const mode = IN_MODE.exec(message)?.[1];
+    const key = mode ? JSON.stringify([level, code, location, message.replace(IN_MODE, "")]) : found;
+    const fault = faults.get(key) ?? { first: found, modes: [] };
+    if (mode) fault.modes.push(mode);
+    faults.set(key, fault);
+  }
+  return Array.from(faults.values(), ({ first, modes }) => {
+    const named = `${modes.slice(0, -1).join(", ")} and ${modes.at(-1)} modes`;
+    return modes.length > 1 ? { ...first, message: first.message.replace(IN_MODE, () => named) } : first;
+  });
+};
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -41,7 +72,8 @@ const foundIn = ({ findings }: CheckReport, { name }: Step): ReadonlyArray<Findi
   findings.filter(({ check }) => check === name);
 
 export const asText = (report: CheckReport): ReadonlyArray<string> => {
-  const { subject, steps, findings } = report;
+  const { subject, steps } = report;
+  const findings = distinct(report);
   const errors = findings.filter(isError);
   const warnings = findings.filter((finding) => !isError(finding));
   const row = (step: Step): string => {
@@ -49,7 +81,8 @@ export const asText = (report: CheckReport): ReadonlyArray<string> => {
     const state = step.skipped ? "skipped" : own.some(isError) ? "failed" : own.length > 0 ? "warned" : "ok";
     return `  ${state.padEnd(8)} ${plainLine([step.name, step.skipped].filter(Boolean).join(": "))}`;
   };
-  const caveat = findings.some(leavesUnchecked) ? " The check was incomplete: the warnings say what was left out." : "";
+  const gaps = findings.some(leavesUnchecked) ? " The check was incomplete: the warnings say what was left out." : "";
+  const caveat = verdictOf(report) === "unchecked" ? ` ${UNCHECKED}` : gaps;
   return [
     `Checked ${plainLine(subject)}`,
     ...steps.map(row),
@@ -81,13 +114,17 @@ export const asJUnit = (report: CheckReport): string => {
     ];
     return `    <testcase classname="${xml(subject)}" name="${xml(step.name)}">${parts.filter(Boolean).join("")}</testcase>`;
   };
+  const unchecked = verdictOf(report) === "unchecked";
   const failures = steps.filter((step) => foundIn(report, step).some(isError)).length;
-  const counts = `tests="${steps.length}" failures="${failures}" errors="0"`;
+  const counts = `tests="${steps.length + Number(unchecked)}" failures="${failures}" errors="${Number(unchecked)}"`;
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites name="chela plugins check" ${counts}>`,
     `  <testsuite name="${xml(subject)}" ${counts} skipped="${steps.filter(({ skipped }) => skipped).length}">`,
     ...steps.map(testCase),
+    ...(unchecked
+      ? [`    <testcase classname="${xml(subject)}" name="is checked"><error message="${UNCHECKED}"/></testcase>`]
+      : []),
     "  </testsuite>",
     "</testsuites>",
     "",

@@ -99,6 +99,12 @@ describe("errors", () => {
     expect(readFileSync(join(me.home, "out/report.xml"), "utf8")).toMatch(/name="load"><failure type="hook_unknown"/);
   });
 
+  it("tell once of a handle that every load opens, and name the modes", async () => {
+    const run = await author({ source: "setInterval(() => {}, 1000); export default () => {};" }).check("--json");
+    const modes = "discovery, tool-discovery, setup-runtime, setup-only and cli-metadata modes";
+    expect(run.json.findings).toMatchObject([{ level: "error", message: expect.stringContaining(modes) }]);
+  });
+
   it("include a tarball's missing build, where the source would load", async () => {
     const me = author({ openclaw: { runtimeExtensions: ["./dist/index.js"] } });
     execFileSync("tar", ["czf", "lab.tgz", "lab"], { cwd: me.home });
@@ -141,9 +147,10 @@ describe("what is not the plugin's fault", () => {
       manifest: { configSchema: { type: "object", required: ["dsn"] } },
       source: 'export default (api) => { throw new Error("cannot reach " + api.pluginConfig.dsn); };',
     });
-    const without = await me.check();
-    expect(without.code).toBe(0);
-    expect(without.stdout).toMatch(/It needs a config.*dsn.*\n.*--plugin-config[\s\S]*The check was incomplete/);
+    const without = await me.check("--junit", "report.xml");
+    expect(without.code).toBe(2);
+    expect(readFileSync(join(me.home, "report.xml"), "utf8")).toMatch(/errors="1"[\s\S]*<error message=/);
+    expect(without.stdout).toMatch(/It needs a config.*dsn.*\n.*--plugin-config[\s\S]*it has not passed/);
     const given = await me.check("--plugin-config", '{dsn: "hunter2-at-home"}', "--json");
     expect(given.json.findings).toMatchObject([
       { level: "error", message: expect.stringMatching(/cannot reach \*\*\*$/) },
@@ -153,7 +160,7 @@ describe("what is not the plugin's fault", () => {
   it("is a part of the SDK that Chela lacks", async () => {
     const source = 'import { made } from "openclaw/plugin-sdk/channel-pairing"; export default () => made();';
     const run = await author({ source }).check("--json");
-    expect([run.code, codes(run, "error")]).toEqual([0, []]);
+    expect([run.code, run.json.ok, codes(run, "error")]).toEqual([2, false, []]);
     expect(codes(run, "warn").sort()).toEqual(["check_incomplete", "sdk_symbol_missing"]);
   });
 });

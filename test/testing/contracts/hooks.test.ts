@@ -37,6 +37,7 @@ it.each<any>([
   ["threw TypeError", "before_tool_call", (event) => ({ block: event.params.command.includes("rm") })],
   ["threw TypeError", "agent_end", ({ messages }) => messages.map(({ content }) => content.trim())],
   ["threw Error: boom", "session_start", () => Promise.reject(new Error("boom"))],
+  ["threw Error: missing case", "session_start", () => Promise.reject(new Error("missing case in config walker"))],
   ["gateway_stop: The handler failed", "gateway_stop", (event) => event.no.more],
 ])("finds: %s (%#)", async (words, name, handler) => {
   expect(await run(on(name, handler))).toMatchObject([{ level: "error", message: expect.stringContaining(words) }]);

@@ -29,6 +29,16 @@ it("does not lay a load in full on tool-discovery, where the host falls back to 
   expect(await inMode(folder(body, "", { manifest }), "tool-discovery")).toEqual([]);
 });
 
+it.each(["setup-only", "setup-runtime", "cli-metadata"])(
+  "a handle is an error in %s, whoever meets that mode",
+  async (mode) => {
+    const body = `if (api.registrationMode === "${mode}") readFile(api.source).then(() => setInterval(() => {}, 1000));`;
+    const manifest = { cliCommands: [{ name: "c", description: "C" }] };
+    const plugin = folder(body, 'import { readFile } from "node:fs/promises";', { manifest });
+    expect(brief(await inMode(plugin, mode))).toEqual(["error contract_handle_opened"]);
+  },
+);
+
 const cli = `api.registerCli(() => {}, { commands: ["c"] });`;
 const needsRuntime = "api.runtime.state.resolveStateDir();";
 const failsInSetup = `if (api.registrationMode.startsWith("setup")) throw new Error("no");`;

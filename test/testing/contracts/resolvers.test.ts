@@ -65,6 +65,21 @@ it.each<any>([
   expect(brief(await run(make))).toEqual(["error contract_credentials_shared"]);
 });
 
+it("finds a shared fall-back, and takes no anonymous access for one", async () => {
+  const pluginConfig = { users: { 11: "one", 12: "two" } };
+  const fallingBack = (other) => (api) => (who) => {
+    const own = new Map<string, string>(Object.entries(api.pluginConfig.users)).get(who.requesterSenderId);
+    return own ? address(own) : other;
+  };
+  for (const token of ["shared", "one"])
+    expect(brief(await run(fallingBack(address(token)), { pluginConfig }))).toEqual([
+      "error contract_credentials_shared",
+    ]);
+  expect(
+    await run(fallingBack({ url: "https://mcp.invalid/", headers: { "X-Role": "guest" } }), { pluginConfig }),
+  ).toEqual([]);
+});
+
 it("finds the people whom a resolver knows in its config, or is told them", async () => {
   const knowing = (isKnown) => {
     const answer = cached(() => "", addressOf);

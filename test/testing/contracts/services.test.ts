@@ -27,6 +27,7 @@ const listening = async () => {
 const KINDS = [
   ["an interval timer", "h = setInterval(() => {}, 1000).unref();", "clearInterval(h);"],
   ["a timer", "h = setTimeout(() => {}, 60000);", "clearTimeout(h);"],
+  ["a timer", "h = setTimeout(() => {}, 60000).unref();", "clearTimeout(h);"],
   ["a timer", "const again = () => { h = setTimeout(again, 5).unref(); }; again();", "clearTimeout(h);"],
   ["a server", `h = net.createServer(); await new Promise((up) => h.listen(0, "127.0.0.1", up));`, "h.close();"],
   ["a socket", `h = net.connect(PORT, "127.0.0.1").unref();`, "h.destroy();"],
@@ -79,7 +80,17 @@ it("takes no pooled connection for a leak", async () => {
   expect(await run(service(start))).toEqual([]);
 });
 
-it("only warns of a handle that the load in full opened", async () => {
+it.each([
+  ["a timer", "h = setTimeout(() => setInterval(() => {}, 60000), 200);"],
+  ["an interval", "let inner; h = setInterval(() => { inner ??= setInterval(() => {}, 60000); }, 200);"],
+  ["a read that nothing awaits", "fs.promises.readFile(api.source).then(() => setInterval(() => {}, 60000));"],
+])("finds a handle that is opened later, by %s", async (_what, start) => {
+  expect(brief(await run(service(start, "clearTimeout(h);")))).toEqual(["error contract_handle_leaked"]);
+});
+
+it("only warns of a handle that the load in full opened, unless a service's stop could close it", async () => {
+  const withService = folder(`setInterval(() => {}, 1000); api.registerService({ id: "s", start() {}, stop() {} });`);
+  expect(brief(await run(withService))).toEqual(["error contract_handle_leaked"]);
   expect(brief(await run(folder("setInterval(() => {}, 1000);")))).toEqual(["warn contract_handle_leaked"]);
 });
 
@@ -96,6 +107,26 @@ it.each([
   ["warn contract_service_failed", "throw new Error('apiKey is required');", ""],
 ])("gives %s for start { %s } and stop { %s }", async (expected, start, stop) => {
   expect(brief(await run(service(start, stop)))).toEqual([expected]);
+});
+
+it.each([
+  ["warn", "Missing required config: region"],
+  ["warn", "No API key was given"],
+  ["warn", "Set ACME_HOME first"],
+  ["warn", "ACME_HOME environment variable is not set"],
+  ["warn", "base URL is required"],
+  ["warn", "Acme is not configured"],
+  ["warn", "spawn acme ENOENT"],
+  ["error", "region is required"],
+  ["error", "missing semicolon in template"],
+  ["error", "missing case in config walker"],
+  ["error", "Unexpected token } in JSON"],
+  ["error", "could not merge the config"],
+  ["error", "handler not found"],
+])("gives %s for a start that says: %s", async (level, message) => {
+  const manifest = { configSchema: { type: "object", properties: { baseUrl: {}, region: {} } } };
+  const plugin = service(`throw new Error(${JSON.stringify(message)});`, "", { manifest });
+  expect(brief(await run(plugin, { pluginConfig: { region: "eu" } }))).toEqual([`${level} contract_service_failed`]);
 });
 
 it("starts a plugin that waits to be needed", async () => {

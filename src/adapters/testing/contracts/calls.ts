@@ -1,5 +1,6 @@
 /** One call of a plugin's code, and what a throw from it means. */
 import { existsSync, readFileSync } from "node:fs";
+import { getIn } from "../../../domain/data.js";
 import { formatLocation, type Location, type Problem } from "../../../domain/diagnostics/diagnostic.js";
 import type { Owner } from "../../../domain/plugins/owner.js";
 import { messageOf, stackOf } from "../../../domain/text.js";
@@ -8,6 +9,7 @@ import { placeOf } from "./frames.js";
 import type { Breach, Trial } from "./trial.js";
 
 export const CALL_MS = 10_000;
+const MAX_READ_CHARS = 1_000;
 
 export type Ending =
   | { readonly is: "returned"; readonly value: unknown }
@@ -59,8 +61,11 @@ export const causeIn = ({ message }: Pick<Problem, "message">): string => /faile
 
 const NETWORK =
   /\b(E(CONN[A-Z]+|NOTFOUND|AI_AGAIN|(NET|HOST)UNREACH|TIMEDOUT)|fetch failed|socket hang up|connection error)\b/i;
-const SET_UP =
-  /\b(ENOENT|EACCES|EADDRINUSE)\b|config|credential|api.?key|token|secret|missing|required|not (set|found|installed|available|running)|unavailable|unreachable|(connect|reach)\b|Chela lacks/i;
+const OUT_OF_REACH =
+  /\b(ENOENT|EACCES|EADDRINUSE|unreachable|unconfigured|not (configured|installed|running|logged in|found (in|on) PATH)|command not found|(cannot|can't|could not|couldn't|unable to|failed to) (connect|reach))\b/i;
+/** Names that are a setting's in any plugin. */
+const SETTINGS = String.raw`config(uration)?|credentials?|\w*(api.?key|token|secret|password)|env(ironment)? var(iable)?s?`;
+const VARIABLE = /\b[A-Z][A-Z\d]*(_[A-Z\d]+)+\b/g;
 const SLIP = /Cannot (read|set|destructure|access)|is not (a function|defined|iterable|a constructor)/;
 const REFUSAL = /\b(must|should|expect|invalid|require|unsupported|unknown|missing|too |out of|not |needs?\b|empty)/i;
 
@@ -69,10 +74,23 @@ const textOf = (thrown: unknown): string =>
 
 export const lacksNetwork = (thrown: unknown): boolean => NETWORK.test(textOf(thrown));
 
-/** Whether a failure speaks of something that the test has not supplied: a network, a setting, a program. */
-export const lacksSurroundings = (thrown: unknown): boolean => {
-  const text = textOf(thrown);
-  return text.includes("Chela lacks") || (!SLIP.test(text) && (NETWORK.test(text) || SET_UP.test(text)));
+/** Whether the text says of a setting that it is absent. To mention one, or to miss something else, is not enough. */
+const asksForSetting = ({ candidate, options }: Trial, text: string): boolean => {
+  const unset = Object.keys(getIn(candidate.manifest.configSchema, ["properties"]) ?? {}).filter(
+    (key) => getIn(options.pluginConfig, [key]) === undefined,
+  );
+  const names = [...unset, ...(text.match(VARIABLE) ?? [])].map((name) => name.replace(/\W|_|\B(?=[A-Z][a-z])/g, ".?"));
+  const setting = String.raw`\b(${[SETTINGS, ...names].join("|")})\b`;
+  const before = String.raw`\b(missing|no|needs?|requires?|without|set|provide|configure):? (\S+ )?\S*`;
+  const after = String.raw`\S* (\S+ ){0,2}(missing|required|unset|empty|not (set|found|given|provided)|must be (set|given|provided))\b`;
+  return new RegExp(`${before}${setting}|${setting}${after}`, "i").test(text);
+};
+
+/** Whether a failure tells of something that the test has not supplied: a network, a setting, a program. */
+export const lacksSurroundings = (trial: Trial, thrown: unknown): boolean => {
+  const text = textOf(thrown).slice(0, MAX_READ_CHARS);
+  if (text.includes("Chela lacks")) return true;
+  return !SLIP.test(text) && (NETWORK.test(text) || OUT_OF_REACH.test(text) || asksForSetting(trial, text));
 };
 
 /** Whether the source has `new TypeError(` or the like there, as against the engine having raised it. */

@@ -51,7 +51,7 @@ const passFor = ({ candidate: { code, manifest } }: Trial, mode: RegistrationMod
   return code.files.setup || code.files.setupModule ? "setup-module" : mode;
 };
 
-/** Why a breach in this pass does no harm today, if it does none. */
+/** Why a failed or unstable load in this pass does no harm today, if it does none. An open handle has no excuse. */
 const excuseFor = (pass: Pass, { code }: Breach, full: Loaded): string | undefined => {
   const { channels, cliCommands } = full.owner.manifest;
   if (pass === "setup-only" || pass === "setup-runtime")
@@ -111,9 +111,8 @@ export const registrationLaws =
     if (breaches.length + opened.length === 0) return;
 
     const full = mustBeLoaded(mode === "full" ? outcome : (await loadOnce(trial, "full", false)).outcome);
-    for (const { kind, frame, isFaint } of opened)
-      breaches.push({
-        level: isFaint ? "warn" : "error",
+    for (const { kind, frame } of opened)
+      trial.report({
         code: "contract_handle_opened",
         message: `A load in ${mode} mode must open nothing, but it opened ${kind}.`,
         fix: 'Open it in a service\'s start(), or only when api.registrationMode is "full".',

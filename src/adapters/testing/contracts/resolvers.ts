@@ -121,14 +121,17 @@ const keysUnder = (value: unknown): ReadonlyArray<string> =>
     ...keysUnder(child),
   ]);
 
-/** A resolver that turns strangers away has its people in its config or its source. */
+/** A resolver that tells people from strangers has them in its config or its source. */
+const guessSenders = (subject: Subject, index: number): ReadonlyArray<string> => {
+  const { pluginConfig, files } = subject.loaded();
+  const source = sourceOf([resolversOf(subject)[index]?.args[0].resolve], files);
+  return [...new Set([...keysUnder(pluginConfig), ...keysIn(source), ...wordsIn(source)])].slice(0, MAX_GUESSES);
+};
+
 const findSenders = (trial: Trial, index: number): Promise<ReadonlyArray<string>> =>
   trial.withHost(async (subject) => {
-    const { pluginConfig, files } = subject.loaded();
-    const source = sourceOf([resolversOf(subject)[index]?.args[0].resolve], files);
-    const guesses = [...new Set([...keysUnder(pluginConfig), ...keysIn(source), ...wordsIn(source)])];
     const found: string[] = [];
-    for (const sender of [MARKS[0], ...guesses.slice(0, MAX_GUESSES)]) {
+    for (const sender of [MARKS[0], ...guessSenders(subject, index)]) {
       const { address, breach } = await ask(trial, subject, index, person(sender));
       if (address && sender === MARKS[0]) return MARKS.slice(0, 2);
       if (address) found.push(sender);
@@ -187,6 +190,41 @@ const keptApart = (trial: Trial, index: number): ((crowd: Crowd) => Promise<Brea
   };
 };
 
+/** The values that prove who is asking, as against those that only describe the request. */
+const proofsIn = (address: Address | undefined): ReadonlyArray<string> => {
+  if (!address) return [];
+  const { searchParams, password } = new URL(address.url);
+  return [...Object.entries(address.headers ?? {}), ...searchParams, ["password", password] as const]
+    .filter(([name, value]) => value && /auth|key|token|secret|password|cookie/i.test(name))
+    .map(([, value]) => value);
+};
+
+/** A key that everybody gets is the plugin's own. One that strangers get in place of their own is a fall-back. */
+const sharedFallBack = (trial: Trial, index: number): Promise<Breach | undefined> =>
+  trial.withHost(async (subject) => {
+    const proofsOf = async (requester: Requester): Promise<ReadonlyArray<string>> =>
+      proofsIn((await ask(trial, subject, index, requester)).address);
+    const ofStrangers = async (like: Requester): Promise<ReadonlyArray<string>> => {
+      const first = await proofsOf({ ...like, requesterSenderId: MARKS[0] });
+      return (await proofsOf({ ...like, requesterSenderId: MARKS[1] })).filter((proof) => first.includes(proof));
+    };
+    for (const known of trial.options.requesters ?? guessSenders(subject, index).map((id) => person(id))) {
+      const shared = await ofStrangers(known);
+      if (shared.length === 0 && !trial.options.requesters) break;
+      const own = await proofsOf(known);
+      const replaced = own.length > 0 ? shared.filter((proof) => !own.includes(proof)) : [];
+      // They are asked again, since a key may simply have been renewed in between.
+      if (replaced.length > 0 && (await ofStrangers(known)).some((proof) => replaced.includes(proof)))
+        return {
+          code: "contract_credentials_shared",
+          message:
+            "There must be no shared fall-back, but those who have no credentials of their own all get the same.",
+          fix: "Return null for a requester that it does not know.",
+        };
+    }
+    return undefined;
+  });
+
 export const resolverLaws: Laws = async (trial) => {
   const resolvers = await trial.withHost(async (subject) => resolversOf(subject));
   for (const [index, { method, names }] of resolvers.entries()) {
@@ -208,8 +246,8 @@ export const resolverLaws: Laws = async (trial) => {
         },
       }),
     );
-    if (hasAnswered)
-      await forAll<Crowd>(trial, {
+    if (hasAnswered) {
+      const isApart = await forAll<Crowd>(trial, {
         about,
         inputs: fc.record({
           askers: fc.array(fc.constantFrom(...people), { minLength: 2, maxLength: people.length }),
@@ -221,7 +259,9 @@ export const resolverLaws: Laws = async (trial) => {
         show: ({ askers, atOnce }) => `${JSON.stringify(askers)} ${atOnce ? "at once" : "in turn"}`,
         test: keptApart(trial, index),
       });
-    else if (isSound) {
+      const breach = isSound && isApart && (await sharedFallBack(trial, index));
+      if (breach) trial.report({ ...breach, registration: about });
+    } else if (isSound) {
       const fix = "Give it its config, and name people whom it knows in the requesters option.";
       trial.report({
         ...notChecked("It gave nobody an address, so no credentials were compared.", fix),

@@ -9,7 +9,7 @@ import { forAll } from "./property.js";
 import { BLIND, loadOnce } from "./registration.js";
 import { type Breach, type Laws, mustBeLoaded, type Subject } from "./trial.js";
 
-const MAX_RUNS = 4;
+const MAX_RUNS = 5;
 const SHRINKS = 8;
 const STAND_IN = "chela-contracts-stand-in";
 
@@ -27,7 +27,8 @@ const STEPS = {
   restart: ({ restart }) => restart(),
 } satisfies Record<string, (subject: Subject) => Promise<unknown>>;
 
-type Step = keyof typeof STEPS;
+/** A wait takes real time, so it is in one history alone. */
+type Step = keyof typeof STEPS | "wait";
 
 const EVERY_STEP = Object.keys(STEPS) as Step[];
 
@@ -45,15 +46,16 @@ export const serviceLaws: Laws = async (trial) => {
   const { outcome, opened } = await loadOnce(trial, "full", true);
   const { owner, draft, disposers } = mustBeLoaded(outcome);
   const hasLife = draft.registrations.some(isLasting) || !disposers.isEmpty();
+  const hasService = draft.registrations.some(({ method }) => method === "registerService");
   if (!hasLife && opened.length === 0) return;
   if (!trial.handles.canSee) trial.report(BLIND);
   const ofTheLoad = new Set(opened.map(({ frame }) => formatLocation(frame)));
 
   const leaks = async (): Promise<ReadonlyArray<Breach>> =>
-    (await trial.handles.lingering()).map(({ kind, frame, isFaint }) => {
+    (await trial.handles.lingering()).map(({ kind, frame }) => {
       const isOfLoad = ofTheLoad.has(formatLocation(frame));
       return {
-        level: isFaint || isOfLoad ? "warn" : "error",
+        level: isOfLoad && !hasService ? "warn" : "error",
         code: "contract_handle_leaked",
         message: `A plugin that has stopped must leave nothing open, but ${kind}${isOfLoad ? " from its load" : ""} is still open.`,
         fix: isOfLoad ? "Open it in a service's start(), and close it in stop()." : "Close it in the service's stop().",
@@ -70,7 +72,7 @@ export const serviceLaws: Laws = async (trial) => {
       for (const { diagnostic } of logs.slice(heard)) {
         if (diagnostic?.code !== "service_failed" || diagnostic.pluginId !== owner.id) continue;
         if (diagnostic.registration?.includes(STAND_IN)) continue;
-        isUnstartable ||= isFirst && lacksSurroundings(causeIn(diagnostic));
+        isUnstartable ||= isFirst && lacksSurroundings(trial, causeIn(diagnostic));
         breaches.push(failed(diagnostic, isUnstartable));
       }
       heard = logs.length;
@@ -83,7 +85,7 @@ export const serviceLaws: Laws = async (trial) => {
         if (isBroken()) break;
         try {
           if (step !== "stop") await subject.start();
-          await STEPS[step](subject);
+          await (step === "wait" ? trial.handles.letRun() : STEPS[step](subject));
         } catch (thrown) {
           breaches.push(failed({ message: messageOf(thrown) }, false));
         }
@@ -101,7 +103,7 @@ export const serviceLaws: Laws = async (trial) => {
 
   await forAll<ReadonlyArray<Step>>(trial, {
     inputs: fc.array(fc.constantFrom(...EVERY_STEP), { maxLength: 6 }),
-    examples: hasLife ? [[], EVERY_STEP] : [[]],
+    examples: hasLife ? [[], EVERY_STEP, ["wait"]] : [[]],
     runs: hasLife ? Math.min(trial.runs, MAX_RUNS) : 1,
     shrinks: SHRINKS,
     show: (history) => ["start", ...history, "close"].join(", "),

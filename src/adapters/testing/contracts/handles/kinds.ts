@@ -9,8 +9,8 @@ export interface Handle {
   readonly kind: string;
   /** How long it gets to end by itself. */
   readonly patienceMs: number;
-  /** It neither repeats nor keeps the process alive. */
-  readonly isFaint?: boolean;
+  /** The time to a timer's next turn at most, if that is short enough to wait for. */
+  readonly dueMs?: number;
   close(): unknown;
 }
 
@@ -38,11 +38,11 @@ const timer = (resource: Timer, frames: ReadonlyArray<Frame>): Handle | undefine
   const isFaint = !resource._repeat && !resource.hasRef();
   // The time limits and housekeeping of sockets, signals and pools.
   if (isFaint ? setter?.whose !== "plugin" : !resource.hasRef() && setter?.whose === "node") return undefined;
-  const isDueSoon = !resource._repeat && resource._idleTimeout <= LONG_MS;
+  const dueMs = resource._idleTimeout <= LONG_MS ? resource._idleTimeout : 0;
   return {
     kind: resource._repeat ? "an interval timer" : "a timer",
-    patienceMs: BRIEF_MS + (isDueSoon ? resource._idleTimeout : 0),
-    isFaint,
+    patienceMs: BRIEF_MS + (resource._repeat ? 0 : dueMs),
+    dueMs,
     close: () => clearTimeout(resource),
   };
 };

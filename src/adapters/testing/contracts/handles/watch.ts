@@ -24,6 +24,16 @@ const SWEEPS = 3;
 /** The steps by which Node itself puts off opening a handle. */
 const LEADS = /^(TickObject|Immediate|GETADDRINFOREQWRAP)$/;
 const TYPES = Object.keys(READERS);
+const REQUESTS_MS = 500;
+
+const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** Work that nothing awaits may open a handle once it has read a file or looked up a name. */
+const requestsDone = async (): Promise<void> => {
+  const isBusy = (): boolean => process.getActiveResourcesInfo().some((type) => type.includes("Req"));
+  await nextTurn();
+  for (let waited = 0; waited < REQUESTS_MS && isBusy(); waited++) await sleep(1);
+};
 
 /** Finds the handles that a plugin opens while `during` runs. It sees only what descends from that work. */
 export class HandleWatch {
@@ -60,17 +70,22 @@ export class HandleWatch {
 
   /** What stays open, one handle for each line, once all have had their time to end. */
   async lingering(): Promise<ReadonlyArray<OpenHandle>> {
-    await nextTurn();
-    const first = this.open();
-    let open = first;
+    await requestsDone();
+    let open = this.open();
     for (let waited = 0; open.some(({ patienceMs }) => patienceMs > waited); waited += POLL_MS) {
-      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      await sleep(POLL_MS);
       open = this.open();
+      // What has just ended may have begun something else.
+      if (open.length === 0) open = await requestsDone().then(() => this.open());
     }
-    // A timer that was set during the wait shows that the plugin is still at work.
-    const isOld = (handle: OpenHandle): boolean => first.some(({ resource }) => resource === handle.resource);
-    const judged = open.map((handle) => ({ ...handle, isFaint: handle.isFaint && isOld(handle) }));
-    return [...new Map(judged.toReversed().map((handle) => [formatLocation(handle.frame), handle])).values()];
+    return [...new Map(open.toReversed().map((handle) => [formatLocation(handle.frame), handle])).values()];
+  }
+
+  /** Lets the plugin do what it has put off: its requests end, and each of its short timers has a turn. */
+  async letRun(): Promise<void> {
+    await requestsDone();
+    await sleep(Math.max(0, ...this.open().map(({ dueMs = 0 }) => dueMs)));
+    await requestsDone();
   }
 
   /** Gives the way to ask later what the plugin has opened since, other than timers, and is perhaps waiting on. */

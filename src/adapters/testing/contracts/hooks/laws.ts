@@ -162,7 +162,7 @@ const tryHandler = async (trial: Trial, subject: Subject, handler: Handler, own:
     // A guard that throws blocks, which it may mean to.
     const isExcused = isCrash
       ? areParamsGuessed
-      : rule.failure === "closed" || lacksSurroundings(ending.thrown) || lacksSurroundings(message);
+      : rule.failure === "closed" || lacksSurroundings(trial, ending.thrown) || lacksSurroundings(trial, message);
     return {
       level: isExcused ? "warn" : "error",
       code: "contract_crashed",
@@ -190,7 +190,7 @@ export const hookLaws: Laws = async (trial) => {
     const { workspaceDir } = config.foldersOf(config.roster.defaultId);
     mkdirSync(workspaceDir, { recursive: true });
     const own = new Map<string, fc.Arbitrary<unknown>>();
-    for (const { name, parameters } of await toolsOf(subject, () => {})) {
+    for (const { name, parameters } of await toolsOf(trial, subject, () => {})) {
       const inputs = validInputs(parameters);
       if (inputs) own.set(canonicalToolName(name), inputs);
     }
@@ -203,7 +203,7 @@ export const hookLaws: Laws = async (trial) => {
     if (code !== "hook_failed" && code !== "hook_timeout") continue;
     if (pluginId !== trial.candidate.manifest.id || isMadeUp(registration)) continue;
     trial.report({
-      level: lacksSurroundings(causeIn({ message })) ? "warn" : "error",
+      level: lacksSurroundings(trial, causeIn({ message })) ? "warn" : "error",
       code: code === "hook_failed" ? "contract_crashed" : "contract_timeout",
       message: `A handler must settle without throwing. ${withoutPlace({ message, location })}`,
       fix: "Mend the handler, or give it the config that it needs.",

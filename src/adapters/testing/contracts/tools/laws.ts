@@ -35,18 +35,19 @@ const CALLERS: ReadonlyArray<Caller> = [
 
 interface UsableTool extends BuiltTool, ToolSchemas {}
 
-const fromHost = (diagnostic: Diagnostic): Breach => {
-  const isExcused = diagnostic.code === "tool_factory_failed" && lacksSurroundings(causeIn(diagnostic));
+const fromHost = (trial: Trial, diagnostic: Diagnostic): Breach => {
+  const isExcused = diagnostic.code === "tool_factory_failed" && lacksSurroundings(trial, causeIn(diagnostic));
   return { ...problemOf(diagnostic), message: withoutPlace(diagnostic), level: isExcused ? "warn" : "error" };
 };
 
 /** The plugin's tools, optional ones too. `report` hears why any other cannot be used. */
 export const toolsOf = async (
+  trial: Trial,
   subject: Subject,
   report: (breach: Breach) => void,
 ): Promise<ReadonlyArray<UsableTool>> => {
   const config = subject.service(HostConfig);
-  const toolbox = new Toolbox(subject.registry(), (diagnostic) => report(fromHost(diagnostic)));
+  const toolbox = new Toolbox(subject.registry(), (diagnostic) => report(fromHost(trial, diagnostic)));
   const built = CALLERS.flatMap((caller) =>
     toolbox.all(() =>
       toolContext(config, Either.getOrThrow(resolveSession(config.roster, caller)), caller, () => true),
@@ -55,7 +56,7 @@ export const toolsOf = async (
   const usable: UsableTool[] = [];
   for (const tool of built.filter(({ name }, index) => built.findIndex((other) => other.name === name) === index)) {
     const schemas = await subject.rig.settle(Effect.either(compileToolSchemas(subject.service(Schemas), tool)));
-    if (Either.isLeft(schemas)) report(fromHost(schemas.left));
+    if (Either.isLeft(schemas)) report(fromHost(trial, schemas.left));
     else if (admitsObjects(schemas.right.parameters.jsonSchema)) usable.push({ ...tool, ...schemas.right });
     else
       report({
@@ -76,7 +77,7 @@ export const validInputs = (
   narrowed(inputsFor(jsonSchema, words), (input) => isRecord(input) && Either.isRight(check(input)), 1_000);
 
 export const schemaLaws: Laws = (trial) =>
-  trial.withHost(async (subject) => void (await toolsOf(subject, (breach) => trial.report(breach))));
+  trial.withHost(async (subject) => void (await toolsOf(trial, subject, (breach) => trial.report(breach))));
 
 const judgeResult = ({ output }: UsableTool, result: unknown): Breach | undefined => {
   const malformed = toolResult(result);
@@ -155,7 +156,7 @@ const exercise = async (trial: Trial, usable: UsableTool): Promise<void> => {
 
 export const callLaws: Laws = (trial) =>
   trial.withHost(async (subject) => {
-    const tools = await toolsOf(subject, () => {});
+    const tools = await toolsOf(trial, subject, () => {});
     const names = tools.map(({ name }) => name);
     const allowed = Array.isArray(trial.options.exercise) ? trial.options.exercise : names;
     for (const name of allowed.filter((wanted) => !names.includes(wanted))) {
