@@ -1,4 +1,5 @@
 import { type Issue, isRecord, isText } from "./data.js";
+import { nearest } from "./text.js";
 
 /**
  * Checks of what plugins and applications hand in. They read members as a caller would, through getters and prototypes, and make no
@@ -69,6 +70,16 @@ export const object =
     isRecord(value)
       ? firstIssue(Object.entries(members), ([key, shape]) => under(key, shape(value[key])))
       : { path: [], message: "must be an object" };
+
+/** An object with no other members, for where a misspelt one would do nothing and go unseen. */
+export const only = (members: Readonly<Record<string, Shape>>): Shape =>
+  all(object(members), (value) => {
+    const stray = Object.keys(value as object).find((key) => !Object.hasOwn(members, key));
+    if (stray === undefined) return undefined;
+    const known = Object.keys(members);
+    const guess = nearest(stray, known);
+    return { path: [stray], message: `is unknown: use ${guess ?? `one of ${known.join(", ")}`}` };
+  });
 
 export const recordOf =
   (member: Shape): Shape =>

@@ -1,7 +1,9 @@
 import { describe, expect, it, vi } from "vitest";
 import { echoTool, inline, refusal } from "../support/host.js";
-import { hostWith } from "../support/kit.js";
+import * as kit from "../support/kit.js";
 import { guarded, manualApprover, QUESTION } from "./support.js";
+
+const hostWith = ({ heard: _heard, execute: _execute, ...options }: any) => kit.hostWith(options);
 
 const codesIn = (host) => host.logs.flatMap(({ diagnostic }) => (diagnostic?.level === "error" ? diagnostic.code : []));
 

@@ -53,6 +53,19 @@ describe("the gateway", () => {
     expect(await get("/gateway", { signIn: true })).toEqual([302, "signed"]);
   });
 
+  it.each([
+    ["call", [undefined], "method must be"],
+    ["call", ["p.add", {}, { scope: ["operator.read"] }], "use scopes"],
+    ["call", ["p.add", {}, { scopes: ["read"] }], '"operator.read"'],
+    ["fetch", ["/gateway", { signin: true }], "use signIn"],
+    ["fetch", ["http://localhost/plugin"], "must be a path"],
+    ["fetch", ["/plugin", { method: "POST", body: { a: 1 } }], "JSON.stringify"],
+    ["cli", ["p"], 'no CLI command in "discovery" mode'],
+  ])("refuses a mistaken %s(%j)", async (member, args, cause) => {
+    const error = await refusal((await testHost(plugin))[member](...args));
+    expect(error).toMatchObject({ code: "request_invalid", message: expect.stringContaining(cause) });
+  });
+
   it("keeps the events that clients would hear, from a service's start on", async () => {
     expect((await testHost(plugin)).events).toEqual([{ event: "plugin.p.up", payload: { n: 1 } }]);
   });
@@ -70,6 +83,7 @@ describe("the gateway", () => {
 });
 
 describe("a CLI command", () => {
+  let onHang = () => {};
   const plugin = entry((api) => {
     const store = () => api.runtime.state.openKeyedStore({ namespace: "n", maxEntries: 5 });
     api.registerTool(echoTool("keep", { execute: (_id, { text }) => store().register("a", text) }));
@@ -85,6 +99,14 @@ describe("a CLI command", () => {
         } catch {
           console.error("Never seen");
         }
+      },
+      split: () => {
+        for (const byte of Buffer.from("é")) process.stdout.write(Uint8Array.of(byte));
+        console.dir([1]);
+      },
+      hang: () => {
+        onHang();
+        return never();
       },
       fail: () => Promise.reject(new Error("Oops.")),
     };
@@ -106,6 +128,18 @@ describe("a CLI command", () => {
     ]);
     expect((await refusal(host.cli("p", "fail"))).message).toBe("Oops.");
     expect([process.exitCode, process.exit, console.log]).toEqual(before);
+  });
+
+  it("is given up when its host closes, so that later ones run", async () => {
+    const [host, next] = [await testHost(plugin), await testHost(plugin)];
+    onHang = () => void host.close();
+    expect(await refusal(host.cli("p", "hang"))).toMatchObject({ code: "host_closed" });
+    expect((await next.cli("p", "split")).stdout).toBe("é[ 1 ]\n");
+  });
+
+  it("rejects with the cause if the plugin cannot register for it", async () => {
+    const host = await testHost(entry((api) => api.registrationMode === "full" || api.nothing()));
+    expect(await refusal(host.cli("p"))).toMatchObject({ code: "plugin_register_failed" });
   });
 });
 
@@ -141,6 +175,9 @@ describe("the model", () => {
     expect(await refusal(host.chat.send("Go"))).toMatchObject({ code: "model_rate_limited" });
     expect((await refusal(host.chat.send("Go"))).message).toMatch(/answer\.toolCalls\[0\]\.name/);
     expect((await host.chat.send("Go")).text).toBe("Fine.");
+    host.model.say({ toolcalls: [] }, { toolCalls: [{ name: "t", args: {} }] });
+    expect((await refusal(host.chat.send("Go"))).message).toMatch(/use toolCalls/);
+    expect((await refusal(host.chat.send("Go"))).message).toMatch(/args is unknown: use .*arguments/);
   });
 
   it("stands in for every provider", async () => {
@@ -207,6 +244,40 @@ describe("time", () => {
     const host = await testHost(plugin, { now: 0, model: () => "Done." });
     await host.clock.advance(65 * MINUTE);
     expect([times, host.model.requests.length]).toEqual([[20, 40, 60], 3]);
+  });
+
+  it("lets a slow job end, and says so, though a call hangs beside it", async () => {
+    let log = (_record) => {};
+    const slowly = () =>
+      new Promise((resolve) => {
+        log = ({ message }) => message.includes("is waiting for work") && resolve({ appendSystemContext: "In time." });
+      });
+    const host = await testHost(
+      entry((api) => api.on("before_prompt_build", slowly)),
+      {
+        log: (record) => log(record),
+        model: () => "Done.",
+        tools: [echoTool("t", { execute: never })],
+        config: { gateway: { drainTimeoutMs: 0 } },
+      },
+    );
+    const [schedule, payload] = [
+      { kind: "every", everyMs: MINUTE },
+      { kind: "agentTurn", message: "Report." },
+    ];
+    await host.call("cron.add", { name: "j", sessionTarget: "isolated", schedule, payload });
+    refusal(host.tools.invoke("t", {}));
+    await host.clock.advance(1.5 * MINUTE);
+    expect(host.model.requests).toMatchObject([{ systemPrompt: expect.stringContaining("In time.") }]);
+  });
+
+  it("adds up moves that overlap", async () => {
+    const { clock } = await testHost(
+      entry(() => {}),
+      { now: 0 },
+    );
+    await Promise.all([clock.advance(100), clock.advance(50)]);
+    expect(clock.now()).toBe(150);
   });
 
   it("waits for observers that a call has set off", async () => {

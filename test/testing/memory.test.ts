@@ -97,3 +97,9 @@ it("keeps a reference that a plugin's edit of the config does not touch, and a w
   await host.plugins.reload("p");
   expect(api.pluginConfig).toEqual({ key: "second", text: "${KEY}" });
 });
+
+it("names its own option if it has no model, or that is misspelt", async () => {
+  const host = await createHost({ log: () => {} });
+  await expect(host.chat.send("Hi").finally(host.close)).rejects.toThrow("Give it a `model` function");
+  await expect(createHost({ modle: () => "Hi" } as any)).rejects.toThrow("options.modle is unknown");
+});

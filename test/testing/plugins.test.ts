@@ -64,6 +64,13 @@ describe("naming the plugin", () => {
   it.each([
     [undefined, {}, "plugin must be"],
     [[], {}, "plugin must not be empty"],
+    [{ id: "p" }, {}, "with a register function"],
+    [Promise.resolve({}), {}, "await it"],
+    [new URL("https://example.invalid/p"), {}, "file URL"],
+    [{ path: WORD_COUNT, bundle: true }, {}, "plugin.bundle is unknown: use bundled"],
+    [WORD_COUNT, { pluginconfig: {} }, "options.pluginconfig is unknown: use pluginConfig"],
+    [WORD_COUNT, { config: { wordsPerMinute: 1 } }, "use pluginConfig"],
+    [WORD_COUNT, { config: { plugins: { allow: ["other"] } }, log() {} }, "disabled: it is not in plugins.allow"],
     [WORD_COUNT, { pluginConfig: "x" }, "options.pluginConfig"],
     [WORD_COUNT, { model: "Hi" }, "options.model"],
     [WORD_COUNT, { now: new Date("never") }, "options.now"],
@@ -134,6 +141,51 @@ describe("its surroundings", () => {
     await host.configure({ pluginConfig: { n: 2 } });
     await host.configure({ config: { tools: { deny: ["t"] } } });
     expect([seen, await names(host)]).toEqual([[{ n: 1 }, { n: 2 }], []]);
+  });
+
+  it("rejects a change that the plugin cannot take, and takes the next", async () => {
+    const host = await testHost(WORD_COUNT, { pluginConfig: { wordsPerMinute: 60 } });
+    const seconds = async () => (await host.tools.invoke("word_count", { text: "a b" })).details.seconds;
+    const [bad, good] = [0, 30].map((wordsPerMinute) => ({ pluginConfig: { wordsPerMinute } }));
+    expect((await refusal(host.configure(bad))).message).toMatch(/serves as it was.*wordsPerMinute/);
+    expect(await seconds()).toBe(2);
+    await host.configure(good);
+    expect(await seconds()).toBe(4);
+    expect(await refusal(host.restart(bad))).toMatchObject({ code: "plugin_config_invalid" });
+    await host.restart(good);
+    expect(await seconds()).toBe(4);
+    expect((await refusal(host.configure({ wordsPerMinute: 1 }))).message).toMatch(/one of pluginConfig, config/);
+  });
+
+  it("leaves no service running, however restarts and closing overlap", async () => {
+    const heard: string[] = [];
+    let onStart = () => {};
+    const plugin = entry((api) => {
+      const start = () => {
+        heard.push(`start ${api.pluginConfig.n}`);
+        onStart();
+      };
+      api.registerService({ id: "s", start, stop: () => void heard.push("stop") });
+    });
+    const host = await testHost(plugin, { pluginConfig: { n: 0 } });
+    await Promise.all([1, 2].map((n) => host.restart({ pluginConfig: { n } })));
+    onStart = () => void host.close();
+    await host.restart({ pluginConfig: { n: 3 } });
+    await host.close();
+    for (const late of [host.restart(), host.configure({}), host.clock.advance(1), host.cli("p")].map(refusal))
+      expect(await late).toMatchObject({ code: "host_closed" });
+    expect(heard).toEqual([0, 1, 2, 3].flatMap((n) => [`start ${n}`, "stop"]));
+  });
+
+  it("holds no timer that would keep a process alive, if the test forgets to close it", async () => {
+    const setInterval = vi.spyOn(globalThis, "setInterval");
+    await (await testHost(WORD_COUNT)).idle();
+    expect(setInterval).not.toHaveBeenCalled();
+    setInterval.mockRestore();
+  });
+
+  it("has a state folder for the test to put files in", async () => {
+    expect(readdirSync((await testHost(WORD_COUNT)).stateDir)).toEqual([]);
   });
 
   it("prints a handler's fault, unless the test takes the log", async () => {

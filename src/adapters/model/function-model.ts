@@ -4,7 +4,7 @@ import type { Awaitable, OpenClawConfig } from "../../domain/contract/values.js"
 import { copyData, formatIssues, getIn, setIn } from "../../domain/data.js";
 import { CallFailure, type RawAnswer } from "../../domain/models/call.js";
 import type { ModelRequest } from "../../domain/models/model.js";
-import { listOf, object, optional, string, text } from "../../domain/shape.js";
+import { anything, listOf, only, optional, string, text } from "../../domain/shape.js";
 import { messageOf } from "../../domain/text.js";
 import { type ModelApi, ModelApis } from "../../services/ports/model-apis.js";
 
@@ -23,9 +23,9 @@ export type ModelAnswer =
 /** What it throws fails the request. An error with an HTTP `status` counts as the provider's answer. */
 export type ModelFunction = (call: ModelCall, signal: AbortSignal) => Awaitable<ModelAnswer>;
 
-const ANSWER = object({
+const ANSWER = only({
   text: optional(string),
-  toolCalls: optional(listOf(object({ name: text, id: optional(string) }))),
+  toolCalls: optional(listOf(only({ name: text, arguments: anything, id: optional(string) }))),
 });
 
 const rawAnswer = (given: ModelAnswer): RawAnswer => {

@@ -13,6 +13,7 @@ import {
   number,
   object,
   oneOf,
+  only,
   optional,
   type Shape,
   string,
@@ -39,7 +40,7 @@ const caller = strings(
   "requesterSenderId",
 );
 
-const signal = optional(where((given) => given instanceof AbortSignal, "must be an AbortSignal"));
+export const signal = optional(where((given) => given instanceof AbortSignal, "must be an AbortSignal"));
 
 const runRequest = {
   ...caller,
@@ -104,7 +105,7 @@ export const check = {
     }),
   }),
   createMemoryHost: configCheck({
-    options: object({
+    options: only({
       ...commonOptions,
       config: optional(object()),
       plugins: optional(listOf(where(hasEntry, "must be { entry }, since the memory preset reads no folders"))),

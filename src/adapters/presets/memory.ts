@@ -46,14 +46,14 @@ const noModel: ModelFunction = () => {
 
 /** Every port, in memory. */
 export const memoryPorts = (options: MemoryOptions = {}): Layer.Layer<Ports> => {
-  const { plugins = [], tools = [], config = {}, env = {}, model, storage } = options;
+  const { plugins = [], tools = [], config = {}, env = {}, model = noModel, storage } = options;
   return Stack.empty
     .add(memoryEnvironmentLayer(env))
     .add(consoleLogLayer(options))
-    .add(memoryConfigLayer({ value: model ? withFunctionModel(config) : config }, env))
+    .add(memoryConfigLayer({ value: withFunctionModel(config) }, env))
     .add(secretsFrom(() => refuse("the memory preset has only variables", lacking("").fix)))
     .add(schemasLayer)
-    .add(functionModelLayer(model ?? noModel))
+    .add(functionModelLayer(model))
     .add(entrySourceLayer(plugins, tools))
     .add(entryLoaderLayer)
     .add(storage ? Layer.orDie(storage) : memoryStorage())

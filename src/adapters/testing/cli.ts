@@ -10,11 +10,22 @@ import { type Output, outputOf } from "./output.js";
 import type { Rig } from "./rig.js";
 
 /** As the real CLI does, it loads the plugins anew in `discovery` mode, over the same store and config. */
-export const runCli = (rig: Rig, args: ReadonlyArray<string>): Promise<Output> => {
+export const runCli = (rig: Rig, args: ReadonlyArray<string>, closed: AbortSignal): Promise<Output> => {
   const command = Effect.gen(function* () {
-    const { registry } = yield* (yield* RegistrationModes).snapshot("discovery");
+    const { registry, outcomes } = yield* (yield* RegistrationModes).snapshot("discovery");
+    const outcome = outcomes.get(rig.pluginId);
+    if (outcome?.status === "error") return yield* rig.failure(outcome.problem);
+    const registrars = registered(registry, "registerCli");
+    if (registrars.length === 0) {
+      const fix = 'Call api.registerCli in that mode too, and not only in "full".';
+      return yield* rig.failure({
+        code: "request_invalid",
+        message: 'It has no CLI command in "discovery" mode.',
+        fix,
+      });
+    }
     const program = new Command("chela");
-    const [failed] = yield* attachCommands(program, registered(registry, "registerCli"), args);
+    const [failed] = yield* attachCommands(program, registrars, args);
     if (failed) {
       const { registration, fault } = failed;
       return yield* new PluginError({
@@ -25,7 +36,7 @@ export const runCli = (rig: Rig, args: ReadonlyArray<string>): Promise<Output> =
         pluginId: registration.owner.id,
       });
     }
-    return yield* Effect.promise(() => outputOf(() => program.parseAsync(args, { from: "user" })));
+    return yield* Effect.promise((signal) => outputOf(() => program.parseAsync(args, { from: "user" }), signal));
   });
-  return rig.settle(Effect.provide(Effect.scoped(command), Layer.provide(catalogLayer, rig.ports)));
+  return rig.settle(Effect.provide(Effect.scoped(command), Layer.provide(catalogLayer, rig.ports)), closed);
 };

@@ -22,7 +22,15 @@ export class StandingClock implements Clock.Clock {
   sleeps = 0;
   private readonly sleepers = new Set<Sleeper>();
 
+  private goal = -Infinity;
+
   constructor(private now: number) {}
+
+  /** Where a move by `ms` ends. Moves that overlap add up. */
+  aim(ms: number): number {
+    this.goal = Math.max(this.goal, this.now) + ms;
+    return this.goal;
+  }
 
   unsafeCurrentTimeMillis(): number {
     return this.now;

@@ -15,7 +15,7 @@ import type { CatalogServices } from "../../services/all.js";
 import { Inspector } from "../../services/plugins/inspector.js";
 import { RegistrationModes } from "../../services/plugins/registration-modes.js";
 import { configCheck } from "../presets/argument-checks.js";
-import type { TestOptions, TestPlugins } from "./options.js";
+import { checkOnlyTestOptions, type TestOptions, type TestPlugins } from "./options.js";
 import { Rig } from "./rig.js";
 
 /** What came of one load. */
@@ -54,8 +54,9 @@ export const loadPlugin = async (
   options: TestOptions = {},
 ): Promise<PluginLoad> => {
   checkMode(mode);
+  checkOnlyTestOptions(options);
   const rig = new Rig(plugin, { log: () => {}, ...options });
-  const id = rig.plugins[0]?.manifest.id ?? "";
+  const id = rig.pluginId;
   const loading = Effect.provide(Effect.scoped(loadOn(mode)), Layer.provide(catalogLayer, rig.ports));
   const { snapshot, report } = await rig.settle(loading).finally(() => rig.clearAway());
   const names: Partial<Record<Method, string[]>> = {};

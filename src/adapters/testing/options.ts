@@ -3,7 +3,20 @@ import type { Variables } from "../../domain/config/env-references.js";
 import type { AnyAgentTool } from "../../domain/contract/tools.js";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { isRecord, isText } from "../../domain/data.js";
-import { anything, either, filledListOf, func, listOf, number, object, optional, where } from "../../domain/shape.js";
+import { findEntry } from "../../domain/plugins/entry.js";
+import {
+  anything,
+  either,
+  filledListOf,
+  func,
+  listOf,
+  number,
+  object,
+  only,
+  optional,
+  text,
+  where,
+} from "../../domain/shape.js";
 import type { ApproverOptions } from "../approvals/approver.js";
 import type { InlinePlugin } from "../discovery/inline-plugin.js";
 import type { PluginInput } from "../discovery/layer.js";
@@ -36,21 +49,50 @@ export interface TestOptions extends TestConfig, LogOptions, ApproverOptions {
   readonly built?: boolean;
 }
 
-const isPlugin = (given: unknown): boolean => isText(given) || isRecord(given) || typeof given === "function";
-const plugin = where(isPlugin, "must be a folder or an entry object");
+export const flag = optional(where((given) => typeof given === "boolean", "must be true or false"));
+
+const has =
+  (key: string) =>
+  (given: unknown): boolean =>
+    isRecord(given) && key in given && !("default" in given);
+
+const isEntry = (given: unknown): boolean => findEntry(given, true) !== undefined;
+
+const plugin = either(
+  has("path"),
+  only({ path: text, bundled: flag }),
+  either(
+    has("entry"),
+    only({ entry: anything, manifest: optional(object()), bundled: flag }),
+    either(
+      (given) => given instanceof Promise,
+      where(() => false, "is a promise: await it first"),
+      where(
+        (given) => (given instanceof URL ? given.protocol === "file:" : isText(given) || isEntry(given)),
+        "must be a folder's path or file URL, or an entry object with a register function",
+      ),
+    ),
+  ),
+);
 
 const testConfig = { pluginConfig: optional(object()), config: optional(object()) };
 
-export const checkChanges = configCheck({ changes: object(testConfig) });
+export const testOptions = {
+  ...testConfig,
+  ...commonOptions,
+  model: optional(either(Array.isArray, listOf(anything), func)),
+  now: optional((given) => number(given instanceof Date ? given.getTime() : given)),
+  built: flag,
+};
+
+export const checkChanges = configCheck({ changes: only(testConfig) });
+
+/** For a caller that has no options of its own. */
+export const checkOnlyTestOptions = configCheck({ options: only(testOptions) });
 
 export const checkTest = configCheck({
   plugin: either(Array.isArray, filledListOf(plugin), plugin),
-  options: object({
-    ...commonOptions,
-    ...testConfig,
-    model: optional(either(Array.isArray, listOf(anything), func)),
-    now: optional((given) => number(given instanceof Date ? given.getTime() : given)),
-  }),
+  options: object(testOptions),
 });
 
 const asInput = (given: TestPlugin): PluginInput => {

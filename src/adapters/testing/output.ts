@@ -1,6 +1,8 @@
 // biome-ignore-all lint/suspicious/noConsole: the console is this file's subject
 import { AsyncLocalStorage } from "node:async_hooks";
-import { format } from "node:util";
+import { once } from "node:events";
+import { StringDecoder } from "node:string_decoder";
+import { format, type InspectOptions, inspect } from "node:util";
 
 export interface Output {
   stdout: string;
@@ -29,8 +31,9 @@ const capture = async (run: () => Promise<unknown>): Promise<Output> => {
   };
 
   for (const stream of ["stdout", "stderr"] as const) {
+    const decoder = new StringDecoder();
     divert(process[stream], "write", (chunk, ...rest) => {
-      output[stream] += Buffer.from(chunk as string | Uint8Array).toString();
+      output[stream] += decoder.write(Buffer.from(chunk as string | Uint8Array));
       rest.find((argument) => typeof argument === "function")?.();
       return true;
     });
@@ -40,6 +43,9 @@ const capture = async (run: () => Promise<unknown>): Promise<Output> => {
       output[stream] += `${format(...parts)}\n`;
     });
   }
+  divert(console, "dir", (value, options) => {
+    output.stdout += `${inspect(value, options as InspectOptions)}\n`;
+  });
   let exited: Output | undefined;
   divert(process, "exit", (code = process.exitCode ?? 0) => {
     // The plugin may catch this and go on, which a real exit would not let it do.
@@ -58,9 +64,15 @@ const capture = async (run: () => Promise<unknown>): Promise<Output> => {
   }
 };
 
-/** Runs code that takes the process for its own, and gives what it printed and the code that it would have ended with. */
-export const outputOf = (run: () => Promise<unknown>): Promise<Output> => {
-  const mine = previous.then(() => capture(run));
+/**
+ * Runs code that takes the process for its own, and gives what it printed and the code that it would have ended with.
+ * `signal` gives the process back, so that a command that never ends does not hold up all later ones.
+ */
+export const outputOf = (run: () => Promise<unknown>, signal: AbortSignal): Promise<Output> => {
+  const mine = previous.then(() => {
+    signal.throwIfAborted();
+    return capture(() => Promise.race([run(), once(signal, "abort")]));
+  });
   previous = mine.catch(() => {});
   return mine;
 };

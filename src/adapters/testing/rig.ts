@@ -5,9 +5,13 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
+import * as Schema from "effect/Schema";
+import { Settings } from "../../domain/config/settings.js";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { getIn, type Path, setIn } from "../../domain/data.js";
+import { formatDiagnostic, type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import type { LogRecord } from "../../domain/diagnostics/log-record.js";
+import { ConfigError, PluginError } from "../../domain/errors.js";
 import type { Candidate } from "../../domain/plugins/candidate.js";
 import { Stack } from "../../layers/stack.js";
 import type { Ports } from "../../services/all.js";
@@ -43,6 +47,19 @@ const printFaults = (record: LogRecord): void => {
   if (isFault && !(record.diagnostic && isAdvice(record.diagnostic))) writeToStderr(record);
 };
 
+/** A host ignores the keys that it does not know, so the plugin would run on its defaults. */
+const refuseSettingsIn = (config: OpenClawConfig, plugin: Candidate | undefined): void => {
+  const keys = Object.keys(config);
+  const isSetting = (key: string): boolean =>
+    getIn(plugin?.manifest.configSchema, ["properties", key]) !== undefined && !Schema.is(Schema.keyof(Settings))(key);
+  if (keys.length === 0 || !keys.every(isSetting)) return;
+  throw new ConfigError({
+    code: "request_invalid",
+    message: `config is the host's whole config, and ${keys[0]} is a setting of the plugin's: use pluginConfig.`,
+    fix: "Give the plugin's settings as pluginConfig.",
+  });
+};
+
 /** Nothing changes on disk but through the test, so there is nothing to poll. */
 const unwatched = Layer.map((context: Context.Context<PluginSource>) =>
   Context.make(PluginSource, { ...Context.get(context, PluginSource), stamp: undefined }),
@@ -52,6 +69,8 @@ const unwatched = Layer.map((context: Context.Context<PluginSource>) =>
 export class Rig {
   /** The plugins that the test named, as they were found at first. */
   readonly plugins: ReadonlyArray<Candidate>;
+  /** That of the plugin under test. */
+  readonly pluginId: string;
   readonly ports: Layer.Layer<Ports>;
   readonly clock: StandingClock;
   readonly model: ScriptedModel;
@@ -75,6 +94,7 @@ export class Rig {
       log(record);
     };
     this.plugins = Either.getOrThrowWith(findNamed(discovery, pathResolver(env)), (error) => error);
+    this.pluginId = this.plugins[0]?.manifest.id ?? "";
     this.clock = new StandingClock(Number(now));
     this.model = model;
     this.stateDir = join(this.home, "state");
@@ -100,6 +120,7 @@ export class Rig {
 
   /** Each of the two replaces what it was before. The named plugins may read conversations, unless the config says no. */
   configure({ config, pluginConfig }: TestConfig): void {
+    if (config && !pluginConfig) refuseSettingsIn(config, this.plugins[0]);
     let next = config ?? this.config.value;
     const orDefault = (path: Path, value: unknown): void => {
       if (getIn(next, path) === undefined && value !== undefined) next = setIn(next, path, value);
@@ -112,6 +133,12 @@ export class Rig {
     for (const entry of entries) orDefault([...entry, "hooks", "allowConversationAccess"], true);
     orDefault(["gateway", "drainTimeoutMs"], DRAIN_MS);
     this.config.value = withFunctionModel(next as OpenClawConfig);
+  }
+
+  /** A host sets a broken plugin aside and goes on. If that is the plugin under test, the test has to hear why. */
+  failure(problem: Problem): PluginError {
+    const own = { ...problemOf(problem), pluginId: this.pluginId };
+    return new PluginError({ ...own, message: formatDiagnostic(own) });
   }
 
   /** Call it once the last host has closed. */

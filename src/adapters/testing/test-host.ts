@@ -1,17 +1,18 @@
+import { mkdirSync } from "node:fs";
 import * as Context from "effect/Context";
-import { formatDiagnostic, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import type { LogRecord } from "../../domain/diagnostics/log-record.js";
-import { PluginError } from "../../domain/errors.js";
+import { HostUnavailable, type PluginError } from "../../domain/errors.js";
 import { filledListOf, string, where } from "../../domain/shape.js";
 import { hostLayerHeardBy } from "../../layers/host.js";
 import { Stack } from "../../layers/stack.js";
+import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { configCheck } from "../presets/argument-checks.js";
 import { type OpenHost, openHost } from "../presets/promise-core.js";
 import { type Host, wholeHost } from "../presets/promise-host.js";
-import { type HeardEvent, serveInProcess, type TestGateway, testClient } from "./gateway.js";
+import { type HeardEvent, type ServedGateway, serveInProcess, type TestGateway, testClient } from "./gateway.js";
 import type { ScriptedModel } from "./model.js";
-import { checkChanges, type TestConfig, type TestOptions, type TestPlugins } from "./options.js";
+import { checkChanges, checkOnlyTestOptions, type TestConfig, type TestOptions, type TestPlugins } from "./options.js";
 import type { Output } from "./output.js";
 import { advance, idle } from "./passing-time.js";
 import { Rig } from "./rig.js";
@@ -35,7 +36,7 @@ export interface TestHost extends Host, TestGateway {
   cli(...args: ReadonlyArray<string>): Promise<Readonly<Output>>;
   /** Resolves once no call, turn, observer hook or detached work is under way. */
   idle(): Promise<void>;
-  /** Changes the config of the running host, which reloads what that affects. */
+  /** Changes the config of the running host, which reloads what that affects. It rejects if the plugin cannot take the change. */
   configure(changes: TestConfig): Promise<void>;
   /** Closes the host and starts another, with all that was stored. */
   restart(changes?: TestConfig): Promise<void>;
@@ -44,7 +45,7 @@ export interface TestHost extends Host, TestGateway {
 interface Running {
   readonly open: OpenHost;
   readonly host: Host;
-  readonly gateway: TestGateway;
+  readonly gateway: ServedGateway;
 }
 
 const checkWords = configCheck({ args: filledListOf(string) });
@@ -53,13 +54,21 @@ const checkSpan = configCheck({
   ms: where((ms) => Number.isFinite(ms) && Number(ms) >= 0, "must be a number of milliseconds, from 0 up"),
 });
 
-/** A host sets a broken plugin aside and goes on. If that is the plugin under test, the test has to hear why. */
-const failureIn = ({ services }: OpenHost, { plugins }: Rig): PluginError | undefined => {
-  const pluginId = plugins[0]?.manifest.id ?? "";
-  const outcome = Context.get(services, Plugins).current().outcomes.get(pluginId);
-  if (outcome?.status !== "error") return undefined;
-  const problem = { ...problemOf(outcome.problem), pluginId };
-  return new PluginError({ ...problem, message: formatDiagnostic(problem) });
+const failureIn = ({ services }: OpenHost, rig: Rig): PluginError | undefined => {
+  const outcome = Context.get(services, Plugins).current().outcomes.get(rig.pluginId);
+  return outcome?.status === "error" ? rig.failure(outcome.problem) : undefined;
+};
+
+/** A test may switch its plugin off in so many words. Any other way is a side effect of its config. */
+const whyDisabled = ({ services }: OpenHost, rig: Rig): PluginError | undefined => {
+  const { enablement, entry } =
+    Context.get(services, PluginCatalog).plugins.find(({ id }) => id === rig.pluginId) ?? {};
+  if (!enablement || enablement.enabled || entry?.enabled === false) return undefined;
+  return rig.failure({
+    code: "request_invalid",
+    message: `It is disabled: ${enablement.reason}.`,
+    fix: enablement.fix,
+  });
 };
 
 const start = async (rig: Rig, events: HeardEvent[]): Promise<Running> => {
@@ -86,7 +95,26 @@ export const openTestHost = async (rig: Rig): Promise<{ readonly host: TestHost;
     rig.clearAway();
     throw thrown;
   });
-  const close = (): Promise<void> => running.open.close().finally(() => rig.clearAway());
+  let closing: Promise<void> | undefined;
+  const mustBeOpen = (): void => {
+    if (closing) throw new HostUnavailable("host_closed");
+  };
+  /** Two restarts at once would leave a host that nobody closes. */
+  let lastChange: Promise<unknown> = Promise.resolve();
+  const inTurn = (change: () => Promise<void>): Promise<void> => {
+    const mine = lastChange.then(mustBeOpen).then(change);
+    lastChange = mine.catch(() => {});
+    return mine;
+  };
+  let commands: AbortController | undefined;
+  const close = (): Promise<void> => {
+    commands?.abort(new HostUnavailable("host_closed"));
+    // A restart that is under way may yet put another host in this one's place.
+    closing ??= Promise.allSettled([running.open.close(), lastChange])
+      .then(() => running.open.close())
+      .finally(() => rig.clearAway());
+    return closing;
+  };
   /** Each method goes to the host that runs when it is called, so one that was taken apart outlasts a restart. */
   const following = <Part extends object>(pick: (host: Host) => Part): Part =>
     Object.fromEntries(
@@ -113,27 +141,44 @@ export const openTestHost = async (rig: Rig): Promise<{ readonly host: TestHost;
       now: () => rig.clock.unsafeCurrentTimeMillis(),
       advance: async (ms) => {
         checkSpan(ms);
+        mustBeOpen();
+        await running.gateway.delivered();
         await advance(running.open, rig.clock, ms);
       },
     },
     logs: rig.logs,
     events,
-    stateDir: rig.stateDir,
+    get stateDir() {
+      if (!closing) mkdirSync(rig.stateDir, { recursive: true, mode: 0o700 });
+      return rig.stateDir;
+    },
     cli: async (...args) => {
       checkWords(args);
-      return (await import("./cli.js")).runCli(rig, args);
+      mustBeOpen();
+      commands ??= new AbortController();
+      return (await import("./cli.js")).runCli(rig, args, commands.signal);
     },
-    idle: () => idle(running.open),
+    idle: () => running.gateway.delivered().then(() => idle(running.open)),
     configure: async (changes) => {
       checkChanges(changes);
-      rig.configure(changes);
-      await running.host.plugins.reload();
+      await inTurn(async () => {
+        rig.configure(changes);
+        await running.host.plugins.reload();
+        const refused = (await running.host.diagnostics()).find(
+          ({ code, pluginId }) => code === "reload_failed" && pluginId === rig.pluginId,
+        );
+        const failure = refused ? rig.failure(refused) : failureIn(running.open, rig);
+        if (failure) throw failure;
+      });
     },
     restart: async (changes = {}) => {
       checkChanges(changes);
-      await running.open.close();
-      rig.configure(changes);
-      running = await start(rig, events);
+      await inTurn(async () => {
+        await running.open.close();
+        mustBeOpen();
+        rig.configure(changes);
+        running = await start(rig, events);
+      });
     },
     close,
     [Symbol.asyncDispose]: close,
@@ -141,6 +186,13 @@ export const openTestHost = async (rig: Rig): Promise<{ readonly host: TestHost;
   return { host, open: () => running.open };
 };
 
-/** Resolves once the services have started and `gateway_start` has been heard. It rejects if the first plugin cannot be loaded. */
-export const createTestHost = async (plugin: TestPlugins, options: TestOptions = {}): Promise<TestHost> =>
-  (await openTestHost(new Rig(plugin, options))).host;
+/** Resolves once the services have started and `gateway_start` has been heard. It rejects if the first plugin is broken or disabled. */
+export const createTestHost = async (plugin: TestPlugins, options: TestOptions = {}): Promise<TestHost> => {
+  checkOnlyTestOptions(options);
+  const rig = new Rig(plugin, options);
+  const { host, open } = await openTestHost(rig);
+  const disabled = whyDisabled(open(), rig);
+  if (!disabled) return host;
+  await host.close();
+  throw disabled;
+};

@@ -44,7 +44,8 @@ export const makeConfigWatch: Effect.Effect<(onRestartOwed: () => void) => Effec
     const reporter = yield* Reporter;
     const look = (): string => sources.map((source) => source.stamp?.() ?? "").join("");
     const modeIn = ({ settings }: Pick<HostConfig["Type"], "settings">) => settings.gateway?.reload?.mode ?? "hybrid";
-    if (!sources.some(({ stamp }) => stamp)) return () => Effect.never;
+    // `Effect.never` holds a timer, which would keep the process alive.
+    if (!sources.some(({ stamp }) => stamp)) return () => Effect.async<never>(() => {});
     let handled = "";
     let seen = "";
     let edits = 0;
