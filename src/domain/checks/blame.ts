@@ -28,7 +28,7 @@ const UNCHECKED: ReadonlyArray<Code> = [
 ];
 
 /** A host goes on with a warning, but something that the plugin registered is lost. */
-const REFUSALS: ReadonlyArray<Code> = ["hook_unknown", "registration_invalid", "registration_undeclared"];
+export const REFUSALS: ReadonlyArray<Code> = ["hook_unknown", "registration_invalid", "registration_undeclared"];
 
 export const leavesUnchecked = ({ code }: Pick<Diagnostic, "code">): boolean => UNCHECKED.includes(code);
 

@@ -39,6 +39,20 @@ it.each(["setup-only", "setup-runtime", "cli-metadata"])(
   },
 );
 
+it.each([
+  ["hook_unknown", `api.on("before_tool_cal", () => {})`],
+  ["hook_unknown", `api.registerHook(["command:new", "comand:reset"], () => {}, { name: "h" })`],
+  ["registration_invalid", `api.registerService({ id: "no-start" })`],
+])("finds %s in a mode other than full (%#)", async (code, call) => {
+  const plugin = folder(`if (api.registrationMode === "discovery") ${call};`);
+  expect(brief(await inMode(plugin, "discovery"))).toEqual([`error ${code}`]);
+});
+
+it("takes no family, channel's event or event of the plugin's own for a misspelling", async () => {
+  const plugin = folder(`api.registerHook(["command", "message:sent", "acme:built"], () => {}, { name: "h" });`);
+  expect(await inMode(plugin, "full")).toEqual([]);
+});
+
 const cli = `api.registerCli(() => {}, { commands: ["c"] });`;
 const needsRuntime = "api.runtime.state.resolveStateDir();";
 const failsInSetup = `if (api.registrationMode.startsWith("setup")) throw new Error("no");`;

@@ -129,6 +129,10 @@ it.each([
   expect(brief(await run(plugin, { pluginConfig: { region: "eu" } }))).toEqual([`${level} contract_service_failed`]);
 });
 
+it("gives a service a state folder that exists", async () => {
+  expect(await run(service(`fs.writeFileSync(arguments[0].stateDir + "/log", "");`))).toEqual([]);
+});
+
 it("starts a plugin that waits to be needed", async () => {
   const manifest = { activation: { onStartup: false } };
   expect(brief(await run(service("setInterval(() => {}, 1000);", "", { manifest })))).toEqual([

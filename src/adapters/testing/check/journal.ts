@@ -30,7 +30,8 @@ export class Journal {
     const finding = blame({ ...found, message }, { hasPluginConfig: pluginConfig !== undefined, notInstalled });
     if (!finding) return;
     const seen = this.seen[finding.level];
-    const key = this.encode([finding.code, finding.message, finding.location]);
+    // Each host has a folder of its own, which does not make the fault another.
+    const key = this.encode([finding.code, finding.message.replace(/chela-test-[\w-]+/g, ""), finding.location]);
     if (seen.has(key) || seen.size >= MAX_FINDINGS) return;
     seen.add(key);
     this.write({ finding });

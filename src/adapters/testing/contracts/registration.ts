@@ -1,10 +1,15 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import { REFUSALS } from "../../../domain/checks/blame.js";
 import type { RegistrationMode } from "../../../domain/contract/api.js";
+import { type Diagnostic, problemOf } from "../../../domain/diagnostics/diagnostic.js";
+import { internalEvents, partsOf } from "../../../domain/hooks/internal.js";
+import { isHookName } from "../../../domain/hooks/table.js";
 import type { Owner } from "../../../domain/plugins/owner.js";
 import { labelOf } from "../../../domain/registrations/judge.js";
 import { type Pass, passes } from "../../../domain/registrations/modes.js";
 import type { Loaded, LoadOutcome } from "../../../domain/registrations/snapshot.js";
+import { nearest } from "../../../domain/text.js";
 import { catalogLayer } from "../../../layers/host.js";
 import { makePluginLoader } from "../../../layers/plugins/load-plugin.js";
 import { Reporter } from "../../../services/host/reporter.js";
@@ -15,6 +20,7 @@ import { type Breach, entryIn, type Laws, mustBeLoaded, notChecked, type Trial }
 export interface Load {
   readonly outcome: LoadOutcome;
   readonly opened: ReadonlyArray<OpenHandle>;
+  readonly said: ReadonlyArray<Diagnostic>;
 }
 
 /** It goes below `RegistrationModes`, which may answer one mode with a load in another. Nothing is left open. */
@@ -24,11 +30,12 @@ export const loadOnce = async (trial: Trial, pass: Pass, watching: boolean): Pro
   const loading = Effect.gen(function* () {
     trial.redact = (yield* Reporter).redact;
     const entry = entryIn(yield* PluginCatalog, trial.candidate.manifest.id);
+    const said: Diagnostic[] = [];
     const outcome = yield* Effect.catchAll(
-      (yield* makePluginLoader)(entry, pass, () => {}),
+      (yield* makePluginLoader)(entry, pass, (diagnostic) => void said.push(diagnostic)),
       (problem) => Effect.succeed<LoadOutcome>({ status: "error", problem }),
     );
-    return { outcome, opened: watching ? yield* Effect.promise(() => trial.handles.lingering()) : [] };
+    return { outcome, said, opened: watching ? yield* Effect.promise(() => trial.handles.lingering()) : [] };
   });
   try {
     return await rig.settle(Effect.provide(Effect.scoped(loading), Layer.provideMerge(catalogLayer, rig.ports)));
@@ -78,14 +85,34 @@ const differenceOf = (first: Loaded, second: LoadOutcome): string | undefined =>
   return parts.length > 0 ? `the second ${parts.join(" and ")}` : undefined;
 };
 
+/** Also those that only OpenClaw sends. */
+const EVENTS = [
+  ...Object.keys(internalEvents),
+  ...["received", "transcribed", "preprocessed", "sent"].map((action) => `message:${action}`),
+  "session:auto-reset",
+].flatMap((event) => [event, partsOf(event).type]);
+
+/** A name that is like no event's may be one that the plugin sends itself. */
+const misspeltEvents = ({ draft }: Loaded): ReadonlyArray<Breach> =>
+  draft.registrations.flatMap(({ method, names, args: [events] }) =>
+    (method === "registerHook" ? [events as string | string[]].flat() : []).flatMap((event): Breach[] => {
+      const guess = isHookName(event) ? undefined : nearest(event, EVENTS);
+      if (!guess || guess === event.trim()) return [];
+      const message = `No event has the name "${event}".`;
+      return [{ code: "hook_unknown", registration: labelOf(method, names), message, fix: `Did you mean "${guess}"?` }];
+    }),
+  );
+
 export const registrationLaws =
   (mode: RegistrationMode): Laws =>
   async (trial) => {
     const pass = passFor(trial, mode);
     if (!pass) return;
-    const { outcome, opened } = await loadOnce(trial, pass, mode !== "full");
+    const { outcome, opened, said } = await loadOnce(trial, pass, mode !== "full");
     if (mode === "full" || outcome.status === "disabled") mustBeLoaded(outcome);
     if (mode === "discovery" && !trial.handles.canSee) trial.report(BLIND);
+    for (const refusal of said.filter(({ code }) => REFUSALS.includes(code))) trial.report(problemOf(refusal));
+    if (outcome.status === "loaded") for (const breach of misspeltEvents(outcome)) trial.report(breach);
 
     const breaches: Breach[] = [];
     if (outcome.status === "error") {

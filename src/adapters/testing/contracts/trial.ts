@@ -1,3 +1,4 @@
+import { mkdirSync } from "node:fs";
 import * as Context from "effect/Context";
 import type { Finding } from "../../../domain/checks/finding.js";
 import { type Diagnostic, type Location, type Problem, problemOf } from "../../../domain/diagnostics/diagnostic.js";
@@ -81,7 +82,7 @@ export class Trial {
     readonly seed: number,
   ) {
     this.runs = options.runs ?? 50;
-    this.candidate = this.newRig().plugins[0] as Candidate;
+    this.candidate = new Rig(plugin, options).plugins[0] as Candidate;
     this.frames = frameReader("files" in this.candidate.code ? this.candidate.rootDir : undefined);
     this.handles = new HandleWatch(this.frames);
   }
@@ -115,9 +116,11 @@ export class Trial {
     });
   }
 
-  /** The laws read the log, so nothing is kept out of it. */
+  /** The laws read the log, so nothing is kept out of it. The state folder is there, as on a gateway in use. */
   newRig(): Rig {
-    return new Rig(this.plugin, { ...this.options, log: this.options.log ?? (() => {}), logLevel: "debug" });
+    const rig = new Rig(this.plugin, { ...this.options, log: this.options.log ?? (() => {}), logLevel: "debug" });
+    mkdirSync(rig.stateDir, { recursive: true });
+    return rig;
   }
 
   /** In the author's own lines, where the loader has transformed the file. */
