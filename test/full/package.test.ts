@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { ENTRY_POINTS } from "../../scripts/exports.js";
 import { inventory } from "../../src/adapters/plugin-sdk/inventory.js";
 import { scratch, writeFiles } from "../support/scratch.js";
 import { gitUrl, installInto, packedTarball, root } from "./package/install.js";
@@ -79,7 +80,10 @@ describe("installed from npm pack", () => {
     ["Node", {}],
     ["a bundler", { module: "preserve", moduleResolution: "bundler" }],
   ])("type-checks in a strict consumer that resolves as %s does", async (_name, options) => {
-    writeFiles(app.at(), { "public.ts": importsOf(subpaths("public", "deprecated")) });
+    const own = Object.keys(ENTRY_POINTS).map(
+      (path, index) => `export * as own${index} from "chela${path.slice(1)}";\n`,
+    );
+    writeFiles(app.at(), { "public.ts": own.join("") + importsOf(subpaths("public", "deprecated")) });
     expect(await typeCheck(["typed.ts", "public.ts"], options)).toMatchObject({ status: 0, stdout: "" });
   });
 

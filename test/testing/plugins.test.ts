@@ -131,6 +131,14 @@ describe("its surroundings", () => {
     expect(existsSync(dirname(host.stateDir))).toBe(false);
   });
 
+  it.each([
+    ["a service's context", (api, write) => api.registerService({ id: "s", start: (ctx) => write(ctx.stateDir) })],
+    ["resolveStateDir", (api, write) => write(api.runtime.state.resolveStateDir())],
+  ])("has the state folder there by the time that %s names it", async (_name, use) => {
+    const host = await testHost(entry((api) => use(api, (dir) => writeFileSync(join(dir, "mine"), ""))));
+    expect(readdirSync(host.stateDir)).toEqual(["mine"]);
+  });
+
   it("reloads the plugin when its config is changed, and keeps that config when the rest is replaced", async () => {
     const seen: unknown[] = [];
     const plugin = entry((api) => {

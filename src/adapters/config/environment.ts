@@ -1,6 +1,8 @@
+import { mkdirSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { homedir, hostname } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { isText } from "../../domain/data.js";
@@ -42,9 +44,15 @@ export const environmentLayer = (options: ConfigOptions): Layer.Layer<Environmen
   Layer.sync(Environment, () => {
     const variables = options.env ?? process.env;
     const file = resolveConfigFile(options);
+    const stateDir = resolveStateDir(options);
     return {
       variables,
-      stateDir: resolveStateDir(options),
+      stateDir,
+      stateDirForPlugins: () => {
+        // On a read-only disk the plugin hears of it when it writes.
+        Either.try(() => mkdirSync(stateDir, { recursive: true, mode: 0o700 }));
+        return stateDir;
+      },
       machineName: hostname(),
       configDir: file ? dirname(file.path) : process.cwd(),
       resolvePath: pathResolver(variables),

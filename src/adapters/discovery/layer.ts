@@ -96,9 +96,10 @@ const readInstalled = ({ id, installPath, spec, sourcePath }: TrackedInstall): E
 
 /** The plugins that were handed in. */
 export const findNamed = (
-  { plugins = [], prefersSource }: DiscoveryOptions,
+  options: DiscoveryOptions,
   resolvePath: Environment["Type"]["resolvePath"],
 ): Either.Either<ReadonlyArray<Candidate>, ConfigError> => {
+  const { plugins = [], prefersSource } = options;
   const find = (input: PluginInput, index: number): Either.Either<ReadonlyArray<Candidate>, ConfigError> => {
     const given = typeof input === "string" ? { path: input } : input;
     if (!("path" in given)) return Either.map(inlineCandidate(given, index), (candidate) => [candidate]);

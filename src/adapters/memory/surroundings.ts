@@ -14,6 +14,7 @@ export const memoryEnvironmentLayer = (variables: Variables): Layer.Layer<Enviro
   Layer.succeed(Environment, {
     variables,
     stateDir: "/state",
+    stateDirForPlugins: () => "/state",
     machineName: "memory",
     configDir: "/",
     resolvePath: (base, path) => (path.startsWith("/") ? path : `${base.replace(/\/$/, "")}/${path}`),

@@ -33,7 +33,7 @@ type ServiceStarter = (
 ) => Effect.Effect<Problem | undefined, never, Scope.Scope>;
 
 export const makeServiceStarter: Effect.Effect<ServiceStarter, never, ServiceNeeds> = Effect.gen(function* () {
-  const { stateDir } = yield* Environment;
+  const { stateDirForPlugins } = yield* Environment;
   const events = yield* GatewayEvents;
   const config = yield* HostConfig;
   const cronAccess = yield* CronAccess;
@@ -52,7 +52,9 @@ export const makeServiceStarter: Effect.Effect<ServiceStarter, never, ServiceNee
       const context: OpenClawPluginServiceContext = {
         config: config.current(),
         workspaceDir: config.foldersOf(config.roster.defaultId).workspaceDir,
-        stateDir,
+        get stateDir() {
+          return stateDirForPlugins();
+        },
         logger: reporter.loggerFor(owner.id),
         getCron: () => cronAccess.current().cron,
         gatewayEvents: {

@@ -13,7 +13,7 @@ import type { RuntimeUser } from "./user.js";
 
 /** Makes `api.runtime.state`. */
 export const makeStateRuntime = Effect.gen(function* () {
-  const { stateDir } = yield* Environment;
+  const { stateDirForPlugins } = yield* Environment;
   const { run, callSync } = yield* RunningHost;
   const storage = yield* Storage;
   const clock = yield* Effect.clock;
@@ -28,7 +28,7 @@ export const makeStateRuntime = Effect.gen(function* () {
     };
 
     return {
-      resolveStateDir: () => stateDir,
+      resolveStateDir: stateDirForPlugins,
       openKeyedStore: <T>(options: KeyedStoreOptions): KeyedStore<T> => {
         noteUse("openKeyedStore");
         const [namespace, bounds] = opening(

@@ -1,11 +1,13 @@
 import * as Context from "effect/Context";
 
-/** Port: the variables and folders that a host lives among. Nothing is created by asking. */
+/** Port: the variables and folders that a host lives among. Nothing is created by reading a member. */
 export class Environment extends Context.Tag("chela/Environment")<
   Environment,
   {
     readonly variables: Readonly<Record<string, string | undefined>>;
     readonly stateDir: string;
+    /** `stateDir`, made if it can be: plugins take it that the folder is there. */
+    readonly stateDirForPlugins: () => string;
     readonly machineName: string;
     /** What relative paths in the config start from: the config file's folder, else the working directory. */
     readonly configDir: string;

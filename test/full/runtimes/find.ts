@@ -11,12 +11,15 @@ const node = (major: number) => ({
   remedy: `Set CHELA_TEST_NODE_${major} to its path, or let .ci/run install it.`,
 });
 
-/** The `bun` package has the program only after its install script, which npm may not run. Its dependency always has. */
+/** The `bun` package's install script, which npm may not run, moves the program out of this dependency. */
+const unmoved = join(
+  root,
+  `node_modules/@oven/bun-${process.platform}-${process.arch.replace("arm64", "aarch64")}/bin/bun`,
+);
+
 const bun = {
   name: "Bun",
-  program:
-    process.env.CHELA_TEST_BUN ??
-    join(root, `node_modules/@oven/bun-${process.platform}-${process.arch.replace("arm64", "aarch64")}/bin/bun`),
+  program: process.env.CHELA_TEST_BUN ?? (existsSync(unmoved) ? unmoved : join(root, "node_modules/bun/bin/bun.exe")),
   isIt: (versions) => versions.bun !== undefined,
   remedy: "Run npm ci, or set CHELA_TEST_BUN to its path.",
 };

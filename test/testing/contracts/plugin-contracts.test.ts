@@ -35,9 +35,15 @@ it("a warning is logged, and fails nothing", async () => {
   expect(logged.filter(({ source }) => source === "contracts")).toMatchObject([{ level: "warn" }]);
 });
 
-it.each([{ runs: 0 }, { seed: "1" }, { suites: ["tool"] }, { exercise: "t" }, { requesters: [{}] }])(
-  "refuses the option %j",
-  (options: any) => expect(() => pluginContracts(crashing, options)).toThrow(`options.${Object.keys(options)[0]}`),
+it.each([
+  { runs: 0 },
+  { seed: "1" },
+  { suites: ["tool"] },
+  { exercise: "t" },
+  { requesters: [{}] },
+  { exercize: true },
+])("refuses the option %j", (options: any) =>
+  expect(() => pluginContracts(crashing, options)).toThrow(`options.${Object.keys(options)[0]}`),
 );
 
 it.each(["registration", "services", "tools", "hooks", "resolvers"])(

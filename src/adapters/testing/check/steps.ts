@@ -1,6 +1,5 @@
 /** The steps of `plugins check`, in order. */
 
-import { mkdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
@@ -144,7 +143,6 @@ export class Steps {
   /** Imports the plugin and has it register in `full` mode, whatever its `activation` says. Nothing is started. */
   private async load(): Promise<void> {
     const rig = new Rig(this.job.root, this.options);
-    mkdirSync(rig.stateDir, { recursive: true });
     const loading = Effect.gen(this, function* () {
       const { snapshot, report } = yield* loadOn("full");
       const outcome = snapshot.outcomes.get(this.pack.candidate.manifest.id);

@@ -1,7 +1,7 @@
 import type { Requester } from "../../../domain/mcp/requester.js";
-import { either, listOf, object, oneOf, optional, string, text, where } from "../../../domain/shape.js";
+import { either, listOf, object, oneOf, only, optional, string, text, where } from "../../../domain/shape.js";
 import { configCheck } from "../../presets/argument-checks.js";
-import type { TestOptions } from "../options.js";
+import { type TestOptions, testOptions } from "../options.js";
 
 export const SUITES = ["registration", "services", "tools", "hooks", "workers", "resolvers"] as const;
 
@@ -33,7 +33,8 @@ const whole = (least: number, most: number) =>
   );
 
 export const checkContractOptions = configCheck({
-  options: object({
+  options: only({
+    ...testOptions,
     seed: whole(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER),
     runs: whole(1, 100_000),
     suites: optional(listOf(oneOf(...SUITES))),

@@ -1,4 +1,3 @@
-import { mkdirSync } from "node:fs";
 import * as Context from "effect/Context";
 import type { Finding } from "../../../domain/checks/finding.js";
 import { type Diagnostic, type Location, type Problem, problemOf } from "../../../domain/diagnostics/diagnostic.js";
@@ -119,7 +118,6 @@ export class Trial {
   /** The laws read the log, so nothing is kept out of it. The state folder is there, as on a gateway in use. */
   newRig(): Rig {
     const rig = new Rig(this.plugin, { ...this.options, log: this.options.log ?? (() => {}), logLevel: "debug" });
-    mkdirSync(rig.stateDir, { recursive: true });
     return rig;
   }
 
