@@ -116,6 +116,7 @@ const host = (mode: LiveMode, subscribers: ReadonlyArray<Subscriber> = []) =>
 
 export const hostLayerIn = (mode: LiveMode): Layer.Layer<HostServices, StartupError, Ports> => host(mode).toLayer();
 
+/** As `hostLayer`. The subscribers hear the gateway's events from before the first service starts. */
 export const hostLayerHeardBy = (
   subscribers: ReadonlyArray<Subscriber>,
 ): Layer.Layer<HostServices, StartupError, Ports> =>

@@ -48,11 +48,23 @@ type Step = (build: Build) => Effect.Effect<unknown, unknown, unknown>;
  * is just one Effect, as `Layer.effect` and `Layer.scoped` make, is run as such. This looks inside Effect's own type, and
  * any shape that it does not know is built in the usual way.
  */
+const effectOf = <Out, E, In>(layer: Layer.Layer<Out, E, In>, ...kinds: ReadonlyArray<string>) => {
+  const { _op_layer: kind = "", effect } = layer as {
+    _op_layer?: string;
+    effect?: Effect.Effect<Context.Context<Out>, E, In>;
+  };
+  return kinds.includes(kind) ? effect : undefined;
+};
+
+/** As `Layer.build`, for a layer that nothing shares. */
+export const buildAlone = <Out, E, In>(
+  layer: Layer.Layer<Out, E, In>,
+): Effect.Effect<Context.Context<Out>, E, In | Scope.Scope> =>
+  effectOf(layer, "FromEffect", "Scoped") ?? Layer.build(layer);
+
 const stepFor = (layer: Layer.Layer<never, unknown, unknown>): Step => {
-  const { _op_layer: kind, effect } = layer as { _op_layer?: string; effect?: Effect.Effect<Context.Context<never>> };
-  if (effect && kind === "FromEffect") return ({ take }) => Effect.flatMap(effect, take);
-  const scoped = effect && kind === "Scoped" ? effect : Layer.build(layer);
-  return ({ nextScope, take }) => Effect.flatMap(Effect.zipRight(nextScope, scoped), take);
+  const unscoped = effectOf(layer, "FromEffect");
+  return ({ nextScope, take }) => Effect.flatMap(unscoped ?? Effect.zipRight(nextScope, buildAlone(layer)), take);
 };
 
 /**

@@ -1,13 +1,14 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
-import * as Layer from "effect/Layer";
+import type * as Layer from "effect/Layer";
 import * as Scope from "effect/Scope";
 import type { HookContext, HookEvent, HookResult, PluginHookName } from "../../domain/contract/hooks.js";
 import type { AgentToolResult } from "../../domain/contract/tools.js";
 import type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";
 import type { PluginRecord, PluginReport } from "../../domain/reports/plugin-report.js";
 import type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";
+import { buildAlone } from "../../layers/stack.js";
 import type { RunOptions } from "../../layers/turns/own-loop.js";
 import type { HostServices, Ports } from "../../services/all.js";
 import { Activity } from "../../services/host/activity.js";
@@ -79,7 +80,7 @@ export const openHost = async (
 ): Promise<OpenHost> => {
   const scope = Effect.runSync(Scope.make());
   const closeScope = Scope.close(scope, Exit.void);
-  const services = await settle(Effect.onError(Layer.buildWithScope(layer, scope), () => closeScope));
+  const services = await settle(Effect.onError(Scope.extend(buildAlone(layer), scope), () => closeScope));
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => {
     closing ??= settle(Effect.zipRight(Context.get(services, Lifecycle).beginStop(), closeScope));

@@ -114,6 +114,7 @@ export const activityLayer: Layer.Layer<Activity, never, HostConfig> = Layer.sco
 
     return {
       refusal,
+      isClosing: () => closesAt !== undefined,
       admit: <A, E, R>(work: Effect.Effect<A, E, R>) =>
         Effect.uninterruptibleMask((restore) =>
           FiberRef.getWith(admitted, (inside): Effect.Effect<A, E | HostUnavailable, R> => {

@@ -62,7 +62,7 @@ export const lifecycleLayer: Layer.Layer<
       serving = false;
       const context = { restartExpectedMs: null, ...stop };
       // A gateway can stop while its host goes on.
-      if (activity.refusal()?.code === "host_closed") yield* windDown;
+      if (activity.isClosing()) yield* windDown;
       yield* send("gateway:shutdown", context);
       if (stop.restartExpectedMs) yield* send("gateway:pre-restart", context);
     });

@@ -5,7 +5,9 @@ import type { PluginCron } from "../../domain/contract/cron.js";
 export interface Term {
   readonly enabled: boolean;
   readonly cron: PluginCron;
-  readonly ending: AbortController;
+  /** It is aborted once `end` has been called. */
+  readonly signal: () => AbortSignal;
+  readonly end: () => void;
 }
 
 /** The scheduler as plugins get it, even while it is still being built. `Cron` decides when a term ends. */

@@ -26,6 +26,7 @@ export class Activity extends Context.Tag("chela/Activity")<
   {
     /** Why new work is refused just now, if it is. */
     readonly refusal: () => HostUnavailable | undefined;
+    readonly isClosing: () => boolean;
     /** Counts `work` as one request, or refuses it. Inside admitted work it does neither. */
     readonly admit: <A, E, R>(work: Effect.Effect<A, E, R>) => Effect.Effect<A, E | HostUnavailable, R>;
     /** For admitted work that needs one generation of a plugin. If a drain cuts it, it is interrupted and fails. */
