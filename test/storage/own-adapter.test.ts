@@ -25,7 +25,9 @@ it("a host keeps its turns and plugins' state in an adapter that waits, where th
   const first = await start({ storage, config });
   await first.host.chat.send("Hi");
   await first.state.openKeyedStore(NOTES).register("a", 1);
-  expect(() => first.state.openSyncKeyedStore(NOTES).lookup("a")).toThrow("must answer at once");
+  expect(() => first.state.openSyncKeyedStore(NOTES).lookup("a")).toThrow(
+    expect.objectContaining({ code: "storage_not_synchronous" }),
+  );
   await first.host.close();
   expect(existsSync(join(first.host.stateDir, "chela.sqlite"))).toBe(false);
 

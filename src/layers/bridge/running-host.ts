@@ -19,7 +19,7 @@ const NOT_RUNNING: Problem = {
 };
 
 const NOT_AT_ONCE: Problem = {
-  code: "host_not_running",
+  code: "storage_not_synchronous",
   message: "This call must answer at once, and the host's store cannot.",
   fix: "Use the form of it that returns a promise.",
 };

@@ -5,6 +5,10 @@ export const storageCodes = {
     "Another program has kept the store locked for over 5 seconds.",
     "End that program's transaction, such as one left open in a SQLite shell, and try again.",
   ],
+  storage_not_synchronous: [
+    "A plugin made a call that must answer at once, and the host's store has to wait.",
+    "Use the form of the call that returns a promise.",
+  ],
   storage_read_only: [
     "This user may not open or write the store.",
     "Give this user the state folder and its files, or set CHELA_STATE_DIR to a folder that it can write.",
