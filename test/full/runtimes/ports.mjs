@@ -1,8 +1,9 @@
 /** The ports' suites, on the adapters of this runtime's preset. `argv[2]` is a scratch folder. */
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { memoryPorts } from "chela/memory";
 import { configSourceContract, secretsContract, storageContract } from "chela/testing/ports";
+// The memory preset adds a default model to the config that it is given, so its adapter is taken alone.
+import { memoryConfigLayer } from "../../../dist/adapters/memory/config.js";
 import { jsonFileStorage } from "../../../examples/storage/json-file.mjs";
 import { ports, report } from "./cases.mjs";
 
@@ -31,7 +32,7 @@ const suites = {
   "store in memory": storageContract(() => portsWith({ storage: "memory" }), options),
   "example store": storageContract(() => jsonFileStorage(join(folder(), "store.json")), options),
   "config file": configSourceContract((config, env) => portsWith({ config: file(config), env })),
-  "config in memory": configSourceContract((config, env) => memoryPorts({ config, env })),
+  "config in memory": configSourceContract((config, env) => memoryConfigLayer({ value: config }, env)),
   "env secrets": secretsContract((values) => through({ source: "env" }, values)),
   "file secrets": secretsContract((values) => through({ source: "file", path: file(values) }, {}, "/")),
   "exec secrets": secretsContract((values) => through(answering(values))),
