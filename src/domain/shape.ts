@@ -28,6 +28,13 @@ export const text = where(isText, "must be a string that is not blank");
 export const string = where((value) => typeof value === "string", "must be a string");
 export const func = where((value) => typeof value === "function", "must be a function");
 export const number = where(Number.isFinite, "must be a number");
+export const boolean = where((value) => typeof value === "boolean", "must be true or false");
+
+export const between = (least: number, most: number): Shape =>
+  where(
+    (value) => Number.isInteger(value) && Number(value) >= least && Number(value) <= most,
+    `must be a whole number from ${least} to ${most}`,
+  );
 
 export const matching = (pattern: RegExp, rule: string): Shape =>
   where((value) => typeof value === "string" && pattern.test(value.trim()), rule);

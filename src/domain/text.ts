@@ -8,6 +8,8 @@ export const plainText = (text: string): string => text.replace(SEQUENCES, "").r
 
 export const plainLine = (text: string): string => plainText(text).replace(/\s+/g, " ").trim();
 
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
 const distance = (a: string, b: string): number => {
   let row = Array.from({ length: b.length + 1 }, (_, index) => index);
   for (let i = 0; i < a.length; i++) {

@@ -6,7 +6,7 @@ import * as Either from "effect/Either";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { Candidate } from "../../domain/plugins/candidate.js";
 import { builtTwinsOf, type PackageBlock, sourceTwinsOf } from "../../domain/plugins/package-entries.js";
-import { pathResolver } from "../config/environment.js";
+import { fromUser } from "../config/environment.js";
 import { type PluginFolder, resolveEntryFiles, scriptNamed, trustedPath } from "../discovery/entry-files.js";
 import { readPackage, readPluginPackage } from "../discovery/plugin-package.js";
 
@@ -14,9 +14,6 @@ export class AuthoringError extends Data.TaggedError("AuthoringError")<Problem> 
 
 export const orThrow = <A>(result: Either.Either<A, Problem>): A =>
   Either.getOrThrowWith(result, (problem) => new AuthoringError(problem));
-
-/** A path from the command line, which a shell leaves `~` in if it follows `=`. */
-export const fromUser = (path: string): string => pathResolver(process.env)(".", path);
 
 /** Naming the manifest or `package.json` names their folder. */
 export const openFolder = (path: string): PluginFolder => {

@@ -11,7 +11,7 @@ import { isPackageName, parseNpmSpec, sourceNamed } from "../../domain/installs/
 import { Environment } from "../../services/ports/environment.js";
 import type { Progress } from "../../services/ports/package-store.js";
 import { Processes } from "../../services/ports/processes.js";
-import { environmentLayer, pathResolver } from "../config/environment.js";
+import { environmentLayer, fromUser } from "../config/environment.js";
 import { looksLikePlugin, readPluginPackage } from "../discovery/plugin-package.js";
 import { copyFolder, packageJsonIn } from "../installs/copy-folder.js";
 import { installsDir, packageIn } from "../installs/layout.js";
@@ -114,9 +114,8 @@ export const stage = (word: string, scratch: string, progress: Progress): Effect
     const workshop = { environment: yield* Environment, processes: yield* Processes, progress };
     const folder = join(installsDir(scratch), "plugin");
     const root = packageIn(folder);
-    const pathOf = (given: string): string => pathResolver(process.env)(".", given);
     const source = yield* Either.mapLeft(
-      sourceNamed(word, word !== "" && existsSync(pathOf(word)), {}),
+      sourceNamed(word, word !== "" && existsSync(fromUser(word)), {}),
       InstallError.from,
     );
     yield* onDisk(() => mkdirSync(folder, { recursive: true }));
@@ -126,7 +125,7 @@ export const stage = (word: string, scratch: string, progress: Progress): Effect
       const tarball = yield* download(workshop, release, folder);
       return yield* staging(`${release.name}@${release.version}`, stageTarball(workshop, tarball, root));
     }
-    const stats = Either.getOrUndefined(Either.try(() => statSync(pathOf(source.path))));
+    const stats = Either.getOrUndefined(Either.try(() => statSync(fromUser(source.path))));
     if (!stats?.isDirectory() && !(stats?.isFile() && /\.(?:tgz|tar|gz)$/i.test(source.path))) {
       return yield* new InstallError({
         code: "plugin_path_missing",
@@ -134,7 +133,7 @@ export const stage = (word: string, scratch: string, progress: Progress): Effect
         fix: "Name the folder that holds openclaw.plugin.json, a tarball or an npm package.",
       });
     }
-    const path = realpathSync.native(pathOf(source.path));
+    const path = realpathSync.native(fromUser(source.path));
     return yield* staging(path, (stats.isFile() ? stageTarball : stageFolder)(workshop, path, root));
   }).pipe(
     Effect.provide(

@@ -1,5 +1,6 @@
 import { text as readAll } from "node:stream/consumers";
 import * as Either from "effect/Either";
+import { isRecord } from "../../domain/data.js";
 import { locatedMessage } from "../../domain/diagnostics/diagnostic.js";
 import { parseJson5 } from "../json5/read.js";
 import { CliError } from "./command-line.js";
@@ -17,4 +18,14 @@ export const readJsonArgument = async (name: string, given: string | undefined):
         fix: `Give a JSON object, quoted for the shell: '{"key": "value"}'.`,
       }),
   );
+};
+
+export const readObjectArgument = async (name: string, given: string | undefined): Promise<Record<string, unknown>> => {
+  const value = await readJsonArgument(name, given);
+  if (isRecord(value)) return value;
+  throw new CliError({
+    code: "request_invalid",
+    message: `${name} needs a JSON object.`,
+    fix: `Write '{"key": "value"}'.`,
+  });
 };

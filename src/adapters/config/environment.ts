@@ -26,6 +26,9 @@ export const pathResolver =
   (base: string, path: string): string =>
     resolve(base, /^~(?:$|[/\\])/.test(path) ? join(env.HOME || homedir(), path.slice(1)) : path);
 
+/** A path from the command line, which a shell leaves `~` in if it follows `=`. */
+export const fromUser = (path: string): string => pathResolver(process.env)(".", path);
+
 /** Nothing for a config given as an object. A blank variable counts as unset. */
 export const resolveConfigFile = ({ config, env = process.env }: ConfigOptions): ConfigFile | undefined => {
   const at = (path: string, namedBy: ConfigFile["namedBy"]) => ({ path: pathResolver(env)(".", path), namedBy });

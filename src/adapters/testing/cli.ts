@@ -1,9 +1,7 @@
 import { Command } from "commander";
 import * as Effect from "effect/Effect";
-import * as Layer from "effect/Layer";
 import { PluginError } from "../../domain/errors.js";
 import { registered } from "../../domain/registrations/registry.js";
-import { catalogLayer } from "../../layers/host.js";
 import { RegistrationModes } from "../../services/plugins/registration-modes.js";
 import { attachCommands } from "../commander/attach.js";
 import { type Output, outputOf } from "./output.js";
@@ -38,5 +36,5 @@ export const runCli = (rig: Rig, args: ReadonlyArray<string>, closed: AbortSigna
     }
     return yield* Effect.promise((signal) => outputOf(() => program.parseAsync(args, { from: "user" }), signal));
   });
-  return rig.settle(Effect.provide(Effect.scoped(command), Layer.provide(catalogLayer, rig.ports)), closed);
+  return rig.onCatalog(command, closed);
 };

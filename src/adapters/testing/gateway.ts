@@ -4,14 +4,13 @@ import * as Scope from "effect/Scope";
 import type { OperatorScope } from "../../domain/contract/values.js";
 import type { Subscriber } from "../../domain/gateway/events.js";
 import { jsonCopy, localClient, requestError } from "../../domain/gateway/methods.js";
-import { anything, listOf, oneOf, only, optional, text, where } from "../../domain/shape.js";
+import { anything, boolean, listOf, oneOf, only, optional, text, where } from "../../domain/shape.js";
 import { type LocalCall, LocalGateway } from "../../services/gateway/local-gateway.js";
 import { Lifecycle } from "../../services/host/lifecycle.js";
 import type { Gateway } from "../http/gateway.js";
 import { configCheck, signal } from "../presets/argument-checks.js";
 import type { OpenHost } from "../presets/promise-core.js";
 import type { Host } from "../presets/promise-host.js";
-import { flag } from "./options.js";
 import { fetch, nextTurn } from "./real-time.js";
 
 export interface FetchOptions extends RequestInit {
@@ -66,7 +65,7 @@ const REQUEST_INIT =
 const checkFetch = configCheck({
   path: where((given) => typeof given === "string" && !/^https?:/.test(given), 'must be a path, such as "/hook"'),
   options: only({
-    signIn: flag,
+    signIn: optional(boolean),
     // `fetch` would send "[object Object]".
     body: where(
       (given) => !(Array.isArray(given) || given?.constructor === Object) || Symbol.asyncIterator in Object(given),

@@ -1,5 +1,4 @@
 import * as Effect from "effect/Effect";
-import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
 import type { RegistrationMode } from "../../domain/contract/api.js";
 import type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";
@@ -10,7 +9,6 @@ import type { ArgsOf, Method } from "../../domain/registrations/row.js";
 import type { Snapshot } from "../../domain/registrations/snapshot.js";
 import type { HostReport } from "../../domain/reports/host-report.js";
 import { oneOf } from "../../domain/shape.js";
-import { catalogLayer } from "../../layers/host.js";
 import type { CatalogServices } from "../../services/all.js";
 import { Inspector } from "../../services/plugins/inspector.js";
 import { RegistrationModes } from "../../services/plugins/registration-modes.js";
@@ -57,8 +55,7 @@ export const loadPlugin = async (
   checkOnlyTestOptions(options);
   const rig = new Rig(plugin, { log: () => {}, ...options });
   const id = rig.pluginId;
-  const loading = Effect.provide(Effect.scoped(loadOn(mode)), Layer.provide(catalogLayer, rig.ports));
-  const { snapshot, report } = await rig.settle(loading).finally(() => rig.clearAway());
+  const { snapshot, report } = await rig.onCatalog(loadOn(mode)).finally(() => rig.clearAway());
   const names: Partial<Record<Method, string[]>> = {};
   for (const { method, names: own } of registeredBy(snapshot.registry, id))
     names[method] = [...(names[method] ?? []), ...own];

@@ -6,6 +6,7 @@ import { isRecord, isText } from "../../domain/data.js";
 import { findEntry } from "../../domain/plugins/entry.js";
 import {
   anything,
+  boolean,
   either,
   filledListOf,
   func,
@@ -49,7 +50,7 @@ export interface TestOptions extends TestConfig, LogOptions, ApproverOptions {
   readonly built?: boolean;
 }
 
-export const flag = optional(where((given) => typeof given === "boolean", "must be true or false"));
+const flag = optional(boolean);
 
 const has =
   (key: string) =>

@@ -3,6 +3,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { once } from "node:events";
 import { StringDecoder } from "node:string_decoder";
 import { format, type InspectOptions, inspect } from "node:util";
+import { oneAtATime } from "./one-at-a-time.js";
 
 export interface Output {
   stdout: string;
@@ -18,7 +19,7 @@ const EXITED = new Error("The command has called process.exit().");
 const inside = new AsyncLocalStorage<true>();
 
 /** The process has one exit code, so captures take turns. */
-let previous: Promise<unknown> = Promise.resolve();
+const inTurn = oneAtATime();
 
 const capture = async (run: () => Promise<unknown>): Promise<Output> => {
   const output: Output = { stdout: "", stderr: "", exitCode: 0 };
@@ -68,11 +69,8 @@ const capture = async (run: () => Promise<unknown>): Promise<Output> => {
  * Runs code that takes the process for its own, and gives what it printed and the code that it would have ended with.
  * `signal` gives the process back, so that a command that never ends does not hold up all later ones.
  */
-export const outputOf = (run: () => Promise<unknown>, signal: AbortSignal): Promise<Output> => {
-  const mine = previous.then(() => {
+export const outputOf = (run: () => Promise<unknown>, signal: AbortSignal): Promise<Output> =>
+  inTurn(() => {
     signal.throwIfAborted();
     return capture(() => Promise.race([run(), once(signal, "abort")]));
   });
-  previous = mine.catch(() => {});
-  return mine;
-};

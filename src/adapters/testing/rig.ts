@@ -6,6 +6,7 @@ import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
 import * as Schema from "effect/Schema";
+import type * as Scope from "effect/Scope";
 import { Settings } from "../../domain/config/settings.js";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { getIn, type Path, setIn } from "../../domain/data.js";
@@ -13,8 +14,9 @@ import { formatDiagnostic, type Problem, problemOf } from "../../domain/diagnost
 import type { LogRecord } from "../../domain/diagnostics/log-record.js";
 import { ConfigError, PluginError } from "../../domain/errors.js";
 import type { Candidate } from "../../domain/plugins/candidate.js";
+import { catalogLayer } from "../../layers/host.js";
 import { Stack } from "../../layers/stack.js";
-import type { Ports } from "../../services/all.js";
+import type { CatalogServices, Ports } from "../../services/all.js";
 import { PluginSource } from "../../services/ports/plugin-source.js";
 import { approverLayer } from "../approvals/approver.js";
 import { environmentLayer, pathResolver } from "../config/environment.js";
@@ -133,6 +135,11 @@ export class Rig {
     for (const entry of entries) orDefault([...entry, "hooks", "allowConversationAccess"], true);
     orDefault(["gateway", "drainTimeoutMs"], DRAIN_MS);
     this.config.value = withFunctionModel(next as OpenClawConfig);
+  }
+
+  /** Does `work` on a host that starts nothing, and closes that host. */
+  onCatalog<A, E>(work: Effect.Effect<A, E, CatalogServices | Ports | Scope.Scope>, signal?: AbortSignal): Promise<A> {
+    return this.settle(Effect.provide(Effect.scoped(work), Layer.provideMerge(catalogLayer, this.ports)), signal);
   }
 
   /** A host sets a broken plugin aside and goes on. If that is the plugin under test, the test has to hear why. */

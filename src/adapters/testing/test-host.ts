@@ -12,6 +12,7 @@ import { type OpenHost, openHost } from "../presets/promise-core.js";
 import { type Host, wholeHost } from "../presets/promise-host.js";
 import { type HeardEvent, type ServedGateway, serveInProcess, type TestGateway, testClient } from "./gateway.js";
 import type { ScriptedModel } from "./model.js";
+import { oneAtATime } from "./one-at-a-time.js";
 import { checkChanges, checkOnlyTestOptions, type TestConfig, type TestOptions, type TestPlugins } from "./options.js";
 import type { Output } from "./output.js";
 import { advance, idle } from "./passing-time.js";
@@ -100,17 +101,17 @@ export const openTestHost = async (rig: Rig): Promise<{ readonly host: TestHost;
     if (closing) throw new HostUnavailable("host_closed");
   };
   /** Two restarts at once would leave a host that nobody closes. */
-  let lastChange: Promise<unknown> = Promise.resolve();
-  const inTurn = (change: () => Promise<void>): Promise<void> => {
-    const mine = lastChange.then(mustBeOpen).then(change);
-    lastChange = mine.catch(() => {});
-    return mine;
-  };
+  const queued = oneAtATime();
+  const inTurn = (change: () => Promise<void>): Promise<void> =>
+    queued(() => {
+      mustBeOpen();
+      return change();
+    });
   let commands: AbortController | undefined;
   const close = (): Promise<void> => {
     commands?.abort(new HostUnavailable("host_closed"));
     // A restart that is under way may yet put another host in this one's place.
-    closing ??= Promise.allSettled([running.open.close(), lastChange])
+    closing ??= Promise.allSettled([running.open.close(), queued(async () => {})])
       .then(() => running.open.close())
       .finally(() => rig.clearAway());
     return closing;

@@ -1,7 +1,7 @@
 /** What came of `plugins check`, and its forms for people and for CI servers. */
 import { sameData } from "../data.js";
 import { formatLocation } from "../diagnostics/diagnostic.js";
-import { plainLine, plainText } from "../text.js";
+import { counted, plainLine, plainText } from "../text.js";
 import { leavesUnchecked } from "./blame.js";
 import type { Finding } from "./finding.js";
 
@@ -50,8 +50,6 @@ export const distinct = ({ findings }: CheckReport): ReadonlyArray<Finding> => {
     return modes.length > 1 ? { ...first, message: first.message.replace(IN_MODE, () => named) } : first;
   });
 };
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** A plugin's text stays on its own line, so it cannot pass for another finding. */
 const linesOf = ({ level, code, check, message, location, source, fix, counterexample, seed }: Finding): string[] => {

@@ -1,6 +1,19 @@
 import * as Either from "effect/Either";
 import { formatIssues, type Issue, isRecord, isText, sameData } from "../data.js";
-import { all, listOf, matching, object, oneOf, optional, type Shape, string, text, where } from "../shape.js";
+import {
+  all,
+  between,
+  boolean,
+  listOf,
+  matching,
+  object,
+  oneOf,
+  optional,
+  type Shape,
+  string,
+  text,
+  where,
+} from "../shape.js";
 import { messageOf } from "../text.js";
 import { CronError, type CronJob, type JobSpec, scheduled } from "./job.js";
 import { type Matcher, nextTime, type Schedule } from "./schedule.js";
@@ -17,12 +30,7 @@ const upTo = (most: number): Shape =>
   where((value) => String(value).length <= most, `must have no more than ${most} characters`);
 const label = all(text, upTo(MAX_NAME_LENGTH));
 const prose = all(text, upTo(MAX_TEXT_LENGTH));
-const flag = optional(where((value) => typeof value === "boolean", "must be true or false"));
-const between = (least: number, most: number): Shape =>
-  where(
-    (value) => Number.isInteger(value) && Number(value) >= least && Number(value) <= most,
-    `must be a whole number from ${least} to ${most}`,
-  );
+const flag = optional(boolean);
 
 /** A key that is ignored could be a condition, without which the job would run when it should not. */
 const only = (members: Readonly<Record<string, Shape>>): Shape =>

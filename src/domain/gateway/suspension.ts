@@ -1,3 +1,5 @@
+import { counted } from "../text.js";
+
 /** How much work of each kind is under way. */
 export type Census = Readonly<Record<"request" | "detached" | "background", number>>;
 
@@ -55,7 +57,7 @@ const workIn = (census: Census): Work => {
     .filter((key) => census[key] > 0)
     .map((key) => {
       const [kind, noun] = BLOCKERS[key];
-      return { kind, count: census[key], message: `${census[key]} ${noun}${census[key] === 1 ? "" : "s"}` };
+      return { kind, count: census[key], message: counted(census[key], noun) };
     });
   return { activeCount: blockers.reduce((sum, { count }) => sum + count, 0), blockers };
 };

@@ -1,7 +1,7 @@
 import * as Either from "effect/Either";
 import { closedRoster, type Roster, resolveSession, type Session } from "../config/agents.js";
 import { getIn, type Issue, isText } from "../data.js";
-import { either, filledListOf, object, oneOf, optional, type Shape, string, where } from "../shape.js";
+import { boolean, either, filledListOf, object, oneOf, optional, type Shape, string, where } from "../shape.js";
 import type { TurnRequest } from "../turns/turn.js";
 import { type ClientMessage, conversationOf } from "./messages.js";
 import type { ImageRules } from "./settings.js";
@@ -18,7 +18,6 @@ const MAX_MESSAGES = 10_000;
 
 const NO_CLIENT_TOOLS = "cannot be used: the agent calls its own tools, and none of the client's";
 
-const flag = where((value) => typeof value === "boolean", "must be true or false");
 const limit = where((value) => Number.isSafeInteger(value) && Number(value) > 0, "must be a whole number above 0");
 const noTools = optional(where((value) => Array.isArray(value) && value.length === 0, NO_CLIENT_TOOLS));
 const onlyIf = (test: (value: unknown) => boolean, message: string): Shape => optional(where(test, message));
@@ -37,8 +36,8 @@ const BODY = object({
       }),
     ),
   ),
-  stream: optional(flag),
-  stream_options: optional(object({ include_usage: optional(flag) })),
+  stream: optional(boolean),
+  stream_options: optional(object({ include_usage: optional(boolean) })),
   user: onlyIf(
     (value) => typeof value === "string" && /^\P{Cc}{0,256}$/u.test(value),
     "must be a line of up to 256 characters",

@@ -1,13 +1,13 @@
 import { boundedJsonIssue } from "../bounded-json.js";
 import type { JsonValue } from "../contract/values.js";
 import { getIn } from "../data.js";
-import { all, either, object, optional, type Shape, string, text, where } from "../shape.js";
+import { all, boolean, either, object, optional, type Shape, string, text } from "../shape.js";
 
 export type ActionResult =
   | { readonly ok: true; readonly result?: JsonValue; readonly reply?: JsonValue; readonly continueAgent?: boolean }
   | { readonly ok: false; readonly error: string; readonly code?: string; readonly details?: JsonValue };
 
-const flag = optional(where((value) => typeof value === "boolean", "must be true or false"));
+const flag = optional(boolean);
 const json = optional(boundedJsonIssue);
 
 const only = (members: Readonly<Record<string, Shape>>): Shape =>

@@ -1,19 +1,17 @@
 import type { InstanceLifecycle } from "../../domain/contract/sessions.js";
 import type { Disposers } from "../../domain/registrations/snapshot.js";
+import { LazyAbort } from "./lazy-abort.js";
 
 /** The state behind `api.lifecycle`. A signal is made only for a plugin that asks for it. */
 export class Disposal implements Disposers {
-  private controller: AbortController | undefined;
-  private isDisposed = false;
+  private ending = new LazyAbort();
   private readonly callbacks = new Set<() => unknown>();
 
   forPlugin(): InstanceLifecycle {
     const disposal = this;
     return {
       get signal() {
-        disposal.controller ??= new AbortController();
-        if (disposal.isDisposed) disposal.controller.abort();
-        return disposal.controller.signal;
+        return disposal.ending.signal;
       },
       onDispose: (dispose) => {
         const callback = (): unknown => dispose();
@@ -24,19 +22,17 @@ export class Disposal implements Disposers {
   }
 
   isEmpty(): boolean {
-    return this.callbacks.size === 0 && !this.controller;
+    return this.callbacks.size === 0 && !this.ending.hasSignal;
   }
 
   take(): ReadonlyArray<() => unknown> {
-    this.isDisposed = true;
-    this.controller?.abort();
+    this.ending.abort();
     const taken = [...this.callbacks].reverse();
     this.callbacks.clear();
     return taken;
   }
 
   renew(): void {
-    if (this.isDisposed) this.controller = undefined;
-    this.isDisposed = false;
+    if (this.ending.isAborted) this.ending = new LazyAbort();
   }
 }

@@ -5,23 +5,7 @@ import { Cron } from "../../services/cron/cron.js";
 import { CronAccess, type Term } from "../../services/cron/cron-access.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { RunningHost } from "../../services/host/running-host.js";
-
-/** Aborting takes a stack trace, so it is spared where no plugin has asked for the signal. */
-const lazyEnding = (): Pick<Term, "signal" | "end"> => {
-  let controller: AbortController | undefined;
-  let hasEnded = false;
-  return {
-    signal: () => {
-      controller ??= new AbortController();
-      if (hasEnded) controller.abort();
-      return controller.signal;
-    },
-    end: () => {
-      hasEnded = true;
-      controller?.abort();
-    },
-  };
-};
+import { LazyAbort } from "../bridge/lazy-abort.js";
 
 export const cronAccessLayer: Layer.Layer<CronAccess, never, HostConfig | RunningHost> = Layer.effect(
   CronAccess,
@@ -30,7 +14,7 @@ export const cronAccessLayer: Layer.Layer<CronAccess, never, HostConfig | Runnin
       host.call(Effect.flatMap(Cron, use));
     const begin = (enabled = config.settings.cron?.enabled ?? true): Term => ({
       enabled,
-      ...lazyEnding(),
+      ending: new LazyAbort(),
       cron: {
         isEnabled: async () => enabled,
         list: async (options) =>
@@ -46,7 +30,7 @@ export const cronAccessLayer: Layer.Layer<CronAccess, never, HostConfig | Runnin
       replace: () => {
         const old = term;
         term = begin();
-        old?.end();
+        old?.ending.abort();
       },
     };
   }),

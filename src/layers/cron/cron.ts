@@ -126,7 +126,7 @@ const makeCron = Effect.gen(function* () {
   const reconciled = (reason: "startup" | "reload"): void => {
     if (!hooks.has("cron_reconciled")) return;
     const term = access.current();
-    const context = { ...hookContext(term), abortSignal: term.signal() };
+    const context = { ...hookContext(term), abortSignal: term.ending.signal };
     hooks.notify("cron_reconciled", { reason, enabled: term.enabled }, context);
   };
 
@@ -175,7 +175,7 @@ const makeCron = Effect.gen(function* () {
     }),
     stop: Effect.sync(() => {
       phase = "stopped";
-      access.current().end();
+      access.current().ending.abort();
     }),
   } satisfies Cron["Type"];
 });

@@ -5,9 +5,7 @@ import type { PluginCron } from "../../domain/contract/cron.js";
 export interface Term {
   readonly enabled: boolean;
   readonly cron: PluginCron;
-  /** It is aborted once `end` has been called. */
-  readonly signal: () => AbortSignal;
-  readonly end: () => void;
+  readonly ending: { readonly signal: AbortSignal; abort(): void };
 }
 
 /** The scheduler as plugins get it, even while it is still being built. `Cron` decides when a term ends. */

@@ -6,7 +6,6 @@ import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
 import { secretFor } from "../../../domain/config/listener.js";
-import { isRecord } from "../../../domain/data.js";
 import { formatDiagnostic, type Problem, problemOf } from "../../../domain/diagnostics/diagnostic.js";
 import type { LogRecord } from "../../../domain/diagnostics/log-record.js";
 import { labelOf } from "../../../domain/registrations/judge.js";
@@ -20,9 +19,10 @@ import { Inspector } from "../../../services/plugins/inspector.js";
 import { PluginCatalog } from "../../../services/plugins/plugin-catalog.js";
 import { Plugins } from "../../../services/plugins/plugins.js";
 import { DevPlugin } from "../../authoring/dev-plugin.js";
-import { AuthoringError, fromUser, openFolder } from "../../authoring/project.js";
+import { AuthoringError, openFolder } from "../../authoring/project.js";
 import { MAX_WATCHED_FILES, Saves } from "../../authoring/saves.js";
 import { pointAtState, scratchState } from "../../authoring/scratch-state.js";
+import { fromUser } from "../../config/environment.js";
 import { realPath } from "../../config/includes.js";
 import { overlaid } from "../../config/overlay.js";
 import { looksLikePlugin } from "../../discovery/plugin-package.js";
@@ -30,7 +30,7 @@ import { writeToStderr } from "../../log/stderr.js";
 import { portsWith } from "../../presets/authoring.js";
 import { gatewayHost } from "../../presets/cli.js";
 import type { Invocation } from "../invocation.js";
-import { readJsonArgument } from "../json-argument.js";
+import { readObjectArgument } from "../json-argument.js";
 import { passwordOf } from "../listen-flags.js";
 import { shellWord } from "../terminal.js";
 import { type RunFlags, runGateway } from "./gateway-run.js";
@@ -77,20 +77,13 @@ const explain = (problem: Problem): string =>
     }),
   );
 
-const readSettings = async (text: string | undefined): Promise<Record<string, unknown>> => {
-  const settings = await readJsonArgument("--plugin-config", text);
-  if (isRecord(settings)) return settings;
-  const fix = `Write '{"key": "value"}'.`;
-  throw new AuthoringError({ code: "request_invalid", message: "--plugin-config needs a JSON object.", fix });
-};
-
 export const developPlugin = async (dir: string, given: DevFlags, invocation: Invocation): Promise<void> => {
   const folder = openFolder(dir);
   if (!looksLikePlugin(folder, false)) {
     const fix = 'Name the folder that holds openclaw.plugin.json, or make one with "chela plugins init".';
     throw new AuthoringError({ code: "plugin_path_missing", message: `${folder.root} holds no plugin.`, fix });
   }
-  const settings = await readSettings(given.pluginConfig);
+  const settings = await readObjectArgument("--plugin-config", given.pluginConfig);
   const flags = { ...given, port: given.port ?? 0, bind: given.bind ?? "loopback" };
   const scratch = scratchState();
   const stateDir = pointAtState(flags.stateDir === undefined ? scratch : fromUser(flags.stateDir));

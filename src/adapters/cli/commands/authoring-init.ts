@@ -4,10 +4,11 @@ import { dirname, join, relative } from "node:path";
 import * as Either from "effect/Either";
 import { decodeManifest } from "../../../domain/plugins/manifest.js";
 import { messageOf, plainLine } from "../../../domain/text.js";
-import { AuthoringError, fromUser } from "../../authoring/project.js";
+import { AuthoringError } from "../../authoring/project.js";
 import { projectFiles } from "../../authoring/scaffold/files.js";
 import { ownRanges, packInstallation } from "../../authoring/scaffold/installation.js";
 import { type Identity, kinds } from "../../authoring/scaffold/kinds.js";
+import { fromUser } from "../../config/environment.js";
 import type { Invocation } from "../invocation.js";
 import { shellWord } from "../terminal.js";
 

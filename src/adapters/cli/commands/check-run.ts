@@ -3,13 +3,12 @@ import { constants } from "node:os";
 import { dirname } from "node:path";
 import { RELEASES, releaseNamed } from "../../../domain/checks/releases.js";
 import { asJUnit, asText, distinct, verdictOf } from "../../../domain/checks/report.js";
-import { isRecord } from "../../../domain/data.js";
 import { messageOf, plainLine } from "../../../domain/text.js";
 import { checkPlugin } from "../../check/check.js";
 import type { CheckOptions } from "../../check/job.js";
 import { CliError } from "../command-line.js";
 import type { Invocation } from "../invocation.js";
-import { readJsonArgument } from "../json-argument.js";
+import { readObjectArgument } from "../json-argument.js";
 import { Signals } from "../signals.js";
 
 export interface Flags {
@@ -27,11 +26,8 @@ const refuse = (message: string, fix: string): never => {
   throw new CliError({ code: "request_invalid", message, fix });
 };
 
-const readObject = async (flag: string, given: string | undefined): Promise<CheckOptions["pluginConfig"]> => {
-  if (given === undefined) return undefined;
-  const value = await readJsonArgument(flag, given);
-  return isRecord(value) ? value : refuse(`${flag} needs a JSON object.`, `Write '{"key": "value"}'.`);
-};
+const readObject = async (flag: string, given: string | undefined): Promise<CheckOptions["pluginConfig"]> =>
+  given === undefined ? undefined : readObjectArgument(flag, given);
 
 const readOptions = async ({ pluginConfig, workerProfile, exercise, target, seed }: Flags): Promise<CheckOptions> => {
   if (target !== undefined && !releaseNamed(target)) {

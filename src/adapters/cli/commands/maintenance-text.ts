@@ -1,10 +1,10 @@
 import type { MigrationApplyResult } from "../../../domain/contract/maintenance.js";
 import type { AuditReport, Finding } from "../../../domain/setup/findings.js";
-import { plainLine } from "../../../domain/text.js";
+import { counted, plainLine } from "../../../domain/text.js";
 import type { Checkup } from "../../setup/doctor.js";
 import type { ChmodAction } from "../../setup/permissions.js";
 import { table } from "../terminal.js";
-import { count, describeDiagnostic, section } from "./plugins-text.js";
+import { describeDiagnostic, section } from "./plugins-text.js";
 
 type Lines = ReadonlyArray<string>;
 
@@ -41,7 +41,7 @@ export const describeMigration = (result: MigrationApplyResult): Lines => {
     [status, id, action, target, reason ?? message].map((cell) => String(cell ?? "")),
   );
   return [
-    plainLine(`From ${result.source}: ${count(total, "item")}${total > 0 ? ` (${tally(counts)})` : ""}`),
+    plainLine(`From ${result.source}: ${counted(total, "item")}${total > 0 ? ` (${tally(counts)})` : ""}`),
     ...(total > 0 ? ["", ...table([["STATUS", "ITEM", "ACTION", "TARGET", "NOTE"], ...rows])] : []),
     ...section("Warnings", (result.warnings ?? []).map(plainLine)),
     ...section("Next steps", (result.nextSteps ?? []).map(plainLine)),

@@ -2,7 +2,7 @@ import type { Diagnostic } from "../../../domain/diagnostics/diagnostic.js";
 import { labelOf } from "../../../domain/registrations/judge.js";
 import { type Diagnosis, type Inactive, inactiveIn } from "../../../domain/reports/doctor.js";
 import type { PluginRecord, PluginReport } from "../../../domain/reports/plugin-report.js";
-import { plainLine } from "../../../domain/text.js";
+import { counted, plainLine } from "../../../domain/text.js";
 import { clip, table } from "../terminal.js";
 
 type Lines = ReadonlyArray<string>;
@@ -11,8 +11,6 @@ export const NO_PLUGINS = "No plugins were found. Try one with --plugin <folder>
 
 export const section = (title: string, lines: Lines): Lines =>
   lines.length > 0 ? ["", plainLine(title), ...lines.map((line) => `  ${line}`)] : [];
-
-export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
 export const describeDiagnostic = ({ level, code, message, fix }: Diagnostic): Lines => [
   `${level.padEnd(5)}  ${plainLine(message)} [${code}]`,
@@ -124,7 +122,7 @@ export const describeDiagnosis = ({ diagnostics, inactive, disabled, ignoredKeys
   return [
     problems.length === 0
       ? "No problems were found."
-      : `${count(errors, "error")}, ${count(problems.length - errors, "warning")}.`,
+      : `${counted(errors, "error")}, ${counted(problems.length - errors, "warning")}.`,
     ...byPlugin(problems),
     ...section(
       "Inactive registrations (no setting changes this; the compatibility page lists what is served)",

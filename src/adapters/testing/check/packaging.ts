@@ -8,8 +8,7 @@ import { refusedBy } from "../../../domain/checks/portability.js";
 import type { Release } from "../../../domain/checks/releases.js";
 import type { Problem } from "../../../domain/diagnostics/diagnostic.js";
 import type { Candidate } from "../../../domain/plugins/candidate.js";
-import { PRODUCT_NAMES } from "../../../domain/plugins/manifest.js";
-import { readPackage, readPluginPackage } from "../../discovery/plugin-package.js";
+import { manifestNameIn, readPackage, readPluginPackage } from "../../discovery/plugin-package.js";
 import { type Reach, reachOf } from "./imports.js";
 
 export interface Package extends Reach {
@@ -52,10 +51,8 @@ export const packagingFaults = (pack: Package, packed: ReadonlyArray<string> | u
     const fix = 'Add one with "openclaw": { "extensions": ["./index.js"] }.';
     return [{ code: "package_invalid", message: "It has no package.json, so it cannot be installed.", fix, location }];
   }
-  const manifest = PRODUCT_NAMES.map((product) => join(root, `${product}.plugin.json`))
-    .filter(existsSync)
-    .slice(0, 1);
-  return [...manifest, ...files]
+  const manifest = manifestNameIn(readdirSync(root));
+  return [...(manifest ? [join(root, manifest)] : []), ...files]
     .map((file) => relative(root, file).replaceAll(sep, "/"))
     .filter((path) => packed && !packed.includes(path))
     .map((path) => ({

@@ -2,7 +2,6 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import * as Effect from "effect/Effect";
-import * as Layer from "effect/Layer";
 import { deprecations, onTarget, portability } from "../../../domain/checks/portability.js";
 import { type Release, releaseNamed } from "../../../domain/checks/releases.js";
 import type { Step } from "../../../domain/checks/report.js";
@@ -13,7 +12,6 @@ import type { LogRecord } from "../../../domain/diagnostics/log-record.js";
 import { dependenciesOf } from "../../../domain/installs/dependencies.js";
 import type { Loaded } from "../../../domain/registrations/snapshot.js";
 import { messageOf, stackOf } from "../../../domain/text.js";
-import { catalogLayer } from "../../../layers/host.js";
 import { Inspector } from "../../../services/plugins/inspector.js";
 import { FIRST_STEP, type Job } from "../../check/job.js";
 import { MARK } from "../../check/strays.js";
@@ -153,7 +151,7 @@ export class Steps {
       yield* Effect.promise(() => sleep(LINGER_MS));
       for (const diagnostic of this.ofLoad()) this.hear(diagnostic);
     });
-    await rig.settle(Effect.provide(Effect.scoped(loading), Layer.provide(catalogLayer, rig.ports)));
+    await rig.onCatalog(loading);
   }
 
   private warn(): void {

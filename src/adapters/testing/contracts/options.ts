@@ -1,5 +1,5 @@
 import type { Requester } from "../../../domain/mcp/requester.js";
-import { either, listOf, object, oneOf, only, optional, string, text, where } from "../../../domain/shape.js";
+import { between, either, listOf, object, oneOf, only, optional, string, text, where } from "../../../domain/shape.js";
 import { configCheck } from "../../presets/argument-checks.js";
 import { type TestOptions, testOptions } from "../options.js";
 
@@ -24,19 +24,11 @@ export interface ContractOptions extends TestOptions {
   readonly timeoutMs?: number;
 }
 
-const whole = (least: number, most: number) =>
-  optional(
-    where(
-      (given) => Number.isInteger(given) && Number(given) >= least && Number(given) <= most,
-      `must be a whole number from ${least} to ${most}`,
-    ),
-  );
-
 export const checkContractOptions = configCheck({
   options: only({
     ...testOptions,
-    seed: whole(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER),
-    runs: whole(1, 100_000),
+    seed: optional(between(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER)),
+    runs: optional(between(1, 100_000)),
     suites: optional(listOf(oneOf(...SUITES))),
     exercise: optional(
       either(
@@ -49,6 +41,6 @@ export const checkContractOptions = configCheck({
     requesters: optional(
       listOf(object({ requesterSenderId: text, agentAccountId: optional(string), messageChannel: optional(string) })),
     ),
-    timeoutMs: whole(1, 3_600_000),
+    timeoutMs: optional(between(1, 3_600_000)),
   }),
 });

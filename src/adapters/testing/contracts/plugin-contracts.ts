@@ -1,6 +1,7 @@
 import { formatFinding } from "../../../domain/checks/finding.js";
 import type { LogRecord } from "../../../domain/diagnostics/log-record.js";
 import { writeToStderr } from "../../log/stderr.js";
+import { oneAtATime } from "../one-at-a-time.js";
 import type { TestPlugins } from "../options.js";
 import type { ContractCase } from "../ports/cases.js";
 import type { ContractOptions } from "./options.js";
@@ -11,13 +12,11 @@ import { contractChecks } from "./suites.js";
  * cases take turns even where the runner starts them together, since a plugin may hold a port.
  */
 export const pluginContracts = (plugin: TestPlugins, options: ContractOptions = {}): ReadonlyArray<ContractCase> => {
-  let turn: Promise<unknown> = Promise.resolve();
+  const inTurn = oneAtATime();
   return contractChecks(plugin, options).map((check) => ({
     name: check.name,
     run: async () => {
-      const running = turn.then(check.run, check.run);
-      turn = running;
-      const findings = await running;
+      const findings = await inTurn(check.run);
       for (const diagnostic of findings.filter(({ level }) => level === "warn")) {
         const record: LogRecord = {
           level: "warn",

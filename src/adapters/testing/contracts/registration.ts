@@ -1,5 +1,4 @@
 import * as Effect from "effect/Effect";
-import * as Layer from "effect/Layer";
 import { REFUSALS } from "../../../domain/checks/blame.js";
 import type { RegistrationMode } from "../../../domain/contract/api.js";
 import { type Diagnostic, problemOf } from "../../../domain/diagnostics/diagnostic.js";
@@ -10,7 +9,6 @@ import { labelOf } from "../../../domain/registrations/judge.js";
 import { type Pass, passes } from "../../../domain/registrations/modes.js";
 import type { Loaded, LoadOutcome } from "../../../domain/registrations/snapshot.js";
 import { nearest } from "../../../domain/text.js";
-import { catalogLayer } from "../../../layers/host.js";
 import { makePluginLoader } from "../../../layers/plugins/load-plugin.js";
 import { Reporter } from "../../../services/host/reporter.js";
 import { PluginCatalog } from "../../../services/plugins/plugin-catalog.js";
@@ -38,7 +36,7 @@ export const loadOnce = async (trial: Trial, pass: Pass, watching: boolean): Pro
     return { outcome, said, opened: watching ? yield* Effect.promise(() => trial.handles.lingering()) : [] };
   });
   try {
-    return await rig.settle(Effect.provide(Effect.scoped(loading), Layer.provideMerge(catalogLayer, rig.ports)));
+    return await rig.onCatalog(loading);
   } finally {
     await trial.handles.sweep();
     rig.clearAway();

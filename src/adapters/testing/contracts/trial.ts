@@ -115,10 +115,9 @@ export class Trial {
     });
   }
 
-  /** The laws read the log, so nothing is kept out of it. The state folder is there, as on a gateway in use. */
+  /** The laws read the log, so nothing is kept out of it. */
   newRig(): Rig {
-    const rig = new Rig(this.plugin, { ...this.options, log: this.options.log ?? (() => {}), logLevel: "debug" });
-    return rig;
+    return new Rig(this.plugin, { ...this.options, log: this.options.log ?? (() => {}), logLevel: "debug" });
   }
 
   /** In the author's own lines, where the loader has transformed the file. */

@@ -6,6 +6,7 @@ import { isRecord } from "../../../../domain/data.js";
 import {
   all,
   anything,
+  boolean,
   either,
   func,
   listOf,
@@ -19,7 +20,7 @@ import {
   text,
 } from "../../../../domain/shape.js";
 import { nearest } from "../../../../domain/text.js";
-import { flag, toolResult } from "../tools/results.js";
+import { toolResult } from "../tools/results.js";
 
 type Fields = Readonly<Record<string, Shape>>;
 
@@ -51,7 +52,7 @@ const approval = all(
   (request) => Either.getOrUndefined(Either.flip(questionOf(request as ApprovalRequest, { toolName: "tool" })))?.[0],
 );
 
-const toolCall = { params: object(), block: flag, blockReason: string, requireApproval: approval };
+const toolCall = { params: object(), block: boolean, blockReason: string, requireApproval: approval };
 const context = { prependContext: string, appendContext: string };
 const overrides = { providerOverride: string, modelOverride: string };
 const prompt = {
@@ -61,7 +62,7 @@ const prompt = {
   appendSystemContext: string,
   toolsAllow: listOf(string),
 };
-const handled = { handled: flag };
+const handled = { handled: boolean };
 const reply = object(maybe({ text: string, mediaUrl: string, mediaUrls: listOf(string) }));
 const message = object({ role: string });
 const origin = exactly({ channel: string, accountId: string, to: string, threadId: anything });
@@ -75,9 +76,9 @@ type Deciding = { [Name in PluginHookName]: HookResult<Name> extends object ? Na
 const DECIDING: Readonly<Record<Deciding, Shape>> = {
   inbound_claim: exactly({ reply }, handled),
   before_dispatch: exactly({ text: string }, handled),
-  reply_dispatch: exactly({ queuedFinal: flag, counts: recordOf(number) }, handled),
-  reply_payload_sending: exactly({ payload: reply, cancel: flag, reason: string }),
-  message_sending: exactly({ content: string, cancel: flag, cancelReason: string, metadata: object() }),
+  reply_dispatch: exactly({ queuedFinal: boolean, counts: recordOf(number) }, handled),
+  reply_payload_sending: exactly({ payload: reply, cancel: boolean, reason: string }),
+  message_sending: exactly({ content: string, cancel: boolean, cancelReason: string, metadata: object() }),
   before_agent_reply: exactly({ reply, reason: string }, handled),
   before_model_resolve: exactly(overrides),
   agent_turn_prepare: exactly(context),
@@ -97,13 +98,13 @@ const DECIDING: Readonly<Record<Deciding, Shape>> = {
   before_tool_call: exactly(toolCall),
   resolve_exec_env: recordOf(string),
   tool_result_persist: exactly({ message }),
-  before_message_write: exactly({ message, block: flag }),
+  before_message_write: exactly({ message, block: boolean }),
   subagent_spawning: exactly(
-    { threadBindingReady: flag, deliveryOrigin: origin, error: string },
+    { threadBindingReady: boolean, deliveryOrigin: origin, error: string },
     { status: oneOf("ok", "error") },
   ),
   subagent_delivery_target: exactly({ origin }),
-  before_install: exactly({ findings: listOf(finding), block: flag, blockReason: string }),
+  before_install: exactly({ findings: listOf(finding), block: boolean, blockReason: string }),
   skill_proposal_evaluate: exactly({
     ...{ decision: oneOf("pass", "revise", "block"), decisionReason: string, summary: string },
     ...{ findings: listOf(object()), metrics: object(), evaluatorVersion: string, mode: string },
@@ -113,7 +114,7 @@ const DECIDING: Readonly<Record<Deciding, Shape>> = {
 /** Nothing for a hook that only observes. */
 export const answerOf = (hook: PluginHookName): Shape | undefined => DECIDING[hook as Deciding];
 
-export const policyAnswer: Shape = exactly({ ...toolCall, allow: flag, reason: string });
+export const policyAnswer: Shape = exactly({ ...toolCall, allow: boolean, reason: string });
 
 export const middlewareAnswer: Shape = exactly({ result: toolResult });
 

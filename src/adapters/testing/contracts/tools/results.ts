@@ -1,7 +1,5 @@
 import { childrenOf, type Issue, isRecord, type Path } from "../../../../domain/data.js";
-import { all, either, listOf, object, oneOf, optional, type Shape, string, where } from "../../../../domain/shape.js";
-
-export const flag: Shape = where((value) => typeof value === "boolean", "must be true or false");
+import { all, boolean, either, listOf, object, oneOf, optional, type Shape, string } from "../../../../domain/shape.js";
 
 const block = all(
   object({ type: oneOf("text", "image") }),
@@ -12,7 +10,11 @@ const block = all(
   ),
 );
 
-export const toolResult: Shape = object({ content: listOf(block), isError: optional(flag), terminate: optional(flag) });
+export const toolResult: Shape = object({
+  content: listOf(block),
+  isError: optional(boolean),
+  terminate: optional(boolean),
+});
 
 const kindLost = (value: unknown): string | undefined => {
   if (typeof value === "number") return Number.isFinite(value) ? undefined : String(value);
