@@ -1,5 +1,0 @@
-import { test } from "vitest";
-import { exercise } from "../exercise.mjs";
-import entry from "../index.ts";
-
-test("an entry object", () => exercise(entry, -1));
