@@ -9,13 +9,15 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/full/**"],
+          exclude: ["test/full/**", "test/oracle/**"],
           globalSetup: ["test/cli/build-package.ts"],
           testTimeout: 60_000,
         },
       },
       // Packs the package and fetches plugins from the registry.
       { test: { name: "full", include: ["test/full/**/*.test.ts"], testTimeout: 600_000, hookTimeout: 900_000 } },
+      // Compares pure helpers with an installed OpenClaw's. `npm run compare` runs it.
+      { test: { name: "oracle", include: ["test/oracle/**/*.test.ts"], testTimeout: 120_000 } },
     ],
   },
 });

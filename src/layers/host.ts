@@ -11,6 +11,7 @@ import { Workers } from "../services/workers/workers.js";
 import { approvalsLayer } from "./approvals/approvals.js";
 import { activityLayer } from "./bridge/activity.js";
 import { runningHostLayer } from "./bridge/running-host.js";
+import { channelsLayer } from "./channels/channels.js";
 import { chatLayer } from "./chat/chat.js";
 import { hostConfigLayer } from "./config/host-config.js";
 import { cronLayer } from "./cron/cron.js";
@@ -106,6 +107,7 @@ const host = (mode: LiveMode, subscribers: ReadonlyArray<Subscriber> = []) =>
     .add(turnsLayer)
     .add(sessionEndsLayer)
     .add(chatLayer)
+    .add(channelsLayer)
     .add(cronLayer)
     .add(subagentsLayer)
     .add(workersLayer)

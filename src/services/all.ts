@@ -1,3 +1,4 @@
+import type { Channels } from "./channels/channels.js";
 import type { Cron } from "./cron/cron.js";
 import type { CronAccess } from "./cron/cron-access.js";
 import type { SystemEvents } from "./cron/system-events.js";
@@ -105,6 +106,7 @@ export type CatalogServices =
 export type HostServices =
   | CatalogServices
   | Approvals
+  | Channels
   | Chat
   | Cron
   | GatewayEvents

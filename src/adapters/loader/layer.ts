@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { runInNewContext } from "node:vm";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
@@ -7,11 +8,16 @@ import { diskCache, noCache } from "./compile/cache.js";
 import { type Compiler, makeCompiler, remembering } from "./compile/compiler.js";
 import { makeEsbuild } from "./compile/esbuild.js";
 import { makeCurrentRun } from "./current-run.js";
+import { sdkDir } from "./installation.js";
 import { makeNatives } from "./native.js";
 import { Registry, type RegistryOptions } from "./registry.js";
 import { makeResolvers } from "./resolve/resolver.js";
 import { makeSdkGaps } from "./sdk/gaps.js";
 import { Tracer } from "./tracer.js";
+
+const CHANNEL_RUNTIME = "./lib/channel-runtime/runtime.js";
+
+type ChannelParts = ReturnType<ModuleSpace["channelRuntime"]>;
 
 /**
  * Closing lets go of the registry without emptying it. Plugin code that is still running holds it too, and so goes on
@@ -24,6 +30,8 @@ const closable = (registry: Registry | undefined, tracer: Tracer, files: Registr
         try: () => registry?.load(file) ?? Promise.reject(new Error(`Cannot load ${file}: its plugin was unloaded.`)),
         catch: (thrown) => thrown,
       }).pipe(Effect.map(({ exports }) => exports)),
+    channelRuntime: () =>
+      registry?.require(CHANNEL_RUNTIME, { file: join(sdkDir, "index.js"), origin: "sdk" }) as ChannelParts | undefined,
     trace: (thrown) => tracer.trace(thrown),
     files: () => [...files],
   };

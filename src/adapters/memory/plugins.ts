@@ -26,6 +26,7 @@ export const entrySourceLayer = (
 
 const NO_FILES: ModuleSpace = {
   load: (file) => Effect.fail(lacking(`load ${file}`).message),
+  channelRuntime: () => undefined,
   trace: (thrown) => ({ stack: stackOf(thrown), location: undefined }),
   files: () => [],
 };

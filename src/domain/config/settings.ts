@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema";
+import { channelSettings } from "../channels/settings.js";
 import { commandSettings } from "../chat/settings.js";
 import { cronSettings, heartbeatSettings } from "../cron/settings.js";
 import { recordOf, Strings, section, wholeNumber } from "../decode.js";
@@ -90,7 +91,7 @@ export const Settings = section({
   ...sessionSettings,
   ...telemetrySettings,
   skills: SkillSettings,
-  channels: recordOf(Schema.Unknown),
+  ...channelSettings,
   models: Schema.Unknown,
   secrets: Schema.Unknown,
   $schema: Schema.Unknown,

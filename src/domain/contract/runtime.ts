@@ -1,4 +1,6 @@
 import type { AgentRuntime, GatewayRuntime, SubagentRuntime } from "./agents.js";
+import type { ChannelHost } from "./channel-host.js";
+import type { ChannelRuntime } from "./channels.js";
 import type { WakeRuntime } from "./cron.js";
 import type { RequesterScopedHarnessMcpTools, RequesterScopedMcpToolsParams } from "./harness-mcp.js";
 import type { LlmRuntime, ModelAuthRuntime } from "./llm.js";
@@ -74,6 +76,8 @@ export interface PluginRuntime {
   agent: AgentRuntime & { session: AgentSessionRuntime };
   subagent: SubagentRuntime;
   gateway: GatewayRuntime;
+  channel: ChannelRuntime;
+  media: Open;
 }
 
 /** What an SDK function may ask of the host that its caller runs in. */
@@ -87,6 +91,7 @@ export interface SdkHost {
   readonly detach: <A>(work: () => Awaitable<A>) => Promise<A>;
   /** Serves a route until the function that it gives is called, or the plugin's generation ends. */
   readonly addRoute: (route: HttpRoute) => () => void;
+  readonly channels: ChannelHost;
   readonly addDiscussionProvider: (provider: SessionDiscussionProvider) => void;
   readonly scopedMcpTools: (
     params: RequesterScopedMcpToolsParams,

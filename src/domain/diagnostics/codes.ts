@@ -1,5 +1,7 @@
 import { approvalCodes } from "./codes/approval.js";
 import { authoringCodes } from "./codes/authoring.js";
+import { channelCodes } from "./codes/channel.js";
+import { channelSetupCodes } from "./codes/channel-setup.js";
 import { chatCodes } from "./codes/chat.js";
 import { checkCodes } from "./codes/check.js";
 import { configCodes } from "./codes/config.js";
@@ -14,6 +16,7 @@ import { mcpConfigCodes } from "./codes/mcp-config.js";
 import { mcpServeCodes } from "./codes/mcp-serve.js";
 import { modelCodes } from "./codes/model.js";
 import { operationCodes } from "./codes/operation.js";
+import { pairingCodes } from "./codes/pairing.js";
 import { pluginCodes } from "./codes/plugin.js";
 import { promptCodes } from "./codes/prompt.js";
 import { registrationCodes } from "./codes/registration.js";
@@ -35,6 +38,9 @@ export const codes = {
   ...turnCodes,
   ...promptCodes,
   ...chatCodes,
+  ...channelCodes,
+  ...channelSetupCodes,
+  ...pairingCodes,
   ...modelCodes,
   ...sessionCodes,
   ...cronCodes,

@@ -8,7 +8,7 @@ export type Need =
   | { readonly for: "startup" | "hooks" | "tool-list" }
   | { readonly for: "tool-call"; readonly toolName: string }
   /** The id is in lower case. */
-  | { readonly for: "worker-provider"; readonly id: string }
+  | { readonly for: "worker-provider" | "channel"; readonly id: string }
   /** Without a name, every chat command. */
   | { readonly for: "command"; readonly name?: string };
 
@@ -31,6 +31,8 @@ export const isNeeded = (plugin: CatalogEntry, need: Need): boolean => {
       return offersCommand(plugin, need.name);
     case "worker-provider":
       return declared(plugin.manifest, "workerProviders")?.some((id) => id.toLowerCase() === need.id) ?? false;
+    case "channel":
+      return plugin.manifest.channels?.some((id) => id.toLowerCase() === need.id) ?? false;
     case "tool-list":
       return offersTool(plugin, () => true) || Boolean(plugin.mcpServers?.length);
     case "tool-call":

@@ -39,6 +39,7 @@ export const runningHostLayer: Layer.Layer<RunningHost, never, Storage> = Layer.
     const runtime = yield* Effect.runtime<never>();
     const upper = yield* Deferred.make<Context.Context<UpperServices>, Problem>();
     let expected = false;
+    let bound: Context.Context<UpperServices> | undefined;
     yield* Effect.addFinalizer(() => Deferred.failSync(upper, () => new HostUnavailable("host_closed")));
 
     const run: RunningHost["Type"]["run"] = async (work, signal) => {
@@ -52,7 +53,11 @@ export const runningHostLayer: Layer.Layer<RunningHost, never, Storage> = Layer.
       expect: () => {
         expected = true;
       },
-      bind: (services) => Deferred.unsafeDone(upper, Exit.succeed(services)),
+      bind: (services) => {
+        bound = services;
+        Deferred.unsafeDone(upper, Exit.succeed(services));
+      },
+      services: () => bound,
       run,
       call: (work, signal) =>
         run(

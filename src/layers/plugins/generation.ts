@@ -22,6 +22,7 @@ import { runDetached } from "../bridge/detached-work.js";
 import { Disposal } from "../bridge/disposal.js";
 import { dispose } from "../bridge/life-step.js";
 import { Misses } from "../bridge/misses.js";
+import { makeChannelHost } from "../runtime/channel-host.js";
 import { makeRuntimeMaker, type RuntimeNeeds } from "../runtime/runtime.js";
 import { type ActionNeeds, makeActionMaker } from "../workflow/actions.js";
 
@@ -66,6 +67,7 @@ export const makeGenerationOpener: Effect.Effect<
   const reporter = yield* Reporter;
   const running = yield* RunningHost;
   const makeRuntime = yield* makeRuntimeMaker;
+  const channels = yield* makeChannelHost;
   const makeActions = yield* makeActionMaker;
   const directly: Owner["enter"] = (run, origin) => loader.within(origin, run);
   const stores = new Map<unknown, unknown>();
@@ -89,13 +91,15 @@ export const makeGenerationOpener: Effect.Effect<
         else releases.add(release);
         return () => void releases.delete(release);
       };
-      const user = { id, source: plugin.source, generation, launch, explain, plugin, warn, onEnd };
+      const channelRuntime = () => space.channelRuntime();
+      const user = { id, source: plugin.source, generation, launch, explain, plugin, warn, onEnd, channelRuntime };
       const runtime = makeRuntime(user, misses);
       const host: SdkHost = {
         pluginId: id,
         runtime,
         env: environment.variables,
         stores,
+        channels,
         detach: (work) => runDetached(activity, generation, work),
         addRoute: (route) => lateRoutes.add(id, generation, route),
         scopedMcpTools: (params) => running.call(Effect.flatMap(HarnessTools, (tools) => tools.materialize(params))),

@@ -8,6 +8,7 @@ import { Processes } from "../../services/ports/processes.js";
 import type { Misses } from "../bridge/misses.js";
 import { makeAgentRuntime } from "./agent.js";
 import { makeAgentSessionRuntime } from "./agent-session.js";
+import { withChannelRuntime } from "./channel.js";
 import { makeConfigRuntime } from "./config.js";
 import { makeEventsRuntime } from "./events.js";
 import { makeGatewayRuntime } from "./gateway.js";
@@ -39,7 +40,7 @@ export const makeRuntimeMaker = Effect.gen(function* () {
   const session = yield* makeAgentSessionRuntime;
 
   return (user: RuntimeUser, misses: Misses): PluginRuntime => {
-    const { version, ...namespaces }: PluginRuntime = {
+    const { version, ...namespaces }: Omit<PluginRuntime, "channel" | "media"> = {
       version: PLUGIN_API_VERSION,
       config: configFor(user),
       llm: llmFor(user),
@@ -69,6 +70,6 @@ export const makeRuntimeMaker = Effect.gen(function* () {
       name,
       misses.watch(members, `api.runtime.${name}`),
     ]);
-    return misses.watch({ version, ...Object.fromEntries(watched) }, "api.runtime");
+    return misses.watch(withChannelRuntime({ version, ...Object.fromEntries(watched) }, user, misses), "api.runtime");
   };
 });

@@ -1,6 +1,7 @@
 import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import type { Channels } from "../channels/channels.js";
 import type { Cron } from "../cron/cron.js";
 import type { HarnessTools } from "../mcp/harness-tools.js";
 import type { HookDecisions } from "../plugins/hook-decisions.js";
@@ -13,7 +14,7 @@ import type { Turns } from "../turns/turns.js";
 
 /** The services that plugins call on, though they are built only after the plugins have loaded. */
 export type UpperServices =
-  Cron | HarnessTools | HookDecisions | Models | Plugins | SessionEnds | Sessions | Subagents | Turns;
+  Channels | Cron | HarnessTools | HookDecisions | Models | Plugins | SessionEnds | Sessions | Subagents | Turns;
 
 /** How `api` and `api.runtime` reach the rest of the host. A plugin that is only being looked at has no such host. */
 export class RunningHost extends Context.Tag("chela/RunningHost")<
@@ -22,6 +23,8 @@ export class RunningHost extends Context.Tag("chela/RunningHost")<
     /** Says that a whole host is being built, so that `call` waits for it. */
     readonly expect: () => void;
     readonly bind: (services: Context.Context<UpperServices>) => void;
+    /** Nothing until the host has been built. */
+    readonly services: () => Context.Context<UpperServices> | undefined;
     /** Runs `work` for a plugin. It rejects with a plain error that has the problem's code, or with `signal`'s reason. */
     readonly run: <A>(work: Effect.Effect<A, Problem>, signal?: AbortSignal) => Promise<A>;
     /** As `run`, for work that needs a whole host. */

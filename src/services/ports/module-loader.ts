@@ -1,7 +1,7 @@
 import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
-import type { SdkHost } from "../../domain/contract/runtime.js";
+import type { PluginRuntime, SdkHost } from "../../domain/contract/runtime.js";
 import type { Location } from "../../domain/diagnostics/diagnostic.js";
 import type { RunOrigin } from "../../domain/plugins/owner.js";
 
@@ -26,6 +26,8 @@ export interface Trace {
 export interface ModuleSpace {
   /** Evaluates a file and gives its exports. Fails with whatever was thrown. */
   readonly load: (file: string) => Effect.Effect<unknown, unknown>;
+  /** The SDK's part of `api.runtime`, evaluated on the first call. Nothing where no file can be loaded. */
+  readonly channelRuntime: () => Pick<PluginRuntime, "channel" | "media"> | undefined;
   readonly trace: (thrown: unknown) => Trace;
   /** The plugin's files that have been evaluated so far. */
   readonly files: () => ReadonlyArray<string>;

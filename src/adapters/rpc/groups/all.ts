@@ -1,11 +1,13 @@
 import type * as RpcGroup from "@effect/rpc/RpcGroup";
 import { ApprovalOperations } from "./approvals.js";
+import { ChannelOperations } from "./channels.js";
 import { ChatOperations } from "./chat.js";
 import { ConnectionOperations } from "./connection.js";
 import { CronOperations } from "./cron.js";
 import { EnvironmentOperations } from "./environments.js";
 import { GatewayOperations } from "./gateway.js";
 import { InstallOperations } from "./installs.js";
+import { PairingOperations } from "./pairing.js";
 import { PluginOperations } from "./plugins.js";
 import { SessionPluginOperations } from "./session-plugins.js";
 import { SessionOperations } from "./sessions.js";
@@ -23,6 +25,8 @@ export const HostOperations: Merged<
   | typeof SessionPluginOperations
   | typeof ApprovalOperations
   | typeof InstallOperations
+  | typeof ChannelOperations
+  | typeof PairingOperations
   | typeof CronOperations
   | typeof EnvironmentOperations
 > = GatewayOperations.merge(
@@ -33,6 +37,8 @@ export const HostOperations: Merged<
   ApprovalOperations,
   ChatOperations,
   InstallOperations,
+  ChannelOperations,
+  PairingOperations,
   CronOperations,
   EnvironmentOperations,
 );

@@ -3,11 +3,13 @@ import type { HostServices, Ports } from "../../../services/all.js";
 import type { HostOperations } from "../groups/all.js";
 import type { Handlers } from "../handler.js";
 import { approvalHandlers } from "./approvals.js";
+import { channelHandlers } from "./channels.js";
 import { chatHandlers } from "./chat.js";
 import { cronHandlers } from "./cron.js";
 import { environmentHandlers } from "./environments.js";
 import { gatewayHandlers } from "./gateway.js";
 import { installHandlers } from "./installs.js";
+import { pairingHandlers } from "./pairing.js";
 import { pluginHandlers } from "./plugins.js";
 import { sessionHandlers } from "./sessions/all.js";
 import { toolHandlers } from "./tools.js";
@@ -22,6 +24,8 @@ export const hostHandlers: Effect.Effect<Handlers<typeof HostOperations>, never,
       ...(yield* sessionHandlers),
       ...(yield* approvalHandlers),
       ...(yield* installHandlers),
+      ...(yield* channelHandlers),
+      ...(yield* pairingHandlers),
       ...(yield* cronHandlers),
       ...(yield* environmentHandlers),
     };

@@ -30,7 +30,9 @@ const RESERVED_COMMANDS = (
 
 /** The CLI's own. */
 export const HOST_COMMANDS =
-  "agent chat plugins tools gateway sessions health approvals cron mcp doctor migrate security workers help".split(" ");
+  "agent chat plugins tools gateway sessions health approvals cron mcp doctor migrate security workers channels pairing message node nodes help".split(
+    " ",
+  );
 
 const SURFACES = ["openclaw_main", "pi_main", "codex_app_server", "cli_backend", "acp_backend", "subagent"];
 

@@ -1,0 +1,7 @@
+export const pairing = {};
+
+export const mentions = {};
+
+export const groups = {};
+
+export const commands = {};

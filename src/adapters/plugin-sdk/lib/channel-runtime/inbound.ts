@@ -1,0 +1,9 @@
+export const reply = {};
+
+export const routing = {};
+
+export const session = {};
+
+export const debounce = {};
+
+export const inbound = {};

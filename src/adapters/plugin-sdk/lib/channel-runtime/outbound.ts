@@ -1,0 +1,9 @@
+export const outbound = {};
+
+export const reactions = {};
+
+export const activity = {};
+
+export const threadBindings = {};
+
+export const runtimeContexts = {};

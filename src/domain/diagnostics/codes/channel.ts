@@ -1,0 +1,1 @@
+export const channelCodes = {} as const;
