@@ -1,14 +1,7 @@
 import * as Either from "effect/Either";
-import { formatPath, type Issue, type Path } from "../data.js";
+import { formatPath, type Issue } from "../data.js";
+import { agentsIn, DEFAULT_MAIN_KEY, defaultAgentId, normalizeAgentId } from "../messaging/agent-ids.js";
 import type { AgentSettings, Settings } from "./settings.js";
-
-const normalizeAgentId = (id: string): string =>
-  id
-    .trim()
-    .toLowerCase()
-    .replace(/[^a-z0-9_-]+/g, "-")
-    .replace(/^-+|-+$/g, "")
-    .slice(0, 64) || "main";
 
 export interface Roster {
   readonly defaultId: string;
@@ -16,24 +9,9 @@ export interface Roster {
   readonly agents: ReadonlyMap<string, AgentSettings>;
 }
 
-/** Reads both spellings, `agents.list` and `agents.entries`. */
-const agentsIn = ({ agents }: Settings): ReadonlyArray<{ id: string; path: Path; agent: AgentSettings }> => [
-  ...(agents?.list ?? []).map((agent, index) => ({
-    id: normalizeAgentId(agent.id ?? ""),
-    path: ["agents", "list", index],
-    agent,
-  })),
-  ...Object.entries(agents?.entries ?? {}).map(([key, agent]) => ({
-    id: normalizeAgentId(key),
-    path: ["agents", "entries", key],
-    agent,
-  })),
-];
-
 export const rosterOf = (settings: Settings): Roster => {
-  const named = agentsIn(settings);
-  const defaultId = (named.find(({ agent }) => agent.default) ?? named[0])?.id ?? "main";
-  return { defaultId, agents: new Map(named.map(({ id, agent }) => [id, agent])) };
+  const named = agentsIn<AgentSettings>(settings.agents);
+  return { defaultId: defaultAgentId(named), agents: new Map(named.map(({ id, agent }) => [id, agent])) };
 };
 
 /** For a client's message, where a mistyped id must not begin a new agent with an empty workspace. */
@@ -42,7 +20,7 @@ export const closedRoster = (roster: Roster): Roster =>
 
 /** Of two agents with one id, one would lose its tool policy. */
 export const clashingAgents = (settings: Settings): ReadonlyArray<Issue> =>
-  agentsIn(settings).flatMap(({ id, path }, index, all) => {
+  agentsIn<AgentSettings>(settings.agents).flatMap(({ id, path }, index, all) => {
     const earlier = all.slice(0, index).find((other) => other.id === id);
     return earlier
       ? [{ path, message: `has the same id as ${formatPath(earlier.path)}, since both are read as "${id}"` }]
@@ -56,7 +34,7 @@ export interface Session {
 
 /** Whose call this is. An agent outside the roster is refused, since no agent's tool policy would apply to it. */
 export const resolveSession = (roster: Roster, asked: Partial<Session>): Either.Either<Session, Issue> => {
-  const key = asked.sessionKey?.trim() || "main";
+  const key = asked.sessionKey?.trim() || DEFAULT_MAIN_KEY;
   const owner = /^agent:([^:]+):./i.exec(key)?.[1];
   const named = asked.agentId?.trim() ? normalizeAgentId(asked.agentId) : undefined;
   const agentId = owner === undefined ? (named ?? roster.defaultId) : normalizeAgentId(owner);
