@@ -1,1 +1,3 @@
-export {};
+export { createAccountListHelpers, hasConfiguredAccountValue } from "./lib/accounts/listing.js";
+export { createAccountActionGate, mergeAccountConfig, resolveMergedAccountConfig } from "./lib/accounts/merge.js";
+export { describeAccountSnapshot, describeWebhookAccountSnapshot } from "./lib/status/snapshots.js";

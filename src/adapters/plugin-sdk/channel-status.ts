@@ -1,1 +1,8 @@
-export {};
+export * from "./lib/status/credentials.js";
+export { collectStatusIssuesFromLastError } from "./lib/status/issues.js";
+export { buildComputedAccountStatusSnapshot, createDefaultChannelRuntimeState } from "./lib/status/snapshots.js";
+export {
+  buildBaseChannelStatusSummary,
+  buildProbeChannelStatusSummary,
+  buildTokenChannelStatusSummary,
+} from "./lib/status/summaries.js";

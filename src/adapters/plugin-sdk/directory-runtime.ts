@@ -1,1 +1,2 @@
-export {};
+export * from "./lib/directory/adapters.js";
+export * from "./lib/directory/entries.js";
