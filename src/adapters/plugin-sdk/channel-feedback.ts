@@ -1,1 +1,2 @@
-export {};
+export * from "./lib/feedback/ack.js";
+export * from "./lib/feedback/failures.js";

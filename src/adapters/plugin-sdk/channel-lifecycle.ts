@@ -1,1 +1,3 @@
-export {};
+export * from "./lib/lifecycle/account.js";
+export * from "./lib/lifecycle/run-queue.js";
+export * from "./lib/lifecycle/watchdog.js";

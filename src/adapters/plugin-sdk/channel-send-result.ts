@@ -1,1 +1,2 @@
-export {};
+export type { ChannelOutboundAdapter, OutboundDeliveryResult } from "../../domain/contract/channels.js";
+export * from "./lib/outbound/send-results.js";
