@@ -6,4 +6,5 @@ export * from "./lib/accounts/merge.js";
 export { normalizeE164 } from "./lib/accounts/phone.js";
 export { pathExists } from "./lib/files/folders.js";
 export { resolveUserPath } from "./lib/files/home.js";
+export { normalizeChatType } from "./lib/routing/session-keys.js";
 export { describeAccountSnapshot } from "./lib/status/snapshots.js";

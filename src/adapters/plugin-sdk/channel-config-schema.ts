@@ -1,1 +1,10 @@
+export * from "./bundled-channel-config-schema.js";
 export * from "./lib/config-schema/channel.js";
+export { refineChannelDmPolicy } from "./lib/config-schema/dm-rules.js";
+export * from "./lib/config-schema/features.js";
+export { buildChannelAccountSchemaParts } from "./lib/config-schema/sections.js";
+export {
+  ChannelDeliveryStreamingConfigSchema,
+  ChannelStreamingBlockSchema,
+  TextChunkModeSchema,
+} from "./lib/config-schema/settings.js";

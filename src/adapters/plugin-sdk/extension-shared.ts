@@ -1,5 +1,14 @@
 import { getIn, isText } from "../../domain/data.js";
 
+export { requireChannelOpenAllowFrom } from "./lib/config-schema/dm-rules.js";
+export * from "./lib/config-schema/issues.js";
+export { canResolveEnvSecretRefInReadOnlyPath } from "./lib/credentials/ref-spelling.js";
+export { coerceStatusIssueAccountId, readStatusIssueFields } from "./lib/status/issues.js";
+export {
+  buildBaseChannelStatusSummary as buildPassiveChannelStatusSummary,
+  buildProbeChannelStatusSummary as buildPassiveProbedChannelStatusSummary,
+  buildTrafficStatusSummary,
+} from "./lib/status/summaries.js";
 export { buildTimeoutAbortSignal } from "./lib/timing/timeout-signal.js";
 export { createDeferred } from "./lib/timing/wait.js";
 

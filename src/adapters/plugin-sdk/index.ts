@@ -14,6 +14,11 @@ export * from "./core.js";
 export { extractErrorCode, formatErrorMessage } from "./error-runtime.js";
 export { readJsonFileWithFallback, writeJsonFileAtomically } from "./json-store.js";
 export { clampNumber as clamp } from "./lib/coerce/bounds.js";
+export {
+  hasConfiguredSecretInput,
+  normalizeResolvedSecretInputString,
+  normalizeSecretInputString,
+} from "./lib/credentials/secret-input.js";
 export { escapeRegExp } from "./lib/text/escape.js";
 export { safeParseJson } from "./lib/text/json.js";
 export { sleep } from "./lib/timing/wait.js";
@@ -43,9 +48,4 @@ export { registerPluginHttpRoute } from "./lib/webhooks/routes.js";
 export * from "./lib/webhooks/targets.js";
 export { detectMime, extensionForMime, getFileExtension } from "./media-mime.js";
 export { createPluginRuntimeStore } from "./runtime-store.js";
-export {
-  hasConfiguredSecretInput,
-  normalizeResolvedSecretInputString,
-  normalizeSecretInputString,
-} from "./secret-input.js";
 export { buildRandomTempFilePath, resolvePreferredOpenClawTmpDir, withTempDownloadPath } from "./temp-path.js";

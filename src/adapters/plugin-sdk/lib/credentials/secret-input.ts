@@ -5,7 +5,7 @@ import { isRecord, isText } from "../../../../domain/data.js";
 import { normalizeOptionalString, readStringValue } from "../coerce/strings.js";
 
 /** The provider for a reference that names none, by source. */
-type SecretDefaults = Partial<Record<SecretRef["source"], string>>;
+export type SecretDefaults = Partial<Record<SecretRef["source"], string>>;
 
 interface SecretField {
   value: unknown;

@@ -1,0 +1,74 @@
+/** The schemas that the root import has too. They are made from a zod that is handed in, so that it can load it late. */
+import type { z as Zod } from "zod";
+import { PROVIDER_NAME, SECRET_IDS } from "../credentials/ref-spelling.js";
+
+export const makeBasicSchemas = (z: typeof Zod) => {
+  const positive = z.int().positive().optional();
+  const count = z.int().nonnegative().optional();
+  const names = z.array(z.string()).optional();
+
+  const ref = <Source extends string>(source: Source, id: Zod.ZodString) =>
+    z.strictObject({
+      source: z.literal(source),
+      provider: z.string().regex(PROVIDER_NAME, "must be a small letter, then up to 63 small letters, digits, _ and -"),
+      id,
+    });
+  // These patterns stay out of the JSON Schema, since not every reader of one has look-ahead.
+  const spelt = (pattern: RegExp, message: string) => z.string().refine((id) => pattern.test(id), message);
+  const SecretRefSchema = z.discriminatedUnion("source", [
+    ref("env", z.string().regex(SECRET_IDS.env, "must be a variable's name, in capitals")),
+    ref("file", spelt(SECRET_IDS.file, 'must be a JSON pointer such as "/service/key", or "value"')),
+    ref("exec", spelt(SECRET_IDS.exec, 'must be up to 256 letters, digits and ._:/#-, with no "." or ".." segment')),
+  ]);
+
+  const MarkdownTableModeSchema = z.enum(["off", "bullets", "code", "block"]);
+  const ContextVisibilityModeSchema = z.enum(["all", "allowlist", "allowlist_quote"]);
+  const TextChunkModeSchema = z.enum(["length", "newline"]);
+  const DmConfigSchema = z.strictObject({ historyLimit: count });
+  const BlockStreamingCoalesceSchema = z.strictObject({ minChars: positive, maxChars: positive, idleMs: count });
+  const ChannelStreamingBlockSchema = z.strictObject({
+    enabled: z.boolean().optional(),
+    coalesce: BlockStreamingCoalesceSchema.optional(),
+  });
+  const ChannelDeliveryStreamingConfigSchema = z.strictObject({
+    chunkMode: TextChunkModeSchema.optional(),
+    block: ChannelStreamingBlockSchema.optional(),
+  });
+  const replyShape = {
+    historyLimit: count,
+    dmHistoryLimit: count,
+    contextVisibility: ContextVisibilityModeSchema.optional(),
+    dms: z.record(z.string(), DmConfigSchema.optional()).optional(),
+    textChunkLimit: positive,
+    streaming: ChannelDeliveryStreamingConfigSchema.optional(),
+    responsePrefix: z.string().optional(),
+    mediaMaxMb: z.number().positive().optional(),
+  };
+
+  return {
+    AllowFromListSchema: z.array(z.union([z.string(), z.number()])).optional(),
+    BlockStreamingCoalesceSchema,
+    ChannelDeliveryStreamingConfigSchema,
+    ChannelStreamingBlockSchema,
+    ContextVisibilityModeSchema,
+    DmConfigSchema,
+    DmPolicySchema: z.enum(["pairing", "allowlist", "open", "disabled"]),
+    GroupPolicySchema: z.enum(["open", "disabled", "allowlist"]),
+    MarkdownConfigSchema: z.strictObject({ tables: MarkdownTableModeSchema.optional() }).optional(),
+    MarkdownTableModeSchema,
+    replyShape,
+    ReplyRuntimeConfigSchemaShape: {
+      ...replyShape,
+      // The flat spellings of `streaming`, which plugins of 2026.7 and before document and read.
+      chunkMode: TextChunkModeSchema.optional(),
+      blockStreaming: z.boolean().optional(),
+      blockStreamingCoalesce: BlockStreamingCoalesceSchema.optional(),
+    },
+    SecretInputSchema: z.union([z.string(), SecretRefSchema]),
+    TextChunkModeSchema,
+    ToolPolicySchema: z
+      .strictObject({ allow: names, alsoAllow: names, deny: names })
+      .refine(({ allow, alsoAllow }) => !allow?.length || !alsoAllow?.length, "has both allow and alsoAllow: keep one")
+      .optional(),
+  };
+};
