@@ -13,3 +13,12 @@ export {
   stringEnum,
   ToolAuthorizationError,
 } from "./lib/tools/authoring.js";
+export {
+  assertMediaNotDataUrl,
+  createUnionActionGate,
+  listTokenSourcedAccounts,
+  parseAvailableTags,
+  resolvePollMaxSelections,
+  resolveReactionMessageId,
+  withNormalizedTimestamp,
+} from "./lib/tools/channel-actions.js";

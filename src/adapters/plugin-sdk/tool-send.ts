@@ -1,1 +1,1 @@
-export {};
+export { type ChannelToolSend, extractToolSend } from "./lib/tools/channel-actions.js";
