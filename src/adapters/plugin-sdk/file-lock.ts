@@ -1,1 +1,1 @@
-export {};
+export * from "./lib/files/lock.js";

@@ -1,1 +1,2 @@
-export {};
+export * from "./lib/files/lock.js";
+export { resolvePreferredOpenClawTmpDir } from "./lib/files/temp.js";

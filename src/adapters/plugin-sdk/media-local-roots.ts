@@ -1,1 +1,1 @@
-export {};
+export { getAgentScopedMediaLocalRoots, getAgentScopedMediaLocalRootsForSources } from "./lib/media/roots.js";

@@ -1,1 +1,1 @@
-export {};
+export { withFileLock } from "./lib/files/lock.js";

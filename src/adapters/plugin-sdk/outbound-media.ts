@@ -1,1 +1,2 @@
-export {};
+export * from "./lib/media/hosted.js";
+export { loadOutboundMediaFromUrl, type OutboundMediaLoadOptions } from "./lib/media/outbound.js";

@@ -1,1 +1,1 @@
-export {};
+export { readByteStreamWithLimit, readResponseTextPrefix, readResponseWithLimit } from "./lib/http/streams.js";

@@ -6,6 +6,7 @@ export {
   isPrivateOrLoopbackHost,
 } from "./lib/network/addresses.js";
 export { fetchWithSsrFGuard, GuardedFetchRedirectError } from "./lib/network/guarded-fetch.js";
+export * from "./lib/network/legacy-opt-in.js";
 export {
   buildHostnameAllowlistPolicyFromSuffixAllowlist,
   isPrivateNetworkOptInEnabled,

@@ -1,6 +1,7 @@
 /** Reading a response without letting the server decide how much memory that takes. */
 import { isRecord } from "../../../../domain/data.js";
 import { type HeadersLike, redact } from "./redaction.js";
+import { readResponsePrefix } from "./streams.js";
 
 const ERROR_BYTES = 16 * 1024;
 const BODY_BYTES = 16 * 1024 * 1024;
@@ -9,27 +10,12 @@ export interface BodyLimit {
   maxBytes?: number;
 }
 
-const readPrefix = async (response: Response, maxBytes: number): Promise<{ bytes: Buffer; truncated: boolean }> => {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  const reader = response.body?.getReader();
-  while (reader && size <= maxBytes) {
-    const { done, value } = await reader.read();
-    if (done) break;
-    chunks.push(value);
-    size += value.length;
-  }
-  // Not awaited: cancelling waits for the reader of any clone.
-  reader?.cancel().catch(() => {});
-  return { bytes: Buffer.concat(chunks, Math.min(size, Math.floor(maxBytes))), truncated: size > maxBytes };
-};
-
 /** Reads UTF-8, and all of it unless `maxBytes` is positive. A character that the limit splits is left out. */
 export const readResponseText = async (
   response: Response,
   { maxBytes = 0 }: BodyLimit = {},
 ): Promise<{ text: string; truncated: boolean; bytesRead: number }> => {
-  const { bytes, truncated } = await readPrefix(response, maxBytes > 0 ? maxBytes : Number.POSITIVE_INFINITY);
+  const { bytes, truncated } = await readResponsePrefix(response, maxBytes > 0 ? maxBytes : Number.POSITIVE_INFINITY);
   return { text: new TextDecoder().decode(bytes, { stream: truncated }), truncated, bytesRead: bytes.length };
 };
 
@@ -49,7 +35,7 @@ export const readProviderResponseErrorText = async (
 
 const readWhole = async (response: Response, label: string, kind: string, limit?: BodyLimit): Promise<Buffer> => {
   const maxBytes = limit?.maxBytes ?? BODY_BYTES;
-  const { bytes, truncated } = await readPrefix(response, maxBytes);
+  const { bytes, truncated } = await readResponsePrefix(response, maxBytes);
   if (truncated) throw new Error(`${label}: the ${kind} response is over the limit of ${maxBytes} bytes`);
   return bytes;
 };

@@ -1,18 +1,5 @@
-import { win32 } from "node:path";
-import { unescape as percentDecode } from "node:querystring";
 import mime from "mime";
-import { normalizeOptionalLowercaseString } from "../coerce/strings.js";
-
-export type MediaKind = "image" | "audio" | "video" | "document" | "sticker" | "unknown";
-
-type Maybe = string | null | undefined;
-
-const SYNONYMS = new Map([
-  ["image/apng", "image/png"],
-  ["text/yaml", "application/yaml"],
-  ["application/x-yaml", "application/yaml"],
-  ["video/vnd.avi", "video/x-msvideo"],
-]);
+import { getFileExtension, type Maybe, normalizeMimeType } from "./kinds.js";
 
 /** Only these are believed. Others mislead: a `.ts` file is seldom video, and a `.php` URL serves anything. */
 const TRUSTED_EXTENSIONS = [
@@ -52,21 +39,6 @@ const EXTENSION_OF_TYPE = new Map([
   ["video/quicktime", ".mov"],
 ]);
 
-/** Lower case, without parameters. */
-export const normalizeMimeType = (type?: Maybe): string | undefined => {
-  const bare = normalizeOptionalLowercaseString(type?.split(";")[0]);
-  return bare && (SYNONYMS.get(bare) ?? bare);
-};
-
-/** Of a path or an HTTP URL: lower case, with its dot. */
-export const getFileExtension = (filePath?: Maybe): string | undefined => {
-  if (!filePath) return undefined;
-  if (!/^https?:\/\//i.test(filePath) || !URL.canParse(filePath))
-    return win32.extname(filePath).toLowerCase() || undefined;
-  const name = new URL(filePath).pathname.split("/").at(-1) ?? "";
-  return win32.extname(percentDecode(name)).toLowerCase() || undefined;
-};
-
 export const mimeTypeFromFilePath = (filePath?: Maybe): string | undefined => {
   const extension = getFileExtension(filePath) ?? "";
   if (!TRUSTED_EXTENSIONS.includes(extension.slice(1))) return undefined;
@@ -79,11 +51,6 @@ export const extensionForMime = (raw?: Maybe): string | undefined => {
   if (!type || type === "application/octet-stream") return undefined;
   const known = mime.getExtension(type);
   return EXTENSION_OF_TYPE.get(type) ?? (known ? `.${known}` : undefined);
-};
-
-export const mediaKindFromMime = (type?: Maybe): MediaKind | undefined => {
-  if (type?.startsWith("text/") || type?.startsWith("application/")) return "document";
-  return (["image", "audio", "video"] as const).find((kind) => type?.startsWith(`${kind}/`));
 };
 
 /** A container's first bytes do not say what it holds, so a hint may narrow it, but only to one of these. */

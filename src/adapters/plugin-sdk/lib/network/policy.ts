@@ -77,11 +77,28 @@ export const resolveSsrFPolicyForUrl = (url: URL, policy?: SsrFPolicy): SsrFPoli
   return { ...policy, allowedHostnames: [...new Set(policy.allowedHostnames).add(normalizeHostname(url.hostname))] };
 };
 
+/** Bare names, or `["*"]` if any of them is `*`. */
+export const normalizeHostnameSuffixAllowlist = (
+  input?: readonly string[],
+  defaults: readonly string[] = [],
+): string[] => {
+  const hosts = input?.length ? input : defaults;
+  if (hosts.some((host) => /^\*\.?$/.test(host.trim()))) return ["*"];
+  return [...new Set(hostPatterns(hosts).map((host) => host.replace(/^\*?\.+/, "")))];
+};
+
+/** Takes a list that has been normalised. */
+export const isHttpsUrlAllowedByHostnameSuffixAllowlist = (url: string, allowlist: readonly string[]): boolean => {
+  const parsed = parseHttpUrl(url);
+  if (parsed?.protocol !== "https:") return false;
+  return allowlist.some((suffix) => suffix === "*" || `.${parsed.hostname}`.endsWith(`.${suffix}`));
+};
+
 /** Each suffix admits itself and every name under it. `*` lifts the restriction. */
 export const buildHostnameAllowlistPolicyFromSuffixAllowlist = (
-  allowHosts: readonly string[] = [],
+  allowHosts?: readonly string[],
 ): SsrFPolicy | undefined => {
-  if (allowHosts.some((host) => /^\*\.?$/.test(host.trim()))) return undefined;
-  const suffixes = hostPatterns(allowHosts).map((host) => host.replace(/^\*?\.+/, ""));
+  const suffixes = normalizeHostnameSuffixAllowlist(allowHosts);
+  if (suffixes.includes("*")) return undefined;
   return mergeSsrFPolicies({ hostnameAllowlist: suffixes.flatMap((suffix) => [suffix, `*.${suffix}`]) });
 };
