@@ -17,6 +17,8 @@ export interface Sender {
 export interface ChatMessage extends TurnRequest {
   /** Without one, the message is the application's own, and may give any command. */
   readonly sender?: Sender;
+  /** What is read for a command, where `message` has more than the sender wrote. @internal */
+  readonly typed?: string;
 }
 
 /** A command that was refused or failed has an `error`, and a `text` that tells the user so. */

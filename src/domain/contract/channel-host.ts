@@ -1,5 +1,7 @@
-import type { ChannelPlugin, OutboundDeliveryResult } from "./channels.js";
-import type { DeliveryOrigin } from "./hooks.js";
+import type { ChannelPlugin, InteractiveHandler, OutboundDeliveryResult } from "./channels.js";
+import type { OpenClawPluginCommandDefinition } from "./commands.js";
+import type { BindingHelpers, Conversation } from "./conversations.js";
+import type { DeliveryOrigin, HookContext, HookEvent, HookResult, PluginHookName } from "./hooks.js";
 import type { PairingHost } from "./pairing.js";
 import type { ImageContent } from "./tools.js";
 import type { Awaitable, Open, ReplyPayload } from "./values.js";
@@ -127,6 +129,8 @@ export interface SessionRecord {
   createIfMissing?: boolean;
 }
 
+type PluginName = { pluginId: string; pluginName?: string };
+
 type AccountName = { channel: string; accountId?: string | null };
 
 /** What the channel SDK asks of its host. */
@@ -168,6 +172,16 @@ export interface ChannelHost {
   readonly send: (request: SendRequest) => Promise<SendReport>;
   /** Sends one of the `message:*` events of `api.registerHook`. */
   readonly sendInternal: (event: string, context: Record<string, unknown>, sessionKey?: string) => Promise<void>;
+  readonly hasHook: (name: PluginHookName) => boolean;
+  /** For channels that fire the message hooks themselves. */
+  readonly runHook: <Name extends PluginHookName>(
+    name: Name,
+    event: HookEvent<Name>,
+    context: HookContext<Name>,
+  ) => Promise<HookResult<Name> | undefined>;
+  readonly pluginCommands: () => ReadonlyArray<Omit<OpenClawPluginCommandDefinition, "handler"> & PluginName>;
+  readonly interactiveHandler: (channel: string, namespace: string) => (InteractiveHandler & PluginName) | undefined;
+  readonly bindingHelpers: (pluginId: string, conversation: Conversation, senderId?: string) => BindingHelpers;
   readonly recordSession: (record: SessionRecord) => Promise<void>;
   readonly sessionUpdatedAt: (sessionKey: string) => number | undefined;
   readonly recordActivity: (params: AccountName & { direction: "inbound" | "outbound"; at?: number }) => void;

@@ -1,3 +1,4 @@
+import type { PluginConversationBindingResolvedEvent } from "./conversations.js";
 import type {
   Awaitable,
   JsonSchemaObject,
@@ -162,7 +163,5 @@ export interface ChannelApi {
   registerChannel(registration: ChannelPlugin | { plugin: ChannelPlugin }): void;
   registerInteractiveHandler(registration: InteractiveHandler): void;
   registerHostedMediaResolver(resolver: (mediaUrl: string) => Awaitable<string | null | undefined>): void;
-  onConversationBindingResolved(
-    handler: (event: Open<{ status: "approved" | "denied"; decision: string; request: Open }>) => Awaitable<void>,
-  ): void;
+  onConversationBindingResolved(handler: (event: PluginConversationBindingResolvedEvent) => Awaitable<void>): void;
 }

@@ -53,6 +53,8 @@ export interface ReplyPayload {
   delivery?: Untyped;
   replyToId?: string;
   replyToCurrent?: boolean;
+  /** The model asked for `replyToId` in so many words. */
+  replyToTag?: boolean;
   audioAsVoice?: boolean;
   isError?: boolean;
   isReasoning?: boolean;

@@ -1,5 +1,4 @@
 import type { InternalHookEvent } from "../contract/hooks.js";
-import { inactive } from "../inactive.js";
 import type { Registration } from "../registrations/row.js";
 import { isHookName } from "./table.js";
 
@@ -17,9 +16,15 @@ export const internalEvents = {
   "session:compact:after": { waitMs: 30_000 },
   "session:patch": { waitMs: 30_000 },
   "agent:bootstrap": { waitMs: 30_000 },
+  "message:received": { waitMs: 30_000 },
+  "message:transcribed": { waitMs: 30_000 },
+  "message:preprocessed": { waitMs: 30_000 },
+  "message:sent": { waitMs: 30_000 },
 } as const;
 
 export type InternalEvent = keyof typeof internalEvents;
+
+export const isInternalEvent = (name: string): name is InternalEvent => Object.hasOwn(internalEvents, name);
 
 export const partsOf = (event: string): Pick<InternalHookEvent, "type" | "action"> => {
   const [type = "", ...action] = event.split(":");
@@ -33,7 +38,7 @@ export const whyUnheard = (events: ReadonlyArray<string>): string | undefined =>
   const names = events.map((name) => name.trim());
   if (names.some((name) => Object.keys(internalEvents).some((event) => hears(name, event)))) return undefined;
   if (names.some(isHookName)) return "this is a typed hook's name, which only api.on receives";
-  return names.some((name) => partsOf(name).type === "message") ? inactive.channels : "no event has this name";
+  return "no event has this name";
 };
 
 /** Listeners to the whole family come before those to the one event. */

@@ -1,4 +1,5 @@
 import type { Session } from "../config/agents.js";
+import type { DeliveryOrigin } from "../contract/hooks.js";
 import type { JsonValue } from "../contract/values.js";
 
 /** What is stored of a session beside its transcript. A reset keeps the key, and gives it a new `sessionId`. */
@@ -25,6 +26,11 @@ export interface SessionEntry extends Session {
   readonly modelOverride?: string;
   readonly thinkingLevel?: string;
   readonly label?: string;
+  /** The chat that it belongs to, if a channel's. */
+  readonly chatType?: "direct" | "group" | "channel";
+  readonly displayName?: string;
+  /** Where a message for it goes that answers no inbound one. */
+  readonly deliveryContext?: DeliveryOrigin;
   /** For a subagent's session, the one that asked for it. */
   readonly spawnedBy?: string;
   /** The plugin whose run began it, and which may delete it. */
@@ -73,6 +79,9 @@ export const ENTRY_FIELDS: Readonly<Record<keyof SessionEntry, "host" | "text" |
   modelOverride: "text",
   thinkingLevel: "text",
   label: "text",
+  chatType: "host",
+  displayName: "text",
+  deliveryContext: "host",
   spawnedBy: "text",
   pluginOwnerId: "host",
   pluginExtensions: "state",

@@ -14,9 +14,10 @@ type Shown = "agentId" | "sessionId" | "createdAt" | "updatedAt" | "messageCount
 type Use = "modelProvider" | "model" | "thinkingLevel" | "inputTokens" | "outputTokens" | "totalTokens";
 
 /** What a client sees of a session. Its model is the one that was chosen for it, or else the one that last answered. */
-export interface SessionRow extends Pick<SessionEntry, Shown | Use> {
+export interface SessionRow extends Pick<SessionEntry, Shown | Use | "chatType" | "deliveryContext"> {
+  readonly channel?: string;
   readonly key: string;
-  readonly kind: "direct";
+  readonly kind: "direct" | "group";
   readonly isMain: boolean;
   readonly displayName?: string;
   readonly compactionCount: number;
@@ -32,10 +33,13 @@ export const isMain = ({ agentId, sessionKey }: Pick<SessionEntry, "agentId" | "
 
 export const rowOf = (entry: SessionEntry): SessionRow => {
   const { agentId, sessionId, createdAt, updatedAt, messageCount, label, spawnedBy, thinkingLevel } = entry;
-  const { inputTokens, outputTokens, totalTokens } = entry;
+  const { inputTokens, outputTokens, totalTokens, chatType, deliveryContext } = entry;
   const known = {
     label,
-    displayName: label,
+    displayName: label ?? entry.displayName,
+    chatType,
+    channel: deliveryContext?.channel,
+    deliveryContext,
     spawnedBy,
     modelProvider: entry.modelOverride ? entry.providerOverride : entry.modelProvider,
     model: entry.modelOverride ?? entry.model,
@@ -46,7 +50,7 @@ export const rowOf = (entry: SessionEntry): SessionRow => {
   };
   return {
     key: entry.sessionKey,
-    kind: "direct",
+    kind: (chatType ?? "direct") === "direct" ? "direct" : "group",
     agentId,
     sessionId,
     isMain: isMain(entry),

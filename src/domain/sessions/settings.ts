@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema";
-import { section, wholeNumber } from "../decode.js";
+import { SendPolicy } from "../channels/send-policy.js";
+import { recordOf, Strings, section, wholeNumber } from "../decode.js";
 
 const ResetPolicy = section({
   mode: Schema.Literal("none", "daily", "idle"),
@@ -9,4 +10,12 @@ const ResetPolicy = section({
 
 export type ResetPolicy = typeof ResetPolicy.Type;
 
-export const sessionSettings = { session: section({ reset: ResetPolicy }) };
+export const sessionSettings = {
+  session: section({
+    reset: ResetPolicy,
+    sendPolicy: SendPolicy,
+    // The SDK reads these as it routes a channel's message.
+    dmScope: Schema.Literal("main", "per-peer", "per-channel-peer", "per-account-channel-peer"),
+    identityLinks: recordOf(Strings),
+  }),
+};

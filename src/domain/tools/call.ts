@@ -1,3 +1,4 @@
+import type { Conversation } from "../contract/conversations.js";
 import type { AgentToolUpdateCallback } from "../contract/tools.js";
 import type { JsonSchemaObject } from "../contract/values.js";
 
@@ -18,6 +19,8 @@ export interface Caller {
   readonly requesterSenderId?: string;
   /** True by default, since whoever holds the host or its token is its owner; false by default for a named requester. */
   readonly senderIsOwner?: boolean;
+  /** The chat that the run answers, and the address of its replies. @internal */
+  readonly conversation?: Conversation & { readonly to: string };
   /** The call came over the network, so `gateway.tools` applies too. @internal */
   readonly overGateway?: boolean;
 }

@@ -93,6 +93,15 @@ const matcherOf = (entries: ReadonlyArray<string>): Matcher => {
     patterns.some((pattern) => pattern.test(name) || pattern.test(canonicalToolName(name)));
 };
 
+/** Those that a group's own lists leave. */
+export const leftBy = <Tool extends PolicySubject>(
+  { allow = [], alsoAllow = [], deny = [] }: Omit<ToolPolicy, "profile">,
+  tools: ReadonlyArray<Tool>,
+): ReadonlyArray<Tool> => {
+  const [allowed, denied] = [matcherOf([...allow, ...alsoAllow]), matcherOf(deny)];
+  return tools.filter((tool) => !denied(tool) && (allow.length === 0 || allowed(tool)));
+};
+
 const mayNameSome = (entries: ReadonlyArray<string>, { name }: PolicySubject): boolean => {
   if (!name.endsWith("__*")) return false;
   const front = name.slice(0, -1).toLowerCase();

@@ -1,5 +1,6 @@
 import * as Data from "effect/Data";
 import type { Session } from "../config/agents.js";
+import type { ToolPolicy } from "../config/settings.js";
 import type { Message, Usage } from "../contract/messages.js";
 import type { ImageContent } from "../contract/tools.js";
 import type { ReplyPayload } from "../contract/values.js";
@@ -22,6 +23,8 @@ export interface RunRequest extends Omit<Caller, "sessionId" | "overGateway"> {
   readonly extraSystemPrompt?: string;
   /** Of the tools that the policy allows, only these. */
   readonly toolsAllow?: ReadonlyArray<string>;
+  /** The lists of the group that the run is for. They can only take tools away. @internal */
+  readonly toolPolicy?: Omit<ToolPolicy, "profile">;
 }
 
 export interface TurnRequest extends RunRequest {

@@ -89,6 +89,16 @@ export const activityLayer: Layer.Layer<Activity, never, HostConfig> = Layer.sco
     const counted = <A, E, R>(kind: Kind, work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
       Effect.ensuring(work, Effect.sync(ledger.add({ kind })));
 
+    const admitUnless =
+      (refused: typeof refusal) =>
+      <A, E, R>(work: Effect.Effect<A, E, R>) =>
+        Effect.uninterruptibleMask((restore) =>
+          FiberRef.getWith(admitted, (inside): Effect.Effect<A, E | HostUnavailable, R> => {
+            if (inside) return restore(work);
+            return refused() ?? counted("request", Effect.locally(restore(work), admitted, true));
+          }),
+        );
+
     const beginClosing = Effect.sync(() => {
       closesAt ??= now() + drainMs();
     });
@@ -115,13 +125,8 @@ export const activityLayer: Layer.Layer<Activity, never, HostConfig> = Layer.sco
     return {
       refusal,
       isClosing: () => closesAt !== undefined,
-      admit: <A, E, R>(work: Effect.Effect<A, E, R>) =>
-        Effect.uninterruptibleMask((restore) =>
-          FiberRef.getWith(admitted, (inside): Effect.Effect<A, E | HostUnavailable, R> => {
-            if (inside) return restore(work);
-            return refusal() ?? counted("request", Effect.locally(restore(work), admitted, true));
-          }),
-        ),
+      admit: admitUnless(refusal),
+      admitHeld: admitUnless(() => (ledger.isBusy(({ kind }) => kind === "detached") ? undefined : refusal())),
       using: <A, E, R>(generation: GenerationId, work: Effect.Effect<A, E, R>) =>
         Effect.suspend(() => {
           let fiber: Fiber.RuntimeFiber<A, E> | undefined;

@@ -1,8 +1,43 @@
 import * as Effect from "effect/Effect";
-import type { ChannelEngine } from "../../services/channels/channels.js";
+import type * as Scope from "effect/Scope";
+import type { ChannelEngine, Channels } from "../../services/channels/channels.js";
+import { InternalHooks } from "../../services/plugins/internal-hooks.js";
+import { makeAccounts } from "./accounts.js";
+import { makeAnswer } from "./answer.js";
+import { makeBindings } from "./bindings.js";
+import { makeClaims } from "./claims.js";
+import { makeInbound } from "./inbound.js";
+import { makeMedia } from "./media.js";
+import { makeOutbound } from "./outbound.js";
 import { makePairing } from "./pairing.js";
-import type { ChannelParts, EngineNeeds } from "./parts.js";
+import { type EngineNeeds, makeParts } from "./parts.js";
+import { makeScreens } from "./screens.js";
+import { makeSessionRoutes } from "./session-routes.js";
+import { makeStatus } from "./status.js";
 
-export const makeEngine: Effect.Effect<ChannelEngine, never, EngineNeeds> = Effect.gen(function* () {
-  return { pairing: yield* makePairing({} as ChannelParts) };
-});
+export const makeEngine = (
+  shell: Pick<Channels["Type"], "list" | "activity">,
+): Effect.Effect<ChannelEngine, never, EngineNeeds | Scope.Scope> =>
+  Effect.gen(function* () {
+    const parts = yield* makeParts(shell);
+    const accounts = yield* makeAccounts(parts);
+    const bindings = yield* makeBindings;
+    const media = yield* makeMedia;
+    const routes = yield* makeSessionRoutes;
+    const screens = yield* makeScreens(parts);
+    const { send, announce } = yield* makeOutbound(parts, screens, media);
+    const claim = yield* makeClaims(bindings);
+    const answer = yield* makeAnswer(parts, media);
+    return {
+      accounts,
+      status: yield* makeStatus(parts, accounts),
+      dispatch: yield* makeInbound(parts, { claim, answer, routes, announce }),
+      recordSession: routes.record,
+      screens,
+      send,
+      announce,
+      sendInternal: (yield* InternalHooks).send,
+      bindings,
+      pairing: yield* makePairing(parts),
+    };
+  });

@@ -1,12 +1,11 @@
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as Layer from "effect/Layer";
+import { channelNamed, channelsIn } from "../../domain/channels/registry.js";
 import { approvalNotice } from "../../domain/chat/approvals.js";
 import { parseCommand, type Typed } from "../../domain/chat/matching.js";
-import { type ChatMessage, type ChatResult, channelOf } from "../../domain/chat/message.js";
+import { type ChatMessage, type ChatResult, type CommandInfo, channelOf } from "../../domain/chat/message.js";
 import { mayApprove, standingOf } from "../../domain/chat/standing.js";
-import { getIn } from "../../domain/data.js";
-import { registered } from "../../domain/registrations/registry.js";
 import { sessionForTurn } from "../../domain/turns/request.js";
 import { type Accepted, matchesRun, type TurnRequest } from "../../domain/turns/turn.js";
 import { Activity } from "../../services/host/activity.js";
@@ -67,20 +66,18 @@ export const chatLayer: Layer.Layer<Chat, never, RelayNeeds | CommandRunNeeds | 
         return [...new Set([...ofCommands, ...ofTurns])];
       });
 
+      const withHosts = (listed: ReadonlyArray<CommandInfo>): ReadonlyArray<CommandInfo> => [
+        ...ofHost.map(({ name, description, acceptsArgs }) => ({ name, description, acceptsArgs })),
+        ...listed.filter(({ name }) => !ofHost.some((own) => own.name === name.toLowerCase())),
+      ];
       const commands: Chat["Type"]["commands"] = (messageChannel) =>
-        Effect.map(ofPlugins.list(channelOf({ messageChannel })), (listed) => [
-          ...ofHost.map(({ name, description, acceptsArgs }) => ({ name, description, acceptsArgs })),
-          ...listed.filter(({ name }) => !ofHost.some((own) => own.name === name.toLowerCase())),
-        ]);
+        Effect.map(ofPlugins.list(channelOf({ messageChannel })), withHosts);
       const ofHost: ReadonlyArray<HostCommand> = yield* makeHostCommands({ abort, commands });
 
       /** As in OpenClaw, `commands.text: false` spares a channel that has no commands of its own to offer in their place. */
       const readsCommands = (channel: string): boolean =>
         config.settings.commands?.text !== false ||
-        !registered(plugins.current().registry, "registerChannel").some(
-          ({ names, args: [given] }) =>
-            names.includes(channel) && getIn(getIn(given, ["plugin"]) ?? given, ["capabilities", "nativeCommands"]),
-        );
+        !channelNamed(channelsIn(plugins.current().registry), channel)?.plugin.capabilities?.nativeCommands;
 
       const hostCommand = ({ word, args }: Typed): Command | undefined =>
         ofHost.find(({ name, acceptsArgs }) => name === word && (acceptsArgs || args === ""));
@@ -96,11 +93,15 @@ export const chatLayer: Layer.Layer<Chat, never, RelayNeeds | CommandRunNeeds | 
         const runId = given.runId || crypto.randomUUID();
         const accepted = { ...session, runId, acceptedAt: clock.unsafeCurrentTimeMillis() };
         const standing = standingOf(config.settings.commands, given);
-        const { sender, ...request } = { ...given, ...session, runId, senderIsOwner: standing.isOwner };
+        const {
+          sender,
+          typed: written = given.message,
+          ...request
+        } = { ...given, ...session, runId, senderIsOwner: standing.isOwner };
         const channel = channelOf(given);
-        const typed = readsCommands(channel) ? parseCommand(given.message) : undefined;
+        const typed = readsCommands(channel) ? parseCommand(written) : undefined;
         const asCommand = (command: Command, said: Typed): Attempt<A> =>
-          ways.command(command, { ...said, accepted, standing, message: { ...request, sender } });
+          ways.command(command, { ...said, accepted, standing, message: { ...request, message: written, sender } });
 
         const own = typed && hostCommand(typed);
         if (typed && own?.order === "urgent") return yield* asCommand(own, typed);
@@ -145,6 +146,9 @@ export const chatLayer: Layer.Layer<Chat, never, RelayNeeds | CommandRunNeeds | 
         abort,
         active,
         commands,
+        loadedCommands: () => withHosts(ofPlugins.loaded()),
+        knows: (typed, channel) =>
+          hostCommand(typed) ? Effect.succeed(true) : Effect.map(ofPlugins.find(typed, channel), Boolean),
         onResult: (listener) => {
           listeners.add(listener);
           return () => void listeners.delete(listener);

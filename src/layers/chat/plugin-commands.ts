@@ -13,11 +13,13 @@ import { TurnError } from "../../domain/turns/turn.js";
 import { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
+import { RunningHost } from "../../services/host/running-host.js";
 import { Telemetry } from "../../services/host/telemetry.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { Sessions } from "../../services/sessions/sessions.js";
 import type { TurnRefusal } from "../../services/turns/turns.js";
 import { callPlugin, Tenancy } from "../bridge/plugin-call.js";
+import { bindingHelpers } from "../runtime/channel-host.js";
 import { AUTHORIZED, type Command, type CommandCall, type CommandReply, notAllowed } from "./command.js";
 
 const TIMEOUT_MS = 300_000;
@@ -27,16 +29,17 @@ type Registered = Registration<"registerCommand">;
 export interface PluginCommands {
   readonly find: (typed: Typed, channel: string) => Effect.Effect<Command | undefined, TurnRefusal>;
   readonly list: (channel: string) => Effect.Effect<ReadonlyArray<CommandInfo>, TurnRefusal>;
+  readonly loaded: () => ReadonlyArray<CommandInfo>;
 }
 
-export type PluginCommandNeeds = Activity | HostConfig | Plugins | Reporter | Sessions | Telemetry;
+export type PluginCommandNeeds = Activity | HostConfig | Plugins | Reporter | RunningHost | Sessions | Telemetry;
 
-/** Only a channel's conversation can be bound to a plugin. */
-const UNBOUND = {
-  requestConversationBinding: async () => ({ status: "error", message: "This conversation cannot be bound." }),
-  detachConversationBinding: async () => ({ removed: false }),
-  getCurrentConversationBinding: async () => null,
-};
+const infoOf = ({ owner, args: [{ name, description, acceptsArgs }] }: Registered): CommandInfo => ({
+  name: name.trim(),
+  description: description.trim(),
+  acceptsArgs: Boolean(acceptsArgs),
+  pluginId: owner.id,
+});
 
 const refusalOf = ({ args: [{ requireAuth, requiredScopes = [] }] }: Registered, call: CommandCall) => {
   if (requireAuth !== false && !call.standing.isAuthorized) return notAllowed(call, AUTHORIZED);
@@ -58,6 +61,7 @@ export const makePluginCommands: Effect.Effect<PluginCommands, never, PluginComm
   const config = yield* HostConfig;
   const plugins = yield* Plugins;
   const reporter = yield* Reporter;
+  const running = yield* RunningHost;
   const sessions = yield* Sessions;
   const telemetry = yield* Telemetry;
 
@@ -74,6 +78,7 @@ export const makePluginCommands: Effect.Effect<PluginCommands, never, PluginComm
   ): PluginCommandContext => {
     const { id, scopes, from = id, to = sessionKey, threadId } = message.sender ?? {};
     const channel = channelOf(message);
+    const { conversation } = message;
     return {
       channel,
       channelId: channel,
@@ -91,7 +96,8 @@ export const makePluginCommands: Effect.Effect<PluginCommands, never, PluginComm
       accountId: message.agentAccountId,
       messageThreadId: threadId,
       runtimeContext: { llm: owner.runtime?.llm },
-      ...UNBOUND,
+      threadParentId: conversation?.parentConversationId,
+      ...bindingHelpers(running, conversation && { owner, conversation, senderId: id, sessionKey }),
     };
   };
 
@@ -150,12 +156,8 @@ export const makePluginCommands: Effect.Effect<PluginCommands, never, PluginComm
       Effect.map(load(), () =>
         all()
           .filter(({ args }) => servesChannel(args[0], channel))
-          .map(({ owner, args: [{ name, description, acceptsArgs }] }) => ({
-            name: name.trim(),
-            description: description.trim(),
-            acceptsArgs: Boolean(acceptsArgs),
-            pluginId: owner.id,
-          })),
+          .map(infoOf),
       ),
+    loaded: () => all().map(infoOf),
   };
 });

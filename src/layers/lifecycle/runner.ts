@@ -3,14 +3,17 @@ import * as Exit from "effect/Exit";
 import * as Fiber from "effect/Fiber";
 import * as Layer from "effect/Layer";
 import * as Scope from "effect/Scope";
+import { channelsIn } from "../../domain/channels/registry.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { ownedBy, type Registry, registered } from "../../domain/registrations/registry.js";
 import type { Loaded, Report } from "../../domain/registrations/snapshot.js";
 import { isLasting } from "../../domain/reload/plan.js";
 import { cleanupsFor } from "../../domain/sessions/cleanups.js";
+import { Channels } from "../../services/channels/channels.js";
 import type { Address } from "../../services/host/lifecycle.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { type EndReason, type Life, Runner } from "../../services/host/runner.js";
+import { RunningHost } from "../../services/host/running-host.js";
 import { dispose, endStep } from "../bridge/life-step.js";
 import { makePresence, type PresenceNeeds } from "./presence.js";
 import { makeServiceStarter, type ServiceNeeds } from "./services.js";
@@ -26,10 +29,11 @@ interface Run {
 
 const STOP_REASONS: Readonly<Record<EndReason, string>> = { restart: "plugin reloading", disable: "plugin disabled" };
 
-export const runnerLayer: Layer.Layer<Runner, never, PresenceNeeds | ServiceNeeds> = Layer.effect(
+export const runnerLayer: Layer.Layer<Runner, never, PresenceNeeds | RunningHost | ServiceNeeds> = Layer.effect(
   Runner,
   Effect.gen(function* () {
     const reporter = yield* Reporter;
+    const running = yield* RunningHost;
     const startService = yield* makeServiceStarter;
     const presence = yield* makePresence;
     const started = new Set<Run>();
@@ -46,6 +50,19 @@ export const runnerLayer: Layer.Layer<Runner, never, PresenceNeeds | ServiceNeed
           scope,
         );
       });
+
+    /** Channels start after the services, which a message may need, and so stop before them. */
+    const connect = ({ own, report }: Run): Effect.Effect<void, never, Scope.Scope> =>
+      Effect.forEach(
+        channelsIn(own),
+        (channel) =>
+          Effect.tryPromise(() => running.call(Effect.flatMap(Channels, ({ engine }) => engine))).pipe(
+            Effect.flatMap(({ accounts }) => accounts.keep(channel, report)),
+            // The host has closed before it was built.
+            Effect.ignore,
+          ),
+        { discard: true },
+      );
 
     const takeLeave = (run: Run): Effect.Effect<void> =>
       Effect.suspend(() => {
@@ -69,6 +86,7 @@ export const runnerLayer: Layer.Layer<Runner, never, PresenceNeeds | ServiceNeed
               const problem = yield* Scope.extend(startService(service, report), run.services);
               failure ??= problem;
             }
+            yield* Scope.extend(connect(run), run.services);
             started.add(run);
             yield* greet(run);
           });

@@ -52,7 +52,14 @@ const observerFor = (misses: Misses, warn: (problem: Problem) => void): SdkObser
     warn(notPortable(`The import "${specifier}" has been removed.`, "Import from a subpath of openclaw/plugin-sdk.")),
 });
 
-export type GenerationNeeds = ActionNeeds | Activity | Discussions | LateRoutes | ModuleLoader | RuntimeNeeds;
+export type GenerationNeeds =
+  | ActionNeeds
+  | Activity
+  | Discussions
+  | LateRoutes
+  | ModuleLoader
+  | RuntimeNeeds
+  | Effect.Effect.Context<typeof makeChannelHost>;
 
 export const makeGenerationOpener: Effect.Effect<
   (plugin: CatalogEntry, report: Report) => Effect.Effect<Generation, never, Scope.Scope>,

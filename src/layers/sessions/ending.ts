@@ -23,12 +23,13 @@ export const endOf = (entry: SessionEntry, reason: string, now: number) => {
 };
 
 /** What the user chose outlives a reset. */
-const choicesIn = ({ label, providerOverride, modelOverride, thinkingLevel, spawnedBy, pluginOwnerId }: SessionEntry) =>
-  Object.fromEntries(
-    Object.entries({ label, providerOverride, modelOverride, thinkingLevel, spawnedBy, pluginOwnerId }).filter(
-      ([, value]) => value,
-    ),
-  );
+const LASTING = [
+  ...(["label", "providerOverride", "modelOverride", "thinkingLevel", "spawnedBy", "pluginOwnerId"] as const),
+  ...(["chatType", "displayName", "deliveryContext"] as const),
+];
+
+const choicesIn = (entry: SessionEntry) =>
+  Object.fromEntries(LASTING.filter((field) => entry[field]).map((field) => [field, entry[field]]));
 
 /** The steps of a session's end, for whoever holds it. Once begun, they all happen. */
 export const makeEnding = Effect.gen(function* () {

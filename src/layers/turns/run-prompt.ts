@@ -12,7 +12,7 @@ import { copyData, isRecord, isText } from "../../domain/data.js";
 import type { SessionEntry } from "../../domain/sessions/entry.js";
 import type { Write } from "../../domain/storage/records.js";
 import { type Caller, isOwner, type ToolInfo } from "../../domain/tools/call.js";
-import { narrowed } from "../../domain/tools/policy.js";
+import { leftBy, narrowed } from "../../domain/tools/policy.js";
 import { assemble, paragraphs } from "../../domain/turns/prompt.js";
 import { type RunRequest, TurnError } from "../../domain/turns/turn.js";
 import { SystemEvents } from "../../services/cron/system-events.js";
@@ -100,8 +100,13 @@ export const makeRunPrompt: Effect.Effect<
     /** The user is told `message`, and never the hook's `reason` or its fault. */
     const passGate = (prepared: Prepared, messages: AgentMessage[]): Effect.Effect<void, RunError> => {
       const { prompt, systemPrompt } = prepared;
-      const [accountId, senderIsOwner] = [request.agentAccountId, isOwner(request)];
-      return hooks.run("before_agent_run", { prompt, messages, systemPrompt, accountId, senderIsOwner }, context).pipe(
+      const { channelId, senderId } = context;
+      const sender = {
+        accountId: request.agentAccountId,
+        senderIsOwner: isOwner(request),
+        ...(channelId && { channelId, senderId }),
+      };
+      return hooks.run("before_agent_run", { prompt, messages, systemPrompt, ...sender }, context).pipe(
         Effect.catchTag("HookError", ({ pluginId }) => blocked(pluginId, undefined)),
         Effect.flatMap(({ result, endedBy }) =>
           result?.outcome === "block" ? blocked(endedBy, result.message) : Effect.void,
@@ -140,7 +145,9 @@ export const makeRunPrompt: Effect.Effect<
         });
         // Hooks share one copy, so that none can change what the model is sent.
         const messages = copyData([...history]);
-        const allowed = request.toolsAllow?.length === 0 ? [] : narrowed(yield* tools.list(caller), request.toolsAllow);
+        const { toolsAllow, toolPolicy } = request;
+        const listed = toolsAllow?.length === 0 ? [] : narrowed(yield* tools.list(caller), toolsAllow);
+        const allowed = toolPolicy ? leftBy(toolPolicy, listed) : listed;
         const additions = yield* additionsTo(prompt, messages, allowed);
         isPrepared = true;
         const offered = additions.reduce((left, added) => narrowed(left, added?.toolsAllow), allowed);

@@ -151,7 +151,7 @@ export const runsLayer: Layer.Layer<Runs, never, AgentEvents | EndingNeeds | Run
         const claim = yield* sessions.hold(session.sessionKey);
         yield* hooksReady;
         const { runId = crypto.randomUUID(), trigger = "user", jobId, spawnedBy } = request;
-        const { messageChannel, agentAccountId } = request;
+        const { messageChannel, agentAccountId, conversation } = request;
         const found = yield* sessions.ensure(session, spawnedBy ? { spawnedBy } : {});
         const entry = trigger === "user" ? yield* rollOver(found, claim) : found;
         const ids = { ...session, sessionId: entry.sessionId, runId };
@@ -161,12 +161,17 @@ export const runsLayer: Layer.Layer<Runs, never, AgentEvents | EndingNeeds | Run
           trigger,
           ...(jobId && { jobId }),
           ...(messageChannel && { channel: messageChannel, messageProvider: messageChannel }),
+          ...(conversation && {
+            channelId: conversation.conversationId,
+            chatId: conversation.conversationId,
+            senderId: request.requesterSenderId,
+          }),
         };
         if (request.isOneShot || entry.spawnedBy) yield* Effect.addFinalizer(() => mcp.endSession(session.sessionKey));
         const isAttended = trigger !== "cron" && trigger !== "heartbeat" && !entry.spawnedBy;
         const requesterSenderId = isAttended ? request.requesterSenderId : undefined;
         const senderIsOwner = request.requesterSenderId ? isOwner(request) : request.senderIsOwner;
-        const caller = { ...ids, messageChannel, agentAccountId, requesterSenderId, senderIsOwner };
+        const caller = { ...ids, messageChannel, agentAccountId, requesterSenderId, senderIsOwner, conversation };
         return { ...stepsOf({ request, entry, caller, context }), claim };
       }),
     };

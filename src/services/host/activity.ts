@@ -29,6 +29,8 @@ export class Activity extends Context.Tag("chela/Activity")<
     readonly isClosing: () => boolean;
     /** Counts `work` as one request, or refuses it. Inside admitted work it does neither. */
     readonly admit: <A, E, R>(work: Effect.Effect<A, E, R>) => Effect.Effect<A, E | HostUnavailable, R>;
+    /** As `admit`, for work that a hold of plain code has admitted already. It is refused only once a drain has ended. */
+    readonly admitHeld: <A, E, R>(work: Effect.Effect<A, E, R>) => Effect.Effect<A, E | HostUnavailable, R>;
     /** For admitted work that needs one generation of a plugin. If a drain cuts it, it is interrupted and fails. */
     readonly using: <A, E, R>(
       generation: GenerationId,

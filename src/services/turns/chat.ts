@@ -1,5 +1,6 @@
 import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
+import type { Typed } from "../../domain/chat/matching.js";
 import type { ChatMessage, ChatResult, CommandInfo } from "../../domain/chat/message.js";
 import type { StorageError } from "../../domain/storage/records.js";
 import type { Accepted, RunFilter } from "../../domain/turns/turn.js";
@@ -24,6 +25,9 @@ export class Chat extends Context.Tag("chela/Chat")<
     readonly active: () => ReadonlyArray<Accepted>;
     /** The host's commands, and then the plugins' that serve the channel. It loads the waiting plugins that have any. */
     readonly commands: (channel?: string) => Effect.Effect<ReadonlyArray<CommandInfo>, TurnRefusal>;
+    /** The same for all channels, without loading any. */
+    readonly loadedCommands: () => ReadonlyArray<CommandInfo>;
+    readonly knows: (typed: Typed, channel: string) => Effect.Effect<boolean, TurnRefusal>;
     /** Hears one result for each run, of any turn too. It must not throw. It gives the way to stop. */
     readonly onResult: (listener: (result: ChatResult) => void) => () => void;
   }

@@ -1,6 +1,5 @@
 import type { ChannelApi, ChannelPlugin } from "../../contract/channels.js";
 import { isRecord } from "../../data.js";
-import { inactive } from "../../inactive.js";
 import { args, either, func, matching, object, text } from "../../shape.js";
 import { RUNTIME_PASSES } from "../modes.js";
 import { byId, type Rows } from "../row.js";
@@ -8,16 +7,18 @@ import { byId, type Rows } from "../row.js";
 const isWrapped = (registration: unknown): registration is { plugin: ChannelPlugin } =>
   isRecord(registration) && isRecord(registration.plugin);
 
+export const channelPluginOf = (given: ChannelPlugin | { plugin: ChannelPlugin }): ChannelPlugin =>
+  isWrapped(given) ? given.plugin : given;
+
 const channel = object({ id: text, config: object({ listAccountIds: func, resolveAccount: func }) });
 
 export const channelRows: Rows<ChannelApi> = {
   registerChannel: {
     shape: args({ channel: either(isWrapped, object({ plugin: channel }), channel) }),
-    names: (registration) => byId(isWrapped(registration) ? registration.plugin : registration),
+    names: (registration) => byId(channelPluginOf(registration)),
     duplicate: "owner-replaces",
     forfeits: "registerTool",
     passes: [...RUNTIME_PASSES, "setup-runtime", "setup-only"],
-    inactive: inactive.channels,
     listedAs: "channelIds",
     capability: "channel",
   },
@@ -31,16 +32,13 @@ export const channelRows: Rows<ChannelApi> = {
     }),
     names: ({ channel, namespace }) => [`${channel.trim().toLowerCase()}:${namespace.trim()}`],
     duplicate: "first-wins",
-    inactive: inactive.channels,
   },
   registerHostedMediaResolver: {
     shape: args({ resolver: func }),
     duplicate: "accumulate",
-    inactive: inactive.channels,
   },
   onConversationBindingResolved: {
     shape: args({ handler: func }),
     duplicate: "accumulate",
-    inactive: inactive.channels,
   },
 };
