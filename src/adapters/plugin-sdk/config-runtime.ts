@@ -1,25 +1,18 @@
-/** `api.runtime.config`, for code that has no `api` at hand. */
-import type { ConfigWriteResult, PluginRuntime } from "../../domain/contract/runtime.js";
+/** The wide import for reading and writing config. The narrow subpaths load less. */
+import type { ConfigWriteResult } from "../../domain/contract/runtime.js";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { requireHost } from "./lib/require-host.js";
 
+export * from "./config-mutation.js";
+export * from "./dangerous-name-runtime.js";
+export * from "./lib/credentials/configured.js";
+export { coerceSecretRef } from "./lib/credentials/secret-input.js";
 export * from "./plugin-config-runtime.js";
-
-type Config = PluginRuntime["config"];
-
-const configFor = (symbol: string): Config => requireHost(symbol).runtime.config;
-
-export const getRuntimeConfig: Config["current"] = () => configFor("getRuntimeConfig").current();
-
-export const mutateConfigFile: Config["mutateConfigFile"] = (params) =>
-  configFor("mutateConfigFile").mutateConfigFile(params);
-
-export const replaceConfigFile: Config["replaceConfigFile"] = (params) =>
-  configFor("replaceConfigFile").replaceConfigFile(params);
+export { getRuntimeConfig, getRuntimeConfigSnapshot } from "./runtime-config-snapshot.js";
 
 /** @deprecated Use `getRuntimeConfig`. */
-export const loadConfig: Config["current"] = () => configFor("loadConfig").current();
+export const loadConfig = (): OpenClawConfig => requireHost("loadConfig").runtime.config.current();
 
 /** @deprecated Use `replaceConfigFile`. */
 export const writeConfigFile = (nextConfig: OpenClawConfig): Promise<ConfigWriteResult> =>
-  configFor("writeConfigFile").replaceConfigFile({ nextConfig });
+  requireHost("writeConfigFile").runtime.config.replaceConfigFile({ nextConfig });

@@ -1,6 +1,12 @@
 /** The wide import. The narrow subpaths load less. */
 export { DEFAULT_ACCOUNT_ID, normalizeAccountId } from "./account-id.js";
 export { createDedupeCache, resolveGlobalDedupeCache } from "./dedupe-runtime.js";
+export {
+  clearAccountEntryFields,
+  deleteAccountFromConfigSection,
+  setAccountEnabledInConfigSection,
+} from "./lib/accounts/edits.js";
+export * from "./lib/channel-plugin/session-route.js";
 export { parseStrictPositiveInteger } from "./lib/coerce/numbers.js";
 export { normalizeAtHashSlug, normalizeHyphenSlug } from "./lib/coerce/slugs.js";
 export * from "./lib/config-schema/channel.js";
@@ -18,6 +24,12 @@ export { isSecretRef } from "./lib/credentials/secret-input.js";
 export { defineChannelPluginEntry, defineSetupPluginEntry } from "./lib/entry/define-channel-entry.js";
 export { definePluginEntry } from "./lib/entry/define-plugin-entry.js";
 export { createSubsystemLogger } from "./lib/logging/subsystem-logger.js";
+export {
+  buildAgentSessionKey,
+  type ChatType,
+  type RoutePeer,
+  resolveThreadSessionKeys,
+} from "./lib/routing/session-keys.js";
 export { resolveGatewayPort } from "./lib/state/gateway-port.js";
 export { parseOptionalDelimitedEntries } from "./lib/text/delimited.js";
 export { enqueueKeyedTask, KeyedAsyncQueue } from "./lib/timing/keyed-queue.js";

@@ -21,3 +21,26 @@ export const requireRuntimeConfig = (config: OpenClawConfig, context: string): O
   if (!config) throw new Error(`${context} was given no config. Pass it api.runtime.config.current().`);
   return config;
 };
+
+const isPlain = (value: unknown): value is Record<string, unknown> =>
+  Object.prototype.toString.call(value) === "[object Object]";
+
+const isSafe = ([key]: [string, unknown]): boolean => !["__proto__", "constructor", "prototype"].includes(key);
+
+/** Merges plain objects at every depth. Anything else is replaced, `null` included. */
+export const mergeDeep = (
+  base: unknown,
+  override: unknown,
+  options: { arrays?: "replace" | "concat"; undefinedValues?: "skip" | "replace" } = {},
+): unknown => {
+  if (override === undefined && options.undefinedValues !== "replace") return base;
+  if (Array.isArray(base) && Array.isArray(override) && options.arrays === "concat") return [...base, ...override];
+  if (!isPlain(override)) return override;
+  const merged = new Map(Object.entries(isPlain(base) ? base : {}).filter(isSafe));
+  for (const [key, value] of Object.entries(override).filter(isSafe)) {
+    if (value !== undefined || options.undefinedValues === "replace") {
+      merged.set(key, mergeDeep(merged.get(key), value, options));
+    }
+  }
+  return Object.fromEntries(merged);
+};
