@@ -14,7 +14,7 @@ import {
   PRODUCT_NAMES,
   salvageManifest,
 } from "../../domain/plugins/manifest.js";
-import { PackageBlock } from "../../domain/plugins/package-entries.js";
+import { ChannelBlock, PackageBlock } from "../../domain/plugins/package-entries.js";
 import { notPortable } from "../../domain/registrations/row.js";
 import { readJson5File } from "../json5/read.js";
 import { bundleFormatOf, readBundle } from "./bundle-package.js";
@@ -172,6 +172,7 @@ export const readPluginPackage = (
     const unmet = incompatibility(block, pack.locate);
     return unmet ? Either.left(unmet) : resolveEntryFiles(folder, entries ?? block, pack.locate);
   });
+  const { channel, startup } = Either.getOrElse(pack.block, (): PackageBlock => ({}));
   const oldNames = [manifestNameIn(folder.names), pack.key].filter((name) => name && !name.startsWith("openclaw"));
   return {
     manifest,
@@ -186,6 +187,8 @@ export const readPluginPackage = (
         .filter((name) => !PRODUCT_NAMES.some((product) => product === name))
         .map((name) => ({ name, installed: isInstalled(name, root) })),
     code: { files: Either.getOrElse(files, () => ({ main: [] })) },
+    channel: channel === undefined ? undefined : Either.getOrUndefined(decode(ChannelBlock, channel)),
+    defersFullLoad: startup?.deferConfiguredChannelFullLoadUntilAfterListen === true,
     problem: problem ?? Either.getOrUndefined(Either.flip(files)),
     locateInManifest: locate,
     warnings: [

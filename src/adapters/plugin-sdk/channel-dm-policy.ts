@@ -1,1 +1,1 @@
-export {};
+export { createChannelDmPolicy } from "./lib/setup/policies.js";

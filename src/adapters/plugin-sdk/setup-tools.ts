@@ -1,1 +1,3 @@
-export {};
+export { detectBinary, resolveBrewExecutable } from "./lib/setup/binaries.js";
+export { formatDocsLink } from "./lib/setup/docs-link.js";
+export { formatCliCommand } from "./lib/web/cli-command.js";

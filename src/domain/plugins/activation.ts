@@ -20,11 +20,11 @@ const offersCommand = ({ manifest: { activation, commandAliases = [] } }: Catalo
 const offersTool = ({ manifest }: CatalogEntry, wanted: (name: string) => boolean): boolean =>
   declared(manifest, "tools")?.some(wanted) ?? Boolean(manifest.activation?.onCapabilities?.includes("tool"));
 
-/** A plugin waits only if its manifest says `onStartup: false`, and the config has not called it required. */
+/** A plugin waits only if its manifest says `onStartup: false`, it is not called required, and no channel needs it. */
 export const isNeeded = (plugin: CatalogEntry, need: Need): boolean => {
   switch (need.for) {
     case "startup":
-      return plugin.manifest.activation?.onStartup !== false || plugin.entry.required === true;
+      return plugin.manifest.activation?.onStartup !== false || plugin.entry.required === true || plugin.channelInUse;
     case "hooks":
       return mayGuard(plugin);
     case "command":

@@ -3,6 +3,7 @@ import type { Location, Problem } from "../diagnostics/diagnostic.js";
 import type { TrackedInstall } from "../installs/records.js";
 import type { Bundle } from "./bundle.js";
 import type { Manifest } from "./manifest.js";
+import type { ChannelBlock } from "./package-entries.js";
 
 export type Origin = "bundled" | "global" | "workspace" | "config";
 
@@ -37,6 +38,9 @@ export interface Candidate {
   /** Looked up on demand, since only a listing needs them. */
   readonly dependencies?: () => ReadonlyArray<{ readonly name: string; readonly installed: boolean }>;
   readonly code: { readonly files: EntryFiles } | { readonly module: object };
+  readonly channel?: ChannelBlock;
+  /** Its setup entry serves until the gateway listens. */
+  readonly defersFullLoad?: boolean;
   /** Set for another agent's plugin, whose `code` has no files. */
   readonly bundle?: Bundle;
   readonly mcpServers?: ReadonlyArray<ShippedServer>;

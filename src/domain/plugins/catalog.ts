@@ -5,6 +5,7 @@ import { decode } from "../decode.js";
 import { about, type Diagnostic, type Location, type Problem } from "../diagnostics/diagnostic.js";
 import { nearest } from "../text.js";
 import { type Candidate, settleIds } from "./candidate.js";
+import { channelsOf, hasChannelInUse } from "./channels.js";
 import { decideEnablement, type Enablement, idsOf, type Slots, type Surroundings, slotsOf } from "./enablement.js";
 import { declared } from "./manifest.js";
 
@@ -18,6 +19,8 @@ export interface CatalogEntry extends Candidate {
   /** If it is enabled and cannot serve, nothing does. */
   readonly required: boolean;
   readonly slots: Slots;
+  /** One of its channels is configured, and not disabled. */
+  readonly channelInUse: boolean;
 }
 
 export interface Catalog {
@@ -61,6 +64,7 @@ const judge = (candidate: Candidate, surroundings: Surroundings, locate: Locate)
     enablement: decideEnablement(candidate, entry, surroundings),
     required: entry.required ?? Boolean(declared(manifest, "trustedToolPolicies")?.length),
     slots: surroundings.slots,
+    channelInUse: hasChannelInUse(candidate, surroundings),
   };
 };
 
@@ -73,9 +77,7 @@ const unknownNames = (
   locate: Locate,
 ): ReadonlyArray<Diagnostic> => {
   const ids = new Set(plugins.flatMap((plugin) => idsOf(plugin.manifest)));
-  const channels = new Set(
-    plugins.flatMap(({ manifest }) => [...(manifest.channels ?? []), ...Object.keys(manifest.channelConfigs ?? {})]),
-  );
+  const channels = new Set(plugins.flatMap(({ manifest }) => channelsOf(manifest)));
   const unknown = (level: Diagnostic["level"], path: Path, name: string, known: Set<string>): Diagnostic[] => {
     if (known.has(name.trim())) return [];
     const guess = nearest(name, known);

@@ -49,6 +49,7 @@ export interface Surroundings {
   /** The names under `models.providers`. */
   readonly configuredProviders: ReadonlyArray<string>;
   readonly platform: string;
+  readonly variables?: Readonly<Record<string, string | undefined>>;
 }
 
 /** The first rule that applies decides. */

@@ -13,10 +13,24 @@ export interface Entry {
   readonly legacy: boolean;
 }
 
+/** What `defineSetupPluginEntry` and `defineBundledChannelSetupEntry` make. */
+interface SetupEntry {
+  readonly plugin?: ChannelPlugin;
+  loadSetupPlugin?(): ChannelPlugin;
+  setChannelRuntime?(runtime: OpenClawPluginApi["runtime"]): void;
+  registerSetupRuntime?(api: OpenClawPluginApi): unknown;
+}
+
+const registerSetupEntry = (entry: SetupEntry, api: OpenClawPluginApi): unknown => {
+  api.registerChannel({ plugin: (entry.loadSetupPlugin?.() ?? entry.plugin) as ChannelPlugin });
+  entry.setChannelRuntime?.(api.runtime);
+  return api.registrationMode === "setup-runtime" ? entry.registerSetupRuntime?.(api) : undefined;
+};
+
 /** Bundlers nest the real export under `default` or `module`, more than once. */
 const MAX_WRAPPING = 4;
 
-/** `setup`: a bare `{ plugin }` counts too, and the host registers that channel for it. */
+/** `setup`: a setup entry counts too, and the host registers that channel for it. */
 export const findEntry = (exported: unknown, setup: boolean, depth = 0): Entry | undefined => {
   if (typeof exported === "function") return { definition: {}, register: (api) => exported(api), legacy: false };
   if (!isRecord(exported) || depth > MAX_WRAPPING) return undefined;
@@ -29,8 +43,8 @@ export const findEntry = (exported: unknown, setup: boolean, depth = 0): Entry |
   if (typeof exported.activate === "function") {
     return { definition, register: (api) => definition.activate?.(api), legacy: true };
   }
-  if (!setup || !isRecord(exported.plugin)) return undefined;
-  return { definition: {}, register: (api) => api.registerChannel(exported.plugin as ChannelPlugin), legacy: false };
+  if (!setup || !(isRecord(exported.plugin) || typeof exported.loadSetupPlugin === "function")) return undefined;
+  return { definition: {}, register: (api) => registerSetupEntry(exported as SetupEntry, api), legacy: false };
 };
 
 /** The registrations that an entry makes by its fields. They count in `full` mode only. */

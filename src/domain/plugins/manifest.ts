@@ -31,16 +31,22 @@ export const Manifest = Schema.extend(
     legacyPluginIds: Strings,
     requiresPlugins: Strings,
     autoEnableWhenConfiguredProviders: Strings,
-    activation: section({ onStartup: Schema.Boolean, onCapabilities: Strings, onCommands: Strings }),
+    activation: section({
+      onStartup: Schema.Boolean,
+      onCapabilities: Strings,
+      onCommands: Strings,
+      onChannels: Strings,
+    }),
     commandAliases: Schema.Array(Schema.Union(Schema.String, section({ name: Schema.String }))),
     setup: section({ requiresRuntime: Schema.Boolean }),
     channels: Strings,
+    channelEnvVars: recordOf(Strings),
     providers: Strings,
     cliBackends: Strings,
     skills: Strings,
     mcpServers: recordOf(Schema.Unknown),
     cliCommands: Schema.Array(Schema.Struct({ name: Schema.String, description: Schema.optional(Schema.String) })),
-    channelConfigs: recordOf(section({ schema: JsonSchema })),
+    channelConfigs: recordOf(section({ schema: JsonSchema, uiHints: Schema.Unknown })),
     contracts: recordOf(Schema.Unknown).pipe(
       Schema.filter((contracts) =>
         Object.entries(contracts)

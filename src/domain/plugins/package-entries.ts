@@ -1,12 +1,24 @@
 import * as Schema from "effect/Schema";
 import { Strings, section } from "../decode.js";
 
+/** `package.json#openclaw.channel`. It only describes, so one that is malformed is left out. */
+export const ChannelBlock = section({
+  id: Schema.String,
+  label: Schema.String,
+  aliases: Strings,
+  configuredState: section({ env: section({ allOf: Strings, anyOf: Strings }) }),
+});
+
+export type ChannelBlock = typeof ChannelBlock.Type;
+
 /** `package.json#openclaw`. */
 export const PackageBlock = section({
   extensions: Strings,
   runtimeExtensions: Strings,
   setupEntry: Schema.String,
   runtimeSetupEntry: Schema.String,
+  channel: Schema.Unknown,
+  startup: section({ deferConfiguredChannelFullLoadUntilAfterListen: Schema.Unknown }),
   compat: section({ pluginApi: Schema.String }),
   install: section({ minHostVersion: Schema.String }),
 }).pipe(

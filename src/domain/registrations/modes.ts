@@ -8,7 +8,7 @@ export type Pass = RegistrationMode | "setup-module";
 interface PassRow {
   readonly mode: RegistrationMode;
   readonly entries: (files: EntryFiles, manifest: Manifest) => ReadonlyArray<string>;
-  /** A bare `{ plugin }` export is a channel for the host to register. */
+  /** The export may be a setup entry, whose channel the host registers. */
   readonly setup?: true;
   /** `api.runtime` is empty. */
   readonly bare?: true;
@@ -29,7 +29,6 @@ export const passes: Readonly<Record<Pass, PassRow>> = {
     mode: "setup-only",
     entries: (files, manifest) =>
       manifest.setup?.requiresRuntime === false ? [] : [files.setup ?? files.setupModule ?? []].flat(),
-    setup: true,
     unconfigured: true,
     bare: true,
   },

@@ -7,6 +7,7 @@ import { buildCatalog, type Catalog, type CatalogEntry } from "../../domain/plug
 import { HostConfig, type Revision } from "../../services/host/host-config.js";
 import type { Reporter } from "../../services/host/reporter.js";
 import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
+import { Environment } from "../../services/ports/environment.js";
 import { PluginSource } from "../../services/ports/plugin-source.js";
 import type { Schemas } from "../../services/ports/schemas.js";
 import type { Secrets } from "../../services/ports/secrets.js";
@@ -15,11 +16,12 @@ import { makeConfigJudge } from "./plugin-config.js";
 export const pluginCatalogLayer: Layer.Layer<
   PluginCatalog,
   ConfigError,
-  HostConfig | PluginSource | Reporter | Schemas | Secrets
+  Environment | HostConfig | PluginSource | Reporter | Schemas | Secrets
 > = Layer.effect(
   PluginCatalog,
   Effect.gen(function* () {
     const config = yield* HostConfig;
+    const { variables } = yield* Environment;
     const source = yield* PluginSource;
     const judgeConfig = yield* makeConfigJudge;
     let catalog: Catalog = { plugins: [], diagnostics: [] };
@@ -38,7 +40,7 @@ export const pluginCatalogLayer: Layer.Layer<
         const configuredProviders = childrenOf(getIn(value, ["models", "providers"])).map(([id]) => String(id));
         const { plugins, diagnostics } = buildCatalog(
           keepIdentities(candidates, catalog.plugins),
-          { settings, configuredProviders, platform },
+          { settings, configuredProviders, platform, variables },
           locate,
         );
         const unfound = problems.map((problem) => ({ level: "error" as const, ...problem }));

@@ -52,6 +52,23 @@ const inTurn = ([step, ...rest]: ReadonlyArray<() => unknown>): Awaitable<void> 
   return isThenable(result) ? Promise.resolve(result).then(() => inTurn(rest)) : inTurn(rest);
 };
 
+/** Calls what the registration mode is for. `plugin` is asked for only in a mode that registers the channel. */
+export const registerByMode = (
+  api: OpenClawPluginApi,
+  plugin: () => ChannelPlugin,
+  callbacks: Omit<DefineChannelPluginEntryOptions<unknown>, "plugin">,
+): Awaitable<void> => {
+  const steps: Record<Step, () => unknown> = {
+    channel: () => api.registerChannel({ plugin: plugin() }),
+    runtime: () => callbacks.setRuntime?.(api.runtime),
+    cli: () => callbacks.registerCliMetadata?.(api),
+    full: () => callbacks.registerFull?.(api),
+    capabilities: () => callbacks.registerCapabilities?.(api),
+  };
+  // An author's hand-made `api` may have no mode. It gets what every channel load has in common.
+  return inTurn((STEPS[api.registrationMode] ?? STEPS["setup-only"]).map((step) => steps[step]));
+};
+
 /** The default export of a channel plugin. It registers the channel, and calls what the registration mode is for. */
 export const defineChannelPluginEntry = <Plugin>(
   options: DefineChannelPluginEntryOptions<Plugin>,
@@ -66,17 +83,7 @@ export const defineChannelPluginEntry = <Plugin>(
     get configSchema() {
       return schema();
     },
-    register(api) {
-      const steps: Record<Step, () => unknown> = {
-        channel: () => api.registerChannel({ plugin }),
-        runtime: () => setRuntime?.(api.runtime),
-        cli: () => options.registerCliMetadata?.(api),
-        full: () => options.registerFull?.(api),
-        capabilities: () => options.registerCapabilities?.(api),
-      };
-      // An author's hand-made `api` may have no mode. It gets what every channel load has in common.
-      return inTurn((STEPS[api.registrationMode] ?? STEPS["setup-only"]).map((step) => steps[step]));
-    },
+    register: (api) => registerByMode(api, () => plugin, options),
     channelPlugin: options.plugin,
     ...(setRuntime && { setChannelRuntime: setRuntime }),
   };
