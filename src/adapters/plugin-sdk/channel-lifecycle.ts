@@ -1,3 +1,5 @@
+export * from "./lib/drafts/controls.js";
+export { createDraftStreamLoop, type DraftStreamLoop } from "./lib/drafts/stream-loop.js";
 export * from "./lib/lifecycle/account.js";
 export * from "./lib/lifecycle/run-queue.js";
 export * from "./lib/lifecycle/watchdog.js";

@@ -1,5 +1,35 @@
+export type {
+  ChannelIngressQueueClaim,
+  ChannelIngressQueueClaimRef,
+  ChannelIngressQueueRecord,
+} from "../../domain/contract/ingress-queue.js";
+export type { ChannelIngressQueue } from "../../domain/contract/state.js";
+export * from "./lib/drafts/controls.js";
+export * from "./lib/drafts/final-text.js";
+export * from "./lib/drafts/settings.js";
+export { createDraftStreamLoop, type DraftStreamLoop } from "./lib/drafts/stream-loop.js";
 export { logAckFailure, logTypingFailure } from "./lib/feedback/failures.js";
 export * from "./lib/feedback/typing.js";
+export {
+  DEFAULT_INGRESS_ADOPTION_STALL_MS,
+  type DeliveryOutcome as ChannelIngressMonitorDeliveryResult,
+} from "./lib/ingress-queue/delivery.js";
+export {
+  type ChannelIngressDrain,
+  createChannelIngressDrain,
+  INGRESS_CLAIM_PROCESS_ID,
+  processPidFromOwnerId,
+} from "./lib/ingress-queue/drain.js";
+export * from "./lib/ingress-queue/errors.js";
+export * from "./lib/ingress-queue/journal.js";
+export { bindIngressLifecycleToReplyOptions } from "./lib/ingress-queue/lifecycle.js";
+export * from "./lib/ingress-queue/monitor.js";
+export type { ChannelIngressMonitorLifecycle } from "./lib/ingress-queue/monitor-options.js";
+export * from "./lib/ingress-queue/receive-context.js";
+export {
+  DEFAULT_INGRESS_RETRY_DEAD_LETTER_MIN_AGE_MS,
+  DEFAULT_INGRESS_RETRY_MAX_ATTEMPTS,
+} from "./lib/ingress-queue/retries.js";
 export * from "./lib/lifecycle/account.js";
 export { type ChannelRunQueue, createChannelRunQueue } from "./lib/lifecycle/run-queue.js";
 export * from "./lib/outbound/capabilities.js";
@@ -20,3 +50,4 @@ export {
   type MessageReceiptSourceResult,
   resolveMessageReceiptPrimaryId,
 } from "./lib/outbound/receipts.js";
+export { sanitizeForPlainText } from "./lib/text/sanitize/plain-text.js";

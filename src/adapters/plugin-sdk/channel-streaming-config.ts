@@ -1,1 +1,1 @@
-export {};
+export { getChannelStreamingConfigObject, resolveChannelStreamingNativeTransport } from "./lib/drafts/settings.js";

@@ -1,3 +1,5 @@
+import type { IngressOperations, IngressQueueOptions } from "./ingress-queue.js";
+
 export interface StateEntry<T> {
   key: string;
   value: T;
@@ -116,11 +118,19 @@ export interface Lease {
   assertOwned(): void;
 }
 
+/** One account's inbound events, kept until they have been dealt with. */
+export type ChannelIngressQueue<Payload = unknown, Metadata = unknown, Done = unknown> = Promised<
+  IngressOperations<Payload, Metadata, Done>
+>;
+
 /** `api.runtime.state`. Each plugin sees only its own stores and leases. */
 export interface StateRuntime {
   resolveStateDir(env?: Record<string, string | undefined>): string;
   openKeyedStore<T>(options: KeyedStoreOptions): KeyedStore<T>;
   openSyncKeyedStore<T>(options: BoundedStoreOptions): SyncKeyedStore<T>;
   openBlobStore<Metadata>(options: BlobStoreOptions): Promised<BlobOperations<Metadata>>;
+  openChannelIngressQueue<Payload, Metadata = unknown, Done = unknown>(
+    options?: IngressQueueOptions,
+  ): ChannelIngressQueue<Payload, Metadata, Done>;
   withLease<T>(options: LeaseOptions, run: (lease: Lease) => Promise<T>): Promise<T>;
 }

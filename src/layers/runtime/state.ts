@@ -1,7 +1,9 @@
 import * as Effect from "effect/Effect";
+import type { IngressQueueOptions } from "../../domain/contract/ingress-queue.js";
 import type { KeyedStore, KeyedStoreOptions, StateRuntime } from "../../domain/contract/state.js";
 import { notPortable } from "../../domain/registrations/row.js";
 import { checkBounds, checkNamespace, checkRetention, StateRefusal } from "../../domain/storage/plugin-state.js";
+import type { StorageError } from "../../domain/storage/records.js";
 import { RunningHost } from "../../services/host/running-host.js";
 import { Environment } from "../../services/ports/environment.js";
 import { Storage } from "../../services/ports/storage.js";
@@ -10,6 +12,25 @@ import { keyedOperations } from "../state/keyed.js";
 import { withLease } from "../state/leases.js";
 import { expose, type Ground, opening } from "../state/operations.js";
 import type { RuntimeUser } from "./user.js";
+
+const INGRESS_METHODS = [
+  ...(["enqueue", "listPending", "listClaims", "listFailed", "claimNext", "claim", "refreshClaim"] as const),
+  ...(["complete", "release", "fail", "resubmit", "delete", "recoverStaleClaims", "prune"] as const),
+];
+
+/** Only channels use the queue, so its code is loaded by the first call. */
+const lazyIngress = (ground: Ground, options: IngressQueueOptions) =>
+  Object.fromEntries(
+    INGRESS_METHODS.map((name) => [
+      name,
+      (...args: unknown[]) =>
+        Effect.flatMap(
+          Effect.promise(() => import("../state/ingress.js")),
+          ({ ingressOperations }): Effect.Effect<unknown, StorageError> =>
+            Reflect.apply(ingressOperations(ground, options)[name], undefined, args),
+        ),
+    ]),
+  );
 
 /** Makes `api.runtime.state`. */
 export const makeStateRuntime = Effect.gen(function* () {
@@ -59,6 +80,10 @@ export const makeStateRuntime = Effect.gen(function* () {
       openBlobStore: (options) => {
         noteUse("openBlobStore");
         return opening("blob", () => expose("blob", blobOperations(ground, options), run));
+      },
+      openChannelIngressQueue: (options = {}) => {
+        noteUse("openChannelIngressQueue");
+        return expose("keyed", lazyIngress(ground, options), run);
       },
       withLease: (options, work) => {
         warn(notPortable("api.runtime.state.withLease has been removed.", "Use registerIfAbsent of a keyed store."));

@@ -39,7 +39,7 @@ export const settle = <A>(
     }
   });
 
-const READS = ["lookup", "entries", "count"];
+const READS = ["lookup", "entries", "count", "listPending", "listClaims", "listFailed"];
 
 /** The methods that errors name by another's name. */
 const OPERATION_OF: Readonly<Record<string, string>> = {
