@@ -22,3 +22,5 @@ export {
   resolveReactionMessageId,
   withNormalizedTimestamp,
 } from "./lib/tools/channel-actions.js";
+export { imageResultFromFile } from "./lib/tools/image-result.js";
+export * from "./lib/tools/schemas.js";

@@ -1,2 +1,3 @@
+export * from "./lib/errors/classes.js";
 export * from "./lib/errors/format.js";
 export * from "./lib/errors/inspect.js";

@@ -15,4 +15,5 @@ export {
   type SendableOutboundReplyParts,
 } from "./lib/text/payloads/content.js";
 export * from "./lib/text/payloads/kinds.js";
+export * from "./lib/text/payloads/media-fields.js";
 export * from "./lib/text/payloads/send.js";

@@ -4,7 +4,7 @@ import { codeBlocksIn, regionAt, replaceOutsideCode } from "./code-regions.js";
 import { isSpace } from "./cuts.js";
 import { isSilentReplyPayloadText } from "./tokens.js";
 
-const TAG = /\[\[\s*(?:(audio_as_voice)\s*|(reply_to_current)\s*|reply_to\s*:([^[\]\n]+))\]\]/gi;
+export const DIRECTIVE_TAG = /\[\[\s*(?:(audio_as_voice)\s*|(reply_to_current)\s*|reply_to\s*:([^[\]\n]+))\]\]/gi;
 const MAX_ID_LENGTH = 256;
 
 export interface InlineDirectives {
@@ -46,7 +46,7 @@ export const parseInlineDirectives = (
   const found = { audioAsVoice: false, replyToCurrent: false, hasAudioTag: false, hasReplyTag: false };
   if (!text) return { text: "", ...found };
   let replyToExplicitId: string | undefined;
-  const stripped = replaceOutsideCode(text, TAG, ({ 0: tag, 1: voice, 2: current, 3: id, index }) => {
+  const stripped = replaceOutsideCode(text, DIRECTIVE_TAG, ({ 0: tag, 1: voice, 2: current, 3: id, index }) => {
     if (voice) found.audioAsVoice = found.hasAudioTag = true;
     else found.hasReplyTag = true;
     if (current) found.replyToCurrent = true;

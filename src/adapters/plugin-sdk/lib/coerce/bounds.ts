@@ -15,3 +15,17 @@ export const resolveNonNegativeIntegerOption = (value: unknown, fallback: number
 
 export const resolveOptionalIntegerOption = (value: unknown, range?: Range): number | undefined =>
   asFiniteNumber(value) === undefined ? undefined : resolveIntegerOption(value, 0, range);
+
+const MAX_HISTORY_LIMIT = 200;
+
+/** How many earlier messages a prompt gets. The largest safe integer is a config's way to say "the default". */
+export const resolvePromptHistoryLimit = (value?: unknown, fallback = 50): number =>
+  resolveIntegerOption(value === Number.MAX_SAFE_INTEGER ? undefined : value, fallback, {
+    min: 0,
+    max: MAX_HISTORY_LIMIT,
+  });
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export const addSafeTimeoutDelayGraceMs = (delayMs: number, graceMs: number, options?: { minMs?: number }): number =>
+  resolveIntegerOption(delayMs + graceMs, LONGEST_TIMER_MS, { min: options?.minMs ?? 1, max: LONGEST_TIMER_MS });

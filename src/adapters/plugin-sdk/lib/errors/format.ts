@@ -25,3 +25,18 @@ export const formatErrorMessage = (error: unknown): string => {
 /** The same, but with the stack where there is one. */
 export const formatUncaughtError = (error: unknown): string =>
   error instanceof Error && error.stack ? redact(error.stack) : formatErrorMessage(error);
+
+const DIAGNOSTIC = Symbol.for("chela.error-diagnostic");
+
+/** A note for the operator's terminal. It stays out of the message, which code may match on and users may see. */
+export const attachErrorDiagnostic = <T extends object>(error: T, diagnostic: string): T => {
+  Reflect.defineProperty(error, DIAGNOSTIC, { value: diagnostic, configurable: true });
+  return error;
+};
+
+export const formatErrorMessageForDisplay = (error: unknown, message: string = formatErrorMessage(error)): string => {
+  const note = collectErrorGraphCandidates(error, causesOf)
+    .map((cause): unknown => Object(cause)[DIAGNOSTIC])
+    .find((found) => typeof found === "string");
+  return note ? `${message}\n${redact(note)}` : message;
+};

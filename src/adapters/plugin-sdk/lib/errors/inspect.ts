@@ -33,3 +33,13 @@ export const collectErrorGraphCandidates = (
   }
   return [...found].filter((value) => value !== undefined && value !== null);
 };
+
+/** Goes by the gateway's code, or by the words that gateways used before there was one. */
+export const isApprovalNotFoundError = (error: unknown): boolean => {
+  const { gatewayCode, details } = asRecord(error);
+  return (
+    error instanceof Error &&
+    ([gatewayCode, asRecord(details).reason].includes("APPROVAL_NOT_FOUND") ||
+      /unknown or expired approval id/i.test(error.message))
+  );
+};

@@ -43,7 +43,7 @@ export const stripToolCalls = (text: string): string => {
 };
 
 const REPLAYED =
-  /\[Tool Call: [^[\]\n]*\](?:\s{0,8}Arguments: ?(?:\{\n(?:[ \t].*\n)*\}?|.*))?\n?|\[Historical context: [^[\]]*\]\n?|\[Tool Result for ID [^[\]\n]*\](?:(?!\[Tool )[^])*/g;
+  /\[Tool Call: [^[\]\n]*\](?:\s{0,8}Arguments: ?(?:\{\n(?:[ \t].*\n)*\}?|.*))?\n?|\[Historical context: [^[\]]*\]\n?|\[Tool Result for ID [^[\]\n]*\](?:(?!\[Tool )[\s\S])*/g;
 
 /** How calls and results are spelt when a transcript is replayed to a model without tools, which models then imitate. */
 export const stripReplayedToolText = (text: string): string => replaceOutsideCode(text, REPLAYED, () => "");
