@@ -10,7 +10,8 @@ const importsOf = ({ name, text }) =>
 
 const EFFECT_DATA = /^effect\/(Data|Either|Encoding|Option|ParseResult|Schema)$/;
 const ANY_EFFECT = /^(effect($|\/)|@effect\/)/;
-const PLAIN_DOMAIN = /^domain\/(contract\/|messaging\/|(data|config\/secret-ref|gateway\/(lockouts|paths))\.[jt]s)/;
+const PLAIN_DOMAIN =
+  /^domain\/(contract\/|messaging\/|(data|chat\/matching|config\/secret-ref|gateway\/(lockouts|paths))\.[jt]s)/;
 const INTERNAL = /^(domain|services|layers|adapters)\//;
 
 /** The first rule whose folder matches says what a file there may import. */

@@ -7,6 +7,7 @@ import { Activity } from "../../services/host/activity.js";
 import { McpServers } from "../../services/mcp/mcp-servers.js";
 import type { Gateway, GatewayOptions } from "../http/gateway.js";
 import { check } from "./argument-checks.js";
+import { type HostChannels, promiseChannels } from "./promise-channels.js";
 import { type CoreHost, coreHost, type OpenHost } from "./promise-core.js";
 import { type HostWorkers, promiseWorkers } from "./promise-workers.js";
 
@@ -18,6 +19,7 @@ export interface Host extends CoreHost {
     /** The HTML of the MCP App view that a result names in `details.mcpAppPreview.mcpApp`. */
     readView(view: ViewRef): Promise<View>;
   };
+  readonly channels: HostChannels;
   readonly workers: HostWorkers;
   /** Serves the host over HTTP and WebSocket until it closes, and watches its config. Nothing listens unless this is called. */
   listen(options?: GatewayOptions): Promise<Gateway>;
@@ -36,6 +38,7 @@ export const wholeHost = (open: OpenHost): Host => {
         return settle(mcp.readView(view));
       },
     },
+    channels: promiseChannels(open),
     workers: promiseWorkers(services, settle),
     listen: async (gateway = {}) => {
       check.listen(gateway);

@@ -1,6 +1,7 @@
 /** What `chela` and `chela/promise` both export. */
 
 export type { ApprovalPrompt } from "../../domain/approvals/pending.js";
+export { ChannelError } from "../../domain/channels/errors.js";
 export type { ChatResult } from "../../domain/chat/message.js";
 export type { AgentToolResult } from "../../domain/contract/tools.js";
 export type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";

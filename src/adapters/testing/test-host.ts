@@ -132,6 +132,7 @@ export const openTestHost = async (rig: Rig): Promise<{ readonly host: TestHost;
     hooks: following(({ hooks }) => hooks),
     plugins: following(({ plugins }) => plugins),
     mcp: following(({ mcp }) => mcp),
+    channels: following(({ channels }) => channels),
     workers: following(({ workers }) => workers),
     diagnostics: () => running.host.diagnostics(),
     listen: (options) => running.host.listen(options),

@@ -129,6 +129,20 @@ export interface SessionRecord {
   createIfMissing?: boolean;
 }
 
+/** A command that was picked from a channel's own menu. */
+export interface NativeCommandCall {
+  line: string;
+  channel: string;
+  isAuthorizedSender: boolean;
+  senderId?: string;
+  accountId?: string;
+  sessionKey?: string;
+  from?: string;
+  to?: string;
+  originatingTo?: string;
+  messageThreadId?: string | number;
+}
+
 type PluginName = { pluginId: string; pluginName?: string };
 
 type AccountName = { channel: string; accountId?: string | null };
@@ -180,8 +194,14 @@ export interface ChannelHost {
     context: HookContext<Name>,
   ) => Promise<HookResult<Name> | undefined>;
   readonly pluginCommands: () => ReadonlyArray<Omit<OpenClawPluginCommandDefinition, "handler"> & PluginName>;
+  /** Gives the command's replies as one payload. */
+  readonly runCommand: (call: NativeCommandCall) => Promise<ReplyPayload>;
   readonly interactiveHandler: (channel: string, namespace: string) => (InteractiveHandler & PluginName) | undefined;
-  readonly bindingHelpers: (pluginId: string, conversation: Conversation, senderId?: string) => BindingHelpers;
+  readonly bindingHelpers: (
+    pluginId: string,
+    conversation: Conversation | undefined,
+    senderId?: string,
+  ) => BindingHelpers;
   readonly recordSession: (record: SessionRecord) => Promise<void>;
   readonly sessionUpdatedAt: (sessionKey: string) => number | undefined;
   readonly recordActivity: (params: AccountName & { direction: "inbound" | "outbound"; at?: number }) => void;

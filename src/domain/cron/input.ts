@@ -81,6 +81,7 @@ const spec = only({
       channel: optional(label),
       to: optional(label),
       accountId: optional(label),
+      threadId: optional((id) => (typeof id === "number" ? undefined : label(id))),
       bestEffort: flag,
     }),
   ),

@@ -1,4 +1,5 @@
 import * as Data from "effect/Data";
+import type { DeliveryOrigin } from "../contract/hooks.js";
 import type { Usage } from "../contract/messages.js";
 import type { Problem } from "../diagnostics/diagnostic.js";
 import { type Matcher, nextTime, type Schedule } from "./schedule.js";
@@ -15,7 +16,7 @@ export type Payload =
     };
 
 export type RunStatus = "ok" | "error";
-export type DeliveryStatus = "not-requested" | "not-delivered";
+export type DeliveryStatus = "not-requested" | "not-delivered" | "delivered";
 
 /** What a job's author says of it. */
 export interface JobSpec {
@@ -31,7 +32,7 @@ export interface JobSpec {
   readonly sessionTarget: "main" | "isolated" | `session:${string}`;
   readonly wakeMode: "now" | "next-heartbeat";
   readonly payload: Payload;
-  readonly delivery?: { readonly mode: "none" | "announce"; readonly bestEffort?: boolean };
+  readonly delivery?: DeliveryOrigin & { readonly mode: "none" | "announce"; readonly bestEffort?: boolean };
 }
 
 export interface JobState {

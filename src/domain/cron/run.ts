@@ -15,7 +15,8 @@ export interface OpenRun {
   readonly task?: TaskAddress;
 }
 
-export type RunOutcome = Pick<TurnResult, "status" | "text"> & Partial<TurnResult>;
+export type RunOutcome = Pick<TurnResult, "status" | "text"> &
+  Partial<TurnResult> & { readonly delivery?: { readonly error?: string } };
 
 /** The session that a job is for. It owns the job's tasks. */
 export const homeOf = (roster: Roster, job: CronJob): Either.Either<Session, TurnError> =>
@@ -28,8 +29,8 @@ export const isolatedKey = (agentId: string, jobId: string, runId: string): stri
   `agent:${agentId}:cron:${jobId}:run:${runId}`;
 
 export const endedRun = ({ job, runId, runAtMs, sessionKey }: OpenRun, outcome: RunOutcome, now: number): CronRun => {
-  const { error, text, sessionId, provider, model, usage } = outcome;
-  const isUndelivered = job.delivery?.mode === "announce" && text !== "";
+  const { error, text, sessionId, provider, model, usage, delivery } = outcome;
+  const isUndelivered = delivery?.error !== undefined;
   return {
     ts: now,
     action: "finished",
@@ -42,8 +43,8 @@ export const endedRun = ({ job, runId, runAtMs, sessionKey }: OpenRun, outcome: 
     completionStatus: error || (isUndelivered && !job.delivery?.bestEffort) ? "failed" : "succeeded",
     ...(error && { error: excerpt(error.message), errorCode: error.code }),
     ...(text && { summary: excerpt(text) }),
-    deliveryStatus: isUndelivered ? "not-delivered" : "not-requested",
-    ...(isUndelivered && { deliveryError: "Chela delivers to no channel. The answer is in the run's session." }),
+    deliveryStatus: isUndelivered ? "not-delivered" : delivery ? "delivered" : "not-requested",
+    ...(delivery?.error && { deliveryError: excerpt(delivery.error) }),
     sessionKey,
     sessionId,
     provider,

@@ -15,6 +15,10 @@ export const heartbeatSettings = section({
   prompt: Schema.String,
   model: Schema.String,
   session: Schema.String,
+  /** `none`, `last` or a channel. */
+  target: Schema.String,
+  to: Schema.String,
+  accountId: Schema.String,
   timeoutSeconds: wholeNumber(0, 2_000_000),
   activeHours: section({
     start: timeOfDay,

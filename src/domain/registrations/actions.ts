@@ -1,11 +1,8 @@
 import type { ActionApi } from "../contract/sessions.js";
-import { inactive } from "../inactive.js";
 import type { Group } from "./row.js";
 
 interface ActionRow<Name extends keyof ActionApi> {
   readonly group: Group;
-  /** Why the host has no implementation of it. */
-  readonly inactive?: string;
   /** The answer where it cannot take effect. */
   readonly refuse: (reason: string, ...args: Parameters<ActionApi[Name]>) => ReturnType<ActionApi[Name]>;
   /** It needs the grant that prompt hooks need. */
@@ -22,7 +19,7 @@ export const actions: { readonly [Name in keyof ActionApi]: ActionRow<Name> } = 
     refuse: async (_reason, injection) => ({ enqueued: false, id: "", sessionKey: injection?.sessionKey }),
     writesPrompt: true,
   },
-  sendSessionAttachment: { ...workflow, inactive: inactive.channels, refuse: async (error) => ({ ok: false, error }) },
+  sendSessionAttachment: { ...workflow, refuse: async (error) => ({ ok: false, error }) },
   scheduleSessionTurn: { ...workflow, refuse: async () => undefined },
   unscheduleSessionTurnsByTag: {
     ...workflow,

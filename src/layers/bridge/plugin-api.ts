@@ -69,7 +69,7 @@ export const buildApi = (
   const act =
     (name: keyof ActionApi): Member =>
     (...args) => {
-      const { inactive, writesPrompt, refuse } = actions[name];
+      const { writesPrompt, refuse } = actions[name];
       const refused = (problem: Problem): unknown => {
         report(about(owner, "warn", problem, `${name}()`));
         return (refuse as Member)(problem.message, ...args);
@@ -81,7 +81,7 @@ export const buildApi = (
       const live = RUNTIME_PASSES.includes(pass) ? actionsFor(owner) : undefined;
       const action = live?.[name] as Member | undefined;
       if (action) return action(...args);
-      return refused(inactiveProblem(inactive ?? NOT_LIVE));
+      return refused(inactiveProblem(NOT_LIVE));
     };
 
   const api: Record<string, unknown> = { ...fields, lifecycle: misses.watch(disposal.forPlugin(), "api.lifecycle") };

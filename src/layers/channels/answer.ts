@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect";
+import type { InboundMessage } from "../../domain/channels/message.js";
 import { guidanceFor, promptOf } from "../../domain/channels/prompt.js";
 import { partsOf } from "../../domain/channels/replies.js";
 import type { ChatMessage } from "../../domain/chat/message.js";
@@ -14,7 +15,7 @@ import type { ChannelParts } from "./parts.js";
 import { progressListener } from "./progress.js";
 
 /** The sender as `Chat` knows them. The channel has vouched for the id, so it is the run's requester. */
-export const senderOf = ({ message }: Exchange) => {
+export const senderOf = (message: InboundMessage) => {
   const { conversation, senderId, mayCommand, from, to } = message;
   return {
     messageChannel: conversation.channel,
@@ -60,7 +61,7 @@ export const makeAnswer = Effect.fnUntraced(function* (parts: ChannelParts, medi
     const { toolPolicy, formatting } = yield* termsOf(exchange);
     const request: ChatMessage = {
       ...session,
-      ...senderOf(exchange),
+      ...senderOf(message),
       runId,
       message: promptOf(message, ctx),
       typed: message.typed,

@@ -58,7 +58,7 @@ export const makeClaims = Effect.fnUntraced(function* (bindings: ConversationBin
       told.add(bindingId);
       return false;
     }
-    const { isOwner } = standingOf(config.settings.commands, senderOf(exchange));
+    const { isOwner } = standingOf(config.settings.commands, senderOf(message));
     const context = {
       ...inboundContext(message, session.sessionKey),
       agentId: session.agentId,

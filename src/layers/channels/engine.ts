@@ -8,6 +8,7 @@ import { makeBindings } from "./bindings.js";
 import { makeClaims } from "./claims.js";
 import { makeInbound } from "./inbound.js";
 import { makeMedia } from "./media.js";
+import { makeNativeCommands } from "./native-commands.js";
 import { makeOutbound } from "./outbound.js";
 import { makePairing } from "./pairing.js";
 import { type EngineNeeds, makeParts } from "./parts.js";
@@ -32,6 +33,7 @@ export const makeEngine = (
       accounts,
       status: yield* makeStatus(parts, accounts),
       dispatch: yield* makeInbound(parts, { claim, answer, routes, announce }),
+      runCommand: yield* makeNativeCommands,
       recordSession: routes.record,
       screens,
       send,

@@ -143,6 +143,10 @@ export const makeOutbound = Effect.fnUntraced(function* (parts: ChannelParts, sc
     const { agentId, sessionKey } = yield* sessionFor(config.roster, asked);
     const entry = asked.sessionKey ? yield* store.get(sessionKey) : undefined;
     const destination = destinationOf(asked, entry?.deliveryContext);
+    // A session that has never had a chat must not be given whichever channel there is.
+    if (asked.sessionKey && !destination.channel && !asked.to) {
+      return yield* Effect.fail(noTarget(`The session ${sessionKey} has no chat yet.`));
+    }
     const channel = yield* servingChannel(destination.channel);
     const account = yield* parts.account(channel, destination.accountId);
     if (account.unready) return yield* Effect.fail(notReady(channel, account));

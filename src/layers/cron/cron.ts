@@ -8,6 +8,7 @@ import { DAY_MS } from "../../domain/cron/time.js";
 import { copyData, sameData } from "../../domain/data.js";
 import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import { HostUnavailable } from "../../domain/errors.js";
+import { Channels } from "../../services/channels/channels.js";
 import { Cron } from "../../services/cron/cron.js";
 import { CronAccess } from "../../services/cron/cron-access.js";
 import { SystemEvents } from "../../services/cron/system-events.js";
@@ -75,6 +76,7 @@ const makeCron = Effect.gen(function* () {
     storage,
     store,
     matcher,
+    announce: (yield* Channels).announce,
     sessionEnds: yield* SessionEnds,
     systemEvents: yield* SystemEvents,
     tasks: yield* Tasks,

@@ -18,6 +18,8 @@ const BUSY_RETRY_MS = 1_000;
 /** For a session, on request. A plugin that asks for a heartbeat from each heartbeat must not spend without bound. */
 const MAX_PER_MINUTE = 5;
 
+const NO_TARGET = { status: "skipped", reason: "no-target" };
+
 const BUSY = "requests-in-flight";
 
 /** With `if-events`, there is no turn if another has dealt with the session's system events meanwhile. */
@@ -58,8 +60,20 @@ export class Heartbeats {
   }
 
   run(session: Session, reason: string, need: Need): Effect.Effect<HeartbeatResult, Problem> {
-    const { config, events, storage, systemEvents, turns, now } = this.parts;
+    const { announce, config, events, storage, systemEvents, turns, now } = this.parts;
     const { agentId, sessionKey } = session;
+    /** A reminder is for the user, wherever they last wrote. A periodic check is sent only where the config says. */
+    const deliver = (answer: string) => {
+      const { target: channel = reason === "interval" ? "none" : "last", to, accountId } = heartbeatOf(config, agentId);
+      if (channel === "none") return Effect.succeed(NO_TARGET);
+      return Effect.match(announce({ ...session, channel, to, accountId, answer }), {
+        onSuccess: (sent) => ({ status: "sent", reason, channel: sent.channel, to: sent.to }),
+        onFailure: ({ code, message }) =>
+          code === "channel_no_target" || (code === "channel_not_found" && channel === "last")
+            ? NO_TARGET
+            : { status: "failed", reason: message },
+      });
+    };
     return Effect.gen(function* () {
       const isBusy = turns.active().some((turn) => turn.sessionKey === sessionKey);
       if (isBusy || !(yield* storage.claim(`heartbeat ${sessionKey}`)))
@@ -81,7 +95,7 @@ export class Heartbeats {
       const outcome = result.error
         ? { status: "failed", reason: result.error.message }
         : alert
-          ? { status: "skipped", reason: "no-target", preview: excerpt(alert) }
+          ? { ...(yield* deliver(alert)), preview: excerpt(alert) }
           : { status: result.text ? "ok-token" : "ok-empty", reason };
       const payload = { ts: now(), ...session, runId: result.runId, durationMs, ...outcome };
       events.publish({ event: "heartbeat", payload, scope: "operator.read" });

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
+import type { Session } from "../../domain/config/agents.js";
 import { advanced, begun, type CronJob, finished, isDue, type Payload } from "../../domain/cron/job.js";
 import { endedRun, homeOf, isolatedKey, type OpenRun, type RunOutcome } from "../../domain/cron/run.js";
 import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
@@ -96,7 +97,8 @@ export class JobRunner {
       const open = { ...run, sessionKey, task: { ownerKey, taskId: task.taskId } };
       if (!(yield* store.swap(found, job, [store.opening(open), putTask(task)], claim))) return false;
       onStored();
-      yield* this.finish(open, yield* this.turn(open, payload), claim);
+      const outcome = yield* this.turn(open, payload);
+      yield* this.finish(open, { ...outcome, delivery: yield* this.deliver(open, home.right, outcome) }, claim);
       if (isIsolated) yield* pruneSessions(this.parts);
       return true;
     });
@@ -109,6 +111,16 @@ export class JobRunner {
     return Effect.catchAll(this.parts.turns.run({ ...request, trigger: "cron", jobId: job.id, isOneShot }), (problem) =>
       Effect.succeed(failed(problem)),
     );
+  }
+
+  /** By default an answer goes to the last chat of the job's own session. Nothing if none was asked for, or given. */
+  private deliver({ job, runId }: OpenRun, home: Session, { text, error }: RunOutcome) {
+    if (job.delivery?.mode !== "announce" || error || text === "") return Effect.succeed(undefined);
+    const { channel, to, accountId, threadId } = job.delivery;
+    return Effect.match(this.parts.announce({ ...home, runId, channel, to, accountId, threadId, answer: text }), {
+      onSuccess: ({ cancelled }) => (cancelled > 0 ? { error: "A plugin has cancelled the message." } : {}),
+      onFailure: ({ message, fix }) => ({ error: `${message} ${fix}` }),
+    });
   }
 
   /** Ends an open run, and its task, whatever has become of the job meanwhile. */

@@ -2,6 +2,7 @@ import type * as Effect from "effect/Effect";
 import type { CronJob, CronRun } from "../../domain/cron/job.js";
 import type { Matcher } from "../../domain/cron/schedule.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import type { Channels } from "../../services/channels/channels.js";
 import type { SystemEvents } from "../../services/cron/system-events.js";
 import type { Tasks } from "../../services/cron/tasks.js";
 import type { GatewayEvents } from "../../services/gateway/gateway-events.js";
@@ -16,6 +17,7 @@ export type Action = "added" | "updated" | "removed" | "started" | "finished" | 
 
 /** What the pieces of `Cron` share. */
 export interface CronParts {
+  readonly announce: Channels["Type"]["announce"];
   readonly config: HostConfig["Type"];
   readonly events: GatewayEvents["Type"];
   readonly reporter: Reporter["Type"];

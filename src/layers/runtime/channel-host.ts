@@ -83,6 +83,7 @@ export const makeChannelHost = Effect.gen(function* () {
         pluginId: owner.id,
         pluginName: owner.name,
       })),
+    runCommand: (given) => call(({ runCommand }) => runCommand(given)),
     interactiveHandler: (channel, namespace) => {
       const name = `${channel.trim().toLowerCase()}:${namespace}`;
       const found = registered(registry(), "registerInteractiveHandler").find(({ names }) => names.includes(name));
@@ -95,7 +96,7 @@ export const makeChannelHost = Effect.gen(function* () {
       const outcome = built(Plugins)?.current().outcomes.get(pluginId);
       return bindingHelpers(
         running,
-        outcome?.status === "loaded" ? { owner: outcome.owner, conversation, senderId } : undefined,
+        conversation && outcome?.status === "loaded" ? { owner: outcome.owner, conversation, senderId } : undefined,
       );
     },
     pairing,

@@ -3,11 +3,13 @@ import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js"
 import type { ModelRef } from "../../domain/models/choice.js";
 import { endingOf, excerpt } from "../../domain/tasks/task.js";
 import type { Accepted, TurnResult } from "../../domain/turns/turn.js";
+import { Channels } from "../../services/channels/channels.js";
 import { SystemEvents } from "../../services/cron/system-events.js";
 import { Tasks } from "../../services/cron/tasks.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { HookDecisions } from "../../services/plugins/hook-decisions.js";
 import { Storage } from "../../services/ports/storage.js";
+import { SessionStore } from "../../services/sessions/session-store.js";
 
 /** The runs whose end has yet to be told. */
 const OPEN = "subagents/open";
@@ -19,7 +21,7 @@ export interface Child extends Accepted {
   readonly deliver: boolean;
 }
 
-export type ReportNeeds = HookDecisions | Reporter | Storage | SystemEvents | Tasks;
+export type ReportNeeds = Channels | HookDecisions | Reporter | SessionStore | Storage | SystemEvents | Tasks;
 
 const contextOf = ({ runId, sessionKey, requesterSessionKey }: Child) => ({
   runId,
@@ -29,6 +31,8 @@ const contextOf = ({ runId, sessionKey, requesterSessionKey }: Child) => ({
 
 /** Tells plugins, the task ledger and the session that asked how a subagent fares. A failure to tell is only logged. */
 export const makeReports = Effect.gen(function* () {
+  const channels = yield* Channels;
+  const store = yield* SessionStore;
   const hooks = yield* HookDecisions;
   const reporter = yield* Reporter;
   const storage = yield* Storage;
@@ -51,13 +55,21 @@ export const makeReports = Effect.gen(function* () {
     return logged(Effect.zipRight(kept, tasks.start({ runtime: "subagent", ...task })));
   };
 
-  /** Gives the route that a plugin has named for the news, which the task's record keeps. */
+  /** The answer also goes to the requester's chat, or where a plugin says. It gives that route, for the task's record. */
   const deliver = Effect.fnUntraced(function* (child: Child, { status, text, error }: TurnResult) {
     const { runId, ...keys } = contextOf(child);
     const news = `The subagent ${child.sessionKey} has ended (${status}): ${excerpt(error?.message ?? text)}`;
     yield* systemEvents.enqueue({ sessionKey: child.requesterSessionKey, text: news });
     const event = { ...keys, childRunId: runId, spawnMode: "run", expectsCompletionMessage: true };
-    return (yield* hooks.run("subagent_delivery_target", event, contextOf(child))).result?.origin;
+    const requesterOrigin = (yield* store.get(child.requesterSessionKey))?.deliveryContext;
+    const { result } = yield* hooks.run("subagent_delivery_target", { ...event, requesterOrigin }, contextOf(child));
+    const origin = result?.origin ?? requesterOrigin;
+    if (origin && !error && text) {
+      const { channel, to, accountId, threadId } = origin;
+      const sessionKey = child.requesterSessionKey;
+      yield* logged(channels.announce({ channel, to, accountId, threadId, sessionKey, runId, answer: text }));
+    }
+    return origin;
   });
 
   const ended = Effect.fnUntraced(function* (child: Child, result: TurnResult) {

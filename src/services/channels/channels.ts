@@ -6,6 +6,7 @@ import type { ChannelsStatus, StatusQuery } from "../../domain/channels/status.j
 import type {
   ChannelHost,
   DispatchResult,
+  NativeCommandCall,
   Outgoing,
   ReplyKind,
   SendReport,
@@ -66,6 +67,7 @@ export interface Bindings {
 /** A message that answers no inbound one. What its address leaves out comes from the session's last route. */
 export interface Announcement extends Omit<SendRequest, "channel" | "to" | "payloads">, DeliveryOrigin {
   readonly payloads?: ReadonlyArray<ReplyPayload>;
+  readonly agentId?: string;
   /** A model's answer, which is read for directives and follows `payloads`. */
   readonly answer?: string;
   /** Local files may be anywhere, and not only in the workspace and the media store. */
@@ -85,6 +87,7 @@ export interface ChannelEngine {
   readonly accounts: Accounts;
   readonly status: (query: StatusQuery) => Attempt<ChannelsStatus>;
   readonly dispatch: (params: Parameters<ChannelHost["dispatch"]>[0]) => Attempt<DispatchResult>;
+  readonly runCommand: (call: NativeCommandCall) => Attempt<ReplyPayload>;
   readonly recordSession: (record: SessionRecord) => Attempt<void>;
   readonly screens: Screens;
   /** For a channel's own code, which knows the target and has chosen the media. */

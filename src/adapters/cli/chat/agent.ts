@@ -22,6 +22,10 @@ export interface AgentFlags extends LineFlags {
   readonly thinking?: string;
   readonly channel?: string;
   readonly deliver?: boolean;
+  readonly to?: string;
+  readonly replyTo?: string;
+  readonly replyChannel?: string;
+  readonly replyAccount?: string;
   /** In seconds. */
   readonly timeout?: number;
 }
@@ -48,7 +52,9 @@ export const runAgent = async (invocation: Invocation, flags: AgentFlags): Promi
   const message = messageFile === undefined ? flags.message : await readMessage(messageFile);
   if (!message?.trim()) throw refuse("There is no message.", 'Give one with -m "text", or --message-file.');
   const runId = randomUUID();
-  const params = { message, agentId, sessionKey, sessionId, model, thinking, channel, deliver, timeout };
+  const params = { message, agentId, sessionKey, sessionId, model, thinking, channel, timeout };
+  const { to, replyTo, replyChannel, replyAccount: replyAccountId } = flags;
+  const delivery = { deliver, to, replyTo, replyChannel, replyAccountId };
 
   const turn = async (line: Line): Promise<AgentOutcome> => {
     // A second Ctrl-C finds no listener, and ends the process.
@@ -58,7 +64,7 @@ export const runAgent = async (invocation: Invocation, flags: AgentFlags): Promi
     };
     process.once("SIGINT", abort);
     return line
-      .call<AgentOutcome>("agent", { ...params, idempotencyKey: runId })
+      .call<AgentOutcome>("agent", { ...params, ...delivery, idempotencyKey: runId })
       .finally(() => process.off("SIGINT", abort));
   };
   const canAsk = atTerminal() && messageFile !== "-";

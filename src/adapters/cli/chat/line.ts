@@ -28,10 +28,11 @@ export const withLine = async <A>(
   flags: LineFlags,
   options: SessionOptions,
   use: (line: Line) => Promise<A>,
+  here = async (): Promise<A> => (await import("./local-line.js")).withLocalLine(invocation, options, use),
 ): Promise<A> => {
   const locally = async (why = ""): Promise<A> => {
     say(`in this process${why}`);
-    return (await import("./local-line.js")).withLocalLine(invocation, options, use);
+    return here();
   };
   const isNamed = flags.url !== undefined || flags.port !== undefined;
   if (flags.local) return locally();

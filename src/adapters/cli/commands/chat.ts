@@ -9,16 +9,6 @@ const seconds = (text: string): number => {
   return Number(text);
 };
 
-/** OpenClaw's flags for a reply that goes out on a channel, and for its own log. */
-const UNLISTED = [
-  "-t, --to <recipient>",
-  "--deliver",
-  "--reply-to <target>",
-  "--reply-channel <channel>",
-  "--reply-account <id>",
-  "--verbose <level>",
-];
-
 export const addChatCommands = (program: Command, invocation: Invocation): void => {
   const command = (name: string, description: string): Command =>
     withAddressOptions(
@@ -31,16 +21,22 @@ export const addChatCommands = (program: Command, invocation: Invocation): void 
         .addOption(new Option("--local", "run in this process, even if a gateway is there").conflicts(["url", "port"])),
     );
 
-  const agent = command("agent", "Run one turn, and print the answer")
+  command("agent", "Run one turn, and print the answer")
     .option("-m, --message <text>", "the message")
     .addOption(new Option("--message-file <path>", "read it from a file, or - for standard input").conflicts("message"))
     .option("--session-id <id>", "the session, by its id")
     .option("--model <model>", "provider/model or an alias, for this turn")
     .option("--channel <channel>", "the channel that plugins are told the message came from")
+    .option("--deliver", "send the answer to a chat too (default: the session's last one)")
+    .option("-t, --to <chat>", "that chat, on --channel")
+    .option("--reply-to <chat>", "in place of --to")
+    .option("--reply-channel <channel>", "in place of --channel, for the answer alone")
+    .option("--reply-account <id>", "the channel's account")
+    // OpenClaw's flag for its own log.
+    .addOption(new Option("--verbose <level>").hideHelp())
     .option("--timeout <seconds>", "the turn's time limit (default: agents.defaults.timeoutSeconds)", seconds)
     .option("--json", "print JSON")
     .action(async (flags: AgentFlags) => (await import("../chat/agent.js")).runAgent(invocation, flags));
-  for (const flag of UNLISTED) agent.addOption(new Option(flag).hideHelp());
 
   command("chat", "Talk with an agent; /help lists the commands").action(async (flags: ChatFlags) =>
     (await import("../chat/conversation.js")).converse(invocation, flags),

@@ -124,12 +124,12 @@ export const ChatOperations = RpcGroup.make(
       timeout: optional(wholeNumber(0, Math.floor(MAX_MS / 1000))),
       deliver: flag,
       bestEffortDeliver: flag,
-      // These say where a reply is delivered, or how OpenClaw queues and tidies up, and have no effect.
       to: text,
       replyTo: text,
       replyChannel: text,
       replyAccountId: text,
       threadId: text,
+      // It says how OpenClaw queues, and has no effect.
       lane: text,
       cleanupBundleMcpOnRunEnd: flag,
     }),

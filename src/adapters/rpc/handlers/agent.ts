@@ -6,10 +6,14 @@ import { readThinking } from "../../../domain/chat/thinking.js";
 import { agentOutcomeOf, waitResultOf } from "../../../domain/chat/wire.js";
 import { closedRoster } from "../../../domain/config/agents.js";
 import { isText } from "../../../domain/data.js";
+import { problemOf } from "../../../domain/diagnostics/diagnostic.js";
 import { holdsScope } from "../../../domain/gateway/events.js";
 import type { Answer } from "../../../domain/gateway/methods.js";
 import { sessionFor, sessionForTurn } from "../../../domain/turns/request.js";
+import { Channels } from "../../../services/channels/channels.js";
+import { Activity } from "../../../services/host/activity.js";
 import { HostConfig } from "../../../services/host/host-config.js";
+import { Reporter } from "../../../services/host/reporter.js";
 import { SessionStore } from "../../../services/sessions/session-store.js";
 import { Sessions } from "../../../services/sessions/sessions.js";
 import { Chat } from "../../../services/turns/chat.js";
@@ -20,7 +24,7 @@ import { invalidRequest, missingScope } from "../refusals.js";
 
 const WAIT_MS = 30_000;
 
-export type AgentNeeds = Chat | HostConfig | Sessions | SessionStore | Turns;
+export type AgentNeeds = Activity | Channels | Chat | HostConfig | Reporter | Sessions | SessionStore | Turns;
 
 const lastAnswer = (result: ChatResult): Answer => {
   const { error } = result;
@@ -36,6 +40,9 @@ export const agentHandlers: Effect.Effect<
   never,
   AgentNeeds
 > = Effect.gen(function* () {
+  const activity = yield* Activity;
+  const channels = yield* Channels;
+  const reporter = yield* Reporter;
   const chat = yield* Chat;
   const config = yield* HostConfig;
   const sessions = yield* Sessions;
@@ -64,9 +71,6 @@ export const agentHandlers: Effect.Effect<
       const isAdmin = holdsScope(scopes, "operator.admin");
       if ((asked.provider || asked.model) && !isAdmin) return yield* missingScope("operator.admin");
       if (asked.provider && !asked.model) return yield* invalidRequest("provider needs a model.", "Give both.");
-      if (asked.deliver && !asked.bestEffortDeliver) {
-        return yield* invalidRequest("There is no channel to deliver the reply to.", "Leave out deliver.");
-      }
       const request = {
         message,
         runId,
@@ -83,10 +87,34 @@ export const agentHandlers: Effect.Effect<
         isOneShot: asked.cleanupBundleMcpOnRunEnd,
       };
       const session = yield* sessionForTurn(closedRoster(config.roster), request);
+      const address = {
+        ...session,
+        channel: asked.replyChannel ?? asked.channel,
+        to: asked.replyTo ?? asked.to,
+        accountId: asked.replyAccountId ?? asked.accountId,
+        threadId: asked.threadId,
+      };
+      // A reply that could go nowhere is not worth a turn.
+      if (asked.deliver && !asked.bestEffortDeliver) yield* channels.announce({ ...address, dryRun: true });
       if (label) yield* sessions.ensure(session, { label });
 
+      const isFirst = !turns.active().some((turn) => turn.runId === runId);
       // Listening begins first, since a turn may end before its acceptance is told.
-      const stop = onResultOf(runId, (result) => answerAgain?.(lastAnswer(result)));
+      const tell = (result: ChatResult): void => answerAgain?.(lastAnswer(result));
+      const deliver = (result: ChatResult): void =>
+        activity.background(
+          Effect.match(channels.announce({ ...address, runId, answer: result.text }), {
+            onSuccess: () => tell(result),
+            onFailure: (problem) => {
+              const error = { ...problemOf(problem), message: `The reply was not delivered: ${problem.message}` };
+              reporter.incident({ ...error, level: "warn" });
+              tell(asked.bestEffortDeliver ? result : { ...result, status: "error", error });
+            },
+          }),
+        );
+      const stop = onResultOf(runId, (result) =>
+        (asked.deliver && !result.error && result.text && isFirst ? deliver : tell)(result),
+      );
       const { isRepeat, ...accepted } = yield* Effect.onError(turns.submit(request), () => Effect.sync(stop));
       if (!isRepeat || turns.active().some((turn) => turn.runId === runId)) {
         return { ...accepted, status: "accepted" as const };
