@@ -1,1 +1,5 @@
-export {};
+export {
+  createInboundDebouncer,
+  type InboundDebounceCreateParams,
+  resolveInboundDebounceMs,
+} from "./lib/inbound/debounce.js";

@@ -1,1 +1,5 @@
-export {};
+export {
+  createInboundEnvelopeBuilder,
+  resolveInboundRouteEnvelopeBuilder,
+  resolveInboundRouteEnvelopeBuilderWithRuntime,
+} from "./lib/inbound/route-envelope.js";

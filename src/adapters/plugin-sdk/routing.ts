@@ -6,6 +6,7 @@ export {
   normalizeMainKey,
 } from "../../domain/messaging/agent-ids.js";
 export { DEFAULT_ACCOUNT_ID, normalizeAccountId, normalizeOptionalAccountId } from "./account-id.js";
+export { resolveAccountEntry } from "./lib/accounts/entries.js";
 export { listBoundAccountIds, resolveDefaultAgentBoundAccountId } from "./lib/routing/bindings.js";
 export * from "./lib/routing/channel-names.js";
 export * from "./lib/routing/route.js";

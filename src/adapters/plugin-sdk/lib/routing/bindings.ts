@@ -82,7 +82,7 @@ export const findBinding = (
 
 const boundAccounts = (cfg: OpenClawConfig, channel: string): Array<{ agentId: string; accountId: string }> =>
   bindingsOf(cfg, channel)
-    .filter(({ match }) => idOf(match.accountId) && !isAnyAccount(match))
+    .filter(({ match }) => !isAnyAccount(match))
     .map(({ agentId, match }) => ({
       agentId: normalizeAgentId(agentId),
       accountId: normalizeAccountId(idOf(match.accountId)),

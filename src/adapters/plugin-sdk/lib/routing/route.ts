@@ -51,23 +51,21 @@ export const resolveInboundLastRouteSessionKey = (params: {
   sessionKey: string;
 }): string => (params.route.lastRoutePolicy === "main" ? params.route.mainSessionKey : params.sessionKey);
 
-const locate = (input: Omit<ResolveAgentRouteInput, "defaultAgentId">) => {
-  const { cfg } = input;
-  const origin = { ...input, channel: lower(input.channel), accountId: normalizeAccountId(input.accountId) };
-  const found = findBinding(cfg, origin);
-  const scope = <Name extends keyof typeof SCOPES>(name: Name) =>
-    scopeOf(name, found?.binding.session?.[name] ?? input[name] ?? cfg.session?.[name]);
-  const { channel, accountId, peer } = origin;
-  const place = { channel, accountId, dmScope: scope("dmScope"), groupScope: scope("groupScope") };
-  const keyFor = (agentId: string): string =>
-    buildAgentSessionKey({ ...place, agentId, peer, identityLinks: cfg.session?.identityLinks });
-  return { found, place, keyFor };
-};
+type Scopes = Pick<ResolveAgentRouteInput, "dmScope" | "groupScope">;
+
+/** Each scope from the first of `sources` that sets it. */
+const scopesOf = (...sources: Array<Scopes | undefined>): Required<Scopes> => ({
+  dmScope: scopeOf("dmScope", sources.find((source) => source?.dmScope)?.dmScope),
+  groupScope: scopeOf("groupScope", sources.find((source) => source?.groupScope)?.groupScope),
+});
 
 /** `session.mainKey` is not read: the host's main session is always `main`. */
 export const resolveAgentRoute = (input: ResolveAgentRouteInput): ResolvedAgentRoute => {
-  const { found, place, keyFor } = locate(input);
-  const agents = configuredAgents(input.cfg);
+  const { cfg, peer } = input;
+  const account = { channel: lower(input.channel), accountId: normalizeAccountId(input.accountId) };
+  const found = findBinding(cfg, { ...input, ...account });
+  const place = { ...account, ...scopesOf(found?.binding.session, input, cfg.session) };
+  const agents = configuredAgents(cfg);
   const agentId = normalizeAgentId(
     found?.binding.agentId?.trim() || input.defaultAgentId?.trim() || defaultAgentId(agents),
   );
@@ -77,7 +75,10 @@ export const resolveAgentRoute = (input: ResolveAgentRouteInput): ResolvedAgentR
     const message = `A message on ${place.channel} is routed to the agent "${agentId}", which the config lacks. Add that agent, or name one of these in bindings: ${known}.`;
     throw refusal("route_agent_unknown", message);
   }
-  const keys = { sessionKey: keyFor(agentId), mainSessionKey: buildAgentMainSessionKey({ agentId }) };
+  const keys = {
+    sessionKey: buildAgentSessionKey({ ...place, agentId, peer, identityLinks: cfg.session?.identityLinks }),
+    mainSessionKey: buildAgentMainSessionKey({ agentId }),
+  };
   return {
     agentId,
     ...place,
@@ -87,11 +88,16 @@ export const resolveAgentRoute = (input: ResolveAgentRouteInput): ResolvedAgentR
   };
 };
 
-/** The session in which an answer from `peer` would arrive, were it for this agent. */
+/** This agent's session with `peer`, by the global scopes alone: no binding is read. */
 export const buildOutboundBaseSessionKey = (params: {
   cfg: OpenClawConfig;
   agentId: string;
   channel: string;
   accountId?: string | null;
   peer: RoutePeer;
-}): string => locate(params).keyFor(params.agentId);
+}): string =>
+  buildAgentSessionKey({
+    ...params,
+    ...scopesOf(params.cfg.session),
+    identityLinks: params.cfg.session?.identityLinks,
+  });
