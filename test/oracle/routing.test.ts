@@ -1,10 +1,6 @@
 import * as fc from "effect/FastCheck";
 import { compare } from "./compare.js";
-
-const one = fc.constantFrom;
-const some = (members) => fc.record(members, { requiredKeys: [] });
-const all = (required, optional = {}) =>
-  fc.record({ ...required, ...optional }, { requiredKeys: Object.keys(required) });
+import { all, one, some } from "./records.js";
 
 const id = fc.oneof(one("", " A b ", "_x", "-x-", "a-", "é", `${"a".repeat(63)} b`, "x.y", null), fc.string());
 const key = fc

@@ -38,7 +38,7 @@ export const commandTurnOf = (ctx: InboundContext, text: string): CommandTurnCon
   }
   const stated: Partial<CommandTurnContext> | undefined = ctx.CommandTurn;
   const source = sourceOfKind(stated?.kind) ?? SOURCES.find((one) => one === (stated?.source ?? ctx.CommandSource));
-  const body = stated?.body ?? text;
+  const body = stated?.body || text;
   return createCommandTurnContext(source ?? "message", {
     authorized: ctx.CommandAuthorized === true && stated?.authorized !== false,
     commandName: stated?.commandName ?? /^\s*\/([^\s@]+)/.exec(body)?.[1],

@@ -80,8 +80,8 @@ const formatElapsed = (ms: number): string => {
 
 export const formatAgentEnvelope = (params: AgentEnvelopeParams): string => {
   const { timestamp, previousTimestamp, envelope = {} } = params;
-  const date = new Date(timestamp || Number.NaN);
-  const gap = date.getTime() - new Date(previousTimestamp || Number.NaN).getTime();
+  const date = new Date(timestamp ?? Number.NaN);
+  const gap = (date.getTime() || Number.NaN) - new Date(previousTimestamp || Number.NaN).getTime();
   const parts = [
     textOf(params.channel) ?? "Channel",
     params.from,

@@ -93,7 +93,9 @@ export const mediaFactsOf = (ctx: InboundContext): InboundMediaFacts[] => {
   const length = Math.max(stated.length, paths.length, urls.length, types.length);
   const merged = Array.from({ length }, (_, index): InboundMediaFacts => {
     const one = stated[index] ?? {};
-    const [path, url] = [one.path ?? textOf(paths[index]), one.url ?? textOf(urls[index])];
+    const path = one.path ?? textOf(paths[index]);
+    // The parallel fields repeat a path for a missing URL, and a kind for a missing type.
+    const url = one.url ?? (urls[index] === one.path ? undefined : textOf(urls[index]));
     const type = one.contentType ?? (types[index] === one.kind ? undefined : textOf(types[index]));
     const contentType = type ?? (!one.kind && (path ?? url) ? UNKNOWN_TYPE : undefined);
     return {

@@ -17,7 +17,7 @@ const PLURALS = {
 export type MediaPlaceholderTextFact = Pick<ChannelInboundMediaInput, "contentType" | "kind" | "path" | "url">;
 
 const placeholderKind = (one: MediaPlaceholderTextFact): keyof typeof PLURALS => {
-  const types = [normalizeMimeType(one.contentType), mimeTypeFromFilePath(one.path), mimeTypeFromFilePath(one.url)];
+  const types = [normalizeMimeType(one.contentType), mimeTypeFromFilePath(one.url), mimeTypeFromFilePath(one.path)];
   const kinds = [one.kind, ...types.map((type) => mediaKindFromMime(type))];
   return kinds.find((kind) => !!kind && kind !== "unknown") ?? "attachment";
 };

@@ -23,11 +23,14 @@ export interface NormalizeReplyOptions {
   onHeartbeatStrip?: () => void;
 }
 
-/** The token as a last word, or run into the first. Before a space it is part of a sentence, and stays. */
+/** The token as a last word, as a first line, or run into the first word. Elsewhere it is part of a sentence. */
 const withoutSilence = (text: string): string => {
-  const rest = text.replace(/^\s*NO_REPLY(?=[\p{L}\p{N}])/u, "");
-  const before = rest.trimEnd().slice(0, -SILENT_REPLY_TOKEN.length);
-  return rest.trimEnd().endsWith(SILENT_REPLY_TOKEN) && /[\s*]$/.test(before.slice(-1)) ? before.trim() : rest;
+  const whole = text.replace(/^\s*(?:NO_REPLY)+(?:(?=[\p{L}\p{N}])|[^\S\n]*\n\s*)/iu, "");
+  let rest = whole;
+  while (/^[\s*]?NO_REPLY$/i.test(rest.trimEnd().slice(-SILENT_REPLY_TOKEN.length - 1))) {
+    rest = rest.trimEnd().slice(0, -SILENT_REPLY_TOKEN.length - 1);
+  }
+  return rest === whole ? whole : rest.trim();
 };
 
 const tidy = (text: string): string => replaceOutsideCode(text, /<\/?final>/gi, () => "").replace(/^\s*\n/, "");

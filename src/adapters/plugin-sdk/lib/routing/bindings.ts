@@ -80,17 +80,19 @@ export const findBinding = (
   return undefined;
 };
 
-const boundAccounts = (cfg: OpenClawConfig, channel: string): Array<{ agentId: string; accountId: string }> =>
-  bindingsOf(cfg, channel)
-    .filter(({ match }) => !isAnyAccount(match))
-    .map(({ agentId, match }) => ({
-      agentId: normalizeAgentId(agentId),
-      accountId: normalizeAccountId(idOf(match.accountId)),
-    }));
+const oneAccountBindings = (cfg: OpenClawConfig, channel: string): AgentRouteBinding[] =>
+  bindingsOf(cfg, channel).filter(({ match }) => !isAnyAccount(match));
 
-export const listBoundAccountIds = (cfg: OpenClawConfig, channel: string): string[] =>
-  [...new Set(boundAccounts(cfg, channel).map(({ accountId }) => accountId))].sort((a, b) => a.localeCompare(b));
+export const listBoundAccountIds = (cfg: OpenClawConfig, channel: string): string[] => {
+  const ids = oneAccountBindings(cfg, channel).map(({ match }) => normalizeAccountId(idOf(match.accountId)));
+  return [...new Set(ids)].sort((a, b) => a.localeCompare(b));
+};
 
-export const resolveDefaultAgentBoundAccountId = (cfg: OpenClawConfig, channel: string): string | null =>
-  boundAccounts(cfg, channel).find(({ agentId }) => agentId === defaultAgentId(configuredAgents(cfg)))?.accountId ??
-  null;
+/** The first account that a binding of the default agent names outright. */
+export const resolveDefaultAgentBoundAccountId = (cfg: OpenClawConfig, channel: string): string | null => {
+  const owner = defaultAgentId(configuredAgents(cfg));
+  const found = oneAccountBindings(cfg, channel).find(
+    ({ agentId, match }) => idOf(match.accountId) && normalizeAgentId(agentId) === owner,
+  );
+  return found ? normalizeAccountId(idOf(found.match.accountId)) : null;
+};
