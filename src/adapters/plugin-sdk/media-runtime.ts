@@ -1,5 +1,8 @@
+export { unlinkIfExists } from "./lib/files/folders.js";
 export { readByteStreamWithLimit, readResponseTextSnippet, readResponseWithLimit } from "./lib/http/streams.js";
 export * from "./lib/media/agent-payload.js";
+export * from "./lib/media/base64.js";
+export * from "./lib/media/direct-outbound.js";
 export * from "./lib/media/download.js";
 export { readRemoteMediaBuffer as fetchRemoteMedia } from "./lib/media/download.js";
 export {
@@ -38,6 +41,8 @@ export {
   resolveOutboundAttachmentFromUrl,
   saveMediaSource,
 } from "./lib/media/outbound.js";
+export * from "./lib/media/png.js";
+export * from "./lib/media/polls.js";
 export {
   getAgentScopedMediaLocalRoots,
   getAgentScopedMediaLocalRootsForSources,

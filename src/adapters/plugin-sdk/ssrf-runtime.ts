@@ -5,6 +5,7 @@ export {
   isPrivateIpAddress,
   isPrivateOrLoopbackHost,
 } from "./lib/network/addresses.js";
+export * from "./lib/network/dispatchers.js";
 export { fetchWithSsrFGuard, GuardedFetchRedirectError } from "./lib/network/guarded-fetch.js";
 export * from "./lib/network/legacy-opt-in.js";
 export {

@@ -1,1 +1,8 @@
-export * from "./lib/files/temp.js";
+export {
+  buildRandomTempFilePath,
+  createTempDownloadTarget,
+  resolvePreferredOpenClawTmpDir,
+  sanitizeTempFileName,
+  withTempDownloadPath,
+} from "./lib/files/temp.js";
+export * from "./lib/files/temp-workspace.js";

@@ -43,3 +43,7 @@ export const isApprovalNotFoundError = (error: unknown): boolean => {
       /unknown or expired approval id/i.test(error.message))
   );
 };
+
+export const isErrno = (error: unknown): error is Error & { code?: string } => "code" in asRecord(error);
+
+export const hasErrnoCode = (error: unknown, code: string): boolean => asRecord(error).code === code;

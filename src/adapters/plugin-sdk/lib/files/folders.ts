@@ -1,4 +1,4 @@
-import { access, mkdir } from "node:fs/promises";
+import { access, mkdir, unlink } from "node:fs/promises";
 
 export const ensureDir = async (dir: string): Promise<void> => {
   await mkdir(dir, { recursive: true });
@@ -9,3 +9,8 @@ export const pathExists = (path: string): Promise<boolean> =>
     () => true,
     () => false,
   );
+
+/** Never rejects. */
+export const unlinkIfExists = async (path: string | null | undefined): Promise<void> => {
+  if (path) await unlink(path).catch(() => {});
+};

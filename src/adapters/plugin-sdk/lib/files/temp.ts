@@ -22,7 +22,7 @@ interface TempDownloadTarget extends AsyncDisposable {
 
 const hyphenate = (text: string, unwanted: RegExp): string => text.replace(unwanted, "-").replace(/^-+|(?<!-)-+$/g, "");
 
-const safePrefix = (prefix: string): string => hyphenate(prefix, /[^\w-]+/g) || "tmp";
+export const safePrefix = (prefix: string): string => hyphenate(prefix, /[^\w-]+/g) || "tmp";
 
 export const sanitizeTempFileName = (fileName: string): string => {
   const name = hyphenate(posix.basename(fileName), /[^\w.-]+/g);

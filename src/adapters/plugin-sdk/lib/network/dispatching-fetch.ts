@@ -6,7 +6,7 @@ type Fetch = (url: string, init?: RequestInit) => Promise<Response>;
 export const loadUndici = (): Promise<typeof import("undici")> => import("undici/index.js");
 
 /** undici has classes of its own for bodies and responses, and the caller knows only the runtime's. */
-const throughUndici: Fetch = async (url, init = {}) => {
+export const throughUndici: Fetch = async (url, init = {}) => {
   const { dispatcher, signal, redirect } = init;
   const { method, headers, body } = new Request(url, init);
   // As bytes, a body is sent with its length.

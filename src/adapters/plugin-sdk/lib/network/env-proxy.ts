@@ -1,8 +1,16 @@
 import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
-import { normalizeHostname } from "./hostnames.js";
+import { currentEnv, type Env } from "../files/home.js";
+import { normalizeHostname, parseHttpUrl } from "./hostnames.js";
 
-type Env = Record<string, string | undefined>;
+export const PROXY_ENV_KEYS = [
+  "HTTP_PROXY",
+  "HTTPS_PROXY",
+  "ALL_PROXY",
+  "http_proxy",
+  "https_proxy",
+  "all_proxy",
+] as const;
 
 /** The lower-case variable wins, even when it is empty. */
 const read = (env: Env, name: string): string | undefined =>
@@ -23,8 +31,24 @@ const exempts = (entry: string, url: URL): boolean => {
   return domain !== "" && (hostname === domain || hostname.endsWith(`.${domain}`));
 };
 
+export const hasProxyEnvConfigured = (env: Env = currentEnv()): boolean =>
+  PROXY_ENV_KEYS.some((key) => env[key]?.trim());
+
+export const resolveEnvHttpProxyUrl = (protocol: "http" | "https", env: Env = currentEnv()): string | undefined =>
+  (protocol === "https" ? read(env, "https_proxy") : undefined) ?? read(env, "http_proxy");
+
+export const hasEnvHttpProxyConfigured = (protocol: "http" | "https" = "https", env?: Env): boolean =>
+  resolveEnvHttpProxyUrl(protocol, env) !== undefined;
+
+export const matchesNoProxy = (targetUrl: string, env: Env = currentEnv()): boolean =>
+  URL.canParse(targetUrl) &&
+  (read(env, "no_proxy") ?? "").split(/[\s,]+/).some((entry) => exempts(entry, new URL(targetUrl)));
+
 /** The proxy that `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` choose for a URL. */
-export const envProxyFor = (url: URL, env: Env): string | undefined => {
-  if ((read(env, "no_proxy") ?? "").split(/[\s,]+/).some((entry) => exempts(entry, url))) return undefined;
-  return (url.protocol === "https:" ? read(env, "https_proxy") : undefined) ?? read(env, "http_proxy");
+export const envProxyFor = (url: URL, env: Env): string | undefined =>
+  matchesNoProxy(url.href, env) ? undefined : resolveEnvHttpProxyUrl(url.protocol === "https:" ? "https" : "http", env);
+
+export const shouldUseEnvHttpProxyForUrl = (targetUrl: string, env: Env = currentEnv()): boolean => {
+  const url = parseHttpUrl(targetUrl);
+  return url !== undefined && envProxyFor(url, env) !== undefined;
 };

@@ -142,3 +142,17 @@ export const fetchWithSsrFGuard = async (options: GuardedFetchOptions): Promise<
     throw error;
   }
 };
+
+export const GUARDED_FETCH_MODE = {
+  STRICT: "strict",
+  TRUSTED_ENV_PROXY: "trusted_env_proxy",
+  TRUSTED_EXPLICIT_PROXY: "trusted_explicit_proxy",
+} as const;
+
+const inMode =
+  (mode: GuardedFetchOptions["mode"]) =>
+  (options: GuardedFetchOptions): GuardedFetchOptions => ({ ...options, mode });
+
+export const withStrictGuardedFetchMode = inMode("strict");
+export const withTrustedEnvProxyGuardedFetchMode = inMode("trusted_env_proxy");
+export const withTrustedExplicitProxyGuardedFetchMode = inMode("trusted_explicit_proxy");

@@ -44,13 +44,13 @@ export const assertHostnameAllowed = (name: string, policy: SsrFPolicy | undefin
   return hostname;
 };
 
-const admits = (policy: SsrFPolicy | undefined, hostname: string, address: string): boolean => {
+export const admits = (policy: SsrFPolicy | undefined, hostname: string, address: string): boolean => {
   if (!isIP(address)) return false;
   if (allowsPrivateNetwork(policy)) return true;
   return trusts(policy, hostname) ? !exceedsTrustIn(hostname, address) : !isPrivateIpAddress(address, policy);
 };
 
-const pinnedLookup =
+export const pinnedLookup =
   (hostname: string, addresses: readonly string[]): LookupFunction =>
   (name, options, callback) => {
     const found = (normalizeHostname(name) === hostname ? addresses : [])
@@ -86,6 +86,9 @@ export const resolvePinnedHostnameWithPolicy = async (
 
 export const resolvePinnedHostname = (hostname: string, lookupFn?: LookupFn): Promise<PinnedHostname> =>
   resolvePinnedHostnameWithPolicy(hostname, { lookupFn });
+
+export const assertPublicHostname = async (hostname: string, lookupFn?: LookupFn): Promise<void> =>
+  void (await resolvePinnedHostname(hostname, lookupFn));
 
 /** Keeps cleartext HTTP off the public internet. A name that is private only by its DNS answer needs the opt-in. */
 export const assertHttpUrlTargetsPrivateNetwork = async (

@@ -33,7 +33,7 @@ export interface RouteOptions extends ResolveOptions {
   timeoutMs?: number;
 }
 
-const parseProxyUrl = (text: string, socks: boolean): URL => {
+export const parseProxyUrl = (text: string, socks: boolean): URL => {
   const schemes = ["http:", "https:", ...(socks ? ["socks:", "socks5:"] : [])];
   if (URL.canParse(text) && schemes.includes(new URL(text).protocol)) return new URL(text);
   throw new Error(`The proxy's URL is not valid here. It must start with one of ${schemes.join("//, ")}//.`);

@@ -14,3 +14,38 @@ export const formatDurationPrecise = (ms: number, { decimals = 2, unit }: Durati
   Number.isFinite(ms) && Math.round(ms) < 1000
     ? `${Math.max(Math.round(ms), 0)}ms`
     : formatDurationSeconds(ms, { decimals, unit });
+
+const UNITS = [
+  ["y", 365 * 86_400],
+  ["d", 86_400],
+  ["h", 3600],
+  ["m", 60],
+  ["s", 1],
+] as const;
+
+/** The two largest units that are not zero: `2m5s`. Absent unless the time is positive. */
+export const formatDurationCompact = (
+  ms?: number | null,
+  { spaced = false, showYears = false }: { spaced?: boolean; showYears?: boolean } = {},
+): string | undefined => {
+  if (!ms || ms < 0 || !Number.isFinite(ms)) return undefined;
+  if (Math.round(ms) < 1000) return `${Math.round(ms)}ms`;
+  let left = Math.round(ms / 1000);
+  const parts = UNITS.slice(showYears ? 0 : 1).flatMap(([unit, seconds]) => {
+    const count = Math.floor(left / seconds);
+    left %= seconds;
+    return count > 0 ? `${count}${unit}` : [];
+  });
+  return parts.slice(0, 2).join(spaced ? " " : "");
+};
+
+/** Rounded to one unit: `3m`. */
+export const formatDurationHuman = (ms?: number | null, fallback = "n/a"): string => {
+  if (ms == null || ms < 0 || !Number.isFinite(ms)) return fallback;
+  let count = Math.round(ms);
+  for (const [unit, inNext] of Object.entries({ ms: 1000, s: 60, m: 60, h: 24 })) {
+    if (count < inNext) return `${count}${unit}`;
+    count = Math.round(count / inNext);
+  }
+  return `${count}d`;
+};
