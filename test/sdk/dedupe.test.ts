@@ -54,9 +54,8 @@ it("has a second delivery wait on the first, and take over if that is released",
 });
 
 it("goes on in memory, and says so, when the store fails", async () => {
-  const { run, runtime } = await mediaHost();
-  const namespace = dedupe.resolvePersistentDedupePluginStateNamespace({ namespace: "global" });
-  runtime().state.openKeyedStore({ namespace, maxEntries: 1, overflowPolicy: "reject-new" });
+  const { run, host } = await mediaHost();
+  await host.close();
   const onDiskError = vi.fn();
   const guard = dedupe.createPersistentDedupe({ ...stored, onDiskError });
   expect([await run(() => guard.checkAndRecord("m")), await run(() => guard.checkAndRecord("m"))]).toEqual([

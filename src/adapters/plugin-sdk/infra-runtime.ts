@@ -3,7 +3,6 @@ import type { WakeRuntime } from "../../domain/contract/cron.js";
 import { requireHost } from "./lib/require-host.js";
 
 export { existsSync as pathExistsSync } from "node:fs";
-export { createAsyncLock } from "./async-lock-runtime.js";
 export { pruneMapToMaxSize } from "./collection-runtime.js";
 export { isDiagnosticFlagEnabled } from "./diagnostic-flags.js";
 export { resolveNonNegativeIntegerOption as resolveDedupeNonNegativeInteger } from "./lib/coerce/bounds.js";
@@ -140,6 +139,7 @@ export {
   formatDurationPrecise,
   formatDurationSeconds,
 } from "./lib/timing/durations.js";
+export { createAsyncLock } from "./lib/timing/keyed-queue.js";
 export { resolveRetryConfig, retryAsync } from "./lib/timing/retry.js";
 export { buildTimeoutAbortSignal } from "./lib/timing/timeout-signal.js";
 export { resolveExpiresAtMsFromDurationSeconds } from "./lib/timing/timestamps.js";

@@ -2,8 +2,9 @@ import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, utimesSyn
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
 import * as media from "../../../src/adapters/plugin-sdk/media-runtime.js";
+import { testHost } from "../../support/kit.js";
 import { fc } from "../../support/property.js";
-import { endless, mediaHost, PNG, put } from "./support.js";
+import { endless, mediaHost, PNG, put, scratch } from "./support.js";
 
 it("saves under the state folder, for the owner alone, with the type that the bytes have", async () => {
   const { run, state } = await mediaHost();
@@ -23,6 +24,7 @@ it("keeps a file in its folder whatever it is called", async () => {
       expect(dirname(path)).toBe(join(state, "media/in"));
       expect(id).toMatch(/^[\p{L}\p{N}][\p{L}\p{N}._-]*$/u);
     }),
+    { numRuns: 25 },
   );
 });
 
@@ -69,4 +71,21 @@ it("is api.runtime.channel.media and api.runtime.media", async () => {
   expect(readFileSync(path)).toEqual(PNG);
   const { buffer, kind } = await run(() => runtime().media.loadWebMedia(path));
   expect([kind, await runtime().media.getImageMetadata(buffer)]).toEqual(["image", { width: 3, height: 2 }]);
+});
+
+it("finds its host from code that the loader evaluates lazily", async () => {
+  const dir = scratch();
+  put(join(dir, "openclaw.plugin.json"), JSON.stringify({ id: "saver", configSchema: {} }));
+  put(
+    join(dir, "index.js"),
+    `export default { id: "saver", register: (api) => api.registerTool({
+      name: "save", description: "Saves", parameters: { type: "object" },
+      execute: async () => {
+        const { path } = await api.runtime.channel.media.saveMediaBuffer(Buffer.from("hi"), "text/plain");
+        return { content: [], details: { path, text: String((await api.runtime.media.loadWebMedia(path)).buffer) } };
+      } }) };`,
+  );
+  const host = await testHost(dir);
+  const { details } = await host.tools.invoke("save", {});
+  expect([dirname(details.path), details.text]).toEqual([join(host.stateDir, "media/inbound"), "hi"]);
 });

@@ -1,5 +1,5 @@
 import { realpath } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep, win32 } from "node:path";
 
 /** By the text of the paths alone. A folder is inside itself. */
 export const isPathInside = (root: string, target: string): boolean => {
@@ -18,7 +18,7 @@ export const canonicalPathFromExistingAncestor = async (path: string): Promise<s
 
 /** The last part of a name that a stranger chose, without what a header or a file system would misread. */
 export const sanitizeUntrustedFileName = (fileName: string, fallbackName: string): string => {
-  const last = fileName.trim().split(/[\\/]/).at(-1) ?? "";
+  const last = win32.basename(fileName.trim());
   const name = last.replace(/[\p{Cc}<>:"|?*]/gu, "").trim();
   return ["", ".", ".."].includes(name) ? fallbackName : [...name].slice(0, 200).join("");
 };

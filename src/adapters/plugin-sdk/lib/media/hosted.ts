@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import type { KeyedStore } from "../../../../domain/contract/state.js";
 import { sanitizeUntrustedFileName } from "../files/paths.js";
-import { KeyedAsyncQueue } from "../timing/keyed-queue.js";
+import { createAsyncLock } from "../timing/keyed-queue.js";
 import { normalizeMimeType } from "./kinds.js";
 import { loadOutboundMediaFromUrl, type OutboundMediaLoadOptions } from "./outbound.js";
 
@@ -86,8 +86,7 @@ export const createHostedOutboundMediaStore = (
     if (!Number.isSafeInteger(value) || value < 1) throw new RangeError(`${name} must be a positive whole number.`);
   }
   /** One at a time, so that two writers do not count the same free room, and no reader loses its chunks midway. */
-  const queue = new KeyedAsyncQueue();
-  const inTurn = <A>(task: () => Promise<A>): Promise<A> => queue.enqueue("", task);
+  const inTurn = createAsyncLock();
 
   const fits = (records: MetaRecord[]): boolean =>
     records.length <= maxEntries &&
@@ -188,9 +187,10 @@ export const buildHostedOutboundMediaResponseHeaders = (
   metadata: Pick<HostedOutboundMediaMetadata, "byteLength" | "contentType" | "fileName">,
   { fallbackFileName = "" }: { fallbackFileName?: string } = {},
 ): Record<string, string> => {
-  const fallback = sanitizeUntrustedFileName(fallbackFileName, "attachment.bin");
   // By way of bytes, which mends half a surrogate pair.
-  const name = Buffer.from(sanitizeUntrustedFileName(metadata.fileName ?? "", fallback)).toString();
+  const name = Buffer.from(
+    sanitizeUntrustedFileName(metadata.fileName ?? fallbackFileName, "attachment.bin"),
+  ).toString();
   const encoded = encodeURIComponent(name).replace(/['()]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
   const type = normalizeMimeType(metadata.contentType) ?? "";
   return {

@@ -1,5 +1,5 @@
 /** The ways in which a piece of media is named: a URL, a path, or an id in the store. */
-import { isAbsolute, join, normalize, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
 import { fileURLToPath } from "node:url";
 import { resolveUserPath } from "../files/home.js";
@@ -46,12 +46,11 @@ export const localPathOf = (source: string, workspaceDir = "."): string => {
   return source.startsWith("~") ? resolveUserPath(source) : resolve(workspaceDir, source);
 };
 
-/** The same text for two spellings of one local file. It does not look at the disk. */
+/** A file URL becomes its path, and anything else stays as it is. */
 export const normalizeMediaReferenceForComparison = (value: string): string => {
   const source = value.trim();
-  if (!/^file:/i.test(source)) return isAbsolute(source) ? normalize(source) : source;
   try {
-    return normalize(safeFileURLToPath(source));
+    return safeFileURLToPath(source);
   } catch {
     return source;
   }

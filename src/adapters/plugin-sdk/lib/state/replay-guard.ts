@@ -1,7 +1,12 @@
 /** A claimable dedupe over events, each of which may go by several keys. */
+import type { Awaitable } from "../../../../domain/contract/values.js";
 import { normalizeUniqueTrimmedStringList } from "../coerce/lists.js";
 import { createClaimableDedupe, type Inflight } from "./claimable-dedupe.js";
-import type { PersistentDedupeCheckOptions as CheckOptions, PersistentDedupeOptions } from "./persistent-dedupe.js";
+import {
+  type PersistentDedupeCheckOptions as CheckOptions,
+  type PersistentDedupeOptions,
+  scopedKey,
+} from "./persistent-dedupe.js";
 
 export interface ChannelReplayClaimHandle {
   /** Those of the event's keys that are new. */
@@ -21,6 +26,8 @@ export const createChannelReplayGuard = <Event>(params: {
   namespace?: (event: Event) => string | undefined;
 }) => {
   const dedupe = createClaimableDedupe(params.dedupe);
+  /** The keys that a handle holds. Only that handle may let them go. */
+  const held = new Set<string>();
   const keysOf = (event: Event): string[] => normalizeUniqueTrimmedStringList([params.buildReplayKey(event)].flat());
   const scoped = (event: Event, options?: CheckOptions): CheckOptions => ({
     ...options,
@@ -31,15 +38,18 @@ export const createChannelReplayGuard = <Event>(params: {
 
   /** The first of `commit` and `release` settles it, so that a late call cannot touch another holder's claim. */
   const handleFor = (keys: readonly string[], call: CheckOptions): ChannelReplayClaimHandle => {
+    const { namespace } = call;
     let settled: Promise<boolean> | undefined;
+    for (const key of keys) held.add(scopedKey(key, namespace));
+    const settle = (finish: (key: string) => Awaitable<boolean | void>): Promise<boolean> =>
+      (settled ??= forAny(keys, async (key) => {
+        held.delete(scopedKey(key, namespace));
+        return (await finish(key)) === true;
+      }));
     return {
       keys,
-      commit: (options) =>
-        (settled ??= forAny(keys, (key) => dedupe.commit(key, { ...call, ...options, namespace: call.namespace }))),
-      release(options) {
-        if (!settled) for (const key of keys) dedupe.release(key, { ...options, namespace: call.namespace });
-        settled ??= Promise.resolve(false);
-      },
+      commit: (options) => settle((key) => dedupe.commit(key, { ...call, ...options, namespace })),
+      release: (options) => void settle((key) => dedupe.release(key, { ...options, namespace })),
     };
   };
 
@@ -86,8 +96,13 @@ export const createChannelReplayGuard = <Event>(params: {
     },
     hasRecent: (event: Event, options?: CheckOptions): Promise<boolean> =>
       forAny(keysOf(event), (key) => dedupe.hasRecent(key, scoped(event, options))),
-    forget: (event: Event, options?: CheckOptions): Promise<boolean> =>
-      forAny(keysOf(event), (key) => dedupe.forget(key, scoped(event, options))),
+    async forget(event: Event, options?: CheckOptions): Promise<boolean> {
+      const call = scoped(event, options);
+      return forAny(
+        keysOf(event),
+        async (key) => !held.has(scopedKey(key, call.namespace)) && dedupe.forget(key, call),
+      );
+    },
     warmup: dedupe.warmup,
     clearMemory: dedupe.clearMemory,
   };

@@ -42,10 +42,9 @@ export const formatDurationCompact = (
 /** Rounded to one unit: `3m`. */
 export const formatDurationHuman = (ms?: number | null, fallback = "n/a"): string => {
   if (ms == null || ms < 0 || !Number.isFinite(ms)) return fallback;
-  let count = Math.round(ms);
-  for (const [unit, inNext] of Object.entries({ ms: 1000, s: 60, m: 60, h: 24 })) {
-    if (count < inNext) return `${count}${unit}`;
-    count = Math.round(count / inNext);
-  }
-  return `${count}d`;
+  if (Math.round(ms) < 1000) return `${Math.round(ms)}ms`;
+  const count = (seconds: number): number => Math.round(ms / (seconds * 1000));
+  if (count(1) < 60) return `${count(1)}s`;
+  if (count(60) < 60) return `${count(60)}m`;
+  return count(3600) < 24 ? `${count(3600)}h` : `${count(86_400)}d`;
 };

@@ -35,3 +35,9 @@ export class KeyedAsyncQueue {
     return this.#tails;
   }
 }
+
+/** A function that runs the tasks given to it one at a time, in order. */
+export const createAsyncLock = (): (<T>(task: () => Promise<T>) => Promise<T>) => {
+  const queue = new KeyedAsyncQueue();
+  return (task) => queue.enqueue("", task);
+};
