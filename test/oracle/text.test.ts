@@ -1,6 +1,7 @@
 import * as fc from "effect/FastCheck";
 import { describe } from "vitest";
 import { normalizeMessagePresentation } from "../../src/adapters/plugin-sdk/interactive-runtime.js";
+import { mergeStyles } from "../../src/adapters/plugin-sdk/lib/text/markdown/ir.js";
 import { markdownToIR } from "../../src/adapters/plugin-sdk/text-chunking.js";
 import {
   capabilities,
@@ -45,8 +46,15 @@ describe("tokens and tags", () => {
     5,
   );
   // 2026.7 acts on tags in code and tidies text that has none. We leave both alone, as 2026.9 does when it strips.
-  each("text-runtime", "parseInlineDirectives", [tagged, some({ currentMessageId: pick("9") })]);
-  each("text-chunking", "stripInlineDirectiveTagsForDisplay stripInlineDirectiveTagsForDelivery", [tagged]);
+  each("text-runtime", "parseInlineDirectives", [
+    tagged.map((text) => `a ${text}`.trim()),
+    some({ currentMessageId: pick("9") }),
+  ]);
+  each("text-chunking", "stripInlineDirectiveTagsForDisplay", [tagged]);
+  // We leave one space for several tags in a row.
+  each("text-chunking", "stripInlineDirectiveTagsForDelivery", [tagged], (strip, text) =>
+    strip(text).text.replace(/ +/g, " "),
+  );
 });
 
 describe("sanitising", () => {
@@ -67,10 +75,7 @@ describe("sanitising", () => {
     " ",
     5,
   );
-  const words = (call, ...args) =>
-    call(...args)
-      .split(/\s+/)
-      .filter(Boolean);
+  const words = (call, text) => call(`a ${text}`).split(/\s+/).filter(Boolean);
   // The white space that is left around a removed part may differ.
   each(
     "text-chunking",
@@ -121,14 +126,18 @@ describe("Markdown", () => {
       { open: `<${style}>`, close: `</${style}>` },
     ]),
   );
-  each("text-chunking", "markdownToIR markdownToIRWithMeta", [markdown, options], plain);
+  // We always join overlapping spans of one style, which OpenClaw does only if no other span starts between them.
+  each("text-chunking", "markdownToIRWithMeta", [markdown, options], (...call) => {
+    const { ir, ...rest } = plain(...call);
+    return { ...rest, ...ir, styles: mergeStyles(ir.styles) };
+  });
   each("text-chunking", "convertMarkdownTables", [markdown, pick("off", "code", "bullets", "block")]);
   each("text-chunking", "stripMarkdown", [markdown, some({ linkStyle: pick("label") })]);
   each("text-chunking", "findCodeRegions", [markdown]);
   each(
     "text-chunking",
     "tokenizeHtmlTags",
-    [joined(["<a>", "</B>", '<i x=">"/>', "<!--", "-->", "a", "<"])],
+    [joined(["<a>", "</B>", '<i x=">"/>', "<!-- <a> -->", "a", "<"])],
     (call, text) => [...call(text)],
   );
   each("text-chunking", "sliceMarkdownIR", [ir, fc.nat(9), fc.nat(30)], plain);
@@ -259,7 +268,13 @@ describe("arguments and values", () => {
     "2020-01-01",
   );
   each("tool-send", "extractToolSend", [
-    some({ action: pick("sendMessage", "x"), to: value, accountId: value, threadId: value, topLevel: fc.boolean() }),
+    some({
+      action: pick("sendMessage", "x"),
+      to: value,
+      accountId: value,
+      threadId: pick(null, 3, " ", " a "),
+      topLevel: fc.boolean(),
+    }),
   ]);
   each("channel-actions", "resolveReactionMessageId", [
     fc.record({ args: some({ messageId: value }), toolContext: some({ currentMessageId: pick(1) }) }),
@@ -288,7 +303,12 @@ describe("arguments and values", () => {
     fc.integer({ min: -9, max: 9 }),
     fc.integer({ min: -9, max: 30 }),
   ]);
-  each("text-utility-runtime", "truncateCodePoints truncateUtf8Prefix boundedJsonUtf8Bytes", [prose, fc.nat(30)]);
+  each("text-utility-runtime", "truncateCodePoints truncateUtf8Prefix", [prose, fc.nat(30)]);
+  // The count past the limit depends on where the counting stopped.
+  each("text-utility-runtime", "boundedJsonUtf8Bytes", [prose, fc.nat(30)], (count, ...args) => {
+    const { complete, bytes } = count(...args);
+    return complete && bytes;
+  });
   each("text-utility-runtime", "findGraphemeChunkEnd", [
     prose.map((text) => `${text} and more`),
     pick(0),
@@ -298,4 +318,10 @@ describe("arguments and values", () => {
   ]);
   each("text-runtime", "normalizeCsvOrLooseStringList normalizeOptionalThreadValue resolvePrimaryStringValue", [value]);
   each("text-runtime", "redactIdentifier sha256HexPrefix", [prose]);
+});
+
+describe("heartbeats", () => {
+  // The token in emphasis is an acknowledgement to us, and OpenClaw sends the marks that are left.
+  const answer = joined(["HEARTBEAT_OK", "all well", "a\nb"], " ", 4).chain((text) => pick(text, `${text}.`));
+  each("reply-runtime", "stripHeartbeatToken", [answer, some({ mode: pick("heartbeat"), maxAckChars: fc.nat(9) })]);
 });

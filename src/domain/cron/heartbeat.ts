@@ -1,10 +1,10 @@
 import type { Roster } from "../config/agents.js";
 import type { Settings } from "../config/settings.js";
+import { HEARTBEAT_TOKEN, stripHeartbeatToken } from "../messaging/tokens.js";
 import type { HeartbeatSettings } from "./settings.js";
 import { DAY_MS, isZone, MINUTE_MS, offsetsIn, parseDuration } from "./time.js";
 
-export const ALL_IS_WELL = "HEARTBEAT_OK";
-const MAX_REMARK_LENGTH = 300;
+export const ALL_IS_WELL = HEARTBEAT_TOKEN;
 
 export const POLL_PROMPT = `This is a periodic check, and nobody has written to you. Do not take up old requests again. Report what needs attention now, or answer ${ALL_IS_WELL} if nothing does.`;
 
@@ -41,11 +41,4 @@ export const isActiveAt = (hours: HeartbeatSettings["activeHours"], now: number,
 };
 
 /** What an answer has to tell. Nothing, if it starts or ends with the token and has only a remark beside it. */
-export const alertIn = (answer: string): string => {
-  const text = answer.trim();
-  const rest = text.replace(
-    new RegExp(`^[*_\`]{0,3}${ALL_IS_WELL}[*_\`.!]{0,4}|[*_\`]{0,3}${ALL_IS_WELL}[*_\`.!]{0,4}$`, "g"),
-    "",
-  );
-  return rest !== text && rest.trim().length <= MAX_REMARK_LENGTH ? "" : rest.trim();
-};
+export const alertIn = (answer: string): string => stripHeartbeatToken(answer, { mode: "heartbeat" }).text;

@@ -43,19 +43,25 @@ export const softCut = (
   return line ?? space;
 };
 
-/** Cuts where `find` says, else at the limit. The white space around a cut is dropped. */
-export const cutText = (
-  text: string,
-  limit: number,
-  find: (start: number, end: number) => number | undefined,
-): string[] => {
+type Find = (start: number, end: number) => number | undefined;
+
+/** Cuts where `find` says, else at the limit. The white space after a cut is in no range. */
+export const cutRanges = (text: string, limit: number, find: Find): Array<readonly [number, number]> => {
   const size = usableLimit(limit);
-  const chunks: string[] = [];
+  const ranges: Array<readonly [number, number]> = [];
   let start = 0;
   while (text.length - start > size) {
     const cut = find(start, start + size) ?? hardCut(text, start, start + size);
-    chunks.push(text.slice(start, cut).trimEnd());
+    ranges.push([start, cut]);
     for (start = cut; isSpace(text[start]); ) start++;
   }
-  return [...chunks, text.slice(start)].filter(Boolean);
+  return start < text.length ? [...ranges, [start, text.length]] : ranges;
 };
+
+/** A text that fits stays as it is. Otherwise no chunk ends in white space. */
+export const cutText = (text: string, limit: number, find: Find): string[] =>
+  text.length <= usableLimit(limit)
+    ? [text].filter(Boolean)
+    : cutRanges(text, limit, find)
+        .map((range) => text.slice(...range).trimEnd())
+        .filter(Boolean);

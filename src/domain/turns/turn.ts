@@ -86,5 +86,4 @@ export const ABORTED: Problem = {
   fix: "Send the message again.",
 };
 
-/** The whole text of an answer that is meant to say nothing. */
-export const SILENCE = "NO_REPLY";
+export { SILENT_REPLY_TOKEN as SILENCE } from "../messaging/tokens.js";

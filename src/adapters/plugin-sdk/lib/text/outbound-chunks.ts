@@ -42,8 +42,9 @@ export const chunkTextForOutbound = (
   limit: number,
   options?: { preserveWhitespace?: boolean; formatting?: unknown },
 ): string[] => {
+  if (text === "" && options?.preserveWhitespace !== undefined) return [text];
   if (options?.preserveWhitespace) {
-    return text ? chunkTextRanges(text, { limit }).map(({ start, end }) => text.slice(start, end)) : [text];
+    return chunkTextRanges(text, { limit }).map(({ start, end }) => text.slice(start, end));
   }
   return cutText(text ?? "", limit, (start, end) => {
     const window = text.slice(start, end);

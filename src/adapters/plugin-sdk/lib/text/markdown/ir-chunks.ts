@@ -1,4 +1,4 @@
-import { cutText, hardCut, softCut, usableLimit } from "../../../../../domain/messaging/cuts.js";
+import { cutRanges, hardCut, softCut, usableLimit } from "../../../../../domain/messaging/cuts.js";
 import { type MarkdownIR, type Span, sliceMarkdownIR } from "./ir.js";
 import { annotateRoleHeaders } from "./role-headers.js";
 
@@ -36,12 +36,7 @@ export const chunkMarkdownIR = (ir: MarkdownIR, limit: number): MarkdownIR[] => 
   const { text } = ir;
   if (text.length <= usableLimit(limit)) return text ? [ir] : [];
   const slice = slicerOf(ir);
-  let from = 0;
-  return cutText(text, limit, (start, end) => softCut(text, start, end)).map((chunk) => {
-    const start = text.indexOf(chunk, from);
-    from = start + chunk.length;
-    return slice(start, from);
-  });
+  return cutRanges(text, limit, (start, end) => softCut(text, start, end)).map((range) => slice(...range));
 };
 
 export interface RenderMarkdownIRChunksWithinLimitOptions<Rendered> {

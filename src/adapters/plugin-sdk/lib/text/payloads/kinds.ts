@@ -47,7 +47,9 @@ export const buildTtsSupplementMediaPayload = (payload: ReplyPayload): ReplyPayl
 const ASIDES = ["isReasoning", "isCommentary", "isStatusNotice", "isCompactionNotice", "isFallbackNotice"] as const;
 
 export const isReplyPayloadTerminalContent = (payload: ReplyPayload): boolean =>
-  !ASIDES.some((flag) => payload[flag] === true) && !isReplyPayloadTtsSupplement(payload);
+  !ASIDES.some((flag) => payload[flag] === true) &&
+  (!isReplyPayloadTtsSupplement(payload) ||
+    (isText(payload.text) && !payload.ttsSupplement?.visibleTextAlreadyDelivered));
 
 export type AskUserQuestionOptionIndices = ReadonlyMap<string, ReadonlyMap<string, number>>;
 

@@ -9,6 +9,5 @@ export const buildMediaPayload = (
   options?: { preserveMediaTypeCardinality?: boolean },
 ): MediaPayload => ({
   ...buildAgentMediaPayload(mediaList),
-  ...(options?.preserveMediaTypeCardinality &&
-    mediaList.length > 0 && { MediaTypes: mediaList.map(({ contentType }) => contentType ?? "") }),
+  ...(options?.preserveMediaTypeCardinality && { MediaTypes: mediaList.map(({ contentType }) => contentType ?? "") }),
 });

@@ -24,7 +24,7 @@ const capacityOf = (capabilities?: Capabilities): number => {
 };
 
 const isUsable = (control: Control, limits?: ControlLimits & { supportsDisabled?: boolean }): boolean => {
-  const action = resolveMessagePresentationButtonAction(control, { modelPicker: true });
+  const action = resolveMessagePresentationButtonAction(control);
   return (
     action !== undefined &&
     (!control.disabled || limits?.supportsDisabled === true) &&
@@ -33,9 +33,10 @@ const isUsable = (control: Control, limits?: ControlLimits & { supportsDisabled?
 };
 
 const fitted = (control: Control, limits?: ControlLimits & { supportsStyles?: boolean }): Control => {
-  const { style: _style, ...plain } = control;
-  const label = truncateCodePoints(control.label, most(limits?.maxLabelLength));
-  return { ...(limits?.supportsStyles === false ? plain : control), label };
+  const copy = { ...control, label: truncateCodePoints(control.label, most(limits?.maxLabelLength)) };
+  if (limits?.supportsStyles === false) delete copy.style;
+  if (utf8Length(control.value ?? "") > most(limits?.maxValueBytes)) delete copy.value;
+  return copy;
 };
 
 /** All of them in their order if they fit, and otherwise those of the highest priority, first. */
