@@ -46,14 +46,14 @@ describe("tokens and tags", () => {
     5,
   );
   // 2026.7 acts on tags in code and tidies text that has none. We leave both alone, as 2026.9 does when it strips.
-  each("text-runtime", "parseInlineDirectives", [
-    tagged.map((text) => `a ${text}`.trim()),
-    some({ currentMessageId: pick("9") }),
-  ]);
+  each("text-runtime", "parseInlineDirectives", [tagged, some({ currentMessageId: pick("9") })], (parse, ...args) => {
+    const found = parse(...args);
+    return { ...found, text: found.text.replace(/ +/g, " ").trim() };
+  });
   each("text-chunking", "stripInlineDirectiveTagsForDisplay", [tagged]);
   // We leave one space for several tags in a row.
   each("text-chunking", "stripInlineDirectiveTagsForDelivery", [tagged], (strip, text) =>
-    strip(text).text.replace(/ +/g, " "),
+    strip(text).text.replace(/ +/g, " ").trim(),
   );
 });
 

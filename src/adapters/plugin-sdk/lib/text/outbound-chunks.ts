@@ -13,7 +13,7 @@ export interface ChunkTextRangesOptions {
 }
 
 /** Just after the last blank line, else line break, else space, in the range. */
-export const preferredCut = (text: string, start: number, end: number): number | undefined => {
+const preferredCut = (text: string, start: number, end: number): number | undefined => {
   const window = text.slice(start, end);
   const paragraph = [...window.matchAll(/\n[\t ]*\n+/g)].at(-1);
   if (paragraph) return start + paragraph.index + paragraph[0].length;
@@ -22,13 +22,11 @@ export const preferredCut = (text: string, start: number, end: number): number |
   return at > 0 || window[0] === "\n" ? start + at + 1 : undefined;
 };
 
-/** Ranges that cover the whole text, white space included. */
-export const chunkTextRanges = (text: string, { limit, mode }: ChunkTextRangesOptions): TextChunkRange[] => {
+const cover = (text: string, limit: number, find?: typeof preferredCut): TextChunkRange[] => {
   const size = usableLimit(limit);
   const ranges: TextChunkRange[] = [];
   for (let start = 0; start < text.length; ) {
-    const soft =
-      mode === "preferred" && start + size < text.length ? preferredCut(text, start, start + size) : undefined;
+    const soft = start + size < text.length ? find?.(text, start, start + size) : undefined;
     const end = soft ?? hardCut(text, start, start + size);
     ranges.push({ start, end });
     start = end;
@@ -36,15 +34,27 @@ export const chunkTextRanges = (text: string, { limit, mode }: ChunkTextRangesOp
   return ranges;
 };
 
-/** Cuts at a line break, else at a space. With `preserveWhitespace` it cuts at the limit, and drops nothing. */
+/** Ranges that cover the whole text, white space included. */
+export const chunkTextRanges = (text: string, { limit, mode }: ChunkTextRangesOptions): TextChunkRange[] =>
+  cover(text, limit, mode === "preferred" ? preferredCut : undefined);
+
+const beforeLastSpace: typeof preferredCut = (text, start, end) => {
+  for (let at = end - 1; at > start; at--) if (isSpace(text[at])) return at;
+  return undefined;
+};
+
+/**
+ * Cuts at a line break, else at a space, which is dropped. If `preserveWhitespace` is given at all nothing is dropped:
+ * `true` cuts at the limit, and `false` before the last white space.
+ */
 export const chunkTextForOutbound = (
   text: string,
   limit: number,
   options?: { preserveWhitespace?: boolean; formatting?: unknown },
 ): string[] => {
-  if (text === "" && options?.preserveWhitespace !== undefined) return [text];
-  if (options?.preserveWhitespace) {
-    return chunkTextRanges(text, { limit }).map(({ start, end }) => text.slice(start, end));
+  if (options?.preserveWhitespace !== undefined) {
+    const ranges = cover(text, limit, options.preserveWhitespace ? undefined : beforeLastSpace);
+    return text ? ranges.map(({ start, end }) => text.slice(start, end)) : [text];
   }
   return cutText(text ?? "", limit, (start, end) => {
     const window = text.slice(start, end);
