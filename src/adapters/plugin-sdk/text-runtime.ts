@@ -3,9 +3,9 @@
 export { parseInlineDirectives, sanitizeReplyDirectiveId } from "../../domain/messaging/directives.js";
 export * from "./lib/coerce/retired.js";
 export { resolveGlobalMap, resolveGlobalSingleton } from "./lib/state/shared.js";
+export * from "./lib/text/basics.js";
 export * from "./lib/text/identifiers.js";
 export { stripReplayedToolText as stripDowngradedToolCallText } from "./lib/text/sanitize/tool-calls.js";
 export { buildTimeoutAbortSignal } from "./lib/timing/timeout-signal.js";
 export * from "./string-coerce-runtime.js";
 export * from "./text-chunking.js";
-export * from "./text-utility-runtime.js";

@@ -23,7 +23,7 @@ export const chunkMarkdownText = (text: string, limit: number): string[] => {
     const reopener = fence && reopenerOf(fence, size);
     const code = fence ? Math.max(start, fence.start + fence.openLine.length + 1) : start;
     const room = end - (fence?.closeLine.length ?? 0) - 1;
-    if (fence && reopener && room > code) {
+    if (fence && reopener && room > code + 1) {
       const lineEnd = code + text.slice(code, room + 1).lastIndexOf("\n");
       cut = lineEnd > code ? lineEnd : hardCut(text, code, room);
       chunks.push(`${opener}${text.slice(start, cut)}\n${fence.closeLine}`);
