@@ -6,6 +6,7 @@ export { existsSync as pathExistsSync } from "node:fs";
 export { pruneMapToMaxSize } from "./collection-runtime.js";
 export { isDiagnosticFlagEnabled } from "./diagnostic-flags.js";
 export { resolveNonNegativeIntegerOption as resolveDedupeNonNegativeInteger } from "./lib/coerce/bounds.js";
+export { resolveExpiresAtMsFromDurationOrEpoch, resolveExpiresAtMsFromEpochSeconds } from "./lib/coerce/dates.js";
 export {
   parseFiniteNumber,
   parseStrictFiniteNumber,
@@ -120,9 +121,11 @@ export {
   resolvePinnedHostname,
   resolvePinnedHostnameWithPolicy,
 } from "./lib/network/resolve.js";
+export { createRuntimeOutboundDelegates, resolveOutboundSendDep } from "./lib/outbound/adapter-parts.js";
 export { resolveAgentOutboundIdentity } from "./lib/outbound/identity.js";
 export { createDedupeCache, resolveGlobalDedupeCache } from "./lib/state/dedupe-cache.js";
 export { sanitizeForPlainText } from "./lib/text/sanitize/plain-text.js";
+export { hasSystemMark, prefixSystemMessage, SYSTEM_MARK } from "./lib/text/system-mark.js";
 export { computeBackoff } from "./lib/timing/backoff.js";
 export { runTasksWithConcurrency } from "./lib/timing/concurrency.js";
 export {

@@ -1,5 +1,5 @@
 /** The ways in which a piece of media is named: a URL, a path, or an id in the store. */
-import { join, resolve } from "node:path";
+import { isAbsolute, join, normalize, resolve } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
 import { fileURLToPath } from "node:url";
 import { resolveUserPath } from "../files/home.js";
@@ -46,12 +46,12 @@ export const localPathOf = (source: string, workspaceDir = "."): string => {
   return source.startsWith("~") ? resolveUserPath(source) : resolve(workspaceDir, source);
 };
 
-/** A file URL becomes its path, and anything else stays as it is. */
+/** One spelling for a local file, without a look at the disk. A path with `..` is left alone, as it may cross a link. */
 export const normalizeMediaReferenceForComparison = (value: string): string => {
   const source = value.trim();
   try {
     return safeFileURLToPath(source);
   } catch {
-    return source;
+    return isAbsolute(source) && !source.split(/[\\/]/).includes("..") ? normalize(source) : source;
   }
 };
