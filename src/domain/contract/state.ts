@@ -1,4 +1,5 @@
 import type { IngressOperations, IngressQueueOptions } from "./ingress-queue.js";
+import type { Open, Untyped } from "./values.js";
 
 export interface StateEntry<T> {
   key: string;
@@ -132,5 +133,7 @@ export interface StateRuntime {
   openChannelIngressQueue<Payload, Metadata = unknown, Done = unknown>(
     options?: IngressQueueOptions,
   ): ChannelIngressQueue<Payload, Metadata, Done>;
+  /** `createChannelIngressDrain` of the SDK, over `options.queue` or else the account's queue. */
+  openChannelIngressDrain(options: Open<IngressQueueOptions & { queue?: ChannelIngressQueue<Untyped> }>): Open;
   withLease<T>(options: LeaseOptions, run: (lease: Lease) => Promise<T>): Promise<T>;
 }

@@ -2,7 +2,13 @@ import * as Effect from "effect/Effect";
 import type { IngressQueueOptions } from "../../domain/contract/ingress-queue.js";
 import type { KeyedStore, KeyedStoreOptions, StateRuntime } from "../../domain/contract/state.js";
 import { notPortable } from "../../domain/registrations/row.js";
-import { checkBounds, checkNamespace, checkRetention, StateRefusal } from "../../domain/storage/plugin-state.js";
+import {
+  checkBounds,
+  checkNamespace,
+  checkRetention,
+  StateRefusal,
+  stateError,
+} from "../../domain/storage/plugin-state.js";
 import type { StorageError } from "../../domain/storage/records.js";
 import { RunningHost } from "../../services/host/running-host.js";
 import { Environment } from "../../services/ports/environment.js";
@@ -40,12 +46,17 @@ export const makeStateRuntime = Effect.gen(function* () {
   const clock = yield* Effect.clock;
   const now = (): number => clock.unsafeCurrentTimeMillis();
 
-  return ({ id, plugin, warn, onEnd }: RuntimeUser): StateRuntime => {
+  return ({ id, plugin, warn, onEnd, channelRuntime }: RuntimeUser): StateRuntime => {
     const ground: Ground = { storage, pluginId: id, now };
     const noteUse = (member: string): void => {
       if (plugin.origin === "bundled") return;
       const what = `api.runtime.state.${member} is open only to bundled and official plugins on OpenClaw.`;
       warn(notPortable(what, "To run there too, keep state in files under resolveStateDir()."));
+    };
+
+    const openChannelIngressQueue: StateRuntime["openChannelIngressQueue"] = (options = {}) => {
+      noteUse("openChannelIngressQueue");
+      return expose("keyed", lazyIngress(ground, options), run);
     };
 
     return {
@@ -81,9 +92,11 @@ export const makeStateRuntime = Effect.gen(function* () {
         noteUse("openBlobStore");
         return opening("blob", () => expose("blob", blobOperations(ground, options), run));
       },
-      openChannelIngressQueue: (options = {}) => {
-        noteUse("openChannelIngressQueue");
-        return expose("keyed", lazyIngress(ground, options), run);
+      openChannelIngressQueue,
+      openChannelIngressDrain: (options) => {
+        const createDrain = channelRuntime()?.channel.outbound.createIngressDrain;
+        if (!createDrain) throw stateError("keyed", "UNAVAILABLE", "This host cannot load the SDK's ingress drain.");
+        return createDrain({ ...options, queue: options.queue ?? openChannelIngressQueue(options) });
       },
       withLease: (options, work) => {
         warn(notPortable("api.runtime.state.withLease has been removed.", "Use registerIfAbsent of a keyed store."));

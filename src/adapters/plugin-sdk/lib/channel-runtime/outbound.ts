@@ -7,6 +7,7 @@ import {
   removeAckReactionHandleAfterReply,
   shouldAckReaction,
 } from "../feedback/ack.js";
+import { createChannelIngressDrain } from "../ingress-queue/drain.js";
 import { requireHost } from "../require-host.js";
 
 export { runtimeContexts } from "../lifecycle/runtime-contexts.js";
@@ -15,6 +16,8 @@ export { legacySenders } from "../outbound/legacy-senders.js";
 export const outbound = {
   loadAdapter: async (id: string): Promise<ChannelOutboundAdapter | undefined> =>
     requireHost("outbound.loadAdapter").channels.find(id)?.outbound,
+  /** What `api.runtime.state.openChannelIngressDrain` calls. */
+  createIngressDrain: createChannelIngressDrain,
 };
 
 export const reactions = {

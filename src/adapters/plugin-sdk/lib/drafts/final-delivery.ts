@@ -5,7 +5,12 @@ import type { Awaitable } from "../../../../domain/contract/values.js";
 import { formatErrorMessage } from "../errors/format.js";
 import { createSubsystemLogger } from "../logging/subsystem-logger.js";
 import { createPreviewMessageReceipt, type MessageReceipt } from "../outbound/receipts.js";
-import { type ChannelDeliveryResult, createAcceptedChannelDeliveryResult } from "../replies/results.js";
+import {
+  type ChannelDeliveryResult,
+  createAcceptedChannelDeliveryResult,
+  createChannelPartialDeliveryError,
+  isChannelPartialDeliveryError,
+} from "../replies/results.js";
 import {
   createLiveMessageState,
   type LiveMessageState,
@@ -90,9 +95,10 @@ export const deliverOverPreview = async <Payload, Id, Edit>(
     if (extra === undefined) return undefined;
     const own = params.deliverSupplemental ? await params.deliverSupplemental(extra) : false;
     if (own !== false) return accepted(own);
-    const sent = accepted(await params.deliverNormally(extra));
-    if (sent) await params.onNormalDelivered?.();
-    return sent;
+    const sent = await params.deliverNormally(extra);
+    if (sent === false) throw new Error("The answer's text was delivered, but the rest of it was not.");
+    if (accepted(sent)) await params.onNormalDelivered?.();
+    return accepted(sent);
   };
 
   const promote = async (): Promise<LivePreviewFinalizerResult<Payload> | undefined> => {
@@ -119,7 +125,12 @@ export const deliverOverPreview = async <Payload, Id, Edit>(
       edited.receipt ?? params.createPreviewReceipt?.(finalId, edit) ?? createPreviewMessageReceipt({ id: finalId });
     const liveState = markLiveMessageFinalized(state, receipt);
     await params.onPreviewFinalized?.(finalId, receipt, liveState);
-    const [main, extra] = [{ ...edited, receipt }, await supplement()];
+    const main = { ...edited, receipt };
+    const extra = await supplement().catch((error) => {
+      const more = isChannelPartialDeliveryError(error) ? [error.deliveryResult] : [];
+      const seen = createAcceptedChannelDeliveryResult({ deliveryResults: [main, ...more] });
+      throw createChannelPartialDeliveryError(error, seen);
+    });
     const deliveryResult = extra ? createAcceptedChannelDeliveryResult({ deliveryResults: [main, extra] }) : main;
     return { kind: "preview-finalized", liveState, deliveryResult };
   };

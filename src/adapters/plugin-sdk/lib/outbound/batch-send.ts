@@ -2,6 +2,7 @@
 
 import type { OutboundDeliveryResult } from "../../../../domain/contract/channels.js";
 import type { Awaitable, Open } from "../../../../domain/contract/values.js";
+import { normalizeTrimmedStringList } from "../coerce/lists.js";
 import {
   createLiveMessageState,
   type LiveMessageState,
@@ -9,7 +10,7 @@ import {
   type RenderedMessageBatch,
 } from "../drafts/live-state.js";
 import { requireHost } from "../require-host.js";
-import { hasReplyChannelData, type ReplyPayload, resolveSendableOutboundReplyParts } from "../text/payloads/content.js";
+import type { ReplyPayload } from "../text/payloads/content.js";
 import { createOutboundPayloadPlan } from "./payload-plan.js";
 import { createMessageReceiptFromOutboundResults, type MessageReceipt, platformIdsOf } from "./receipts.js";
 import type { OutboundSessionContext } from "./session-context.js";
@@ -63,11 +64,14 @@ export type DurableMessageSendContextParams = Open<{
 
 const render = (payloads: ReplyPayload[]): Batch => {
   const items = payloads.map((payload, index) => {
-    const { trimmedText: text, mediaUrls, hasMedia } = resolveSendableOutboundReplyParts(payload);
+    const text = payload.text?.trim();
+    const mediaUrls = normalizeTrimmedStringList(payload.mediaUrls);
+    const single = payload.mediaUrl?.trim();
+    if (single && !mediaUrls.includes(single)) mediaUrls.unshift(single);
+    const hasMedia = mediaUrls.length > 0;
     const voice = hasMedia && payload.audioAsVoice === true;
     const blocks: number = payload.presentation?.blocks?.length ?? 0;
-    const { interactive } = payload;
-    const channelData = hasReplyChannelData(payload.channelData);
+    const { interactive, channelData } = payload;
     const holds = { text, media: hasMedia && !voice, voice, presentation: blocks, interactive, channelData };
     const kinds = Object.entries(holds).flatMap(([kind, held]) => (held ? [kind] : []));
     return {

@@ -78,16 +78,18 @@ type Outbound = { [Method in (typeof SENDS)[number][1]]?: (context: never) => Pr
 };
 
 const withReceipt = (result: ReceiptInput, kind: MessageReceiptPartKind, context: Open): ChannelMessageSendResult => {
-  const { channel: _channel, messageId: given, ...rest } = result;
+  const { channel: _channel, messageId: stated, ...rest } = result;
+  const given = result.receipt;
+  const own = given && kind === "poll" ? { ...given, parts: given.parts.map((part) => ({ ...part, kind })) } : given;
   const receipt =
-    result.receipt ??
+    own ??
     createMessageReceiptFromOutboundResults({
       results: [result],
       kind,
       threadId: context.threadId?.toString(),
       replyToId: context.replyToId ?? undefined,
     });
-  const messageId = given || resolveMessageReceiptPrimaryId(receipt);
+  const messageId = stated || resolveMessageReceiptPrimaryId(receipt);
   return { ...rest, receipt, ...(messageId ? { messageId } : {}) };
 };
 

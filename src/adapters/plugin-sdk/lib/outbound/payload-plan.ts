@@ -33,7 +33,7 @@ const planOf = (given: ReplyPayload, sourceIndex: number): OutboundPayloadPlan[]
     mediaUrls: media.length > 0 ? media : undefined,
     mediaUrl: media.length > 1 ? undefined : given.mediaUrl,
   };
-  if (!hasOutboundReplyContent(payload)) return [];
+  if (!hasOutboundReplyContent(payload) && !payload.audioAsVoice) return [];
   const has = {
     hasPresentation: hasMessagePresentationBlocks(payload.presentation),
     hasInteractive: hasLegacyInteractiveReplyBlocks(payload.interactive),
@@ -51,8 +51,10 @@ export const createOutboundPayloadPlan = (payloads: readonly ReplyPayload[]): Ou
   payloads.flatMap((payload, index) => {
     if (payload.isReasoning) return [];
     const tags = parseInlineDirectives(payload.text);
+    const isSilent = isSilentReplyPayloadText(tags.text);
+    if (isSilent && !hasOutboundReplyContent({ ...payload, text: "" })) return [];
     const read = {
-      text: isSilentReplyPayloadText(tags.text) ? "" : tags.text,
+      text: isSilent ? "" : tags.text,
       replyToId: payload.replyToId ?? tags.replyToId,
       replyToTag: payload.replyToTag || tags.hasReplyTag,
       replyToCurrent: payload.replyToCurrent || tags.replyToCurrent || undefined,

@@ -2,6 +2,7 @@ import type { Open, OpenClawConfig, ReplyPayload } from "../../../../domain/cont
 import { normalizeOptionalLowercaseString } from "../coerce/strings.js";
 import { type CreateTypingCallbacksParams, createTypingCallbacks, type TypingCallbacks } from "../feedback/typing.js";
 import { findHost } from "../host.js";
+import { commandTurnOf, isExplicitCommandTurn, isTextSlashCommandTurn } from "../inbound/command-turn.js";
 import {
   createReplyPrefixOptions,
   type ReplyPrefixOptions,
@@ -50,13 +51,6 @@ export const createChannelReplyPipeline = (params: CreateChannelReplyPipelinePar
 
 export type SourceReplyDeliveryMode = "automatic" | "message_tool_only";
 
-const isCommand = (ctx: Open): boolean => {
-  if (ctx.CommandTurn)
-    return ctx.CommandTurn.kind !== "normal" && (ctx.CommandTurn.kind === "native" || ctx.CommandTurn.authorized);
-  if (ctx.CommandSource === "native") return true;
-  return ctx.CommandAuthorized === true && (ctx.CommandSource === "text" || /^\s*\/\w/.test(ctx.CommandBody ?? ""));
-};
-
 /** Whether a turn's answer is posted by itself, or only what the agent sends with a message tool. */
 export const resolveChannelSourceReplyDeliveryMode = (params: {
   cfg: OpenClawConfig;
@@ -66,10 +60,13 @@ export const resolveChannelSourceReplyDeliveryMode = (params: {
 }): SourceReplyDeliveryMode => {
   const { cfg, ctx, requested, messageToolAvailable = true } = params;
   if (ctx.InboundEventKind === "room_event") return "message_tool_only";
-  if (requested === "automatic" || !messageToolAvailable) return "automatic";
-  if (requested) return requested;
-  if (isCommand(ctx)) return "automatic";
+  if (requested === "automatic" || (requested && messageToolAvailable)) return requested;
+  const turn = commandTurnOf(ctx, ctx.CommandBody ?? "");
+  const hasSlash = /^\s*\/\w/.test(ctx.CommandBody ?? "");
+  if (isExplicitCommandTurn(turn) || (hasSlash && ctx.CommandAuthorized === true)) return "automatic";
   const inRoom = ["group", "channel"].includes(normalizeOptionalLowercaseString(ctx.ChatType) ?? "");
+  // A refused command gets no answer that the whole room would see.
+  if (inRoom && hasSlash && isTextSlashCommandTurn(turn)) return "message_tool_only";
   const setting = (inRoom ? cfg.messages?.groupChat?.visibleReplies : undefined) ?? cfg.messages?.visibleReplies;
-  return setting === "message_tool" ? "message_tool_only" : "automatic";
+  return setting === "message_tool" && messageToolAvailable ? "message_tool_only" : "automatic";
 };

@@ -58,7 +58,7 @@ export const listMessageReceiptPlatformIds = (receipt: MessageReceipt): string[]
   distinct(receipt.platformMessageIds);
 
 export const resolveMessageReceiptPrimaryId = (receipt: MessageReceipt): string | undefined =>
-  distinct([receipt.primaryPlatformMessageId, ...receipt.platformMessageIds])[0];
+  platformIdsOf({ receipt })[0];
 
 /** A chat's or a room's id says where a message went, and is never taken for the message's own. */
 export const platformIdsOf = ({ receipt, outcome, messageId, pollId }: ReceiptInput): string[] => {
@@ -74,12 +74,17 @@ export const createMessageReceiptFromOutboundResults = (
 ): MessageReceipt => {
   const { results, kind = "unknown", replyToId } = params;
   const asked = normalizeOptionalString(params.threadId);
-  const receipts = results.flatMap((result) => (result.outcome === "not_sent" ? [] : (result.receipt ?? [])));
-  const threads = distinct(receipts.flatMap((one) => [one.threadId, ...one.parts.map((part) => part.threadId)]));
+  const sent = results.filter(({ outcome }) => outcome !== "not_sent");
+  const receipts = sent.flatMap((result) => result.receipt ?? []);
+  const threads = distinct(
+    receipts.flatMap(({ parts, threadId }) =>
+      parts.length > 0 ? parts.map((part) => part.threadId ?? threadId) : [threadId],
+    ),
+  );
 
-  const parts = results.flatMap((raw, index): MessageReceiptPart[] => {
+  const parts = sent.flatMap((raw, index): MessageReceiptPart[] => {
     const { receipt } = raw;
-    if (!receipt || raw.outcome === "not_sent")
+    if (!receipt)
       return platformIdsOf(raw).map((id) => ({ platformMessageId: id, kind, index, ...placed(asked, replyToId), raw }));
     const thread = normalizeOptionalString(receipt.threadId) ?? asked;
     if (receipt.parts.length === 0)

@@ -66,7 +66,7 @@ export const formatChannelProgressDraftDiffStat = (stat: DiffStat | undefined): 
     .join(" ");
 };
 
-/** The rows, the plan and the label share `maxLines`. The label scrolls away first, then the oldest rows. */
+/** The rows and the plan share `maxLines`. Above rows alone, the label scrolls away like one of them. */
 export const formatChannelProgressDraftText = (params: ProgressTextParams): string => {
   const { entry, bullet = "•", formatLine = (line) => line, formatPlainText = formatLine } = params;
   const [maxLines, maxLineChars] = [
@@ -82,8 +82,8 @@ export const formatChannelProgressDraftText = (params: ProgressTextParams): stri
   const rows = lastLines(lines, maxLines - plan.length);
   const room = maxLines - plan.length - rows.length;
   const diff = room > 0 && !plain ? formatChannelProgressDraftDiffStat(params.diffStat) : undefined;
-  const label = rows.length === 0 || room > (diff ? 1 : 0) ? shownLabel(params) : undefined;
   const headline = compact(params.narration ?? "", MAX_HEADLINE_CHARS);
+  const label = plan.length > 0 || room > (diff ? 1 : 0) ? shownLabel(params) : undefined;
 
   const blocks: PreparedBlock[] = [];
   const put = (text: string, format: PreparedBlock["format"] = "markdown"): string => {
