@@ -32,6 +32,7 @@ import { harnessToolsLayer } from "./mcp/harness-tools.js";
 import { mcpConnectionsLayer } from "./mcp/mcp-connections.js";
 import { mcpServersLayer } from "./mcp/mcp-servers.js";
 import { modelsLayer } from "./models/models.js";
+import { nodesLayer } from "./nodes/nodes.js";
 import { inspectorLayer } from "./plugins/inspector.js";
 import type { LiveMode } from "./plugins/member.js";
 import { pluginCatalogLayer } from "./plugins/plugin-catalog.js";
@@ -96,6 +97,7 @@ const host = (mode: LiveMode, subscribers: ReadonlyArray<Subscriber> = []) =>
     .add(skillsLayer)
     .add(mcpConnectionsLayer)
     .add(mcpServersLayer)
+    .add(nodesLayer)
     .add(toolsLayer)
     .add(harnessToolsLayer)
     .add(pluginStatusLayer)

@@ -21,6 +21,7 @@ import type { Telemetry } from "./host/telemetry.js";
 import type { HarnessTools } from "./mcp/harness-tools.js";
 import type { McpConnections } from "./mcp/mcp-connections.js";
 import type { McpServers } from "./mcp/mcp-servers.js";
+import type { Nodes } from "./nodes/nodes.js";
 import type { Approvals } from "./plugins/approvals.js";
 import type { HookDecisions } from "./plugins/hook-decisions.js";
 import type { Inspector } from "./plugins/inspector.js";
@@ -117,6 +118,7 @@ export type HostServices =
   | Lifecycle
   | McpConnections
   | McpServers
+  | Nodes
   | PluginMethods
   | Plugins
   | PluginStatus

@@ -15,7 +15,7 @@ const lab = {
     api.registerService({ id: "sync", start() {} });
     api.registerGatewayMethod("lab.ping", () => {});
     api.registerCommand({ name: "labcmd", description: "Chat", handler() {} });
-    api.registerNodeInvokePolicy({ commands: ["lab.run"], handle() {} });
+    api.registerWidgetPresenter({ target: "panel" });
     api.registerCli(() => {}, { commands: ["lab"] });`,
   ),
 };
@@ -84,7 +84,7 @@ describe("plugins inspect", () => {
     });
     expect(text.stdout).toMatch(/registerTool\(echo\) +active/);
     expect(text.stdout).toMatch(/registerService\(sync\) +active/);
-    expect(text.stdout).toMatch(/registerNodeInvokePolicy\(lab.run\) +inactive: \w/);
+    expect(text.stdout).toMatch(/registerWidgetPresenter\(panel\) +inactive: \w/);
     expect(text.stdout.match(/registerCommand/g)).toHaveLength(1);
   });
 
@@ -138,9 +138,9 @@ describe("plugins doctor", () => {
       ignoredKeys: ["update"],
       disabled: [{ id: "off", fix: expect.stringContaining("plugins.entries.off.enabled") }],
     });
-    expect(json.json.inactive[0]).toMatchObject({ pluginId: "lab", registration: "registerNodeInvokePolicy(lab.run)" });
+    expect(json.json.inactive[0]).toMatchObject({ pluginId: "lab", registration: "registerWidgetPresenter(panel)" });
     expect(text.stdout).toMatch(
-      /^No problems.*Inactive.*lab +registerNodeInvokePolicy\(lab.run\) +\w.*Disabled.*\n {2}update\n$/s,
+      /^No problems.*Inactive.*lab +registerWidgetPresenter\(panel\) +\w.*Disabled.*\n {2}update\n$/s,
     );
   });
 

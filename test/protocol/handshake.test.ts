@@ -28,7 +28,7 @@ it.each([
   ["an unknown mode", client("cli", "operator"), "INVALID_REQUEST", undefined, 1008],
   ["an unknown key", { scope: [] }, "INVALID_REQUEST", undefined, 1008],
   ["a token that is a list", { auth: { token: ["a-wrong-secret"] } }, "INVALID_REQUEST", undefined, 1008],
-  ["the role of a node", { role: "node" }, "INVALID_REQUEST", undefined, 1008],
+  ["a node with no device", { role: "node" }, "NOT_PAIRED", "DEVICE_IDENTITY_REQUIRED", 1008],
 ])("refuses a connect with %s, and closes", async (_name, params, code, detail, close) => {
   const { hello, closed } = await connect(await gateway(), params);
   expect([hello.ok, hello.error.code, hello.error.details.code]).toEqual([false, code, detail]);

@@ -13,6 +13,7 @@ import { addGatewayCommands } from "./commands/gateway.js";
 import { addInstallCommands } from "./commands/installs.js";
 import { addMaintenanceCommands } from "./commands/maintenance.js";
 import { addMcpCommands } from "./commands/mcp.js";
+import { addNodesCommands } from "./commands/nodes.js";
 import { addPairingCommands } from "./commands/pairing.js";
 import { addPluginsCommands } from "./commands/plugins.js";
 import { addSessionsCommands } from "./commands/sessions.js";
@@ -43,6 +44,7 @@ const hostProgram = (invocation: Invocation): Command => {
   addPairingCommands(program, invocation);
   addMcpCommands(program, invocation);
   addWorkersCommands(program, invocation);
+  addNodesCommands(program, invocation);
   addMaintenanceCommands(program, invocation);
 
   return program;

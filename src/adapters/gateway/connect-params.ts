@@ -8,7 +8,7 @@ const oneOf = (names: string): Schema.Schema<string> => {
 
 const text = Schema.optional(Schema.String);
 
-/** For nodes and OpenClaw's own apps. They are accepted, and reach plugins. */
+/** For OpenClaw's own apps. They are accepted, and reach plugins. */
 const unused = Schema.optional(Schema.Unknown);
 
 /** The params of `connect`, in protocol 4. */
@@ -55,7 +55,7 @@ export const ConnectParams = Schema.Struct({
   ),
   locale: text,
   userAgent: text,
-  commands: unused,
+  commands: Schema.optional(Strings),
   permissions: unused,
   pathEnv: unused,
   computerUse: unused,

@@ -61,8 +61,10 @@ export class Connection {
     this.endListeners.push(listener);
   }
 
-  send(frame: object): void {
-    if (!this.hasEnded && this.keepsUp()) this.socket.send(toJson(frame));
+  /** `done` is called once the frame is written, or cannot be. */
+  send(frame: object, done?: () => void): void {
+    if (!this.hasEnded && this.keepsUp()) this.socket.send(toJson(frame), done && (() => done()));
+    else done?.();
   }
 
   /** A peer that has vanished would otherwise keep its place for good. */

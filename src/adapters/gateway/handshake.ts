@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import * as Either from "effect/Either";
 import type { Client, MethodRequest } from "../../domain/gateway/methods.js";
+import { MAX_COMMANDS } from "../../domain/nodes/wire.js";
 import { type Gatekeeper, type SignIn, UNATTRIBUTED } from "../http/endpoints.js";
 import type { OperationError } from "../rpc/operation-error.js";
 import { invalidRequest, readParams, refusal } from "../rpc/refusals.js";
@@ -14,6 +15,15 @@ export interface Handshake {
   readonly upgrade: IncomingMessage;
   readonly nonce: string;
   readonly now: number;
+}
+
+/** What a node that has signed in says of itself. */
+export interface NodeGreeting {
+  readonly role: "node";
+  readonly nodeId: string;
+  readonly client: ConnectParams["client"];
+  readonly caps: ReadonlyArray<string>;
+  readonly commands: ReadonlyArray<string>;
 }
 
 const refused = (
@@ -58,21 +68,41 @@ const grantedScopes = (
   return device || (isProgram && upgrade.headers.origin === undefined) ? scopes : [];
 };
 
+/** A node is known by its key, so it must have signed. It gets no scope, whatever it asks for. */
+const asNode = ({
+  device,
+  client,
+  caps = [],
+  commands = [],
+}: ConnectParams): Either.Either<NodeGreeting, OperationError> => {
+  if (!device) {
+    const problem = { message: "A node must sign in with a device key.", fix: "Sign this socket's challenge." };
+    const details = { code: "DEVICE_IDENTITY_REQUIRED" };
+    return Either.left(refusal("NOT_PAIRED", { code: "sign_in_refused", ...problem }, { details }));
+  }
+  // An operator approves what they read, so a name can hide nothing.
+  if (
+    [caps, commands].some((names) => names.length > MAX_COMMANDS || !names.every((name) => /^[!-~]{1,128}$/.test(name)))
+  ) {
+    const message = `A node may declare ${MAX_COMMANDS} commands and as many caps, each of up to 128 visible ASCII characters.`;
+    return Either.left(invalidRequest(message, "Declare fewer, or rename them."));
+  }
+  return Either.right({ role: "node", nodeId: device.id, client, caps, commands });
+};
+
 /** Judges a socket's first request. */
 export const shakeHands = (
   { method, params: given }: MethodRequest,
   { gatekeeper, upgrade, nonce, now }: Handshake,
-): Either.Either<Client["connect"], OperationError> => {
+): Either.Either<Client["connect"] | NodeGreeting, OperationError> => {
   if (method !== "connect")
     return Either.left(invalidRequest("invalid handshake: the first request must be connect", "Send connect first."));
-  return Either.flatMap(readParams(method, ConnectParams, given), (params) => {
+  return Either.flatMap(readParams(method, ConnectParams, given), (params): ReturnType<typeof shakeHands> => {
     const { auth, ...told } = params;
     if (params.minProtocol > PROTOCOL || params.maxProtocol < PROTOCOL) {
       const details = { code: "PROTOCOL_MISMATCH", expectedProtocol: PROTOCOL };
       return Either.left(refused("protocol mismatch", `Use a client that speaks protocol ${PROTOCOL}.`, details));
     }
-    if (params.role === "node")
-      return Either.left(invalidRequest("This gateway serves no nodes.", 'Connect with the role "operator".'));
     const fault = deviceFault(params, nonce, now);
     if (fault) {
       const [message, code, reason] = fault;
@@ -81,8 +111,8 @@ export const shakeHands = (
     // Either field may carry the secret. If both are there, the gateway's mode chooses.
     const secret = gatekeeper.mode === "password" ? auth?.password || auth?.token : auth?.token || auth?.password;
     const signIn = gatekeeper.signIn(upgrade, secret || undefined);
-    return signIn.ok
-      ? Either.right({ ...told, role: "operator", scopes: grantedScopes(params, upgrade) })
-      : Either.left(notSignedIn(signIn, gatekeeper.mode, params.device !== undefined));
+    if (!signIn.ok) return Either.left(notSignedIn(signIn, gatekeeper.mode, params.device !== undefined));
+    if (params.role === "node") return asNode(params);
+    return Either.right({ ...told, role: "operator", scopes: grantedScopes(params, upgrade) });
   });
 };

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import { PLUGIN_API_VERSION } from "../../domain/contract/api.js";
-import type { Client } from "../../domain/gateway/methods.js";
+import { NODE_METHODS } from "../../domain/gateway/methods.js";
 import { Suspension } from "../../services/gateway/suspension.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import type { Gatekeeper } from "../http/endpoints.js";
@@ -23,20 +23,40 @@ const EVENTS = [
   "sessions.catalog.host",
   "plugin.approval.requested",
   "plugin.approval.resolved",
+  "node.pair.requested",
+  "node.pair.resolved",
+  "node.event",
 ];
+
+const OF_NODES = {
+  methods: NODE_METHODS,
+  events: [
+    "connect.challenge",
+    "tick",
+    "node.invoke.request",
+    "node.invoke.input",
+    "node.invoke.cancel",
+    "node.pair.resolved",
+  ],
+};
+
+type Hello = (connId: string, role: "operator" | "node", scopes: ReadonlyArray<string>) => object;
 
 /** Gives the answer to a `connect` that succeeded. */
 export const makeHello = (
   { mode }: Gatekeeper,
   dispatcher: Dispatcher,
-): Effect.Effect<(client: Client) => object, never, HostConfig | Suspension> =>
-  Effect.zipWith(HostConfig, Suspension, (config, suspension) => ({ connId, connect: { role, scopes } }) => {
+): Effect.Effect<Hello, never, HostConfig | Suspension> =>
+  Effect.zipWith(HostConfig, Suspension, (config, suspension) => (connId, role, scopes) => {
     const { defaultId } = config.roster;
     return {
       type: "hello-ok",
       protocol: PROTOCOL,
       server: { version: PLUGIN_API_VERSION, connId },
-      features: { methods: dispatcher.methods(), events: EVENTS, capabilities: [] },
+      features: {
+        ...(role === "node" ? OF_NODES : { methods: dispatcher.methods(), events: EVENTS }),
+        capabilities: [],
+      },
       snapshot: {
         presence: [],
         health: {},

@@ -8,6 +8,8 @@ import type { Answer, Client } from "../../domain/gateway/methods.js";
 import { GatewayEvents } from "../../services/gateway/gateway-events.js";
 import type { Suspension } from "../../services/gateway/suspension.js";
 import type { HostConfig } from "../../services/host/host-config.js";
+import type { Reporter } from "../../services/host/reporter.js";
+import type { Nodes } from "../../services/nodes/nodes.js";
 import type { Gatekeeper } from "../http/endpoints.js";
 import type { Dispatcher } from "../rpc/dispatcher.js";
 import type { OperationError } from "../rpc/operation-error.js";
@@ -17,6 +19,7 @@ import { errorResponse, idOf, REQUEST_FORM, readRequest, response } from "./fram
 import { shakeHands } from "./handshake.js";
 import { makeHello } from "./hello.js";
 import { MAX_CALLS_IN_FLIGHT } from "./limits.js";
+import { declarationOf, makeNodeServer } from "./node-socket.js";
 
 /** OpenClaw's WebSocket protocol. It turns frames into calls of the dispatcher, and decides nothing about them. */
 export const makeProtocol = (
@@ -25,11 +28,12 @@ export const makeProtocol = (
 ): Effect.Effect<
   (upgrade: IncomingMessage, connection: Connection) => void,
   never,
-  GatewayEvents | HostConfig | Suspension
+  GatewayEvents | HostConfig | Nodes | Reporter | Suspension
 > =>
   Effect.gen(function* () {
     const events = yield* GatewayEvents;
     const hello = yield* makeHello(gatekeeper, dispatcher);
+    const serveNode = yield* makeNodeServer;
     const clock = yield* Effect.clock;
     const runFork = Runtime.runFork(yield* Effect.runtime<never>());
 
@@ -85,16 +89,16 @@ export const makeProtocol = (
           connection.send(errorResponse(request.id, verdict.left));
           return connection.close(details?.code === "PROTOCOL_MISMATCH" ? 1002 : 1008, message);
         }
-        const client: Client = {
-          connId: randomUUID(),
-          clientIp: gatekeeper.peerOf(upgrade).ip,
-          isLocal: gatekeeper.peerOf(upgrade).local,
-          connect: verdict.right,
-        };
+        const connect = verdict.right;
+        const connId = randomUUID();
+        const { ip, local } = gatekeeper.peerOf(upgrade);
         connection.trust();
+        if (connect.role === "node")
+          return serveNode(connection, declarationOf(connect, ip), request.id, hello(connId, "node", []));
+        const client: Client = { connId, clientIp: ip, isLocal: local, connect };
         serveCalls(connection, client);
         sendEvents(connection, client);
-        connection.send(response(request.id, { ok: true, payload: hello(client) }));
+        connection.send(response(request.id, { ok: true, payload: hello(connId, "operator", connect.scopes) }));
       };
     };
   });

@@ -6,7 +6,7 @@ import type { OperatorScope } from "../../domain/contract/values.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { HostUnavailable } from "../../domain/errors.js";
 import { holdsScope } from "../../domain/gateway/events.js";
-import type { Answer, Client } from "../../domain/gateway/methods.js";
+import { type Answer, type Client, NODE_METHODS } from "../../domain/gateway/methods.js";
 import { nearest } from "../../domain/text.js";
 import type { HostServices, Ports } from "../../services/all.js";
 import { type MethodCall, PluginMethods } from "../../services/gateway/plugin-methods.js";
@@ -108,6 +108,10 @@ export const makeDispatcher: Effect.Effect<Dispatcher, never, HostServices | Por
   const unknown: Method = {
     scope: "operator.admin",
     run: ({ request: { method } }) => {
+      if (NODE_METHODS.includes(method)) {
+        const message = `Only a node may call ${method}.`;
+        return refusal("FORBIDDEN", { code: "role_refused", message, fix: 'Connect with the role "node".' });
+      }
       const guess = nearest(method, methods());
       const fix = guess ? `Did you mean "${guess}"?` : 'If it is a plugin\'s, run "chela plugins doctor".';
       return Effect.fail({ code: "method_not_found", message: `unknown method: ${method}`, fix });

@@ -5,6 +5,7 @@ import { formatIssues, type Issue, nestsDeeperThan } from "../../domain/data.js"
 import { decode, excessKeys } from "../../domain/decode.js";
 import { locatedMessage, type Problem } from "../../domain/diagnostics/diagnostic.js";
 import { GatewayError, HostUnavailable } from "../../domain/errors.js";
+import { NodeError } from "../../domain/nodes/errors.js";
 import { StorageError } from "../../domain/storage/records.js";
 import { OperationError } from "./operation-error.js";
 
@@ -44,6 +45,8 @@ export const tooManyCalls = (limit: number): OperationError =>
 /** What a handler failed with. It is the caller's fault, unless it says otherwise. */
 export const asOperationError = (failure: Problem | OperationError): OperationError => {
   if (failure instanceof OperationError) return failure;
+  if (failure instanceof NodeError)
+    return refusal(failure.status, failure, failure.details && { details: failure.details });
   if (failure instanceof StorageError) return refusal("UNAVAILABLE", failure);
   if (failure.code === "turn_queue_full") return refusal("UNAVAILABLE", failure, { retryAfterMs: RETRY_AFTER_MS });
   if (!(failure instanceof HostUnavailable))

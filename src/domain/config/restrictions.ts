@@ -44,20 +44,26 @@ export const unenforced = (config: unknown): ReadonlyArray<Restriction & { reado
       .map((path) => ({ ...restriction, path })),
   );
 
-const RULE_SCOPES = [...TOOL_SCOPES, "gateway.tools", "plugins"];
+const RULE_SCOPES = [...TOOL_SCOPES, "gateway.tools", "gateway.nodes.commands", "plugins"];
 const RULE_LISTS = [
   ...RULE_SCOPES.flatMap((scope) => [`${scope}.allow`, `${scope}.deny`]),
+  "gateway.nodes.allowCommands",
+  "gateway.nodes.denyCommands",
   "commands.allowFrom",
   "commands.ownerAllowFrom",
 ];
 const RULE_KEYS = ["allow", "alsoAllow", "deny", "profile"];
+const NODE_RULE_KEYS = ["commands", "allowCommands", "denyCommands", "pluginTools"];
 
 /** Keys such as `tools.denny`, which were meant to restrict and would not. */
 export const misspeltRules = (config: unknown): ReadonlyArray<{ readonly path: Path; readonly meant: string }> =>
-  RULE_SCOPES.flatMap((scope) => expandPattern(config, `${scope}.*`)).flatMap((path) => {
-    const meant = nearest(String(path.at(-1)), RULE_KEYS);
-    return meant && meant !== path.at(-1) ? [{ path, meant }] : [];
-  });
+  [...RULE_SCOPES, "gateway.nodes"]
+    .flatMap((scope) => expandPattern(config, `${scope}.*`))
+    .flatMap((path) => {
+      const isOfNodes = path.length === 3 && startsWith(path, ["gateway", "nodes"]);
+      const meant = nearest(String(path.at(-1)), isOfNodes ? NODE_RULE_KEYS : RULE_KEYS);
+      return meant && meant !== path.at(-1) ? [{ path, meant }] : [];
+    });
 
 /** Whether `path` is an entry of an allow or deny list, where an unset `${NAME}` would quietly change who may do what. */
 export const isAccessRule = (config: unknown, path: Path): boolean =>

@@ -7,6 +7,7 @@ import { listenerSettings } from "../gateway/settings.js";
 import { installSettings } from "../installs/settings.js";
 import { mcpSettings } from "../mcp/settings.js";
 import { agentModelSettings, LlmGrants, modelSettings } from "../models/settings.js";
+import { NodeSettings } from "../nodes/settings.js";
 import { agentPromptSettings, SkillSettings } from "../prompts/settings.js";
 import { sessionSettings } from "../sessions/settings.js";
 import { auditSettings } from "../setup/settings.js";
@@ -72,6 +73,7 @@ export const Settings = section({
   gateway: section({
     ...listenerSettings,
     tools: section({ allow: Strings, deny: Strings }),
+    nodes: NodeSettings,
     reload: section({ mode: Schema.Literal("hybrid", "hot", "restart", "off") }),
     drainTimeoutMs: wholeNumber(0, 3_600_000),
     remote: section({

@@ -1,11 +1,19 @@
 import type { PluginCron } from "./cron.js";
 import type { MigrationProvider, SecurityAuditCollector } from "./maintenance.js";
 import type { GatewayRequestHandler } from "./methods.js";
+import type {
+  NodeDuplexChannel,
+  NodeDuplexParams,
+  NodeHostCommand,
+  NodeInvokeParams,
+  NodeInvokePolicy,
+} from "./nodes.js";
 import type { HttpHandler, HttpRoute } from "./routes.js";
-import type { Awaitable, JsonValue, Open, OpenClawConfig, OperatorScope, PluginLogger, Untyped } from "./values.js";
+import type { Awaitable, JsonValue, Open, OpenClawConfig, OperatorScope, PluginLogger } from "./values.js";
 
 export type * from "./maintenance.js";
 export type * from "./methods.js";
+export type * from "./nodes.js";
 export type * from "./routes.js";
 
 export interface OpenClawPluginServiceContext {
@@ -17,6 +25,9 @@ export interface OpenClawPluginServiceContext {
   gatewayEvents?: { emit(name: string, payload: JsonValue, options: { scope: OperatorScope }): void };
   /** For faults after `start` has ended. One that stands is among the plugin's diagnostics. */
   serviceHealth?: { reportFailure(error: unknown): void; clearFailure(): void };
+  /** For the commands that the plugin has registered, or has a policy for, until the service stops. */
+  invokeNode?: (params: Omit<NodeInvokeParams, "scopes">) => Promise<unknown>;
+  openNodeDuplex?: (params: Omit<NodeDuplexParams, "scopes">) => Promise<NodeDuplexChannel>;
 }
 
 export interface OpenClawPluginService {
@@ -38,22 +49,6 @@ export interface ReloadRules {
   restartPrefixes?: string[];
   hotPrefixes?: string[];
   noopPrefixes?: string[];
-}
-
-export type NodeHostCommand = Open<{
-  command: string;
-  handle(paramsJSON?: string | null, io?: Untyped, context?: Untyped): Awaitable<string>;
-  cap?: string;
-  dangerous?: boolean;
-  isAvailable?(context: { config: OpenClawConfig; env: Record<string, string | undefined> }): boolean;
-  agentTool?: Open<{ name: string; description: string; parameters?: object; defaultPlatforms?: string[] }>;
-}>;
-
-export interface NodeInvokePolicy {
-  commands: string[];
-  handle(context: Open<{ nodeId: string; command: string; params: unknown }>): Awaitable<Open<{ ok: boolean }>>;
-  defaultPlatforms?: string[];
-  dangerous?: boolean;
 }
 
 export interface GatewayApi {

@@ -4,6 +4,7 @@ import type { ChannelRuntime } from "./channels.js";
 import type { WakeRuntime } from "./cron.js";
 import type { RequesterScopedHarnessMcpTools, RequesterScopedMcpToolsParams } from "./harness-mcp.js";
 import type { LlmRuntime, ModelAuthRuntime } from "./llm.js";
+import type { NodesRuntime } from "./nodes.js";
 import type { HttpRoute } from "./routes.js";
 import type { AgentSessionRuntime, EventsRuntime } from "./runtime-sessions.js";
 import type { SessionDiscussionProvider } from "./sessions.js";
@@ -76,6 +77,7 @@ export interface PluginRuntime {
   agent: AgentRuntime & { session: AgentSessionRuntime };
   subagent: SubagentRuntime;
   gateway: GatewayRuntime;
+  nodes: NodesRuntime;
   channel: ChannelRuntime;
   media: Open;
 }

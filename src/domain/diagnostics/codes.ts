@@ -15,6 +15,7 @@ import { mcpClientCodes } from "./codes/mcp-client.js";
 import { mcpConfigCodes } from "./codes/mcp-config.js";
 import { mcpServeCodes } from "./codes/mcp-serve.js";
 import { modelCodes } from "./codes/model.js";
+import { nodeCodes } from "./codes/node.js";
 import { operationCodes } from "./codes/operation.js";
 import { pairingCodes } from "./codes/pairing.js";
 import { pluginCodes } from "./codes/plugin.js";
@@ -46,6 +47,7 @@ export const codes = {
   ...cronCodes,
   ...mcpConfigCodes,
   ...workerCodes,
+  ...nodeCodes,
   ...mcpClientCodes,
   ...mcpCodes,
   ...storageCodes,

@@ -2,6 +2,9 @@ import type { OperatorScope } from "../contract/values.js";
 import { getIn, isRecord, isText } from "../data.js";
 import { toJson } from "../tools/result.js";
 
+/** The methods that a node may call, and that nobody else may. */
+export const NODE_METHODS = ["node.invoke.result", "node.invoke.progress", "node.pluginTools.update", "node.event"];
+
 /** The methods of OpenClaw's protocol that belong to the host. */
 export const HOST_METHODS = (
   "sessions.send sessions.abort " +
@@ -14,7 +17,9 @@ export const HOST_METHODS = (
   "sessions.patch sessions.reset sessions.delete sessions.compact " +
   "sessions.catalog.read sessions.catalog.continue sessions.catalog.archive session.discussion.info " +
   "session.discussion.open cron.add cron.list cron.get cron.remove cron.run cron.update cron.status cron.runs " +
-  "wake environments.list environments.status environments.create environments.destroy node.invoke node.invoke.result " +
+  "wake environments.list environments.status environments.create environments.destroy " +
+  "node.list node.describe node.invoke node.rename node.pair.list node.pair.approve node.pair.reject node.pair.remove " +
+  `${NODE_METHODS.join(" ")} ` +
   "gateway.suspend.prepare gateway.suspend.status gateway.suspend.resume gateway.restart.request"
 ).split(" ");
 

@@ -71,3 +71,24 @@ export const planTarget = (
     const url = `${gateway.tls?.enabled ? "wss" : "ws"}://${authorityOf(address)}`;
     return { source: "local", url, secret: yield* secretIn({ gateway }, variables) };
   });
+
+/** OpenClaw's `node run` names its gateway in parts. */
+export interface NodeTargetOptions extends TargetOptions {
+  readonly host?: string;
+  readonly tls?: boolean;
+  readonly contextPath?: string;
+}
+
+/** As on OpenClaw, `--host` goes with the secret of the config or the environment. `--url` takes only the latter's. */
+export const planNodeTarget: typeof planTarget = (settings, options: NodeTargetOptions, variables) =>
+  Either.gen(function* () {
+    const { url, host, tls, contextPath, port, token, password } = options;
+    if ([url, host, tls, contextPath].every((part) => part === undefined))
+      return yield* planTarget(settings, options, variables);
+    const { secret } = yield* planTarget(url === undefined ? settings : {}, { token, password }, variables);
+    const address = yield* addressFor({ gateway: { port: settings.gateway?.port } }, { port }, variables);
+    const authority = authorityOf({ ...address, host: host?.replace(/^\[|\]$/g, "") ?? address.host });
+    const scheme = (tls ?? settings.gateway?.tls?.enabled) ? "wss" : "ws";
+    const path = contextPath?.replace(/^\/?/, "/") ?? "";
+    return { source: "given", url: yield* socketUrl(url ?? `${scheme}://${authority}${path}`), secret };
+  });

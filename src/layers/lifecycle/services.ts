@@ -1,3 +1,4 @@
+import * as Deferred from "effect/Deferred";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import type * as Scope from "effect/Scope";
@@ -11,10 +12,12 @@ import { CronAccess } from "../../services/cron/cron-access.js";
 import { GatewayEvents } from "../../services/gateway/gateway-events.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
+import { RunningHost } from "../../services/host/running-host.js";
 import { Telemetry } from "../../services/host/telemetry.js";
 import { Environment } from "../../services/ports/environment.js";
 import { endStep, failureOf, lifeStep } from "../bridge/life-step.js";
 import { plainError } from "../bridge/plugin-call.js";
+import { nodeCalls } from "../runtime/nodes.js";
 
 export const START_MS = 30_000;
 
@@ -24,7 +27,7 @@ const REVOKED: Problem = {
   fix: "End its timers and listeners in stop().",
 };
 
-export type ServiceNeeds = CronAccess | Environment | GatewayEvents | HostConfig | Reporter | Telemetry;
+export type ServiceNeeds = CronAccess | Environment | GatewayEvents | HostConfig | Reporter | RunningHost | Telemetry;
 
 /** The service runs until the scope closes. It gets one stop for each start, and at once if that start fails. */
 type ServiceStarter = (
@@ -37,13 +40,20 @@ export const makeServiceStarter: Effect.Effect<ServiceStarter, never, ServiceNee
   const events = yield* GatewayEvents;
   const config = yield* HostConfig;
   const cronAccess = yield* CronAccess;
+  const host = yield* RunningHost;
   const reporter = yield* Reporter;
   const telemetry = yield* Telemetry;
 
   return ({ owner, names, args: [service] }, report) =>
     Effect.gen(function* () {
       const label = labelOf("registerService", names);
+      const ended = yield* Deferred.make<void>();
       let revoked = false;
+      const revoke = (): void => {
+        revoked = true;
+        Deferred.unsafeDone(ended, Effect.void);
+      };
+      const nodes = nodeCalls(() => ({ pluginId: owner.id, host, enter: owner.enter, ended, ownCommandsOnly: true }));
       const clearFailure = (): void =>
         reporter.revise(
           ({ code, pluginId, registration }: Diagnostic) =>
@@ -57,6 +67,8 @@ export const makeServiceStarter: Effect.Effect<ServiceStarter, never, ServiceNee
         },
         logger: reporter.loggerFor(owner.id),
         getCron: () => cronAccess.current().cron,
+        invokeNode: nodes.invoke,
+        openNodeDuplex: nodes.openDuplex,
         gatewayEvents: {
           emit: (...args) => {
             if (revoked) throw plainError(REVOKED);
@@ -75,9 +87,7 @@ export const makeServiceStarter: Effect.Effect<ServiceStarter, never, ServiceNee
       const stop = yield* Effect.once(
         Effect.andThen(
           endStep(reporter, owner, `${label}.stop`, () => service.stop?.(context)),
-          () => {
-            revoked = true;
-          },
+          revoke,
         ).pipe(Effect.uninterruptible),
       );
       yield* Effect.addFinalizer(() => stop);
@@ -86,7 +96,7 @@ export const makeServiceStarter: Effect.Effect<ServiceStarter, never, ServiceNee
       end?.(Either.isRight(started) ? "ok" : started.left.timedOut ? "timeout" : "error");
       if (Either.isRight(started)) return undefined;
 
-      revoked = true;
+      revoke();
       const { diagnostic, stack } = started.left;
       report(diagnostic);
       if (stack) reporter.log({ level: "debug", source: owner.id, message: diagnostic.message, stack });

@@ -14,6 +14,7 @@ import { makeEventsRuntime } from "./events.js";
 import { makeGatewayRuntime } from "./gateway.js";
 import { makeLlmRuntime } from "./llm.js";
 import { makeModelAuthRuntime } from "./model-auth.js";
+import { makeNodesRuntime } from "./nodes.js";
 import { makeStateRuntime } from "./state.js";
 import { makeSubagentRuntime } from "./subagent.js";
 import { makeWakeRuntime } from "./system.js";
@@ -36,6 +37,7 @@ export const makeRuntimeMaker = Effect.gen(function* () {
   const agentFor = yield* makeAgentRuntime;
   const subagentFor = yield* makeSubagentRuntime;
   const gatewayFor = yield* makeGatewayRuntime;
+  const nodesFor = yield* makeNodesRuntime;
   const eventsFor = yield* makeEventsRuntime;
   const session = yield* makeAgentSessionRuntime;
 
@@ -65,6 +67,7 @@ export const makeRuntimeMaker = Effect.gen(function* () {
       agent: Object.assign(agentFor(user), { session: misses.watch({ ...session }, "api.runtime.agent.session") }),
       subagent: subagentFor(user),
       gateway: gatewayFor(user),
+      nodes: nodesFor(user),
     };
     const watched = Object.entries(namespaces).map(([name, members]) => [
       name,

@@ -2,6 +2,7 @@ import { formatIssues, type Issue } from "../../domain/data.js";
 import { about, type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import { type HookError, InvalidToolCall, ToolBlocked, ToolFailed, ToolNotFound } from "../../domain/errors.js";
 import { McpError } from "../../domain/mcp/errors.js";
+import { NodeError } from "../../domain/nodes/errors.js";
 import type { Reporter } from "../../services/host/reporter.js";
 import type { BuiltTool } from "./toolbox.js";
 
@@ -60,6 +61,11 @@ export const toolThrew = (
   thrown: unknown,
 ): InvalidToolCall | ToolBlocked | ToolFailed => {
   if (thrown instanceof McpError) return toolFailed(reporter, built, thrown);
+  if (thrown instanceof NodeError) {
+    return thrown.status === "UNAVAILABLE"
+      ? toolFailed(reporter, built, thrown)
+      : blockedBy(built.owner.id, built.name, thrown.message, thrown.fix);
+  }
   const { message, location, stack } = built.owner.explain(thrown);
   const kind = (thrown as Error | null | undefined)?.name;
   if (kind === "ToolInputError") return badArguments(built.name, [], reporter.redact(message));

@@ -15,6 +15,7 @@ import { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import type { McpConnections } from "../../services/mcp/mcp-connections.js";
+import { Nodes } from "../../services/nodes/nodes.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { Tools } from "../../services/plugins/tools.js";
 import { Schemas } from "../../services/ports/schemas.js";
@@ -23,6 +24,7 @@ import { Tenancy } from "../bridge/plugin-call.js";
 import { makeExecute } from "./execute.js";
 import { blockedByFailure, notFound } from "./failures.js";
 import { makeMcpTools } from "./mcp-tools.js";
+import { hiddenAsPublished, nodeTool } from "./node-tools.js";
 import { hookContext, toolContext } from "./tool-context.js";
 import { compileToolSchemas, type ToolSchemas } from "./tool-schemas.js";
 import { type BuiltTool, hostTool, Toolbox } from "./toolbox.js";
@@ -58,12 +60,13 @@ const misspelt = (name: string, known: ReadonlyArray<string>): string => {
 export const toolsLayer: Layer.Layer<
   Tools,
   never,
-  Effect.Effect.Context<typeof makeExecute> | HostConfig | McpConnections | Plugins | Skills
+  Effect.Effect.Context<typeof makeExecute> | HostConfig | McpConnections | Nodes | Plugins | Skills
 > = Layer.effect(
   Tools,
   Effect.gen(function* () {
     const activity = yield* Activity;
     const config = yield* HostConfig;
+    const nodes = yield* Nodes;
     const plugins = yield* Plugins;
     const { report } = yield* Reporter;
     const schemas = yield* Schemas;
@@ -129,6 +132,11 @@ export const toolsLayer: Layer.Layer<
         const found = mcpTools.find(name, session, options, filterFor(session, options));
         return restore(Effect.flatMap(found, (tool) => start(name, args, options, tool)));
       }
+      const ofNode = built ? undefined : nodes.tools().find((tool) => tool.name === name);
+      if (ofNode) {
+        const fix = hiddenAsPublished(ofNode, filterFor(session, options));
+        return fix ? notFound(name, fix) : call(name, args, options, restore, nodeTool(ofNode, session, options));
+      }
       if (built?.name !== name) return notFound(name, misspelt(name, built ? [built.name] : toolbox.knownNames()));
       const hiddenFix = filterFor(session, options)(built);
       if (hiddenFix) return notFound(name, hiddenFix);
@@ -169,9 +177,16 @@ export const toolsLayer: Layer.Layer<
             yield* plugins.ensure({ for: "tool-list" });
             const hidden = filterFor(session, caller);
             const ofServers = yield* mcpTools.all(session, caller, hidden);
+            const ofNodes = nodes
+              .tools()
+              .filter((tool) => !mcpTools.mayOffer(tool.name) && !hiddenAsPublished(tool, hidden))
+              .map((tool) => nodeTool(tool, session, caller));
             const { registry } = plugins.current();
             const offered = toolboxOf(registry)
-              .all(() => toolContext(config, session, caller, () => false), yield* skillToolFor(caller), ofServers)
+              .all(() => toolContext(config, session, caller, () => false), yield* skillToolFor(caller), [
+                ...ofServers,
+                ...ofNodes,
+              ])
               .filter((tool) => !hidden(tool));
             const [unusable, listed] = yield* Effect.partition(offered, (tool) =>
               Effect.map(compileToolSchemas(schemas, tool), (compiled) => describe(registry, tool, compiled)),

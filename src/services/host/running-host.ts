@@ -4,6 +4,7 @@ import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { Channels } from "../channels/channels.js";
 import type { Cron } from "../cron/cron.js";
 import type { HarnessTools } from "../mcp/harness-tools.js";
+import type { Nodes } from "../nodes/nodes.js";
 import type { HookDecisions } from "../plugins/hook-decisions.js";
 import type { Plugins } from "../plugins/plugins.js";
 import type { SessionEnds } from "../sessions/session-ends.js";
@@ -14,7 +15,17 @@ import type { Turns } from "../turns/turns.js";
 
 /** The services that plugins call on, though they are built only after the plugins have loaded. */
 export type UpperServices =
-  Channels | Cron | HarnessTools | HookDecisions | Models | Plugins | SessionEnds | Sessions | Subagents | Turns;
+  | Channels
+  | Cron
+  | HarnessTools
+  | HookDecisions
+  | Models
+  | Nodes
+  | Plugins
+  | SessionEnds
+  | Sessions
+  | Subagents
+  | Turns;
 
 /** How `api` and `api.runtime` reach the rest of the host. A plugin that is only being looked at has no such host. */
 export class RunningHost extends Context.Tag("chela/RunningHost")<

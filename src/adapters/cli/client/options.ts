@@ -12,7 +12,7 @@ export interface ClientFlags extends TargetOptions {
 
 export const DEFAULT_TIMEOUT_MS = 10_000;
 
-const milliseconds = (text: string): number => {
+export const milliseconds = (text: string): number => {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number of milliseconds, above 0.");
   return Number(text);
 };

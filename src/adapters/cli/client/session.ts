@@ -12,6 +12,8 @@ import { findTarget, type Target } from "./target.js";
 export interface SessionOptions {
   /** What the client says it can do, such as `plugin-approvals`. */
   readonly caps?: ReadonlyArray<string>;
+  /** Less than the default, `operator.admin`. */
+  readonly scopes?: ReadonlyArray<string>;
   readonly onEvent?: (event: string, payload: unknown) => void;
 }
 
@@ -35,8 +37,13 @@ export class Session {
   /** Resolves, with the reason, once the connection has ended. */
   readonly ended: Promise<GatewayTransportError>;
   readonly url: string;
+  /** Set once the socket has closed. */
+  closeCode: number | undefined;
   private readonly socket: WebSocket;
   private readonly waiting = new Map<string, (frame: Frame) => void>();
+  /** Not hung on `ended`, which would hold on to every call of a connection that lasts for weeks. */
+  private readonly rejections = new Map<string, (why: GatewayTransportError) => void>();
+  private endedBy: GatewayTransportError | undefined;
   private serial = 0;
 
   constructor(
@@ -69,6 +76,7 @@ export class Session {
         resolve(unreachable(`No gateway can be reached at ${this.url}: ${message}.`, fix));
       });
       this.socket.on("close", (code, reason) => {
+        this.closeCode = code;
         const message = `The gateway at ${this.url} closed the connection (${`${code} ${reason}`.trim()}).`;
         resolve(unreachable(message, MAY_HAVE_RUN));
       });
@@ -82,21 +90,30 @@ export class Session {
         }
       });
     });
+    void this.ended.then((why) => {
+      this.endedBy = why;
+      for (const reject of this.rejections.values()) reject(why);
+    });
   }
 
-  async signIn(caps: ReadonlyArray<string>): Promise<void> {
-    await this.expect("connect.challenge", () => true);
+  /** Answers the gateway's challenge with `connect`, and gives its hello. */
+  async greet(paramsFor: (challenge: unknown) => object): Promise<unknown> {
+    const { payload } = await this.expect("connect.challenge", () => true);
+    return this.call("connect", paramsFor(payload));
+  }
+
+  async signIn({ caps = [], scopes = ["operator.admin"] }: SessionOptions): Promise<void> {
     const { secret } = this.target;
-    await this.call("connect", {
+    await this.greet(() => ({
       minProtocol: 4,
       maxProtocol: 4,
       client: { id: "cli", mode: "cli", displayName: "chela", version: PLUGIN_API_VERSION, platform: process.platform },
       role: "operator",
-      scopes: ["operator.admin"],
+      scopes,
       caps,
       // The gateway's mode says which of the two it reads.
       auth: { token: secret, password: secret },
-    });
+    }));
   }
 
   /** Gives the answer's payload. With `expectFinal`, one that only says "accepted" is passed over. */
@@ -128,6 +145,11 @@ export class Session {
     this.socket.close(1000);
   }
 
+  /** Ends it at once, for a gateway that may not answer a close. */
+  drop(): void {
+    this.socket.terminate();
+  }
+
   private expect(key: string, isLast: (frame: Frame) => boolean, timeoutMs = this.timeoutMs): Promise<Frame> {
     let timer: NodeJS.Timeout;
     return new Promise<Frame>((resolve, reject) => {
@@ -135,10 +157,12 @@ export class Session {
       const fix = "Raise --timeout. The call may still have run.";
       timer = setTimeout(reject, timeoutMs, new GatewayTransportError({ code: "gateway_timeout", message, fix }));
       this.waiting.set(key, (frame) => isLast(frame) && resolve(frame));
-      void this.ended.then(reject);
+      if (this.endedBy) reject(this.endedBy);
+      else this.rejections.set(key, reject);
     }).finally(() => {
       clearTimeout(timer);
       this.waiting.delete(key);
+      this.rejections.delete(key);
     });
   }
 }
@@ -147,10 +171,10 @@ export class Session {
 export const signedIn = async (
   target: Target,
   timeoutMs: number | undefined,
-  { caps = [], onEvent }: SessionOptions,
+  options: SessionOptions,
 ): Promise<Session> => {
-  const session = new Session(target, timeoutMs ?? DEFAULT_TIMEOUT_MS, onEvent);
-  await session.signIn(caps).catch((thrown: unknown) => {
+  const session = new Session(target, timeoutMs ?? DEFAULT_TIMEOUT_MS, options.onEvent);
+  await session.signIn(options).catch((thrown: unknown) => {
     session.close();
     throw thrown;
   });

@@ -29,31 +29,27 @@ const ownFingerprint: Effect.Effect<string | undefined, never, Environment | Hos
   ({ cert }) => Either.getOrUndefined(Either.try(() => new X509Certificate(readFileSync(cert)).fingerprint256)),
 );
 
-const locate = (flags: ClientFlags) =>
+const refuse = (message: string, fix: string): CliError => new CliError({ code: "request_invalid", message, fix });
+
+/** For a command that has a host of its own. */
+export const locateTarget = (flags: ClientFlags, planFor: typeof planTarget = planTarget) =>
   Effect.gen(function* () {
     const { settings } = yield* HostConfig;
-    const plan = planTarget(settings, flags, (yield* Environment).variables);
+    const plan = planFor(settings, flags, (yield* Environment).variables);
     const { url, secret, source } = yield* Either.mapLeft(plan, (problem) => new CliError(problem));
     const configured = source === "remote" ? settings.gateway?.remote?.tlsFingerprint : undefined;
     const own = source === "local" && url.startsWith("wss:") ? yield* ownFingerprint : undefined;
-    return {
-      url,
-      isOwn: source === "local",
-      secret: secret && (yield* resolveSecret(secret)),
-      fingerprint: flags.tlsFingerprint ?? configured ?? own,
-    };
+    const fingerprint = flags.tlsFingerprint ?? configured ?? own;
+    const shown = withoutQuery(url);
+    if (flags.expectUrl !== undefined && flags.expectUrl !== url)
+      return yield* refuse(`The gateway's address is ${shown}, and not the one expected.`, "Correct --expect-url.");
+    if (fingerprint !== undefined && !/^wss:/i.test(url))
+      return yield* refuse(`A TLS fingerprint is set, but ${shown} has no TLS.`, "Use a wss:// address.");
+    return { url, isOwn: source === "local", secret: secret && (yield* resolveSecret(secret)), fingerprint };
   });
-
-const refuse = (message: string, fix: string): CliError => new CliError({ code: "request_invalid", message, fix });
 
 export const findTarget = async ({ options }: Invocation, flags: ClientFlags): Promise<Target> => {
   // With an address, nothing is taken from the config, so a broken one is not in the way.
   const config = flags.url === undefined ? options.config : {};
-  const target = await runOn(catalogHost({ config, log: logWithoutDiagnostics }), locate(flags));
-  const shown = withoutQuery(target.url);
-  if (flags.expectUrl !== undefined && flags.expectUrl !== target.url)
-    throw refuse(`The gateway's address is ${shown}, and not the one expected.`, "Correct --expect-url.");
-  if (target.fingerprint !== undefined && !/^wss:/i.test(target.url))
-    throw refuse(`A TLS fingerprint is set, but ${shown} has no TLS.`, "Use a wss:// address.");
-  return target;
+  return runOn(catalogHost({ config, log: logWithoutDiagnostics }), locateTarget(flags));
 };

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect";
 import { startsWith } from "../../../domain/data.js";
 import type { Fault, Owner } from "../../../domain/plugins/owner.js";
 import { registered } from "../../../domain/registrations/registry.js";
+import { LocalGateway } from "../../../services/gateway/local-gateway.js";
 import { Reporter } from "../../../services/host/reporter.js";
 import { SetupPass } from "../../../services/host/setup-pass.js";
 import { RegistrationModes } from "../../../services/plugins/registration-modes.js";
@@ -75,6 +76,9 @@ export const runPluginCommand = (
     catalogHost(invocation.options),
     Effect.gen(function* () {
       const reporter = yield* Reporter;
+      (yield* LocalGateway).pointAt(async (...call) =>
+        (await import("../client/remote-call.js")).callFromPlugin(invocation, ...call),
+      );
       const registrations = yield* loadCommands(path, invocation);
       const isNamed = (cli: Cli): boolean => pathsOf(cli).some((own) => startsWith(path, own));
       for (const { registration, fault } of yield* attachCommands(program, registrations, args)) {

@@ -7,6 +7,7 @@ import { CronOperations } from "./cron.js";
 import { EnvironmentOperations } from "./environments.js";
 import { GatewayOperations } from "./gateway.js";
 import { InstallOperations } from "./installs.js";
+import { NodeOperations } from "./nodes.js";
 import { PairingOperations } from "./pairing.js";
 import { PluginOperations } from "./plugins.js";
 import { SessionPluginOperations } from "./session-plugins.js";
@@ -29,6 +30,7 @@ export const HostOperations: Merged<
   | typeof PairingOperations
   | typeof CronOperations
   | typeof EnvironmentOperations
+  | typeof NodeOperations
 > = GatewayOperations.merge(
   ToolOperations,
   PluginOperations,
@@ -41,6 +43,7 @@ export const HostOperations: Merged<
   PairingOperations,
   CronOperations,
   EnvironmentOperations,
+  NodeOperations,
 );
 
 /** All that `/rpc` serves. */

@@ -9,6 +9,7 @@ import { cronHandlers } from "./cron.js";
 import { environmentHandlers } from "./environments.js";
 import { gatewayHandlers } from "./gateway.js";
 import { installHandlers } from "./installs.js";
+import { nodeHandlers } from "./nodes.js";
 import { pairingHandlers } from "./pairing.js";
 import { pluginHandlers } from "./plugins.js";
 import { sessionHandlers } from "./sessions/all.js";
@@ -28,6 +29,7 @@ export const hostHandlers: Effect.Effect<Handlers<typeof HostOperations>, never,
       ...(yield* pairingHandlers),
       ...(yield* cronHandlers),
       ...(yield* environmentHandlers),
+      ...(yield* nodeHandlers),
     };
   },
 );

@@ -1,7 +1,7 @@
 import type { GatewayApi } from "../../contract/gateway.js";
 import { HOST_METHODS } from "../../gateway/methods.js";
 import { inactive } from "../../inactive.js";
-import { args, filledListOf, func, listOf, matching, object, optional, text } from "../../shape.js";
+import { args, filledListOf, func, listOf, matching, object, optional, string, text } from "../../shape.js";
 import { SERVING_PASSES } from "../modes.js";
 import { byId, type Rows, reserved, scope } from "../row.js";
 import { routeRows } from "./routes.js";
@@ -11,6 +11,7 @@ const HOST_NODE_COMMANDS = ["run", "run.prepare", "which", "notify", "execApprov
 );
 
 const prefixes = optional(listOf(text));
+const platforms = optional(listOf(text));
 
 export const gatewayRows: Rows<GatewayApi> = {
   ...routeRows,
@@ -84,7 +85,11 @@ export const gatewayRows: Rows<GatewayApi> = {
       command: object({
         command: text,
         handle: func,
+        cap: optional(string),
+        prepare: optional(func),
         isAvailable: optional(func),
+        watchAvailability: optional(func),
+        onDisconnect: optional(func),
         agentTool: optional(
           object({
             name: matching(
@@ -92,6 +97,8 @@ export const gatewayRows: Rows<GatewayApi> = {
               "must start with a letter, and hold up to 64 letters, digits, _ and -",
             ),
             description: text,
+            parameters: optional(object()),
+            defaultPlatforms: platforms,
           }),
         ),
       }),
@@ -100,12 +107,17 @@ export const gatewayRows: Rows<GatewayApi> = {
     gate: (_owner, { command }) =>
       HOST_NODE_COMMANDS.includes(command.trim()) ? reserved(command, "the host") : undefined,
     duplicate: "first-wins",
-    inactive: inactive.nodes,
   },
   registerNodeInvokePolicy: {
-    shape: args({ policy: object({ commands: filledListOf(text), handle: func }) }),
+    shape: args({
+      policy: object({
+        commands: filledListOf(text),
+        handle: func,
+        classifyRisk: optional(func),
+        defaultPlatforms: platforms,
+      }),
+    }),
     names: ({ commands }) => commands.map((command) => command.trim()),
     duplicate: "first-wins",
-    inactive: inactive.nodes,
   },
 };
