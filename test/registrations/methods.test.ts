@@ -207,6 +207,8 @@ it.scoped("tells which registrations nothing uses, and says nothing of those tha
       "registerMcpServerConnectionResolver",
       "registerMigrationProvider",
       "registerNodeCliFeature",
+      "registerNodeHostCommand",
+      "registerNodeInvokePolicy",
       "registerReload",
       "registerRuntimeLifecycle",
       "registerSecurityAuditCollector",

@@ -18,6 +18,7 @@ export const HOST_METHODS = (
   "sessions.catalog.read sessions.catalog.continue sessions.catalog.archive session.discussion.info " +
   "session.discussion.open cron.add cron.list cron.get cron.remove cron.run cron.update cron.status cron.runs " +
   "wake environments.list environments.status environments.create environments.destroy " +
+  "channels.status channels.start channels.stop send " +
   "node.list node.describe node.invoke node.rename node.pair.list node.pair.approve node.pair.reject node.pair.remove " +
   `${NODE_METHODS.join(" ")} ` +
   "gateway.suspend.prepare gateway.suspend.status gateway.suspend.resume gateway.restart.request"
