@@ -429,3 +429,10 @@ compare(
   ),
   (format, lines, progress, rest) => format({ lines, entry: { streaming: { progress } }, ...rest }),
 );
+
+const extras = some({ mode: one("webhook"), lastStopAt: fc.nat() });
+compare("gateway-runtime", "channelReadyPatch", args(extras), (make, more) => make({ ...more, lastConnectedAt: 1 }));
+compare("gateway-runtime", "channelBlockedPatch", args(id, extras));
+compare("gateway-runtime", "channelStoppedPatch", args(extras));
+compare("gateway-runtime", "createConnectedChannelStatusPatch", args(fc.nat()));
+compare("gateway-runtime", "createTransportActivityStatusPatch", args(fc.nat()));

@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
 import * as sdk from "../../../src/adapters/plugin-sdk/channel-lifecycle.js";
+import { channelBlockedPatch, channelReadyPatch } from "../../../src/adapters/plugin-sdk/gateway-runtime.js";
 import { createDeferred } from "../../../src/adapters/plugin-sdk/lib/timing/wait.js";
 
 beforeEach(() => void vi.useFakeTimers());
@@ -104,4 +105,10 @@ it("clearing a draft waits for the send that makes its message, and a failed del
   await draft.cleanupPending();
   await draft.cleanupPending();
   expect([deleteMessage.mock.calls.flat(), warn.mock.calls.flat()]).toEqual([["m1", "m1"], ["chat: busy"]]);
+});
+
+it("a ready account's status keeps nothing of the failure that had blocked it", () => {
+  const blocked = channelBlockedPatch("signed out");
+  expect(blocked.terminalDisconnect).toBe(true);
+  expect({ ...blocked, ...channelReadyPatch() }).toMatchObject({ lastError: null, terminalDisconnect: undefined });
 });

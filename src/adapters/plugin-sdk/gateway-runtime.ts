@@ -1,0 +1,1 @@
+export * from "./lib/lifecycle/status-patches.js";
