@@ -58,7 +58,7 @@ export const parseInlineDirectives = (
   return { ...found, text: stripped === text ? text : tidy(stripped), replyToId, replyToExplicitId };
 };
 
-const MEDIA_LINE = /^ {0,3}MEDIA:(.*)(?:\r?\n)?/gim;
+const MEDIA_LINE = /^ {0,3}MEDIA:(.*)(?:\r?\n)?/gm;
 const MAX_REFERENCE_LENGTH = 4096;
 
 /** An `https:` URL or a path. Whether it may be fetched or read is for whoever loads it to decide. */

@@ -35,7 +35,7 @@ it.each([
   "See MEDIA:/a.png",
   "MEDIA:../../secret.txt",
   "MEDIA:http://a.example/a.png",
-  "Media: the press was there",
+  "Media: see example.com",
   "two  spaces\n\n\n\nstay ",
 ])("leaves %j as it is", (text) => {
   expect(parseReplyDirectives(text)).toEqual({ text, isSilent: false });

@@ -1,6 +1,7 @@
 /** Sends one payload as the several messages that a channel needs, in order, through the channel's own functions. */
 
 import type { Untyped } from "../../../../../domain/contract/values.js";
+import { createReplyToFanout } from "../../outbound/adapter-parts.js";
 import { type OutboundReplyPayload, resolveOutboundMediaUrls, resolveSendableOutboundReplyParts } from "./content.js";
 
 /** Told of each message before the next is sent, so that a later failure loses no record of it. */
@@ -88,19 +89,17 @@ export const sendPayloadWithChunkedTextAndMedia = async <Context extends { paylo
   return last ?? params.emptyResult;
 };
 
-/** A reply target that nobody asked for is used once in the `first` and `batched` modes, and otherwise every time. */
+/** `sendPayload` for an adapter that has only `sendText` and `sendMedia`. Each message is reported once. */
 export const sendTextMediaPayload = (params: { channel: string; ctx: Untyped; adapter: Untyped }): Promise<Untyped> => {
   const { ctx, adapter } = params;
-  const isOnce = ctx.replyToIdSource !== "explicit" && ["first", "batched"].includes(ctx.replyToMode);
-  let replyToId = ctx.replyToId ?? undefined;
+  const nextReplyToId = createReplyToFanout(ctx);
   const through = (method: "sendText" | "sendMedia") => async (part: object) => {
     let isReported = false;
     const onDeliveryResult = async (result: unknown): Promise<void> => {
       isReported = true;
       await ctx.onDeliveryResult?.(result);
     };
-    const result = await adapter[method]({ ...part, replyToId, onDeliveryResult });
-    if (isOnce) replyToId = undefined;
+    const result = await adapter[method]({ ...part, replyToId: nextReplyToId(), onDeliveryResult });
     if (!isReported) await onDeliveryResult(result);
     return result;
   };
