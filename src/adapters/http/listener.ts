@@ -82,7 +82,7 @@ export const openListener = (
     yield* Effect.addFinalizer(() => closing.finishRequests);
     if (router.upgrade) server.on("upgrade", router.upgrade);
 
-    yield* Effect.interruptible(Effect.timeoutOption(lifecycle.started, START_WAIT_MS));
+    yield* Effect.interruptible(Effect.timeoutOption(lifecycle.readyToListen, START_WAIT_MS));
     const port = yield* Effect.uninterruptible(listen(server, listener));
     const url = `${tls ? "https" : "http"}://${authorityOf({ ...listener, port })}`;
     return { port, reachable: !isLoopback(listener.host), tls, url };

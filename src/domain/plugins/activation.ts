@@ -1,5 +1,6 @@
 import { commandKey } from "../chat/matching.js";
 import type { CatalogEntry } from "./catalog.js";
+import { channelsOf } from "./channels.js";
 import { mayGuard } from "./guards.js";
 import { declared } from "./manifest.js";
 
@@ -20,6 +21,17 @@ const offersCommand = ({ manifest: { activation, commandAliases = [] } }: Catalo
 const offersTool = ({ manifest }: CatalogEntry, wanted: (name: string) => boolean): boolean =>
   declared(manifest, "tools")?.some(wanted) ?? Boolean(manifest.activation?.onCapabilities?.includes("tool"));
 
+/**
+ * The mode in which a host that stays up loads a plugin. A setup entry stands in for the full one while no channel is in
+ * use, and `early`, before the gateway listens, where the package asks for that. One that may guard calls never does.
+ */
+export const servingMode = (plugin: CatalogEntry, early = false): "full" | "setup-only" | "setup-runtime" => {
+  const hasSetupEntry = "files" in plugin.code && plugin.code.files.setup && channelsOf(plugin.manifest).length > 0;
+  if (!hasSetupEntry || plugin.required || plugin.manifest.kind !== undefined || mayGuard(plugin)) return "full";
+  if (!plugin.channelInUse) return "setup-only";
+  return early && plugin.defersFullLoad ? "setup-runtime" : "full";
+};
+
 /** A plugin waits only if its manifest says `onStartup: false`, it is not called required, and no channel needs it. */
 export const isNeeded = (plugin: CatalogEntry, need: Need): boolean => {
   switch (need.for) {
@@ -32,7 +44,7 @@ export const isNeeded = (plugin: CatalogEntry, need: Need): boolean => {
     case "worker-provider":
       return declared(plugin.manifest, "workerProviders")?.some((id) => id.toLowerCase() === need.id) ?? false;
     case "channel":
-      return plugin.manifest.channels?.some((id) => id.toLowerCase() === need.id) ?? false;
+      return channelsOf(plugin.manifest).some((id) => id.toLowerCase() === need.id);
     case "tool-list":
       return offersTool(plugin, () => true) || Boolean(plugin.mcpServers?.length);
     case "tool-call":

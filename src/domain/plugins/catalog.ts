@@ -21,6 +21,8 @@ export interface CatalogEntry extends Candidate {
   readonly slots: Slots;
   /** One of its channels is configured, and not disabled. */
   readonly channelInUse: boolean;
+  /** It is loaded so that its channels' sections can be mended, so they are not judged. */
+  readonly isBeingSetUp?: true;
 }
 
 export interface Catalog {

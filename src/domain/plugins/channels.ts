@@ -1,5 +1,6 @@
 /** How a plugin's channels stand, from its manifest, the config and the environment. No code of its own is asked. */
-import { getIn, isRecord, isText } from "../data.js";
+import { findSecretRefs } from "../config/secret-ref.js";
+import { getIn, type Issue, isRecord, isText, type Path, startsWith } from "../data.js";
 import type { Candidate } from "./candidate.js";
 import type { Surroundings } from "./enablement.js";
 import type { Manifest } from "./manifest.js";
@@ -7,6 +8,16 @@ import type { Manifest } from "./manifest.js";
 export const channelsOf = ({ channels = [], channelConfigs = {} }: Manifest): ReadonlyArray<string> => [
   ...new Set([...channels, ...Object.keys(channelConfigs)]),
 ];
+
+/** Whether a place in a channel's section is in a part that is switched off: the channel, an account, or a feature. */
+export const isSwitchedOff = (section: unknown, path: Path): boolean =>
+  path.some((_, depth) => getIn(section, [...path.slice(0, depth), "enabled"]) === false);
+
+/** A reference that stays unresolved stands for a string, so a schema that has no room for it finds no fault. */
+export const besideReferences = (issues: ReadonlyArray<Issue>, section: unknown): ReadonlyArray<Issue> => {
+  const references = findSecretRefs(section);
+  return issues.filter((issue) => !references.some(({ path }) => startsWith(issue.path, path)));
+};
 
 type Subject = Pick<Candidate, "manifest" | "channel">;
 

@@ -1,5 +1,6 @@
-import type { Path } from "../data.js";
+import { isText, type Path } from "../data.js";
 import { type Registry, registered } from "../registrations/registry.js";
+import { channelPluginOf } from "../registrations/rows/channels.js";
 
 /** What a change to a config key calls for: a new gateway, a new generation of the rule's plugin, or nothing. */
 export type ReloadClass = "restart" | "hot" | "noop";
@@ -27,7 +28,15 @@ const LIVE_KEYS = [
   ...["agents", "channels", "commands", "diagnostics", "gateway", "hooks", "logging", "plugins", "secrets", "security"],
   ...["tools", "$schema", "bindings", "cron", "mcp", "messages", "meta", "models", "session", "skills", "ui", "wizard"],
   "cloudWorkers",
+  "accessGroups",
 ];
+
+/** A running account holds the config that it was started with, and these keys say whom it answers. */
+export const channelRules = (channelId: string, pluginId?: string): ReloadRule[] =>
+  rules("hot", [`channels.${channelId}`, "channels.defaults", "accessGroups"], pluginId);
+
+/** Nothing has checked a channel's `reload`. */
+const prefixesIn = (list: unknown): ReadonlyArray<string> => (Array.isArray(list) ? list.filter(isText) : []);
 
 export const rulesIn = (registry: Registry): ReadonlyArray<ReloadRule> => [
   ...registered(registry, "registerReload").flatMap(({ owner, args: [given] }) => [
@@ -38,6 +47,14 @@ export const rulesIn = (registry: Registry): ReadonlyArray<ReloadRule> => [
   ...registered(registry, "registerService").flatMap(({ owner, args: [service] }) =>
     rules("hot", service.reload?.configPrefixes, owner.id),
   ),
+  ...registered(registry, "registerChannel").flatMap(({ owner, args: [given] }) => {
+    const { id, reload } = channelPluginOf(given);
+    return [
+      ...rules("hot", prefixesIn(reload?.configPrefixes), owner.id),
+      ...rules("noop", prefixesIn(reload?.noopPrefixes), owner.id),
+      ...channelRules(id, owner.id),
+    ];
+  }),
 ];
 
 /** The longest prefix decides, and of two that are as long the earlier. */

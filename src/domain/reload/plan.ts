@@ -1,13 +1,14 @@
 import type { OpenClawConfig } from "../contract/values.js";
 import { changedPaths, type Path, sameData } from "../data.js";
 import type { Problem } from "../diagnostics/diagnostic.js";
-import { isNeeded } from "../plugins/activation.js";
+import { isNeeded, servingMode } from "../plugins/activation.js";
 import type { CatalogEntry } from "../plugins/catalog.js";
+import { channelsOf } from "../plugins/channels.js";
 import { registeredBy } from "../registrations/registry.js";
 import type { Registration } from "../registrations/row.js";
 import type { Snapshot } from "../registrations/snapshot.js";
 import { nearest } from "../text.js";
-import { classOf, type ReloadRule, rules, rulesIn } from "./classes.js";
+import { channelRules, classOf, type ReloadRule, rules, rulesIn } from "./classes.js";
 
 /** What a generation was made from. */
 export interface Basis {
@@ -45,7 +46,8 @@ const rulesFor = (
   all: ReadonlyArray<ReloadRule>,
 ): ReadonlyArray<ReloadRule> => [
   ...all.filter(({ pluginId }) => pluginId === id),
-  ...rules("hot", [[...entryPath, "config"].join("."), ...(manifest.channels ?? []).map((name) => `channels.${name}`)]),
+  ...rules("hot", [[...entryPath, "config"].join(".")]),
+  ...channelsOf(manifest).flatMap((channel) => channelRules(channel)),
 ];
 
 /**
@@ -64,6 +66,7 @@ export const planReload = (
     const basis = tried.get(plugin.id);
     if (!basis) return isNeeded(plugin, { for: "startup" });
     if (!sameData(standingOf(basis.plugin), standingOf(plugin))) return true;
+    if (servingMode(basis.plugin) !== servingMode(plugin)) return true;
     if (basis.plugin.problem?.message !== plugin.problem?.message) return true;
     const changes = changesSince.get(basis.config) ?? changedPaths(basis.config, wanted.config);
     changesSince.set(basis.config, changes);
@@ -99,7 +102,12 @@ export const whyNotLoadable = (plugins: ReadonlyArray<CatalogEntry>, pluginId: s
   return { code: "plugin_not_found", message: "No plugin has this id.", fix };
 };
 
-const LASTING_METHODS = ["registerService", "registerGatewayDiscoveryService", "registerRuntimeLifecycle"];
+const LASTING_METHODS = [
+  "registerService",
+  "registerChannel",
+  "registerGatewayDiscoveryService",
+  "registerRuntimeLifecycle",
+];
 const LASTING_WITH_CLEANUP = ["registerSessionExtension", "registerSessionSchedulerJob"];
 const LASTING_HOOKS = ["gateway_start", "gateway_stop", "deactivate"];
 

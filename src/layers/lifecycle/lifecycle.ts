@@ -68,6 +68,7 @@ export const lifecycleLayer: Layer.Layer<
     });
 
     return {
+      readyToListen: plugins.readyToListen,
       started: plugins.started,
       isStarted: plugins.isStarted,
       serve: (address) =>

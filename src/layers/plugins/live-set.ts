@@ -2,6 +2,7 @@ import type * as Effect from "effect/Effect";
 import type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";
 import { RequiredPluginError } from "../../domain/errors.js";
 import { commit } from "../../domain/registrations/commit.js";
+import type { Pass } from "../../domain/registrations/modes.js";
 import { type LoadOutcome, type Report, reasonToStop, type Snapshot } from "../../domain/registrations/snapshot.js";
 import type { Basis } from "../../domain/reload/plan.js";
 import type { Reporter } from "../../services/host/reporter.js";
@@ -9,6 +10,7 @@ import type { Life } from "../../services/host/runner.js";
 
 /** One try at loading a plugin. */
 export interface Member extends Basis {
+  readonly pass: Pass;
   readonly outcome: LoadOutcome;
   readonly life: Life;
   /** Gives the diagnostics that were held back while its predecessor was in force. Later ones are reported as they come. */

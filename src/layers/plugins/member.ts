@@ -3,6 +3,7 @@ import * as ExecutionStrategy from "effect/ExecutionStrategy";
 import * as Exit from "effect/Exit";
 import * as Scope from "effect/Scope";
 import { diagnosticSet } from "../../domain/diagnostics/diagnostic.js";
+import { servingMode } from "../../domain/plugins/activation.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
 import type { Report } from "../../domain/registrations/snapshot.js";
 import { HostConfig } from "../../services/host/host-config.js";
@@ -23,7 +24,7 @@ const NO_LIFE: Life = { start: () => Effect.succeed(undefined), stop: () => Effe
 export const makeMemberLoader = (
   mode: LiveMode,
   live: LiveSet,
-): Effect.Effect<(plugin: CatalogEntry) => Effect.Effect<Member>, never, MemberNeeds | Scope.Scope> =>
+): Effect.Effect<(plugin: CatalogEntry, early?: boolean) => Effect.Effect<Member>, never, MemberNeeds | Scope.Scope> =>
   Effect.gen(function* () {
     const config = yield* HostConfig;
     const modes = yield* RegistrationModes;
@@ -32,19 +33,25 @@ export const makeMemberLoader = (
     const telemetry = yield* Telemetry;
     const all = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential);
 
-    return (plugin) =>
+    return (plugin, early) =>
       Effect.gen(function* () {
         const scope = yield* Scope.fork(all, ExecutionStrategy.sequential);
         const heldBack = diagnosticSet();
         let hear: Report = live.members.has(plugin.id) ? heldBack.add : reporter.report;
         const report: Report = (diagnostic) => hear(diagnostic);
         const basis = { plugin, config: config.revision.value };
+        const pass = mode === "full" ? servingMode(plugin, early) : mode;
         const end = telemetry.begin("load", plugin.id, plugin.id);
-        const outcome = yield* Scope.extend(modes.load(plugin, mode, report), scope);
+        const outcome = yield* Scope.extend(modes.load(plugin, pass, report), scope);
         end?.(outcome.status === "error" ? "error" : "ok");
-        const runs = outcome.status === "loaded" && mode === "full";
+        const runs = outcome.status === "loaded" && pass === "full";
+        if (outcome.status === "loaded" && pass === "setup-only") {
+          const message = 'Only its setup entry is loaded, since its channel is off. See "chela channels add".';
+          reporter.log({ level: "info", source: plugin.id, message });
+        }
         return {
           ...basis,
+          pass,
           outcome,
           life: runs ? yield* Scope.extend(runner.open(outcome, report), scope) : NO_LIFE,
           takeDiagnostics: () => {

@@ -55,6 +55,8 @@ export const pluginsLayer = (
       (yield* LateRoutes).follow(() => live.snapshot);
       const swaps = new Swaps(live, activity);
       let waiting: ReadonlyArray<CatalogEntry> = [];
+      let deferred: ReadonlyArray<Member> = [];
+      const starting: Fiber.RuntimeFiber<unknown>[] = [];
 
       const serving = (): Effect.Effect<Snapshot, RequiredPluginError> => live.stopped ?? Effect.succeed(live.snapshot);
 
@@ -67,11 +69,13 @@ export const pluginsLayer = (
       const expect = (enabled: ReadonlyArray<CatalogEntry>): Effect.Effect<void> =>
         Effect.suspend(() => {
           waiting = enabled.filter(({ id }) => !live.members.has(id));
-          return Effect.forEach(
-            waiting,
-            (plugin) => Effect.catchAll(catalog.configOf(plugin), () => Effect.map(loadMember(plugin), put)),
-            { discard: true },
-          );
+          // A channel that needs no new generation for a changed reference still has to find the secret resolved.
+          const judged = enabled.filter((plugin) => plugin.channelInUse || !live.members.has(plugin.id));
+          const setAside = (plugin: CatalogEntry) =>
+            live.members.has(plugin.id) ? Effect.void : Effect.map(loadMember(plugin), put);
+          return Effect.forEach(judged, (plugin) => Effect.catchAll(catalog.configOf(plugin), () => setAside(plugin)), {
+            discard: true,
+          });
         });
 
       /** For a plugin that is not serving. Calls reach it only once its services have started. */
@@ -93,8 +97,26 @@ export const pluginsLayer = (
           return yield* serving();
         });
 
+      /** A deferred plugin's full entry takes over as at start-up: calls reach it while its services start. */
+      const loadDeferred = loading.withPermits(1)(
+        Effect.gen(function* () {
+          for (const old of deferred) {
+            const member = yield* loadMember(old.plugin);
+            put(member);
+            // The caller may be one of the old generation's own calls, or a service that is starting.
+            yield* Effect.forkIn(swaps.end(old, "restart"), scope);
+            starting.push(yield* Effect.forkIn(member.life.start(live.snapshot.registry), scope));
+          }
+          deferred = [];
+        }),
+      );
+      const complete = Effect.suspend(() =>
+        deferred.length > 0 ? Effect.ignore(onBehalfOf(scope, loadDeferred)) : Effect.void,
+      );
+
       const ensure: Plugins["Type"]["ensure"] = (need) =>
         Effect.suspend(() => {
+          if (deferred.length > 0) return Effect.zipRight(onBehalfOf(scope, loadDeferred), ensure(need));
           const { handover } = swaps;
           if (handover?.guards && need.for === "tool-call") {
             return Effect.zipRight(
@@ -120,18 +142,21 @@ export const pluginsLayer = (
         Effect.gen(function* () {
           yield* prepare;
           yield* expect(catalog.plugins.filter(({ enablement }) => enablement.enabled));
-          yield* loadFor({ for: "startup" }, (plugin) => Effect.map(loadMember(plugin), put));
+          yield* loadFor({ for: "startup" }, (plugin) => Effect.map(loadMember(plugin, true), put));
         }),
       );
       const { registry } = live.snapshot;
-      const starting = yield* Effect.forEach([...live.members.values()], ({ life }) => life.start(registry), {
+      deferred = [...live.members.values()].filter(({ pass }) => pass === "setup-runtime");
+      const first = yield* Effect.forEach([...live.members.values()], ({ life }) => life.start(registry), {
         discard: true,
       }).pipe(Effect.interruptible, Effect.forkScoped);
+      starting.push(first);
 
       return {
         current: () => live.snapshot,
-        started: Effect.asVoid(Fiber.await(starting)),
-        isStarted: () => starting.unsafePoll() !== null,
+        readyToListen: Effect.asVoid(Fiber.await(first)),
+        started: Effect.andThen(complete, () => Effect.forEach(starting, Fiber.await, { discard: true })),
+        isStarted: () => deferred.length === 0 && starting.every((fiber) => fiber.unsafePoll() !== null),
         handover: (pluginId) => (!pluginId || swaps.handover?.pluginId === pluginId ? swaps.handover?.done : undefined),
         ensure,
         tried: () => live.members,

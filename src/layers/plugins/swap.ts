@@ -83,7 +83,8 @@ export class Swaps {
     return Effect.zipRight(drained, life.stop(reason));
   }
 
-  private end(member: Member, reason: EndReason): Effect.Effect<void> {
+  /** For a generation that is no longer in force: it drains, stops and closes. */
+  end(member: Member, reason: EndReason): Effect.Effect<void> {
     return Effect.zipRight(this.stop(member, reason), member.close);
   }
 }

@@ -15,6 +15,8 @@ export class Lifecycle extends Context.Tag("chela/Lifecycle")<
   Lifecycle,
   {
     /** Ends once each service has started, failed or run out of time. */
+    readonly readyToListen: Effect.Effect<void>;
+    /** The same, for plugins whose loading is deferred too. */
     readonly started: Effect.Effect<void>;
     readonly isStarted: () => boolean;
     /**

@@ -16,6 +16,8 @@ export class Plugins extends Context.Tag("chela/Plugins")<
   {
     readonly current: () => Snapshot;
     /** Ends once each service of those first plugins has started, failed or run out of time. */
+    readonly readyToListen: Effect.Effect<void>;
+    /** The same, once the full entries that were deferred have loaded too. Waiting for it loads them, as `ensure` does. */
     readonly started: Effect.Effect<void>;
     readonly isStarted: () => boolean;
     /**
