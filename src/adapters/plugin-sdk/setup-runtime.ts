@@ -43,4 +43,5 @@ export {
   createStandardChannelSetupStatus,
   defineTokenCredential,
 } from "./lib/setup/steps.js";
+export { createClackPrompter } from "./lib/setup/terminal-prompter.js";
 export * from "./lib/setup/translator.js";

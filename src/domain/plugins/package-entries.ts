@@ -6,6 +6,13 @@ export const ChannelBlock = section({
   id: Schema.String,
   label: Schema.String,
   aliases: Strings,
+  cliAddOptions: Schema.Array(
+    Schema.Struct({
+      flags: Schema.String,
+      description: Schema.optionalWith(Schema.String, { default: () => "" }),
+      defaultValue: Schema.optional(Schema.Union(Schema.String, Schema.Boolean)),
+    }),
+  ),
   configuredState: section({ env: section({ allOf: Strings, anyOf: Strings }) }),
 });
 

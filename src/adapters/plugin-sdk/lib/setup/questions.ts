@@ -16,6 +16,11 @@ import { sectionOf } from "./sections.js";
 export class WizardCancelledError extends Error {
   override readonly name = "WizardCancelledError";
 
+  /** The host's prompter throws its own copy of this class. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return value instanceof Error && value.name === "WizardCancelledError";
+  }
+
   constructor(message = "The set-up was cancelled.") {
     super(message);
   }
