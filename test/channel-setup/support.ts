@@ -5,6 +5,14 @@ export const channelSource = (id: string, members = "") => `{
   ${members}
 }`;
 
+/** Gives a `bundledChannel` an account that logs its start and its end. */
+export const RUNS = {
+  members: `gateway: { startAccount: ({ account, abortSignal }) => new Promise((end) => {
+    say("starts " + JSON.stringify(account));
+    abortSignal.addEventListener("abort", () => end(say("stops")));
+  }) }`,
+};
+
 /** A package with both entries, as the official channels have them. Its files log what they are asked to do. */
 export const bundledChannel = (
   id: string,
@@ -23,13 +31,7 @@ export const bundledChannel = (
     "channel.js": `let runtime;
       export const setRuntime = (given) => { runtime = given; };
       const say = (text) => runtime.logging.getChildLogger().info("${id} " + text);
-      export const plugin = ${channelSource(
-        id,
-        `gateway: { startAccount: ({ account, abortSignal }) => new Promise((end) => {
-          say("starts " + JSON.stringify(account));
-          abortSignal.addEventListener("abort", () => end(say("stops")));
-        }) }, ${members}`,
-      )};`,
+      export const plugin = ${channelSource(id, members)};`,
     "setup-entry.js": `import { defineBundledChannelSetupEntry } from "openclaw/plugin-sdk/channel-entry-contract";
       export default defineBundledChannelSetupEntry({
         importMetaUrl: import.meta.url,

@@ -7,6 +7,7 @@ import { normalizeAccountId } from "../../plugin-sdk/account-id.js";
 import { catalogHost } from "../../presets/cli.js";
 import { findOffer, listOffers } from "../../setup/channels/offers.js";
 import { defaultAccountOf, openSession, refusal, type Session } from "../../setup/channels/session.js";
+import { callGateway } from "../client/call.js";
 import { type Invocation, runOn } from "../invocation.js";
 
 export interface AccountFlags {
@@ -78,6 +79,10 @@ export const remove = (invocation: Invocation, flags: AccountFlags): Promise<voi
     }),
   );
 
+/** Whether a running gateway has done it. That there is none is no fault. */
+const askGateway = (invocation: Invocation, method: string, params: object): Effect.Effect<boolean> =>
+  Effect.isSuccess(Effect.tryPromise(() => callGateway(invocation, {}, method, params)));
+
 /** Signing in and out needs the full entry. With no channel named, it is the only one that is in use. */
 const openForAuth = (invocation: Invocation, { channel }: AccountFlags) =>
   Effect.gen(function* () {
@@ -106,7 +111,8 @@ export const login = (invocation: Invocation, flags: AccountFlags): Promise<void
         ...(getIn(now, ["channels", id]) === undefined ? [setEnabled(["channels", id], true)] : []),
       ];
       if (edits.length > 0) yield* session.save(now, applyEdits(now, edits));
-      const advice = `If a gateway is running, run "chela plugins reload ${plugin.id}".`;
+      const reloaded = yield* askGateway(invocation, "plugins.reload", { plugins: [{ pluginId: plugin.id }] });
+      const advice = reloaded ? "The gateway has taken it up." : "It takes effect when the gateway next starts.";
       answer(invocation, { channel: id, accountId }, `Signed in to ${label}. ${advice}`);
     }),
   );
@@ -116,10 +122,11 @@ export const logout = (invocation: Invocation, flags: AccountFlags): Promise<voi
     catalogHost(invocation.options),
     Effect.gen(function* () {
       const session = yield* openForAuth(invocation, flags);
-      const { id, label, plugin, channel, runtime, call } = session;
+      const { id, label, channel, runtime, call } = session;
       if (!channel.gateway?.logoutAccount) return yield* unsupported(session, "sign out");
       const cfg = session.read();
       const accountId = yield* call(() => existingAccount(session, cfg, flags.account));
+      const stopped = yield* askGateway(invocation, "channels.stop", { channel: id, accountId });
       const result: unknown = yield* call(() =>
         channel.gateway?.logoutAccount({
           cfg,
@@ -133,7 +140,7 @@ export const logout = (invocation: Invocation, flags: AccountFlags): Promise<voi
       const lines = [
         `${cleared ? "Cleared the" : "There was no"} saved sign-in of the ${label} account "${accountId}".`,
         ...(loggedOut ? [] : ["It may have other credentials, as in the environment."]),
-        `A running gateway stays connected until "chela plugins reload ${plugin.id}".`,
+        stopped ? "The gateway has stopped it." : "No gateway has stopped it. Restart any that is running.",
       ];
       answer(invocation, { channel: id, accountId, cleared, loggedOut }, lines.join("\n"));
     }),

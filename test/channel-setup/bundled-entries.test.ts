@@ -1,0 +1,58 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { echoSource, startHost, writePlugin } from "../support/host.js";
+import { scratch, writeFiles } from "../support/scratch.js";
+import { bundledChannel } from "./support.js";
+
+const CONTRACT = `"openclaw/plugin-sdk/channel-entry-contract"`;
+
+/** A plugin whose entry is in `dist/`, and whose tool loads what it is asked to. */
+const loader = (files = {}) =>
+  writePlugin(scratch(), "p", {
+    openclaw: { extensions: ["./dist/index.js"] },
+    files: {
+      "dist/index.js": `import { loadBundledEntryExportSync } from ${CONTRACT};
+        import { counter } from "../api.js";
+        export default (api) => api.registerTool({ ...${echoSource("load")}, execute: (_id, reference) => {
+          counter.imported += 1;
+          try { return { content: [], details: { ...loadBundledEntryExportSync(import.meta.url, reference) } }; }
+          catch (error) { return { content: [], details: error.message }; }
+        } });`,
+      "api.ts": `export const counter: { imported: number } = { imported: 0 };`,
+      ...files,
+    },
+  });
+
+const load = async (host, specifier: string, exportName?: string) =>
+  (await host.tools.invoke("load", { specifier, exportName })).details;
+
+it("a public file is one instance in a generation, however it is reached, and another in each host", async () => {
+  const plugins = [loader()];
+  const [one, two] = [await startHost({ plugins }), await startHost({ plugins })];
+  expect(await load(one, "../api.js", "counter")).toEqual({ imported: 1 });
+  expect(await load(one, join(plugins[0] as string, "api.ts"), "counter")).toEqual({ imported: 2 });
+  expect(await load(two, "../api.js", "counter")).toEqual({ imported: 1 });
+});
+
+it("with no name it gives the default export, and a name that is not there is an error", async () => {
+  const host = await startHost({ plugins: [loader({ "main.js": "export default { a: 1 };" })] });
+  expect(await load(host, "../main.js")).toEqual({ a: 1 });
+  expect(await load(host, "../main.js", "constructor")).toMatch(/has no export named constructor/);
+});
+
+it("a file outside the manifest's folder is refused, through a link too", async () => {
+  const path = loader();
+  const outside = join(writeFiles(scratch(), { "far.js": `throw new Error("it ran");` }), "far.js");
+  symlinkSync(outside, join(path, "near.js"));
+  const host = await startHost({ plugins: [path] });
+  for (const specifier of [outside, "../near.js"])
+    expect(await load(host, specifier)).toMatch(/outside the plugin's folder/);
+});
+
+it("a setup entry loads none of its parts in the set-up pass", async () => {
+  const given = bundledChannel("chat", { manifest: { activation: { onStartup: false } } });
+  const files = { ...given.files, "channel.js": `throw new Error("it ran");` };
+  const host = await startHost({ plugins: [writePlugin(scratch(), "chat", { ...given, files })] });
+  expect(host.logs.filter(({ diagnostic }) => diagnostic)).toEqual([]);
+});
