@@ -1,1 +1,1 @@
-export {};
+export * from "./lib/access/approvers.js";

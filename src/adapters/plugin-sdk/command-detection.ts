@@ -1,1 +1,6 @@
-export {};
+export {
+  hasControlCommand,
+  hasInlineCommandTokens,
+  isControlCommandMessage,
+  shouldComputeCommandAuthorized,
+} from "./lib/commands/detection.js";

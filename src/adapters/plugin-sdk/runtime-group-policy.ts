@@ -1,1 +1,1 @@
-export {};
+export * from "./lib/access/runtime-group-policy.js";

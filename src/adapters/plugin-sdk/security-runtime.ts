@@ -1,1 +1,26 @@
-export {};
+export * from "./access-groups.js";
+export { resolvePinnedMainDmOwnerFromAllowlist } from "./lib/access/allow-lists.js";
+export * from "./lib/access/context-visibility.js";
+export { buildChannelMetadata as buildUntrustedChannelMetadata } from "./lib/access/context-visibility.js";
+export {
+  DM_GROUP_ACCESS_REASON,
+  resolveDmGroupAccessDecision,
+  resolveDmGroupAccessWithCommandGate,
+  resolveDmGroupAccessWithLists,
+  resolveOpenDmAllowlistAccess,
+} from "./lib/access/decisions.js";
+export * from "./lib/access/safe-regex.js";
+export { readStoreAllowFromForDmPolicy, resolveEffectiveAllowFromLists } from "./lib/access/sources.js";
+export { generateSecureToken } from "./lib/credentials/random.js";
+export { safeEqualSecret } from "./lib/credentials/safe-equal.js";
+export { formatErrorMessage } from "./lib/errors/format.js";
+export { extractErrorCode } from "./lib/errors/inspect.js";
+export { pathExists } from "./lib/files/folders.js";
+export { canonicalPathFromExistingAncestor, isPathInside, sanitizeUntrustedFileName } from "./lib/files/paths.js";
+export { resolvePreferredOpenClawTmpDir } from "./lib/files/temp.js";
+export { isBlockedHostnameOrIp } from "./lib/network/addresses.js";
+export { normalizeHostname } from "./lib/network/hostnames.js";
+export { SsrFBlockedError } from "./lib/network/policy.js";
+export { resolvePinnedHostnameWithPolicy } from "./lib/network/resolve.js";
+export { withTimeout } from "./lib/timing/with-timeout.js";
+export { wrapExternalContent, wrapWebContent } from "./lib/web/external-content.js";
