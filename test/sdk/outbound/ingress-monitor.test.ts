@@ -172,6 +172,13 @@ it("an event that is not adopted in time is aborted, and can no longer be adopte
   expect(await queue.listPending()).toMatchObject([{ id: "a1", attempts: 1 }]);
 });
 
+it.each(["onDeferred", "onAdoptionFinalizing"])("after %s, returning does not complete the event", async (handOn) => {
+  const { monitor } = start((_, lifecycle) => lifecycle[handOn]() ?? { kind: "completed" });
+  await monitor.admit("a1");
+  await monitor.waitForIdle();
+  expect(await stateOf("a1")).toBe("claimed");
+});
+
 it("a newer event may supersede the unadopted one in its lane", async () => {
   const drain = {
     shouldSupersedePending:

@@ -38,7 +38,7 @@ export const startDelivery = <Payload, Metadata>(
   const stallMs = resolvePositiveTimerTimeoutMs(options.adoptionStallTimeoutMs, DEFAULT_INGRESS_ADOPTION_STALL_MS);
   const log = (what: string): void => options.onLog?.(`ingress event ${event.id} ${what}`);
   const controller = new AbortController();
-  let [deferred, returned] = [false, false];
+  let [deferred, finalizing, returned] = [false, false, false];
   let ending: Promise<boolean> | undefined;
   let adoption: Promise<boolean> | undefined;
 
@@ -108,6 +108,7 @@ export const startDelivery = <Payload, Metadata>(
     },
     deferredHeartbeatIntervalMs: Math.max(1, Math.floor(stallMs / 3)),
     onAdoptionFinalizing: () => {
+      finalizing = true;
       clearTimeout(deadline);
       deadline = undefined;
     },
@@ -121,9 +122,10 @@ export const startDelivery = <Payload, Metadata>(
       const outcome = await options.dispatchClaimedEvent(event, lifecycle);
       if (outcome?.kind === "failed-retryable") throw outcome.error;
       deferred ||= outcome?.kind === "deferred";
-      if (outcome?.kind === "completed") await adopt();
+      // Once the channel has said that it will end the event itself, returning does not.
+      const handedOn = deferred || finalizing;
+      if (!handedOn && (outcome?.kind === "completed" || !controller.signal.aborted)) await adopt();
       else if (controller.signal.aborted) await cancel();
-      else if (!deferred) await adopt();
     } catch (error) {
       if (adoption) log(`failed after its adoption: ${formatError(error)}`);
       await (controller.signal.aborted ? cancel() : fail(error));

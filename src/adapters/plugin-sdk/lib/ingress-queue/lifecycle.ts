@@ -12,7 +12,7 @@ export interface ChannelIngressLifecycle {
   /** Puts off the deadline for adoption. */
   onDeferredHeartbeat?: () => void;
   deferredHeartbeatIntervalMs?: number;
-  /** Lifts that deadline. */
+  /** Lifts that deadline. The event then stays claimed until it is ended here. */
   onAdoptionFinalizing: () => void;
   onFailed?: (error: unknown) => Awaitable<void>;
   /** Gives the event back, and counts no attempt. */

@@ -141,7 +141,7 @@ export const createChannelIngressMonitor = <Raw, Body, Stored, Metadata = unknow
       lifecycle.abortSignal.throwIfAborted();
       const outcome = await options.deliver(raw, { ...observed(lifecycle, ended.resolve), onDeferred }, claim);
       if (outcome?.kind === "deferred") onDeferred();
-      else if (outcome) ended.resolve();
+      if (outcome?.kind === "failed-retryable") ended.resolve();
       return outcome;
     } catch (error) {
       ended.resolve();
