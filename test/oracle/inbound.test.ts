@@ -264,3 +264,20 @@ compare(HISTORY, "createChannelHistoryWindow", fc.tuple(list(step, 8)), async (c
   }
   return [results, [...historyMap]];
 });
+
+const amount = one(-1, 0, 2.5, 9, Number.NaN);
+check(
+  "createDirectDmPreCryptoGuardPolicy",
+  some({ maxFutureSkewSec: amount, maxPlaintextBytes: amount, rateLimit: some({ windowMs: amount }) }),
+);
+check("mergeInboundPathRoots", list(one("/a/", "rel", "/a", "/b/*/c", "/")), list(one("/b/../x", "/a")));
+
+const activation = list(one("/activation", " ", ":", "Always", "mention", "x"), 4).map((parts) => parts.join(""));
+compare("reply-runtime", "parseActivationCommand", fc.tuple(activation));
+compare("reply-runtime", "normalizeGroupActivation", fc.tuple(activation));
+const reply = some({ text: one("a", " ", "Reasoning:\n_b_"), isReasoning: flag, mediaUrl: one("m") });
+compare("reply-runtime", "resolveHeartbeatReplyPayload", fc.tuple(fc.oneof(reply, list(reply))));
+check(
+  "shouldDebounceTextInbound",
+  all({ text: one("hi", " ", "/new", "stop", null), cfg: one({}) }, { hasMedia: flag, allowDebounce: flag }),
+);

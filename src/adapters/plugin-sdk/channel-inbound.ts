@@ -1,3 +1,28 @@
+export {
+  type InboundImplicitMentionKind,
+  type InboundMentionDecision,
+  type InboundMentionFacts,
+  type InboundMentionPolicy,
+  implicitMentionKindWhen,
+  type ResolveInboundMentionDecisionParams,
+  resolveInboundMentionDecision,
+  resolveMentionGating,
+  resolveMentionGatingWithBypass,
+} from "./lib/access/mention-gate.js";
+export {
+  type BuildMentionRegexesOptions,
+  buildMentionRegexes,
+  matchesMentionPatterns,
+  matchesMentionWithExplicit,
+  normalizeMentionText,
+  type ResolveMentionPatternPolicyParams,
+  resolveMentionPatternPolicy,
+} from "./lib/access/mention-patterns.js";
+export {
+  createPreCryptoDirectDmAuthorizer,
+  type ResolvedInboundDirectDmAccess,
+  resolveInboundDirectDmAccessWithRuntime,
+} from "./lib/commands/senders.js";
 export * from "./lib/inbound/bot-loops.js";
 export * from "./lib/inbound/build-context.js";
 export { buildChannelInboundEventContext as buildChannelTurnContext } from "./lib/inbound/build-context.js";
@@ -14,6 +39,7 @@ export * from "./lib/inbound/debounce.js";
 export * from "./lib/inbound/drops.js";
 export * from "./lib/inbound/envelope.js";
 export type { FinalizedMsgContext as BuiltChannelInboundEventContext } from "./lib/inbound/finalize.js";
+export * from "./lib/inbound/guard-policy.js";
 export * from "./lib/inbound/location.js";
 export {
   buildChannelInboundMediaPayload,
@@ -24,7 +50,9 @@ export {
   toHistoryMediaEntries,
   toInboundMediaFacts,
 } from "./lib/inbound/media-facts.js";
+export * from "./lib/inbound/media-metadata.js";
 export * from "./lib/inbound/media-text.js";
+export * from "./lib/inbound/path-roots.js";
 export {
   type ChannelInboundEnvelopeInput,
   createChannelInboundEnvelopeBuilder,
@@ -33,6 +61,7 @@ export {
 } from "./lib/inbound/route-envelope.js";
 export * from "./lib/inbound/run.js";
 export { recordDroppedChannelInboundHistory as recordDroppedChannelTurnHistory } from "./lib/inbound/run.js";
+export * from "./lib/inbound/should-debounce.js";
 export {
   filterChannelInboundQuoteContext,
   filterChannelInboundSupplementalContext,

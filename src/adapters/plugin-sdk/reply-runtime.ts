@@ -13,6 +13,8 @@ export {
   SILENT_REPLY_TOKEN,
   stripHeartbeatToken,
 } from "../../domain/messaging/tokens.js";
+export { isAbortRequestText, isBtwRequestText } from "./lib/commands/detection.js";
+export * from "./lib/inbound/activation.js";
 export { createInboundDebouncer, resolveInboundDebounceMs } from "./lib/inbound/debounce.js";
 export type { FinalizedMsgContext, MsgContext } from "./lib/inbound/finalize.js";
 export {
@@ -30,5 +32,6 @@ export {
   type ReplyDispatchRuntimeInfo,
   settleReplyDispatcher,
 } from "./lib/replies/dispatcher.js";
+export { resolveHeartbeatReplyPayload } from "./lib/replies/heartbeat.js";
 export { createReplyReferencePlanner } from "./lib/replies/references.js";
 export * from "./reply-dispatch-runtime.js";

@@ -1,4 +1,7 @@
-import { describe, expect, it, vi } from "vitest";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import * as sdk from "../../../src/adapters/plugin-sdk/channel-inbound.js";
 import * as hooks from "../../../src/adapters/plugin-sdk/hook-runtime.js";
 import { createChannelHistoryWindow, evictOldHistoryKeys } from "../../../src/adapters/plugin-sdk/reply-history.js";
@@ -153,4 +156,23 @@ it("logs a drop once for its key", () => {
 it("refers to a message once in the mode first", () => {
   const planner = createReplyReferencePlanner({ replyToMode: "first", startId: "7" });
   expect([planner.peek(), planner.use(), planner.use()]).toEqual(["7", "7", undefined]);
+});
+
+it("holds back plain text, but no command and no media", () => {
+  const given = [{ text: "hi" }, { text: "stop" }, { text: "hi", hasMedia: true }];
+  expect(given.map((one) => sdk.shouldDebounceTextInbound({ cfg: {}, ...one }))).toEqual([true, false, false]);
+});
+
+it("measures a video where FFmpeg is installed, and does without it elsewhere", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "probe-"));
+  onTestFinished(() => {
+    vi.unstubAllEnvs();
+    rmSync(folder, { recursive: true });
+  });
+  vi.stubEnv("PATH", folder);
+  const measure = () => sdk.toInboundMediaFactsWithMetadata([{ path: "/a.mp4", kind: "video" }]);
+  expect(await measure()).toEqual([{ path: "/a.mp4", kind: "video", transcribed: false }]);
+  const answer = { format: { duration: "1.5" }, streams: [{ width: 4, height: 3 }] };
+  writeFileSync(join(folder, "ffprobe"), `#!/bin/sh\necho '${JSON.stringify(answer)}'\n`, { mode: 0o755 });
+  expect(await measure()).toMatchObject([{ durationMs: 1500, width: 4, height: 3 }]);
 });

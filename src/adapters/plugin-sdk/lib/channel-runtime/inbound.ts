@@ -22,6 +22,7 @@ import { dispatchReplyFromConfig } from "../replies/handover.js";
 import { resolveEffectiveMessagesConfig, resolveHumanDelayConfig } from "../replies/settings.js";
 import { resolveAgentRoute } from "../routing/route.js";
 import { buildAgentSessionKey } from "../routing/session-keys.js";
+import { ingress } from "./access.js";
 
 export const reply = {
   createReplyDispatcher,
@@ -51,6 +52,7 @@ export const session = {
 export const debounce = { createInboundDebouncer, resolveInboundDebounceMs };
 
 export const inbound = {
+  ingress,
   buildContext: buildChannelInboundEventContext,
   run: runChannelInboundEvent,
   dispatch: dispatchChannelInboundTurn,

@@ -1,0 +1,4 @@
+import { normalizeInboundPathRoots } from "../media/inbound-paths.js";
+
+export const mergeInboundPathRoots = (...lists: Array<ReadonlyArray<string> | undefined>): string[] =>
+  normalizeInboundPathRoots(lists.flatMap((roots) => roots ?? []));
