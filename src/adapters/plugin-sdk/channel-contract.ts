@@ -1,1 +1,1 @@
-export {};
+export type * from "./lib/types/channel.js";

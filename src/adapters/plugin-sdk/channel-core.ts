@@ -1,4 +1,5 @@
 export { clearAccountEntryFields } from "./lib/accounts/edits.js";
+export * from "./lib/channel-plugin/compose.js";
 export * from "./lib/channel-plugin/session-route.js";
 export { buildChannelConfigSchema } from "./lib/config-schema/channel.js";
 export { createChannelConfigUiHints } from "./lib/config-schema/hints.js";

@@ -1,4 +1,5 @@
 export { DEFAULT_ACCOUNT_ID, normalizeAccountId } from "./account-id.js";
+export { formatPairingApproveHint, PAIRING_APPROVED_MESSAGE } from "./lib/access/pairing.js";
 export {
   clearAccountEntryFields,
   deleteAccountFromConfigSection,
@@ -6,5 +7,6 @@ export {
 } from "./lib/accounts/edits.js";
 export { buildChannelConfigSchema } from "./lib/config-schema/channel.js";
 export { emptyPluginConfigSchema } from "./lib/config-schema/plugin.js";
-export type { ChannelPlugin, PluginRuntime } from "./lib/types/core.js";
+export { applyAccountNameToChannelSection, migrateBaseNameToDefaultAccount } from "./lib/setup/sections.js";
+export type { ChannelMessageActionContext, ChannelPlugin, PluginRuntime } from "./lib/types/core.js";
 export type { OpenClawPluginApi } from "./lib/types/plugin.js";

@@ -110,7 +110,7 @@ export const ensureOpenDmPolicyAllowFromWildcard = (params: Edit & { mode: Chann
   const [preferred, other] = spellings("allowFrom", mode).map((path) => getIn(entry, path));
   const list = [preferred, other].find(Array.isArray) ?? [];
   const isOpen = normalizeStringEntries(list).includes("*");
-  if (isOpen && list === preferred && other === undefined) return;
+  if (isOpen && list === preferred) return;
   const allowFrom = isOpen ? list : [...list, "*"];
   setCanonicalDmAllowFrom({ ...params, allowFrom, reason: 'holds "*", as dmPolicy "open" requires' });
 };

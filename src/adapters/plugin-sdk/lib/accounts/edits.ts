@@ -51,6 +51,11 @@ export const deleteAccountFromConfigSection = (
 
   const key = resolveAccountKey(accounts, id, undefined, params.accountKeyPolicy);
   const others = unlessEmpty(omitKeys(accounts, key === undefined ? [] : [key]));
+  const twin = params.accountKeyPolicy && resolveAccountKey(others, id, undefined, params.accountKeyPolicy);
+  if (twin !== undefined) {
+    const message = `Deleting "${key}" of channels.${sectionKey}.accounts would put "${twin}" in its place. Rename or remove "${twin}" first.`;
+    throw Object.assign(new Error(message), { code: "account_id_ambiguous" });
+  }
   const root = omitKeys(section, ["accounts", ...((isDefault && params.clearBaseFields) || [])]);
   return withSection(cfg, sectionKey, others ? { ...root, accounts: others } : root);
 };
@@ -75,7 +80,7 @@ export const clearAccountEntryFields = <Entry extends object>(
 ): { nextAccounts?: Record<string, Entry> | undefined; changed: boolean; cleared: boolean } => {
   const { accounts, accountKeyPolicy: policy, isValueSet = isSet } = params;
   const id = params.accountId || DEFAULT_ACCOUNT_ID;
-  const key = (policy && resolveAccountKey(accounts, id, normalizeAccountId, policy)) || id;
+  const key = policy ? (resolveAccountKey(accounts, id, undefined, policy) ?? normalizeAccountId(id)) : id;
   const entry = getIn(accounts, [key]);
   const present = params.fields.filter((field) => isRecord(entry) && Object.hasOwn(entry, field));
   if (!accounts || !isRecord(entry) || present.length === 0) {

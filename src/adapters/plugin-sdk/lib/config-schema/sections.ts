@@ -62,20 +62,24 @@ const accountShape = {
 
 type AccountShape = typeof accountShape;
 
+type AccountOptions = { [Key in keyof AccountShape]?: z.ZodType } & { omit?: readonly (keyof AccountShape)[] };
+
+type Omitted<Options> = Options extends { omit: readonly (infer Key extends string)[] } ? Key : never;
+
+type ShapeFor<Options> = {
+  [Key in Exclude<keyof AccountShape, Omitted<Options>>]: Options extends Record<Key, infer Own>
+    ? Own
+    : AccountShape[Key];
+};
+
 /** Only the root has defaults for the policies: in an account, they would hide what it should inherit. */
-export const buildChannelAccountSchemaParts = <
-  Own extends { [Key in keyof AccountShape]?: z.ZodType } = Record<never, never>,
-  const Omitted extends readonly (keyof AccountShape)[] = [],
->(
-  options?: Own & { omit?: Omitted },
+export const buildChannelAccountSchemaParts = <const Options extends AccountOptions = Record<never, never>>(
+  options?: Options,
 ) => {
-  const { omit = [], ...own } = options ?? {};
+  const { omit = [], ...own }: AccountOptions = options ?? {};
   const given = Object.fromEntries(Object.entries(own).filter(([, schema]) => schema !== undefined));
   return {
-    accountShape: omitKeys({ ...accountShape, ...given }, omit) as Omit<
-      Omit<AccountShape, keyof Own> & Omit<Own, "omit">,
-      Omitted[number]
-    >,
+    accountShape: omitKeys({ ...accountShape, ...given }, omit) as ShapeFor<Options>,
     rootPolicyShape: {
       dmPolicy: DmPolicySchema.optional().default("pairing"),
       groupPolicy: GroupPolicySchema.optional().default("allowlist"),

@@ -115,8 +115,12 @@ export const collectConditionalChannelFieldAssignments = (
   },
 ): void => {
   const { surface } = params;
-  const heirs = heirsOf(surface, params.topLevelActiveWithoutAccounts, params.topLevelInheritedAccountActive);
-  collectAt(params, [], surface.channelEnabled ? heirs : [], params.topInactiveReason);
+  const heirs = heirsOf(
+    surface,
+    surface.channelEnabled && params.topLevelActiveWithoutAccounts,
+    params.topLevelInheritedAccountActive,
+  );
+  collectAt(params, [], heirs, params.topInactiveReason);
   collectInAccounts(params, [], params.accountActive);
 };
 
@@ -137,8 +141,9 @@ export const collectNestedChannelFieldAssignments = (
     accountActive: ChannelAccountPredicate;
   },
 ): void => {
-  const { nestedKey, topLevelInheritedAccountActive = inherits(nestedKey) } = params;
-  const heirs = params.topLevelActive ? heirsOf(params.surface, true, topLevelInheritedAccountActive) : [];
+  const { nestedKey, topLevelActive } = params;
+  const isHeir = params.topLevelInheritedAccountActive ?? ((entry) => topLevelActive && inherits(nestedKey)(entry));
+  const heirs = heirsOf(params.surface, topLevelActive, isHeir);
   collectAt(params, [nestedKey], heirs, params.topInactiveReason);
   collectInAccounts(params, [nestedKey], params.accountActive);
 };

@@ -27,8 +27,8 @@ export const canResolveEnvSecretRefInReadOnlyPath = (params: {
 }): boolean => {
   const { cfg, provider, id } = params;
   const settings = getIn(cfg, ["secrets", "providers", provider]);
-  if (getIn(settings, ["source"]) !== "env")
-    return isBuiltInDefaultSecretProviderRef(cfg, { source: "env", provider, id });
+  if (settings === undefined) return isBuiltInDefaultSecretProviderRef(cfg, { source: "env", provider, id });
+  if (getIn(settings, ["source"]) !== "env") return false;
   const allowlist = getIn(settings, ["allowlist"]);
   return allowlist === undefined || (Array.isArray(allowlist) && allowlist.includes(id));
 };

@@ -68,7 +68,7 @@ export const createDependentCredentialStatusIssueCollector =
     isDependencyConfigured?: ((value: unknown) => boolean) | undefined;
   }) =>
   (accounts: Array<{ accountId?: string | null; configured?: boolean | null }>): ChannelStatusIssue[] => {
-    const isConfigured = options.isDependencyConfigured ?? ((source) => isText(source) && source !== "none");
+    const isConfigured = options.isDependencyConfigured ?? ((source) => isText(source) && source.trim() !== "none");
     return accounts
       .filter((account) => account.configured === false)
       .map((account) => ({

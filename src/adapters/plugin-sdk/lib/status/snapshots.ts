@@ -76,6 +76,7 @@ const reconcile = ({
   return {
     ...snapshot,
     configured,
+    running: snapshot.running === true,
     ...((configured || disabled) && asBoolean(linked) !== undefined && { linked }),
     ...(stateReason ? { running: false, stateReason } : asBoolean(connected) !== undefined && { connected }),
   };
@@ -87,7 +88,7 @@ export const buildBaseAccountStatusSnapshot = <Extra extends Fields>(
 ): ChannelAccountSnapshot & Extra => {
   const { accountId, name, enabled, configured } = params.account;
   const observed = { ...buildRuntimeAccountStatusSnapshot(params), ...buildTrafficStatusSummary(params.runtime) };
-  const snapshot = { accountId, name, enabled, configured, ...observed, ...extra };
+  const snapshot = { accountId, name, enabled, ...observed, ...extra, configured };
   return reconcile(snapshot as ChannelAccountSnapshot) as ChannelAccountSnapshot & Extra;
 };
 

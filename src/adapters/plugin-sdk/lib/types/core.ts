@@ -4,10 +4,10 @@ import type { HookContext, HookEvent, HookResult } from "../../../../domain/cont
 import type { PluginRuntime } from "../../../../domain/contract/runtime.js";
 import type { Result } from "./signatures.js";
 
-export type { ChannelPlugin } from "../../../../domain/contract/channels.js";
 export type { GatewayRequestHandlerOptions } from "../../../../domain/contract/gateway.js";
 export type { MemoryCapability as MemoryPluginCapability } from "../../../../domain/contract/memory.js";
 export type { ReplyPayload } from "../../../../domain/contract/values.js";
+export type * from "./channel.js";
 export type { PluginRuntime };
 
 export type ChannelConfigUiHint = NonNullable<ChannelConfigSchema["uiHints"]>[string];
