@@ -99,6 +99,11 @@ describe("add, with flags", () => {
     expect(section()).toEqual({ enabled: true, roomIds: ["a", "b"] });
   });
 
+  it("says why a setup entry does not load", async () => {
+    const { chela } = withChannel("broken: missing()");
+    expect((await chela("channels add chat --token t")).stderr).toMatch(/channel\.js:\d+.*missing is not defined/);
+  });
+
   it("runs no plugin that is denied", async () => {
     const { chela, configure } = withChannel(SETUP);
     configure({ plugins: { deny: ["chat"] } });

@@ -24,6 +24,7 @@ export * from "./lib/setup/delegates.js";
 export { formatDocsLink } from "./lib/setup/docs-link.js";
 export * from "./lib/setup/entries.js";
 export * from "./lib/setup/notes.js";
+export * from "./lib/setup/older-names.js";
 export {
   createLegacyCompatChannelDmPolicy,
   createTopLevelChannelAllowFromSetter,
@@ -39,6 +40,7 @@ export {
   createTopLevelChannelParsedAllowFromPrompt,
   promptAccountId,
   promptChannelAccessConfig,
+  promptLegacyChannelAllowFrom,
   promptLegacyChannelAllowFromForAccount,
   promptParsedAllowFromForAccount,
   promptResolvedAllowFrom,

@@ -16,7 +16,7 @@ import {
   revertIn,
   sameData,
 } from "../../../domain/data.js";
-import type { Problem } from "../../../domain/diagnostics/diagnostic.js";
+import { type Problem, problemOf } from "../../../domain/diagnostics/diagnostic.js";
 import { PluginError } from "../../../domain/errors.js";
 import type { CatalogEntry } from "../../../domain/plugins/catalog.js";
 import { besideReferences } from "../../../domain/plugins/channels.js";
@@ -53,7 +53,8 @@ const loadChannel = ({ id, plugin }: Offer, pass: Pass, { strays }: Invocation) 
     const snapshot = yield* modes.extend(emptySnapshot, { ...plugin, isBeingSetUp: true }, pass, () => {});
     strays.blameOn(() => snapshot, reporter);
     const outcome = snapshot.outcomes.get(plugin.id);
-    if (outcome?.status === "error") return yield* new PluginError({ ...outcome.problem, pluginId: plugin.id });
+    if (outcome?.status === "error")
+      return yield* new PluginError({ ...problemOf(outcome.problem), pluginId: plugin.id });
     return channelNamed(channelsIn(snapshot.registry), id);
   });
 

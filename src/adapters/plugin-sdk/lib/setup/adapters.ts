@@ -38,10 +38,8 @@ export const createPatchedAccountSetupAdapter = <Input extends { name?: string }
   };
 };
 
-const isPresent = (value: unknown): boolean => {
-  if (typeof value === "string") return value.trim() !== "";
-  return Array.isArray(value) ? value.length > 0 : value !== undefined && value !== null;
-};
+const isPresent = (value: unknown): boolean =>
+  typeof value === "string" ? value.trim() !== "" : value !== undefined && value !== null;
 
 export const createSetupInputPresenceValidator =
   <Input extends { name?: string; useEnv?: boolean } = ChannelSetupInput>(params: {

@@ -21,3 +21,16 @@ export const noteChannelLookupSummary = async (
 
 export const noteChannelLookupFailure = ({ prompter, label, error }: Noting & { error: unknown }): Promise<void> =>
   prompter.note(`The look-up failed, so the entries are kept as given. ${String(error)}`, label);
+
+/** A look-up that fails is told of, and gives `fallback`. */
+export const resolveGroupAllowlistWithLookupNotes = async <Resolved>(
+  params: Noting & { entries: string[]; fallback: Resolved; resolve: () => Promise<Resolved> },
+): Promise<Resolved> => {
+  try {
+    return await params.resolve();
+  } catch (error) {
+    await noteChannelLookupFailure({ ...params, error });
+    await noteChannelLookupSummary({ ...params, resolvedSections: [], unresolved: params.entries });
+    return params.fallback;
+  }
+};

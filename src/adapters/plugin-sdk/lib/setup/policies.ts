@@ -90,19 +90,16 @@ export const createChannelDmPolicy = <Settings extends DmSettings>(
     account: params.resolveAccount(cfg, requestedAccountId),
   });
   const usual = keysOf(channel, DEFAULT_ACCOUNT_ID, params.policyPath, params.allowFromPath);
-  const own = {
-    policyKey: params.policyKey ?? usual.policyKey,
-    allowFromKey: params.allowFromKey ?? usual.allowFromKey,
-  };
   return {
     label,
     channel,
-    ...own,
+    policyKey: params.policyKey ?? usual.policyKey,
+    allowFromKey: params.allowFromKey ?? usual.allowFromKey,
     resolveConfigKeys: (cfg, requested) => {
       const context = contextOf(cfg, requested);
       const { accountId } = context.account;
       const named = keysOf(channel, accountId, params.policyPath, params.allowFromPath);
-      return params.resolveConfigKeys?.(context) ?? (accountId === DEFAULT_ACCOUNT_ID ? own : named);
+      return params.resolveConfigKeys?.(context) ?? named;
     },
     getCurrent: (cfg, accountId) => params.resolveAccount(cfg, accountId).config.dmPolicy ?? "pairing",
     setPolicy: (cfg, policy, requested) => {

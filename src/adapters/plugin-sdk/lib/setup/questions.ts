@@ -200,28 +200,35 @@ export const promptResolvedAllowFrom = async (
   }
 };
 
+interface LegacyQuestion extends ResolvedQuestion {
+  cfg: OpenClawConfig;
+  channel: string;
+  noteTitle: string;
+  noteLines: string[];
+}
+
+export const promptLegacyChannelAllowFrom = async (
+  params: LegacyQuestion & { existing: Entries; token?: string | null },
+): Promise<OpenClawConfig> => {
+  await params.prompter.note(params.noteLines.join("\n"), params.noteTitle);
+  const allowFrom = await promptResolvedAllowFrom({
+    ...params,
+    label: params.noteTitle,
+    parseInputs: splitSetupEntries,
+  });
+  return patchBesideDmBlock(params.cfg, params.channel, { allowFrom });
+};
+
 export const promptLegacyChannelAllowFromForAccount = async <Account>(
-  params: ResolvedQuestion & {
-    cfg: OpenClawConfig;
-    channel: string;
+  params: LegacyQuestion & {
     accountId?: string;
     defaultAccountId: string;
     resolveAccount: (cfg: OpenClawConfig, accountId: string) => Account;
     resolveExisting: (account: Account, cfg: OpenClawConfig) => Entries;
     resolveToken: (account: Account) => string | null | undefined;
-    noteTitle: string;
-    noteLines: string[];
   },
 ): Promise<OpenClawConfig> => {
-  const { cfg, noteTitle: label } = params;
-  const account = params.resolveAccount(cfg, resolveSetupAccountId(params));
-  await params.prompter.note(params.noteLines.join("\n"), label);
-  const allowFrom = await promptResolvedAllowFrom({
-    ...params,
-    label,
-    existing: params.resolveExisting(account, cfg),
-    token: params.resolveToken(account),
-    parseInputs: splitSetupEntries,
-  });
-  return patchBesideDmBlock(cfg, params.channel, { allowFrom });
+  const account = params.resolveAccount(params.cfg, resolveSetupAccountId(params));
+  const existing = params.resolveExisting(account, params.cfg);
+  return promptLegacyChannelAllowFrom({ ...params, existing, token: params.resolveToken(account) });
 };

@@ -11,7 +11,7 @@ type InChannel = { cfg: OpenClawConfig; channelKey: string };
 
 type InAccount = InChannel & { accountId: string };
 
-const recordAt = (value: unknown, ...path: string[]): Open => {
+export const recordAt = (value: unknown, ...path: string[]): Open => {
   const found = getIn(value, path);
   return isRecord(found) ? found : {};
 };
@@ -28,7 +28,7 @@ const withSection = (cfg: OpenClawConfig, channel: string, section: unknown): Op
 const withAccount = (section: Open, accountId: string, account: Patch): unknown =>
   setIn(section, ["accounts", accountId], account);
 
-const without = (record: Open, keys: readonly string[] = []): Open =>
+export const without = (record: Open, keys: readonly string[] = []): Open =>
   Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
 
 export const patchTopLevelChannelConfigSection = (params: {

@@ -12,7 +12,7 @@ import type { Awaitable, OpenClawConfig } from "../../../../domain/contract/valu
 import { getIn } from "../../../../domain/data.js";
 import { hasConfiguredSecretInput } from "../credentials/secret-input.js";
 import { resolveParsedAllowFromEntries } from "./entries.js";
-import { noteChannelLookupFailure } from "./notes.js";
+import { resolveGroupAllowlistWithLookupNotes } from "./notes.js";
 import { patchChannelConfigForAccount } from "./sections.js";
 
 type Patch = Record<string, unknown>;
@@ -72,14 +72,13 @@ export const createAccountScopedGroupAccessSection = <Resolved>({
   setPolicy: ({ cfg, accountId, policy }) =>
     patchChannelConfigForAccount({ cfg, channel, accountId, patch: { groupPolicy: policy } }),
   ...(resolveAllowlist && {
-    resolveAllowlist: async (lookUp) => {
-      try {
-        return await resolveAllowlist(lookUp);
-      } catch (error) {
-        await noteChannelLookupFailure({ prompter: lookUp.prompter, label: step.label, error });
-        return fallbackResolved(lookUp.entries);
-      }
-    },
+    resolveAllowlist: (lookUp) =>
+      resolveGroupAllowlistWithLookupNotes<unknown>({
+        ...lookUp,
+        label: step.label,
+        fallback: fallbackResolved(lookUp.entries),
+        resolve: () => resolveAllowlist(lookUp),
+      }),
   }),
 });
 
@@ -173,7 +172,7 @@ export const defineTokenCredential = <Account extends { config: object }>({
         applyUseEnv: (given) => {
           const place = placeOf(given);
           const patch = useEnv.patch?.(place.account) ?? {};
-          return patchAccount({ ...place, mode: "env", patch, clearFields: useEnv.clearFields ?? configuredFields });
+          return patchAccount({ ...place, mode: "env", patch, clearFields: useEnv.clearFields ?? [configKey] });
         },
       }),
     ...(patchAccount &&
