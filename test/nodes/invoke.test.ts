@@ -1,6 +1,10 @@
+import { join } from "node:path";
+import * as Context from "effect/Context";
 import { describe, expect, it } from "vitest";
+import { Reloads } from "../../src/services/host/reloads.js";
 import { connect, signal } from "../protocol/support.js";
 import { inline } from "../support/host.js";
+import { scratch, writeFiles } from "../support/scratch.js";
 import { allowing, codeOf, fleet } from "./support.js";
 
 const handle = () => {
@@ -128,6 +132,15 @@ describe("the gateway's rules", () => {
       expect(codeOf(await gw.invoke(node, command))).toBe("node_command_refused");
     await node.sync();
     expect(node.frames.map(({ event }) => event)).toEqual(["node.pair.resolved"]);
+  });
+
+  it("follow a reload, with no new connection", async () => {
+    const folder = writeFiles(scratch(), { "chela.json5": allowing("lab.echo") });
+    const gw = await fleet({ config: join(folder, "chela.json5") });
+    const node = await gw.paired();
+    writeFiles(folder, { "chela.json5": allowing() });
+    await gw.run((Context.get(gw.services, Reloads as any) as any).apply());
+    expect(codeOf(await gw.invoke(node))).toBe("node_command_refused");
   });
 
   it("refuse a dangerous command that is allowed but has no policy", async () => {

@@ -47,6 +47,13 @@ const served = async (commands: any[], given?: any) => {
   return { gw, node, open };
 };
 
+const standIn = async (options = {}) => {
+  const server = new WebSocketServer({ host: "127.0.0.1", port: 0, ...options });
+  onTestFinished(() => server.close());
+  await new Promise((listening) => server.on("listening", listening));
+  return { server, ws: `ws://127.0.0.1:${(server.address() as any).port}` };
+};
+
 const echo = (more = {}) => ({ command: "lab.echo", handle: async (json) => json ?? "null", ...more });
 
 describe("a node", () => {
@@ -127,10 +134,8 @@ describe("a node", () => {
 
   it("tries again with growing waits while its gateway refuses sockets", async () => {
     const gw = await fleet();
-    const server = new WebSocketServer({ host: "127.0.0.1", port: 0, verifyClient: () => false });
-    onTestFinished(() => server.close());
-    await new Promise((listening) => server.on("listening", listening));
-    const node = await nodeOf({ ...gw, ws: `ws://127.0.0.1:${(server.address() as any).port}` }, []);
+    const { ws } = await standIn({ verifyClient: () => false });
+    const node = await nodeOf({ ...gw, ws }, []);
     await until(async () => {
       await gw.pass(500);
       expect(node.told(/Trying again/).length).toBeGreaterThan(4);
@@ -138,6 +143,21 @@ describe("a node", () => {
     const waits = node.told(/Trying again/).map((line) => Number(/in ([\d.]+) s\.$/.exec(line)?.[1]));
     expect(waits).toEqual(waits.toSorted((a, b) => a - b));
     expect(waits[4]).toBeGreaterThanOrEqual(4);
+  });
+
+  it("connects again when its gateway has fallen silent", async () => {
+    const gw = await fleet();
+    const { server, ws } = await standIn();
+    server.on("connection", (socket) => {
+      socket.send(JSON.stringify({ event: "connect.challenge", payload: { nonce: "n", ts: 0 } }));
+      socket.on("message", (data) => socket.send(JSON.stringify({ id: JSON.parse(String(data)).id, ok: true })));
+    });
+    const node = await nodeOf({ ...gw, ws }, []);
+    await until(async () => {
+      await gw.pass(30_000);
+      expect(node.told(/^Connected/).length).toBeGreaterThan(1);
+    });
+    expect(node.told(/Trying again/)[0]).toMatch(/^The gateway has been silent for 90 s/);
   });
 
   it("gives up on a wrong secret, a failed preparation, and a twin with its key", async () => {

@@ -66,6 +66,7 @@ export const runNodeHost = (registry: Registry, given: NodeOptions) =>
     const say = (message: string, level: "info" | "warn" = "info"): void =>
       reporter.log({ level, source: "node", message: plainLine(message) });
 
+    let failures = 0;
     let review = (): void => {};
     const commands = yield* openCommands(registry, () => review());
 
@@ -100,8 +101,10 @@ export const runNodeHost = (registry: Registry, given: NodeOptions) =>
       const hello = yield* ask(() =>
         session.greet((challenge) => connectParams(options, identity, declared, challenge)),
       );
+      const connectedAt = clock.unsafeCurrentTimeMillis();
       yield* Effect.addFinalizer(() =>
         Effect.suspend(() => {
+          if (clock.unsafeCurrentTimeMillis() - connectedAt >= STABLE_MS) failures = 0;
           calls.abortAll();
           session.drop();
           return Effect.flatMap(Effect.forkDaemon(commands.disconnected), (cleaning) => cleaning.await);
@@ -131,15 +134,13 @@ export const runNodeHost = (registry: Registry, given: NodeOptions) =>
       if (why) return yield* Effect.fail(session.closeCode === REPLACED ? REPLACED : why);
     }).pipe(Effect.scoped);
 
-    for (let failures = 0; ; failures++) {
-      const began = clock.unsafeCurrentTimeMillis();
+    for (; ; failures++) {
       const why = yield* Effect.merge(connection);
       if (isFinal(why)) return yield* why;
       if (why === REPLACED) {
         const fix = "Stop the other, or give this one its own CHELA_STATE_DIR.";
         return yield* refused("node_identity_invalid", "Another process has connected with this node's key.", fix);
       }
-      if (clock.unsafeCurrentTimeMillis() - began >= STABLE_MS) failures = 0;
       const asked = why instanceof GatewayRequestError ? Number(why.retryAfterMs) || 0 : 0;
       const wait = Math.max(asked, reconnectDelay(failures, yield* Random.next));
       if (why) say(`${messageOf(why)} Trying again in ${(wait / 1000).toFixed(1)} s.`, "warn");
