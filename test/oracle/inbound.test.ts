@@ -277,7 +277,8 @@ compare("reply-runtime", "parseActivationCommand", fc.tuple(activation));
 compare("reply-runtime", "normalizeGroupActivation", fc.tuple(activation));
 const reply = some({ text: one("a", " ", "Reasoning:\n_b_"), isReasoning: flag, mediaUrl: one("m") });
 compare("reply-runtime", "resolveHeartbeatReplyPayload", fc.tuple(fc.oneof(reply, list(reply))));
+// Slash commands are those of a host, and there is none here.
 check(
   "shouldDebounceTextInbound",
-  all({ text: one("hi", " ", "/new", "stop", null), cfg: one({}) }, { hasMedia: flag, allowDebounce: flag }),
+  all({ text: one("hi", " ", "stop", null), cfg: one({}) }, { hasMedia: flag, allowDebounce: flag }),
 );

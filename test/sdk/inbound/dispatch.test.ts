@@ -307,3 +307,9 @@ it("names a conversation with the model's answer, cut to length", async () => {
     await within(() => replies.generateConversationLabel({ userMessage: "Milk?", prompt: "Name it", maxLength: 4 })),
   ).toBe("Milk");
 });
+
+it("does not hold back one of the host's commands", async () => {
+  const { within } = await channelHost();
+  const waits = (_channel, cfg) => ["/new", "/tmp is full"].map((text) => sdk.shouldDebounceTextInbound({ text, cfg }));
+  expect(await within(waits)).toEqual([false, true]);
+});
