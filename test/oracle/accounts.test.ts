@@ -359,6 +359,15 @@ describe("status", () => {
     fc.tuple(of("m"), some({ matchKey: of("k", " k", "", 0, {}), matchSource: of(" s", "", 1) })),
   );
   compare("extension-shared", "coerceStatusIssueAccountId", fc.tuple(of(" a", "", 1, null, {})));
+  compare(
+    "status-helpers",
+    "resolveReactionLevel",
+    given({
+      value: of(undefined, null, " ", "off", " ack", "Off", "extensive", 1),
+      defaultLevel: of("off", "minimal"),
+      invalidFallback: of("ack", "minimal"),
+    }),
+  );
   const status = of("available", "missing", "configured_unavailable", "other");
   const inspected = fc.tuple(
     some({
@@ -601,5 +610,65 @@ describe("outbound sessions", () => {
   );
   const target = list(of("x:", "X:", "user:", "Room:", " ", "a")).map((parts) => parts.join(""));
   compare("channel-core", "stripChannelTargetPrefix", fc.tuple(target, of("x", "X"), of("user")));
+  for (const name of ["channelTargetSchema", "channelTargetsSchema"]) {
+    compare("core", name, given({ description: of("Where to.") }), (f, options) =>
+      JSON.parse(JSON.stringify(f(options))),
+    );
+  }
   compare("channel-core", "stripTargetKindPrefix", fc.tuple(target));
+});
+
+describe("composing a channel", () => {
+  const dm = some({ defaultPolicy: of("allowlist"), policyPathSuffix: of("dmPolicy"), allowFromPathSuffix: of("dm.") });
+  const account = some({ accountId: of("work", "default"), policy: of("open"), allowFrom: senders });
+  const readers = {
+    channelKey: "x",
+    approveHint: "hint",
+    resolvePolicy: (one) => one.policy,
+    resolveAllowFrom: (one) => one.allowFrom,
+  };
+  compare(
+    "channel-config-helpers",
+    "createScopedDmSecurityResolver",
+    fc.tuple(dm, account, cfg, of(undefined, {}, { dmPolicy: "disabled", allowFrom: ["z"] })),
+    (f, options, one, c, access) =>
+      f({ ...readers, ...options, resolveAccess: access && (() => access) })({ cfg: c, account: one }),
+  );
+  compare(
+    "channel-core",
+    "createChatChannelPlugin",
+    fc.tuple(dm, account, of(undefined, "all"), fc.boolean()),
+    async (f, options, one, replyToMode, scoped) => {
+      const told = [];
+      const plugin = f({
+        base: { id: "x" },
+        security: { dm: { ...readers, ...options } },
+        pairing: { text: { idLabel: "id", message: "in", notify: (notice) => told.push(notice) } },
+        threading: scoped
+          ? {
+              scopedAccountReplyToMode: {
+                resolveAccount: () => one,
+                resolveReplyToMode: () => replyToMode,
+                fallback: "first",
+              },
+            }
+          : { topLevelReplyToMode: "x" },
+        outbound: {
+          base: { deliveryMode: "direct" },
+          attachedResults: { channel: "x", sendText: () => ({ messageId: "1" }) },
+        },
+      });
+      const c = { channels: { x: { replyToMode } } };
+      await plugin.pairing.notifyApproval({ id: "7" });
+      return [
+        Object.keys(plugin).sort(),
+        plugin.capabilities,
+        plugin.conversationBindings,
+        told,
+        plugin.security.resolveDmPolicy({ cfg: c, account: one }),
+        plugin.threading.resolveReplyToMode({ cfg: c }),
+        await plugin.outbound.sendText({}),
+      ];
+    },
+  );
 });

@@ -43,7 +43,8 @@ it.each(["plugin-entry", "tool-plugin", "channel-core", "core", "index"])(
     const allowed = [
       "src/domain/data.ts",
       "src/domain/config/secret-ref.ts",
-      ...(subpath === "index" ? ["mime", "src/domain/gateway/paths.ts"] : []),
+      "src/domain/messaging/agent-ids.ts",
+      ...(subpath === "index" ? ["src/domain/messaging/tokens.ts", "src/domain/gateway/paths.ts"] : []),
     ];
     expect(allowed).toEqual(expect.arrayContaining(outside));
   },
@@ -51,6 +52,10 @@ it.each(["plugin-entry", "tool-plugin", "channel-core", "core", "index"])(
 
 it("keeps plugin-entry, which every plugin imports, to a few files", async () => {
   expect((await loadedBy("plugin-entry")).length).toBeLessThanOrEqual(8);
+});
+
+it("keeps the root import, from which most plugins take one name, to the files that cannot load late", async () => {
+  expect((await loadedBy("index")).length).toBeLessThanOrEqual(80);
 });
 
 it("reaches its lazy libraries and its host when the loader evaluates it", async () => {

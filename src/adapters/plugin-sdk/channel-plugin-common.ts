@@ -5,6 +5,7 @@ export {
   deleteAccountFromConfigSection,
   setAccountEnabledInConfigSection,
 } from "./lib/accounts/edits.js";
+export { getChatChannelMeta } from "./lib/channel-plugin/meta.js";
 export { buildChannelConfigSchema } from "./lib/config-schema/channel.js";
 export { emptyPluginConfigSchema } from "./lib/config-schema/plugin.js";
 export { applyAccountNameToChannelSection, migrateBaseNameToDefaultAccount } from "./lib/setup/sections.js";

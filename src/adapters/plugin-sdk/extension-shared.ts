@@ -1,6 +1,6 @@
 import { getIn, isText } from "../../domain/data.js";
 
-export * from "./lib/channel-plugin/monitor.js";
+export { resolveLoggerBackedRuntime, runStoppablePassiveMonitor } from "./lib/channel-plugin/monitor.js";
 export { requireChannelOpenAllowFrom } from "./lib/config-schema/dm-rules.js";
 export * from "./lib/config-schema/issues.js";
 export { canResolveEnvSecretRefInReadOnlyPath } from "./lib/credentials/ref-spelling.js";

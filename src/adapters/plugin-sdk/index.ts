@@ -10,7 +10,6 @@ export type {
 } from "../../domain/contract/values.js";
 export { normalizeOptionalAccountId } from "./account-id.js";
 export { readBooleanParam } from "./boolean-param.js";
-export * from "./core.js";
 export { extractErrorCode, formatErrorMessage } from "./error-runtime.js";
 export { readJsonFileWithFallback, writeJsonFileAtomically } from "./json-store.js";
 export { clampNumber as clamp } from "./lib/coerce/bounds.js";
@@ -19,6 +18,9 @@ export {
   normalizeResolvedSecretInputString,
   normalizeSecretInputString,
 } from "./lib/credentials/secret-input.js";
+export { getFileExtension } from "./lib/media/kinds.js";
+export * from "./lib/root/basics.js";
+export * from "./lib/root/channel-helpers.js";
 export { escapeRegExp } from "./lib/text/escape.js";
 export { safeParseJson } from "./lib/text/json.js";
 export { sleep } from "./lib/timing/wait.js";
@@ -28,6 +30,7 @@ export {
   installRequestBodyLimitGuard,
   isRequestBodyLimitError,
   RequestBodyLimitError,
+  rawDataToString,
   readJsonBodyWithLimit,
   readRequestBodyWithLimit,
   requestBodyErrorToText,
@@ -46,6 +49,5 @@ export {
 export { normalizePluginHttpPath, normalizeWebhookPath, resolveWebhookPath } from "./lib/webhooks/paths.js";
 export { registerPluginHttpRoute } from "./lib/webhooks/routes.js";
 export * from "./lib/webhooks/targets.js";
-export { detectMime, extensionForMime, getFileExtension } from "./media-mime.js";
 export { createPluginRuntimeStore } from "./runtime-store.js";
 export { buildRandomTempFilePath, resolvePreferredOpenClawTmpDir, withTempDownloadPath } from "./temp-path.js";

@@ -36,7 +36,8 @@ export const mergeDeep = (
   if (override === undefined && options.undefinedValues !== "replace") return base;
   if (Array.isArray(base) && Array.isArray(override) && options.arrays === "concat") return [...base, ...override];
   if (!isPlain(override)) return override;
-  const merged = new Map(Object.entries(isPlain(base) ? base : {}).filter(isSafe));
+  const kept = Object.entries(isPlain(base) ? base : {}).filter(isSafe);
+  const merged = new Map(kept.map(([key, value]) => [key, mergeDeep(undefined, value, options)]));
   for (const [key, value] of Object.entries(override).filter(isSafe)) {
     if (value !== undefined || options.undefinedValues === "replace") {
       merged.set(key, mergeDeep(merged.get(key), value, options));

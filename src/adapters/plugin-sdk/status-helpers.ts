@@ -13,6 +13,7 @@ export {
   standardDmPolicyOpenIssue,
   standardNotConfiguredIssue,
 } from "./lib/status/issues.js";
+export * from "./lib/status/reaction-level.js";
 export {
   buildBaseAccountStatusSnapshot,
   buildComputedAccountStatusSnapshot,

@@ -23,3 +23,13 @@ export const withSection = (cfg: OpenClawConfig, key: string, section: Section |
   const channels = unlessEmpty(omitKeys(cfg.channels ?? {}, [key]));
   return channels ? { ...cfg, channels } : omitKeys(cfg, ["channels"]);
 };
+
+/** Where an account's settings are, with a final dot: its own entry if it has one, else the section. */
+export const resolveChannelAccountConfigBasePath = (params: {
+  cfg: OpenClawConfig;
+  channelKey: string;
+  accountId: string;
+}): string => {
+  const own = ["channels", params.channelKey, "accounts", params.accountId];
+  return `${(getIn(params.cfg, own) ? own : own.slice(0, 2)).join(".")}.`;
+};

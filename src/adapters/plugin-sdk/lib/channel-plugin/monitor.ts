@@ -17,19 +17,29 @@ interface Logger {
 const format = (args: unknown[]): string =>
   globalThis.process?.getBuiltinModule?.("util").format(...args) ?? args.join(" ");
 
-/** The runtime that is given, else one that writes to the logger and cannot end the process. */
+const exitRefused = (code: number): Error =>
+  Object.assign(new Error(`A channel cannot end the host's process (exit code ${code}). Throw an error instead.`), {
+    code: "exit_refused",
+  });
+
+/** A runtime that writes to the logger, and cannot end the process. */
+export const createLoggerBackedRuntime = ({
+  logger,
+  exitError = exitRefused,
+}: {
+  logger: Logger;
+  exitError?: (code: number) => Error;
+}) => ({
+  log: (...args: unknown[]) => logger.info(format(args)),
+  error: (...args: unknown[]) => logger.error(format(args)),
+  writeStdout: (text: string) => logger.info(text),
+  writeJson: (value: unknown, space = 2) => logger.info(JSON.stringify(value, null, space)),
+  exit: (code: number): never => {
+    throw exitError(code);
+  },
+});
+
 export const resolveLoggerBackedRuntime = <Runtime = RuntimeEnv>(
   runtime: Runtime | undefined,
   logger: Logger,
-): Runtime =>
-  runtime ??
-  ({
-    log: (...args: unknown[]) => logger.info(format(args)),
-    error: (...args: unknown[]) => logger.error(format(args)),
-    writeStdout: (text: string) => logger.info(text),
-    writeJson: (value: unknown, space = 2) => logger.info(JSON.stringify(value, null, space)),
-    exit: (code: number) => {
-      const message = `A channel cannot end the host's process (exit code ${code}). Throw an error instead.`;
-      throw Object.assign(new Error(message), { code: "exit_refused" });
-    },
-  } as Runtime);
+): Runtime => runtime ?? (createLoggerBackedRuntime({ logger }) as Runtime);

@@ -75,7 +75,9 @@ export const ExecutableTokenSchema = z
   .string()
   .refine(isExecutable, "must be a program's name or path, with no arguments");
 
-const speechProvider = z.string().min(1).optional();
+export const TtsAutoSchema = z.enum(["off", "always", "inbound", "tagged"]);
+export const TtsModeSchema = z.enum(["final", "all"]);
+export const TtsProviderSchema = z.string().min(1);
 
 const speechProviders = z
   .record(
@@ -98,17 +100,17 @@ const speechProviders = z
 const persona = z.strictObject({
   label: text,
   description: text,
-  provider: speechProvider,
+  provider: TtsProviderSchema.optional(),
   fallbackPolicy: z.enum(["preserve-persona", "provider-defaults", "fail"]).optional(),
   providers: speechProviders,
 });
 
 export const TtsConfigSchema = z
   .strictObject({
-    auto: z.enum(["off", "always", "inbound", "tagged"]).optional(),
+    auto: TtsAutoSchema.optional(),
     enabled: flag,
-    mode: z.enum(["final", "all"]).optional(),
-    provider: speechProvider,
+    mode: TtsModeSchema.optional(),
+    provider: TtsProviderSchema.optional(),
     persona: text,
     personas: z.record(z.string(), persona).optional(),
     summaryModel: text,
