@@ -9,6 +9,7 @@ import {
   ReplyRuntimeConfigSchemaShape,
   refineChannelDmPolicy,
   ToolPolicySchema,
+  TtsConfigSchema,
 } from "../../../src/adapters/plugin-sdk/channel-config-schema.js";
 import { createChannelConfigUiHints } from "../../../src/adapters/plugin-sdk/channel-core.js";
 import { mapPluginConfigIssues } from "../../../src/adapters/plugin-sdk/extension-shared.js";
@@ -53,6 +54,13 @@ describe("a channel's schema, built from the common parts", () => {
   ])("refuses %j at %s", (value, path) => {
     expect(runtime.safeParse(value).issues.map((issue) => issue.path.join("."))).toEqual([path]);
   });
+});
+
+it("can be turned into JSON Schema by a plugin's zod 4.4, whose context has fewer lists", () => {
+  const account = z.object({ ...ReplyRuntimeConfigSchemaShape, room: buildGroupEntrySchema(), tts: TtsConfigSchema });
+  const { deferred, intersections, ...older } = z.core.initializeContext({ processors: {} });
+  const described: any = z.core.processSchema(buildMultiAccountChannelSchema(account), older as any);
+  expect(described.properties).toHaveProperty("dms");
 });
 
 it("takes both spellings of the streaming settings", () => {

@@ -1,5 +1,6 @@
 /** Zod schemas of the settings that only channels with a certain feature have. */
 import { z } from "zod";
+import { recordOf } from "./record.js";
 import { AllowFromListSchema, ChannelDeliveryStreamingConfigSchema, SecretInputSchema } from "./settings.js";
 
 const flag = z.boolean().optional();
@@ -79,23 +80,11 @@ export const TtsAutoSchema = z.enum(["off", "always", "inbound", "tagged"]);
 export const TtsModeSchema = z.enum(["final", "all"]);
 export const TtsProviderSchema = z.string().min(1);
 
-const speechProviders = z
-  .record(
-    z.string(),
-    z
-      .object({ apiKey: SecretInputSchema.optional() })
-      .catchall(
-        z.union([
-          z.string(),
-          z.number(),
-          z.boolean(),
-          z.null(),
-          z.array(z.unknown()),
-          z.record(z.string(), z.unknown()),
-        ]),
-      ),
-  )
-  .optional();
+const speechProviders = recordOf(
+  z
+    .object({ apiKey: SecretInputSchema.optional() })
+    .catchall(z.union([z.string(), z.number(), z.boolean(), z.null(), z.array(z.unknown()), recordOf(z.unknown())])),
+).optional();
 
 const persona = z.strictObject({
   label: text,
@@ -112,7 +101,7 @@ export const TtsConfigSchema = z
     mode: TtsModeSchema.optional(),
     provider: TtsProviderSchema.optional(),
     persona: text,
-    personas: z.record(z.string(), persona).optional(),
+    personas: recordOf(persona).optional(),
     summaryModel: text,
     modelOverrides: z
       .strictObject({

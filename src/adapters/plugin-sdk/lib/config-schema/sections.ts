@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { omitKeys } from "../accounts/section.js";
 import { MentionPatternsPolicySchema, ReplyToModeSchema } from "./features.js";
+import { recordOf } from "./record.js";
 import {
   AllowFromListSchema,
   DmPolicySchema,
@@ -18,7 +19,7 @@ const texts = z.array(z.string()).optional();
 const groupShape = {
   requireMention: flag,
   tools: ToolPolicySchema,
-  toolsBySender: z.record(z.string(), ToolPolicySchema).optional(),
+  toolsBySender: recordOf(ToolPolicySchema).optional(),
   skills: texts,
   enabled: flag,
   allowFrom: AllowFromListSchema,
@@ -107,7 +108,7 @@ export const buildMultiAccountChannelSchema = <Base extends z.ZodObject, Account
     refine ? schema.superRefine((value, ctx) => refine(value as z.output<Base>, ctx)) : schema;
   const required = refined(options.accountSchema ?? base);
   const account = options.optionalAccount ? required.optional() : required;
-  const accounts = options.accountsMode === "catchall" ? z.object({}).catchall(account) : z.record(z.string(), account);
+  const accounts = options.accountsMode === "catchall" ? z.object({}).catchall(account) : recordOf(account);
   return refined(base.extend({ accounts: accounts.optional(), defaultAccount: text })) as MultiAccount<Base, Account>;
 };
 

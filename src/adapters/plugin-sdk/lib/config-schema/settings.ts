@@ -1,6 +1,7 @@
 /** Zod schemas of the settings that many channels have. */
 import { z } from "zod";
 import { PROVIDER_NAME, SECRET_IDS } from "../credentials/ref-spelling.js";
+import { recordOf } from "./record.js";
 
 const positive = z.int().positive().optional();
 const count = z.int().nonnegative().optional();
@@ -53,7 +54,7 @@ export const replyShape = {
   historyLimit: count,
   dmHistoryLimit: count,
   contextVisibility: ContextVisibilityModeSchema.optional(),
-  dms: z.record(z.string(), DmConfigSchema.optional()).optional(),
+  dms: recordOf(DmConfigSchema.optional()).optional(),
   textChunkLimit: positive,
   streaming: ChannelDeliveryStreamingConfigSchema.optional(),
   responsePrefix: z.string().optional(),
