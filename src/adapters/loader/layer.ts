@@ -17,6 +17,8 @@ import { Tracer } from "./tracer.js";
 
 const CHANNEL_RUNTIME = "./lib/channel-runtime/runtime.js";
 
+const IN_SDK = { file: join(sdkDir, "index.js"), origin: "sdk" } as const;
+
 type ChannelParts = ReturnType<ModuleSpace["channelRuntime"]>;
 
 /**
@@ -30,8 +32,10 @@ const closable = (registry: Registry | undefined, tracer: Tracer, files: Registr
         try: () => registry?.load(file) ?? Promise.reject(new Error(`Cannot load ${file}: its plugin was unloaded.`)),
         catch: (thrown) => thrown,
       }).pipe(Effect.map(({ exports }) => exports)),
-    channelRuntime: () =>
-      registry?.require(CHANNEL_RUNTIME, { file: join(sdkDir, "index.js"), origin: "sdk" }) as ChannelParts | undefined,
+    prepare: (specifiers, file) =>
+      Effect.promise(() => Promise.all(specifiers.map((specifier) => registry?.prepare(specifier, { file })))),
+    prepareChannelRuntime: Effect.promise(async () => registry?.prepare(CHANNEL_RUNTIME, IN_SDK)),
+    channelRuntime: () => registry?.require(CHANNEL_RUNTIME, IN_SDK) as ChannelParts | undefined,
     trace: (thrown) => tracer.trace(thrown),
     files: () => [...files],
   };

@@ -52,6 +52,13 @@ export class Registry implements Loading {
     return module.handle;
   }
 
+  /** Compiles what a `require` will need, and runs nothing. Never rejects: that `require` meets each failure again. */
+  async prepare(specifier: string, importer: Importer): Promise<void> {
+    try {
+      await this.#fetch(this.#moduleFor(this.resolve(specifier, importer, "require")), new Set());
+    } catch {}
+  }
+
   require(specifier: string, importer: Importer): unknown {
     const target = this.#resolveCall(specifier, importer, "require");
     const module = this.#moduleFor(target);

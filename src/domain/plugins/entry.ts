@@ -1,6 +1,6 @@
 import type { OpenClawPluginApi, OpenClawPluginDefinition, PluginKind } from "../contract/api.js";
 import type { ChannelPlugin } from "../contract/channels.js";
-import { isRecord } from "../data.js";
+import { isRecord, isText } from "../data.js";
 import type { Problem } from "../diagnostics/diagnostic.js";
 import type { Candidate } from "./candidate.js";
 import { kindsOf, type Manifest } from "./manifest.js";
@@ -11,6 +11,8 @@ export interface Entry {
   readonly register: (api: OpenClawPluginApi) => unknown;
   /** It has `activate` in place of `register`. */
   readonly legacy: boolean;
+  /** What it will load synchronously if it registers its channel. */
+  readonly channelFiles?: ReadonlyArray<string>;
 }
 
 /** What `defineSetupPluginEntry` and `defineBundledChannelSetupEntry` make. */
@@ -37,14 +39,20 @@ export const findEntry = (exported: unknown, setup: boolean, depth = 0): Entry |
   const inner = findEntry(exported.default, setup, depth + 1) ?? findEntry(exported.module, setup, depth + 1);
   if (inner) return inner;
   const definition = exported as OpenClawPluginDefinition;
+  const channelFiles = [exported.channelFiles].flat().filter(isText);
   if (typeof exported.register === "function") {
-    return { definition, register: (api) => definition.register?.(api), legacy: false };
+    return { definition, register: (api) => definition.register?.(api), legacy: false, channelFiles };
   }
   if (typeof exported.activate === "function") {
     return { definition, register: (api) => definition.activate?.(api), legacy: true };
   }
   if (!setup || !(isRecord(exported.plugin) || typeof exported.loadSetupPlugin === "function")) return undefined;
-  return { definition: {}, register: (api) => registerSetupEntry(exported as SetupEntry, api), legacy: false };
+  return {
+    definition: {},
+    register: (api) => registerSetupEntry(exported as SetupEntry, api),
+    legacy: false,
+    channelFiles,
+  };
 };
 
 /** The registrations that an entry makes by its fields. They count in `full` mode only. */

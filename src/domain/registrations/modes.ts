@@ -44,5 +44,8 @@ export const MODES: ReadonlyArray<RegistrationMode> = [...new Set(Object.values(
 /** The passes in which most methods are live. */
 export const RUNTIME_PASSES: ReadonlyArray<Pass> = ["full", "discovery", "tool-discovery"];
 
+/** The passes in which a channel's entry registers its channel. */
+export const CHANNEL_PASSES: ReadonlyArray<Pass> = ["full", "discovery", "setup-runtime", "setup-only"];
+
 /** Routes and methods are served before a channel's full entry loads, too. */
 export const SERVING_PASSES: ReadonlyArray<Pass> = [...RUNTIME_PASSES, "setup-runtime"];

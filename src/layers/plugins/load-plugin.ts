@@ -9,7 +9,7 @@ import type { CatalogEntry } from "../../domain/plugins/catalog.js";
 import { lostMemorySlot } from "../../domain/plugins/enablement.js";
 import { checkEntryId, type Entry, findEntry, registerFields, settleKinds } from "../../domain/plugins/entry.js";
 import type { Owner } from "../../domain/plugins/owner.js";
-import { type Pass, passes } from "../../domain/registrations/modes.js";
+import { CHANNEL_PASSES, type Pass, passes } from "../../domain/registrations/modes.js";
 import { notPortable } from "../../domain/registrations/row.js";
 import { type Draft, emptyDraft, type LoadOutcome, type Report } from "../../domain/registrations/snapshot.js";
 import { messageOf } from "../../domain/text.js";
@@ -87,6 +87,9 @@ export const makePluginLoader: Effect.Effect<PluginLoader, never, GenerationNeed
               message: "The entry exports neither a function nor an object with register().",
               fix: "Make definePluginEntry({ id, name, description, register }) its default export.",
             };
+        if (entry?.channelFiles?.length && file && CHANNEL_PASSES.includes(pass)) {
+          yield* generation.space.prepare?.(entry.channelFiles, file) ?? Effect.void;
+        }
         if (entry && !problem) return entry;
         return yield* failure(plugin, { ...(problem as Problem), location: { file: file ?? plugin.source } });
       });
@@ -155,6 +158,7 @@ export const makePluginLoader: Effect.Effect<PluginLoader, never, GenerationNeed
         const generation = yield* openGeneration(plugin, report);
         const files = "files" in plugin.code ? passes[pass].entries(plugin.code.files, plugin.manifest) : [undefined];
         const entries = yield* Effect.forEach(files, (file) => importEntry(plugin, generation, pass, file));
+        if (pass === "full" && plugin.channelInUse) yield* generation.space.prepareChannelRuntime ?? Effect.void;
         const definition = entries[0]?.definition ?? {};
 
         const draft = emptyDraft();

@@ -26,6 +26,13 @@ export interface Trace {
 export interface ModuleSpace {
   /** Evaluates a file and gives its exports. Fails with whatever was thrown. */
   readonly load: (file: string) => Effect.Effect<unknown, unknown>;
+  /**
+   * Compiles the files that `file` will load synchronously, and runs none. With a cold cache, that load would start a
+   * transformer for each file in turn, and block the process meanwhile.
+   */
+  readonly prepare?: (specifiers: ReadonlyArray<string>, file: string) => Effect.Effect<unknown>;
+  /** The same, for `channelRuntime`. */
+  readonly prepareChannelRuntime?: Effect.Effect<void>;
   /** The SDK's part of `api.runtime`, evaluated on the first call. Nothing where no file can be loaded. */
   readonly channelRuntime: () => Pick<PluginRuntime, "channel" | "media"> | undefined;
   readonly trace: (thrown: unknown) => Trace;

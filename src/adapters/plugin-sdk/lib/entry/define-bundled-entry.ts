@@ -40,6 +40,8 @@ interface SetupEntryOptions extends Parts {
 
 export interface BundledChannelEntryContract<Plugin = ChannelPlugin> {
   kind: "bundled-channel-entry";
+  /** What registering the channel loads, so that the host can compile it beforehand. */
+  channelFiles: string[];
   id: string;
   name: string;
   description: string;
@@ -56,6 +58,8 @@ export interface BundledChannelEntryContract<Plugin = ChannelPlugin> {
 export interface BundledChannelSetupEntryContract<Plugin = ChannelPlugin>
   extends Pick<SetupEntryOptions, "registerSetupRuntime" | "features"> {
   kind: "bundled-channel-setup-entry";
+  /** What registering the channel loads, so that the host can compile it beforehand. */
+  channelFiles: string[];
   loadSetupPlugin(): Plugin;
   loadSetupSecrets?(): Open;
   loadLegacyStateMigrationDetector?(): Untyped;
@@ -63,24 +67,25 @@ export interface BundledChannelSetupEntryContract<Plugin = ChannelPlugin>
   setChannelRuntime?(runtime: PluginRuntime): void;
 }
 
-const loadersFor = ({ importMetaUrl, runtime }: Parts) => {
+const loadersFor = ({ importMetaUrl, plugin, runtime }: Parts) => {
   const loader =
     (reference: BundledEntryModuleRef) =>
     <Value>(): Value =>
       loadBundledEntryExportSync(importMetaUrl, reference);
   const setChannelRuntime =
     runtime && ((given: PluginRuntime) => loader(runtime)<(runtime: PluginRuntime) => void>()(given));
-  return { loader, setChannelRuntime };
+  return { loader, setChannelRuntime, channelFiles: [plugin.specifier, ...(runtime ? [runtime.specifier] : [])] };
 };
 
 export const defineBundledChannelEntry = <Plugin = ChannelPlugin>(
   options: EntryOptions,
 ): BundledChannelEntryContract<Plugin> => {
   const { id, name, description, plugin, outbound, secrets, accountInspect, features } = options;
-  const { loader, setChannelRuntime } = loadersFor(options);
+  const { loader, setChannelRuntime, channelFiles } = loadersFor(options);
   const schema = lazyValue(options.configSchema ?? emptyChannelConfigSchema);
   return {
     kind: "bundled-channel-entry",
+    channelFiles,
     id,
     name,
     description,
@@ -101,9 +106,10 @@ export const defineBundledChannelSetupEntry = <Plugin = ChannelPlugin>(
   options: SetupEntryOptions,
 ): BundledChannelSetupEntryContract<Plugin> => {
   const { plugin, secrets, legacyStateMigrations, legacySessionSurface, registerSetupRuntime, features } = options;
-  const { loader, setChannelRuntime } = loadersFor(options);
+  const { loader, setChannelRuntime, channelFiles } = loadersFor(options);
   return {
     kind: "bundled-channel-setup-entry",
+    channelFiles,
     loadSetupPlugin: loader(plugin),
     ...(secrets && { loadSetupSecrets: loader(secrets) }),
     ...(legacyStateMigrations && { loadLegacyStateMigrationDetector: loader(legacyStateMigrations) }),

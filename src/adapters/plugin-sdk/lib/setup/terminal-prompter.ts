@@ -35,7 +35,7 @@ export const createTerminalPrompter = (options: PrompterOptions = {}): WizardPro
     new Promise((resolve, reject) => {
       const signal = AbortSignal.any([options.signal ?? [], own ?? []].flat());
       if (signal.aborted) return reject(new WizardCancelledError());
-      const prompt = `${shown(question)}: `;
+      const prompt = `${shown(question).replace(/[:：]$/, "")}: `;
       const ready = typedAhead.shift();
       if (ready !== undefined) {
         say(prompt + (hidden ? "" : ready));
