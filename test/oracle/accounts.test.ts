@@ -672,3 +672,27 @@ describe("composing a channel", () => {
     },
   );
 });
+
+describe("settings with several levels", () => {
+  const seen = { contextVisibility: of("all", "allowlist", "allowlist_quote") };
+  const levels = some({
+    channels: some({ defaults: some(seen), x: some({ ...seen, accounts: keyed(id, some(seen)) }) }),
+  });
+  compare(
+    "config-runtime",
+    "resolveChannelContextVisibilityMode",
+    given({ cfg: levels, channel: of("x") }, { accountId: id, configuredContextVisibility: seen.contextVisibility }),
+  );
+  const setting = of(true, false, "auto");
+  for (const name of [
+    "isNativeCommandsExplicitlyDisabled",
+    "resolveNativeCommandsEnabled",
+    "resolveNativeSkillsEnabled",
+  ]) {
+    compare(
+      "config-runtime",
+      name,
+      given({ providerId: of("x"), autoDefault: fc.boolean() }, { providerSetting: setting, globalSetting: setting }),
+    );
+  }
+});

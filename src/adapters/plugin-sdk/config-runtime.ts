@@ -1,11 +1,10 @@
 /** The wide import for reading and writing config. The narrow subpaths load less. */
 import type { ConfigWriteResult } from "../../domain/contract/runtime.js";
+import type { AgentSessionRuntime } from "../../domain/contract/runtime-sessions.js";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { requireHost } from "./lib/require-host.js";
 
 export * from "./config-mutation.js";
-export * from "./dangerous-name-runtime.js";
-
 export { resolveChannelGroupPolicy, resolveChannelGroupRequireMention } from "./lib/access/groups.js";
 export {
   GROUP_POLICY_BLOCKED_LABEL,
@@ -16,6 +15,8 @@ export {
 } from "./lib/access/runtime-group-policy.js";
 export { resolveToolsBySender } from "./lib/access/scopes.js";
 export type { DmPolicy, GroupPolicy } from "./lib/access/types.js";
+export * from "./lib/accounts/channel-settings.js";
+export * from "./lib/accounts/name-matching.js";
 export * from "./lib/credentials/configured.js";
 export { coerceSecretRef } from "./lib/credentials/secret-input.js";
 
@@ -29,6 +30,19 @@ export { resolveMarkdownTableMode } from "./lib/text/markdown/tables.js";
 export type { ReplyToMode } from "./lib/types/channel.js";
 export * from "./plugin-config-runtime.js";
 export { getRuntimeConfig, getRuntimeConfigSnapshot } from "./runtime-config-snapshot.js";
+
+type SessionMethod =
+  "getSessionEntry" | "listSessionEntries" | "patchSessionEntry" | "updateSessionStoreEntry" | "upsertSessionEntry";
+
+/** The method of `api.runtime.agent.session` that has this name. */
+const ofSessions = <Name extends SessionMethod>(name: Name) =>
+  ((params: never) => requireHost(name).runtime.agent.session[name](params)) as AgentSessionRuntime[Name];
+
+export const getSessionEntry = ofSessions("getSessionEntry");
+export const listSessionEntries = ofSessions("listSessionEntries");
+export const patchSessionEntry = ofSessions("patchSessionEntry");
+export const updateSessionStoreEntry = ofSessions("updateSessionStoreEntry");
+export const upsertSessionEntry = ofSessions("upsertSessionEntry");
 
 /** @deprecated Use `getRuntimeConfig`. */
 export const loadConfig = (): OpenClawConfig => requireHost("loadConfig").runtime.config.current();

@@ -180,10 +180,10 @@ export const { formatTextWithAttachmentLinks, sendMediaWithLeadingCaption } =
   functionsOf<typeof import("../text/payloads/send.js")>("../text/payloads/send.js");
 export const { extractToolSend } =
   functionsOf<typeof import("../tools/channel-actions.js")>("../tools/channel-actions.js");
-export const { isDangerousNameMatchingEnabled } = functionsOf<typeof import("../../dangerous-name-runtime.js")>(
-  "../../dangerous-name-runtime.js",
-);
-export const { isTruthyEnvValue } = functionsOf<typeof import("../../runtime-env.js")>("../../runtime-env.js");
+export const { isDangerousNameMatchingEnabled } =
+  functionsOf<typeof import("../accounts/name-matching.js")>("../accounts/name-matching.js");
+export const { isTruthyEnvValue, isWSL2Sync } =
+  functionsOf<typeof import("../../runtime-env.js")>("../../runtime-env.js");
 export const { normalizeAgentId } = functionsOf<typeof import("../../../../domain/messaging/agent-ids.js")>(
   "../../../../domain/messaging/agent-ids.js",
 );
