@@ -54,7 +54,7 @@ export const knock = (
   stored: Requests,
   { channel, accountId, id, meta }: Knock,
   now: number,
-  drawCode: () => string,
+  draw: () => Pick<PairingRequest, "code" | "requestId">,
 ): { readonly ticket: PairingTicket; readonly requests?: Requests } => {
   const pending = pendingAt(stored, now);
   const ofAccount = pending.filter((one) => one.accountId === accountId);
@@ -69,8 +69,8 @@ export const knock = (
   }
   if (ofAccount.length >= MAX_PENDING) return { ticket: { code: "", created: false } };
   const taken = new Set(pending.map(({ code }) => code));
-  let code = drawCode();
-  while (taken.has(code)) code = drawCode();
-  const request = { channel, accountId, id, code, createdAt: seen.lastSeenAt, ...seen };
-  return { ticket: { code, created: true }, requests: [...pending, request] };
+  let names = draw();
+  while (taken.has(names.code)) names = draw();
+  const request = { channel, accountId, id, ...names, createdAt: seen.lastSeenAt, ...seen };
+  return { ticket: { code: names.code, created: true }, requests: [...pending, request] };
 };

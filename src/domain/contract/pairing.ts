@@ -8,7 +8,10 @@ export type PairingMeta = Readonly<Record<string, string | null | undefined>>;
 
 /** A sender who is waiting. The times are ISO 8601. */
 export interface PairingRequest extends PairingAccount {
+  /** The sender's. */
   readonly id: string;
+  /** What the gateway's clients know it by, so that they need not be shown the code. */
+  readonly requestId: string;
   readonly code: string;
   readonly createdAt: string;
   readonly lastSeenAt: string;

@@ -7,11 +7,15 @@ import {
   codeFrom,
   expiryOf,
   knock,
+  MAX_PENDING,
   namesOneSender,
   pendingAt,
+  REQUEST_LIFE_MS,
 } from "../../domain/channels/pairing.js";
+import { accountView, requestView } from "../../domain/channels/pairing-overview.js";
 import type { PairingRequest } from "../../domain/contract/pairing.js";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
+import { getIn, isText } from "../../domain/data.js";
 import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import type { Write } from "../../domain/storage/records.js";
 import type { Approval, ApprovedSender, Pairing, PairingScope } from "../../services/channels/pairing.js";
@@ -23,9 +27,12 @@ import type { Channel, ChannelParts } from "./parts.js";
 /** One record for each channel, so that a code means one request whatever the account. */
 const REQUESTS = "pairing/requests";
 
-const drawCode = (): string => codeFrom(crypto.getRandomValues(new Uint8Array(CODE_LENGTH)));
+const draw = () => ({
+  code: codeFrom(crypto.getRandomValues(new Uint8Array(CODE_LENGTH))),
+  requestId: crypto.randomUUID(),
+});
 
-const isIn = ({ accountId }: PairingScope, one: { readonly accountId: string }): boolean =>
+const isIn = ({ accountId }: Partial<PairingScope>, one: { readonly accountId: string }): boolean =>
   accountId === undefined || one.accountId === accountId.trim().toLowerCase();
 
 const notWaiting = (channel: string): Problem => ({
@@ -67,10 +74,12 @@ export const makePairing = Effect.fnUntraced(function* (parts: ChannelParts) {
       .filter((one) => isIn(scope, one));
   });
 
-  /** The request under a code, and the write that ends it. */
+  /** The request under a code or an id, and the write that ends it. */
   const take = Effect.fnUntraced(function* (scope: PairingScope, { id }: Channel, code: string) {
     const { pending, write } = yield* readRequests(id);
-    const request = pending.find((one) => one.code === code.trim().toUpperCase() && isIn(scope, one));
+    const request = pending.find(
+      (one) => (one.code === code.trim().toUpperCase() || one.requestId === code) && isIn(scope, one),
+    );
     if (!request) return yield* Effect.fail(notWaiting(id));
     return { request, removal: write(pending.filter((one) => one !== request)) };
   });
@@ -171,7 +180,7 @@ export const makePairing = Effect.fnUntraced(function* (parts: ChannelParts) {
     if (!namesOneSender(senderId)) return yield* Effect.fail(badSender(channel));
     const { ticket, requests } = yield* transact(
       Effect.map(readRequests(channel), ({ pending, now, write }) => {
-        const outcome = knock(pending, asking, now, drawCode);
+        const outcome = knock(pending, asking, now, draw);
         return [outcome, outcome.requests ? [write(outcome.requests)] : []] as const;
       }),
     );
@@ -183,8 +192,52 @@ export const makePairing = Effect.fnUntraced(function* (parts: ChannelParts) {
     return ticket;
   });
 
+  /** A channel that does not say what its policy is may be pairing. */
+  const pairingAccounts = Effect.fnUntraced(function* (scope: Partial<PairingScope>, channel: Channel) {
+    const views = [];
+    for (const accountId of yield* parts.accountIds(channel)) {
+      if (!isIn(scope, { accountId })) continue;
+      const { cfg, account, configured } = yield* parts.account(channel, accountId);
+      const policy = yield* parts.ask(
+        channel,
+        "security.resolveDmPolicy",
+        () => channel.plugin.security?.resolveDmPolicy?.({ cfg, accountId, account })?.policy ?? "pairing",
+      );
+      const label = [getIn(account, ["name"])].find(isText);
+      if (configured && policy === "pairing") views.push(accountView(channel.plugin, accountId, label));
+    }
+    return views;
+  });
+
+  const pairingChannels = Effect.map(parts.all, (all) => all.filter(({ plugin }) => plugin.pairing));
+
+  const overview: Pairing["overview"] = Effect.fnUntraced(function* (scope) {
+    const channels = scope.channel === undefined ? yield* pairingChannels : [yield* parts.channel(scope.channel)];
+    const views = yield* Effect.forEach(channels, (channel) =>
+      Effect.gen(function* () {
+        // One channel's fault hides neither its own requests nor another's.
+        const accounts = yield* Effect.catchAll(pairingAccounts(scope, channel), (problem) =>
+          Effect.as(
+            Effect.sync(() => parts.note(channel, problem)),
+            [],
+          ),
+        );
+        const labelOf = (id: string) => accounts.find(({ accountId }) => accountId === id)?.accountLabel;
+        const waiting = (yield* readRequests(channel.id)).pending.filter((one) => isIn(scope, one));
+        return { accounts, requests: waiting.map((one) => requestView(channel.plugin, one, labelOf(one.accountId))) };
+      }),
+    );
+    return {
+      accounts: views.flatMap(({ accounts }) => accounts),
+      requests: views.flatMap(({ requests }) => requests),
+      commandOwnerConfigured: hasOwner(config.current()),
+      limits: { pendingPerAccount: MAX_PENDING, ttlMs: REQUEST_LIFE_MS },
+    };
+  });
+
   return {
-    channels: Effect.map(parts.all, (all) => all.filter(({ plugin }) => plugin.pairing).map(({ id }) => id)),
+    channels: Effect.map(pairingChannels, (all) => all.map(({ id }) => id)),
+    overview,
     request,
     pending: Effect.fnUntraced(function* (scope) {
       const { pending } = yield* readRequests((yield* parts.channel(scope.channel)).id);

@@ -1,5 +1,6 @@
 import type * as Effect from "effect/Effect";
 import type { Knock } from "../../domain/channels/pairing.js";
+import type { PairingOverview } from "../../domain/channels/pairing-overview.js";
 import type { PairingAccount, PairingRequest, PairingTicket } from "../../domain/contract/pairing.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 
@@ -34,10 +35,14 @@ export interface Pairing {
   readonly channels: Effect.Effect<ReadonlyArray<string>>;
   /** Fires `channel_pairing_requested` for a new request, on the one host that stored it. */
   readonly request: (knock: Knock) => Attempt<PairingTicket>;
+  readonly overview: (scope: Partial<PairingScope>) => Attempt<PairingOverview>;
   /** The oldest first. */
   readonly pending: (scope: PairingScope) => Attempt<ReadonlyArray<PairingRequest>>;
   readonly approved: (scope: PairingScope) => Attempt<ReadonlyArray<ApprovedSender>>;
-  /** `bootstrapCommandOwner` also puts the sender in `commands.ownerAllowFrom`, if that is empty. */
+  /**
+   * `code` may be the request's id, here and for `dismiss`. `bootstrapCommandOwner` also puts the sender in
+   * `commands.ownerAllowFrom`, if that is empty.
+   */
   readonly approve: (
     scope: PairingScope,
     code: string,

@@ -38,7 +38,7 @@ const sectionOf = (params: DmSecurity): string => {
   const root = ["channels", channelKey];
   const own = [...root, "accounts", params.accountId ?? params.fallbackAccountId ?? DEFAULT_ACCOUNT_ID];
   const shared = params.inheritSharedDefaultsFromDefaultAccount ? [[...root, "accounts", DEFAULT_ACCOUNT_ID]] : [];
-  const keys = [policyPathSuffix, `${allowFromPathSuffix}allowFrom`].filter((key) => key && !key.includes("."));
+  const keys = [policyPathSuffix, allowFromPathSuffix || "allowFrom"].filter((key) => key && !key.includes("."));
   const setting = [own, ...shared, root].find((path) =>
     keys.some((key) => getIn(params.cfg, [...path, key]) !== undefined),
   );

@@ -38,9 +38,8 @@ export const resolveChannelGroups = (
 export const resolveChannelGroupsConfigPath = (
   params: Account & { groups: Readonly<Record<string, unknown>> | undefined },
 ) => {
-  const { channel, account, accountKey } = settingsOf(params.cfg, params.channel, params.accountId);
-  const isShared =
-    !account || (params.groups !== undefined && params.groups === channel?.groups && params.groups !== account.groups);
+  const { account, accountKey } = settingsOf(params.cfg, params.channel, params.accountId);
+  const isShared = !account || (params.groups !== undefined && params.groups !== account.groups);
   return `channels.${params.channel}${isShared ? "" : `.accounts[${JSON.stringify(accountKey)}]`}.groups`;
 };
 
@@ -59,7 +58,8 @@ const placeOf = (params: Group, ids = [params.groupId]) => {
   const keys = ids.flatMap((given) => {
     const id = normalizeOptionalString(given);
     if (!id) return [];
-    if (id === "*") return [];
+    if (id === "*") return tree.defaults ? [id] : [];
+
     const key = keyInAnyCase(tree.scopes, id);
     return key === id || (key && params.groupIdCaseInsensitive) ? [key] : [];
   });
@@ -70,7 +70,7 @@ export const resolveChannelGroupPolicy = (params: Group & { hasGroupAllowFrom?: 
   const { channel, account } = settingsOf(params.cfg, params.channel, params.accountId);
   const policy = account?.groupPolicy ?? channel?.groupPolicy;
   const { tree, path } = placeOf(params);
-  const [groupConfig] = path.map((key) => tree.scopes[key]);
+  const [groupConfig] = params.groupId?.trim() === "*" ? [tree.defaults] : path.map((key) => tree.scopes[key]);
   const hasGroups = tree.defaults !== undefined || Object.keys(tree.scopes).length > 0;
   const allowlistEnabled = hasGroups || policy === "allowlist";
   // With no groups listed, a list of senders does the choosing.

@@ -2,6 +2,7 @@
 
 import type { OpenClawConfig } from "../../../../domain/contract/values.js";
 import { asOptionalRecord, isRecord } from "../coerce/records.js";
+import { parseAccessGroupAllowFromEntry } from "./access-groups.js";
 import { settingsOf } from "./settings.js";
 import { normalizeAllowFromList } from "./sources.js";
 import type { Entries } from "./types.js";
@@ -41,10 +42,12 @@ export const collectStandardAllowlistLists = (
 export const buildMutableAllowEntryDetector =
   ({ prefixes = [], stableIdPattern }: { prefixes?: ReadonlyArray<string>; stableIdPattern: RegExp }) =>
   (entry: string): boolean => {
-    const text = entry.trim();
-    if (text === "" || text === "*") return false;
-    const prefix = prefixes.find((one) => one && text.toLowerCase().startsWith(one.toLowerCase()));
-    return text.slice(prefix?.length).trim().search(stableIdPattern) < 0;
+    const bare = (text: string): string => {
+      const prefix = prefixes.find((one) => one && text.toLowerCase().startsWith(one.toLowerCase()));
+      return prefix ? bare(text.slice(prefix.length).trim()) : text;
+    };
+    const id = bare(entry.trim());
+    return id !== "" && entry.trim() !== "*" && !parseAccessGroupAllowFromEntry(entry) && id.search(stableIdPattern) < 0;
   };
 
 /** The channel's section and each account's, with the flag that is in force there. */

@@ -36,7 +36,7 @@ export const scopeKey = (...segments: Array<readonly [prefix: string, value: str
   segments.map(([prefix, value]) => `${prefix}:${encodeScopeSegment(value)}`).join("/");
 
 export const resolveScopeKeyCaseInsensitive = (tree: ScopeTree, key: string | null | undefined) =>
-  key ? keyInAnyCase(tree.scopes, key) : undefined;
+  key ? (keyInAnyCase(tree.scopes, key) ?? keyInAnyCase(tree.scopes, key.trim())) : undefined;
 
 const scopesOn = ({ tree, path }: Place): ScopeNode[] =>
   path.toReversed().flatMap((key) => (getIn(tree.scopes, [key]) as ScopeNode | undefined) ?? []);
@@ -75,14 +75,13 @@ const senderKey = (key: string): string => {
 export const resolveToolsBySender = (
   params: ToolPolicySender & { toolsBySender?: GroupToolPolicyBySenderConfig },
 ): GroupToolPolicyConfig | undefined => {
-  const id = lower(params.senderId);
+  const ids = [lower(params.senderId), withoutAt(lower(params.senderId))];
   const provider = lower(params.messageProvider);
   const keyOf = (kind: string, value?: string | null) =>
     normalizeOptionalString(value) ? [senderKey(`${kind}:${value}`)] : [];
   const wanted = [
-    ...(provider ? keyOf(`channel:${provider}`, id) : []),
-    ...keyOf("id", id),
-    ...keyOf("id", withoutAt(id)),
+    ...(provider ? ids.flatMap((one) => keyOf(`channel:${provider}`, one)) : []),
+    ...ids.flatMap((one) => keyOf("id", one)),
     ...keyOf("e164", params.senderE164),
     ...keyOf("username", params.senderUsername),
     ...keyOf("name", params.senderName),

@@ -42,7 +42,7 @@ export type ChatCommandDefinition = Open<{
 }>;
 
 /** The arguments up to the one that takes the rest of the line. */
-const positionsOf = ({ args = [] }: ChatCommandDefinition): CommandArgDefinition[] =>
+const positionsOf = (args: CommandArgDefinition[]): CommandArgDefinition[] =>
   args.slice(0, args.findIndex(({ captureRemaining }) => captureRemaining) + 1 || args.length);
 
 export const parseCommandArgs = (command: ChatCommandDefinition, given?: string): CommandArgs | undefined => {
@@ -50,7 +50,7 @@ export const parseCommandArgs = (command: ChatCommandDefinition, given?: string)
   if (!raw) return undefined;
   if (!command.args || command.argsParsing === "none") return { raw };
   const words = raw.split(/\s+/);
-  const values = positionsOf(command)
+  const values = positionsOf(command.args)
     .slice(0, words.length)
     .map(({ name, captureRemaining }, at) => [name, words.slice(at, captureRemaining ? undefined : at + 1).join(" ")]);
   return { raw, values: Object.fromEntries(values) };
@@ -60,8 +60,8 @@ export const serializeCommandArgs = (command: ChatCommandDefinition, args?: Comm
   if (args?.raw?.trim()) return args.raw.trim();
   if (!args?.values || !command.args) return undefined;
   if (command.formatArgs) return command.formatArgs(args.values);
-  const words = positionsOf(command).map(({ name }) => String(getIn(args.values, [name]) ?? "").trim());
-  return words.filter(Boolean).join(" ") || undefined;
+  const wordOf = ({ name }: CommandArgDefinition) => String(getIn(args.values, [name]) ?? "").trim();
+  return positionsOf(command.args.filter(wordOf)).map(wordOf).join(" ") || undefined;
 };
 
 export const buildCommandText = (name: string, args?: string): string => `/${name} ${args?.trim() ?? ""}`.trimEnd();

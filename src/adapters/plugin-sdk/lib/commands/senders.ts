@@ -1,10 +1,17 @@
 /** Whether a sender may give commands, for plugins that match their own allow-lists. */
 
+import type { InboundContext } from "../../../../domain/contract/channel-host.js";
 import type { OpenClawConfig } from "../../../../domain/contract/values.js";
+import { commandRights } from "../../../../domain/messaging/command-senders.js";
 import { type AccessGroupMembershipResolver, expandAllowFromWithAccessGroups } from "../access/access-groups.js";
 import { type DmGroupAccessResult, resolveDmGroupAccessWithLists } from "../access/decisions.js";
-import { readStoreAllowFromForDmPolicy, resolveEffectiveAllowFromLists } from "../access/sources.js";
+import {
+  normalizeAllowFromList,
+  readStoreAllowFromForDmPolicy,
+  resolveEffectiveAllowFromLists,
+} from "../access/sources.js";
 import type { AccessDecision, Entries } from "../access/types.js";
+import { normalizeOptionalLowercaseString, normalizeOptionalString } from "../coerce/strings.js";
 import type { CommandGatingModeWhenAccessGroupsOff, resolveCommandAuthorizedFromAuthorizers } from "./gate.js";
 
 export interface CommandAuthorizationRuntime {
@@ -153,3 +160,27 @@ export const createPreCryptoDirectDmAuthorizer =
     params.onBlocked?.({ senderId, reason, reasonCode });
     return "block";
   };
+
+/** What the host will make of the sender, once the channel has said whether it would let them give commands. */
+export const resolveCommandAuthorization = (params: {
+  ctx: InboundContext;
+  cfg: OpenClawConfig;
+  commandAuthorized: boolean;
+}) => {
+  const { ctx, cfg } = params;
+  const providerId = normalizeOptionalLowercaseString(ctx.OriginatingChannel ?? ctx.Surface ?? ctx.Provider);
+  const senderId = normalizeOptionalString(ctx.SenderId);
+  const sender = { channel: providerId ?? "", id: senderId, isAllowed: params.commandAuthorized };
+  const { isOwner, isAuthorized } = commandRights(cfg.commands ?? {}, sender);
+  return {
+    providerId,
+    ownerList: normalizeAllowFromList(cfg.commands?.ownerAllowFrom).filter((entry) => entry !== "*"),
+    senderId,
+    senderIsOwner: isOwner,
+    isAuthorizedSender: isAuthorized,
+    from: normalizeOptionalString(ctx.From),
+    to: normalizeOptionalString(ctx.To),
+  };
+};
+
+export type CommandAuthorization = ReturnType<typeof resolveCommandAuthorization>;

@@ -43,7 +43,7 @@ export const parseTargetMention = (params: { raw: string; mentionPattern: RegExp
 };
 
 export const parseTargetPrefix = ({ raw, prefix, kind }: Prefix & { raw: string }) => {
-  const id = raw.toLowerCase().startsWith(prefix.toLowerCase()) && raw.slice(prefix.length).trim();
+  const id = raw.startsWith(prefix) && raw.slice(prefix.length).trim();
   return id ? buildMessagingTarget(kind, id, raw) : undefined;
 };
 
