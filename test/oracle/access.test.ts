@@ -648,6 +648,15 @@ describe("approvers and context", () => {
       ];
     },
   );
+  const host = of("a.example", "b.a.example", "example", "*.example", "*.a.example");
+  compare(
+    "security-runtime",
+    "matchesHostnameAllowlist",
+    fc.tuple(
+      host.filter((name) => name[0] !== "*"),
+      few(host),
+    ),
+  );
   compare("security-runtime", "safeEqualSecret", fc.tuple(fc.option(sender), fc.option(sender)));
   compare(
     "security-runtime",

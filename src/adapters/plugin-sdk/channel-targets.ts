@@ -1,3 +1,4 @@
+export { normalizeChannelId } from "./lib/targets/channel-id.js";
 export {
   type ChatSenderAllowParams,
   type ChatTargetPrefixesParams,

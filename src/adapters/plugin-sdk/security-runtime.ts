@@ -1,4 +1,23 @@
+export { existsSync as pathExistsSync } from "node:fs";
 export * from "./access-groups.js";
+export {
+  collectConditionalChannelFieldAssignments,
+  collectNestedChannelFieldAssignments,
+  collectSecretInputAssignment,
+  collectSimpleChannelFieldAssignments,
+  getChannelRecord,
+  getChannelSurface,
+  hasConfiguredSecretInputValue,
+  hasOwnProperty,
+  isBaseFieldActiveForChannelSurface,
+  isEnabledFlag,
+  isRecord,
+  normalizeSecretStringValue,
+  pushAssignment,
+  pushInactiveSurfaceWarning,
+  pushWarning,
+  resolveChannelAccountSurface,
+} from "./channel-secret-basic-runtime.js";
 export { resolvePinnedMainDmOwnerFromAllowlist } from "./lib/access/allow-lists.js";
 export * from "./lib/access/context-visibility.js";
 export { buildChannelMetadata as buildUntrustedChannelMetadata } from "./lib/access/context-visibility.js";
@@ -17,10 +36,12 @@ export { formatErrorMessage } from "./lib/errors/format.js";
 export { extractErrorCode } from "./lib/errors/inspect.js";
 export { pathExists } from "./lib/files/folders.js";
 export { canonicalPathFromExistingAncestor, isPathInside, sanitizeUntrustedFileName } from "./lib/files/paths.js";
+export * from "./lib/files/regular.js";
 export { resolvePreferredOpenClawTmpDir } from "./lib/files/temp.js";
 export { isBlockedHostnameOrIp } from "./lib/network/addresses.js";
-export { normalizeHostname } from "./lib/network/hostnames.js";
-export { SsrFBlockedError } from "./lib/network/policy.js";
+export { hasProxyEnvConfigured } from "./lib/network/env-proxy.js";
+export { matchesHost as matchesHostnameAllowlist, normalizeHostname } from "./lib/network/hostnames.js";
+export { allowsPrivateNetwork as isPrivateNetworkAllowedByPolicy, SsrFBlockedError } from "./lib/network/policy.js";
 export { resolvePinnedHostnameWithPolicy } from "./lib/network/resolve.js";
 export { withTimeout } from "./lib/timing/with-timeout.js";
 export { wrapExternalContent, wrapWebContent } from "./lib/web/external-content.js";

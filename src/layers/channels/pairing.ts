@@ -107,14 +107,15 @@ export const makePairing = Effect.fnUntraced(function* (parts: ChannelParts) {
       return "sent";
     });
 
-  const makeOwner = Effect.fnUntraced(function* ({ channel, id }: PairingRequest) {
+  const makeOwner = Effect.fnUntraced(function* (channel: Channel, { id }: PairingRequest) {
     let outcome: Approval["commandOwnerBootstrap"] = "already-configured";
     if (hasOwner(config.current())) return outcome;
+    const owner = `${channel.id}:${yield* entryOf(channel, id)}`;
     yield* config.update((draft) =>
       Effect.sync(() => {
         if (hasOwner(draft)) return draft;
         outcome = "configured";
-        const owner = id.toLowerCase().startsWith(`${channel}:`) ? id : `${channel}:${id}`;
+
         return { ...draft, commands: { ...draft.commands, ownerAllowFrom: [owner] } };
       }),
     );
@@ -150,7 +151,7 @@ export const makePairing = Effect.fnUntraced(function* (parts: ChannelParts) {
       accountId: request.accountId,
       entry,
       request,
-      commandOwnerBootstrap: yield* followUp(options.bootstrapCommandOwner, makeOwner(request), "unavailable"),
+      commandOwnerBootstrap: yield* followUp(options.bootstrapCommandOwner, makeOwner(channel, request), "unavailable"),
       notification: yield* followUp(options.notify, notify(channel, request), "failed"),
       problems,
     };

@@ -47,7 +47,9 @@ export const buildMutableAllowEntryDetector =
       return prefix ? bare(text.slice(prefix.length).trim()) : text;
     };
     const id = bare(entry.trim());
-    return id !== "" && entry.trim() !== "*" && !parseAccessGroupAllowFromEntry(entry) && id.search(stableIdPattern) < 0;
+    return (
+      id !== "" && entry.trim() !== "*" && !parseAccessGroupAllowFromEntry(entry) && id.search(stableIdPattern) < 0
+    );
   };
 
 /** The channel's section and each account's, with the flag that is in force there. */
