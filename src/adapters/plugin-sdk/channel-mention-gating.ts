@@ -12,6 +12,7 @@ export {
 export {
   type BuildMentionRegexesOptions,
   buildMentionRegexes,
+  CURRENT_MESSAGE_MARKER,
   normalizeMentionText,
   type ResolveMentionPatternPolicyParams,
   resolveMentionPatternPolicy,

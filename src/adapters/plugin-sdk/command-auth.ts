@@ -1,4 +1,13 @@
-export * from "./access-groups.js";
+export {
+  ACCESS_GROUP_ALLOW_FROM_PREFIX,
+  type AccessGroupMembershipLookup,
+  type AccessGroupMembershipResolver,
+  expandAllowFromWithAccessGroups,
+  parseAccessGroupAllowFromEntry,
+  type ResolvedAccessGroupAllowFromState,
+  resolveAccessGroupAllowFromMatches,
+  resolveAccessGroupAllowFromState,
+} from "./lib/access/access-groups.js";
 export * from "./lib/commands/arguments.js";
 export * from "./lib/commands/catalog.js";
 export { getPluginCommandSpecs as listProviderPluginCommandSpecs } from "./lib/commands/catalog.js";

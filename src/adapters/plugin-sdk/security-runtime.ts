@@ -1,5 +1,4 @@
 export { existsSync as pathExistsSync } from "node:fs";
-export * from "./access-groups.js";
 export {
   collectConditionalChannelFieldAssignments,
   collectNestedChannelFieldAssignments,
@@ -18,6 +17,16 @@ export {
   pushWarning,
   resolveChannelAccountSurface,
 } from "./channel-secret-basic-runtime.js";
+export {
+  ACCESS_GROUP_ALLOW_FROM_PREFIX,
+  type AccessGroupMembershipLookup,
+  type AccessGroupMembershipResolver,
+  expandAllowFromWithAccessGroups,
+  parseAccessGroupAllowFromEntry,
+  type ResolvedAccessGroupAllowFromState,
+  resolveAccessGroupAllowFromMatches,
+  resolveAccessGroupAllowFromState,
+} from "./lib/access/access-groups.js";
 export { resolvePinnedMainDmOwnerFromAllowlist } from "./lib/access/allow-lists.js";
 export * from "./lib/access/context-visibility.js";
 export { buildChannelMetadata as buildUntrustedChannelMetadata } from "./lib/access/context-visibility.js";
@@ -40,7 +49,8 @@ export * from "./lib/files/regular.js";
 export { resolvePreferredOpenClawTmpDir } from "./lib/files/temp.js";
 export { isBlockedHostnameOrIp } from "./lib/network/addresses.js";
 export { hasProxyEnvConfigured } from "./lib/network/env-proxy.js";
-export { matchesHost as matchesHostnameAllowlist, normalizeHostname } from "./lib/network/hostnames.js";
+export { matchesHostnameAllowlist } from "./lib/network/hostname-allowlist.js";
+export { normalizeHostname } from "./lib/network/hostnames.js";
 export { allowsPrivateNetwork as isPrivateNetworkAllowedByPolicy, SsrFBlockedError } from "./lib/network/policy.js";
 export { resolvePinnedHostnameWithPolicy } from "./lib/network/resolve.js";
 export { withTimeout } from "./lib/timing/with-timeout.js";

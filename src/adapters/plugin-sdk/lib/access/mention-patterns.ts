@@ -10,6 +10,9 @@ import { escapeRegExp } from "../text/escape.js";
 import { compileSafeRegexDetailed } from "./safe-regex.js";
 import { settingsOf } from "./settings.js";
 
+/** In a body that has a group's history, the message itself follows this line. */
+export const CURRENT_MESSAGE_MARKER = "[Current message - respond to this]";
+
 export interface BuildMentionRegexesOptions {
   provider?: string;
   conversationId?: string | null;
