@@ -49,7 +49,7 @@ export const makeStateRuntime = Effect.gen(function* () {
   return ({ id, plugin, warn, onEnd, channelRuntime }: RuntimeUser): StateRuntime => {
     const ground: Ground = { storage, pluginId: id, now };
     const noteUse = (member: string): void => {
-      if (plugin.origin === "bundled") return;
+      if (plugin.origin === "bundled" || plugin.packageName?.startsWith("@openclaw/")) return;
       const what = `api.runtime.state.${member} is open only to bundled and official plugins on OpenClaw.`;
       warn(notPortable(what, "To run there too, keep state in files under resolveStateDir()."));
     };
