@@ -23,6 +23,7 @@ const registeredIn = (report) => {
     cliCommands: report.cliCommands,
     services: report.services,
     gatewayMethods: report.gatewayMethods,
+    channels: report.plugin.channelIds,
     providers: report.plugin.providerIds,
     webSearchProviders: report.plugin.webSearchProviderIds,
     toolResultMiddleware: report.registrations

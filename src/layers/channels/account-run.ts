@@ -47,6 +47,10 @@ export class AccountRun {
       if (this.status.running) return;
       yield* this.halt();
       this.note({ reconnectAttempts: 0, terminalDisconnect: undefined });
+      const { pluginId, code, registration } = this.ending("error", "", "");
+      this.given.reporter.revise(
+        (old) => old.pluginId === pluginId && old.code === code && old.registration === registration,
+      );
       const first = yield* this.connect();
       if (first) this.keeper = yield* Effect.forkDaemon(Effect.interruptible(this.keep(first)));
     }).pipe(Effect.uninterruptible, this.turns.withPermits(1));

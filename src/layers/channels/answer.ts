@@ -45,8 +45,8 @@ export const makeAnswer = Effect.fnUntraced(function* (parts: ChannelParts, medi
       ...{ senderId, senderName, senderUsername, senderE164: ctx.SenderE164 },
     };
     const { groups, agentPrompt } = channel.plugin;
-    return parts.ask(channel, "groups.resolveToolPolicy", () => ({
-      toolPolicy: chatType === "direct" ? undefined : groups?.resolveToolPolicy?.({ ...about, ...group }),
+    return parts.ask(channel, "groups.resolveToolPolicy", async () => ({
+      toolPolicy: chatType === "direct" ? undefined : await groups?.resolveToolPolicy?.({ ...about, ...group }),
       formatting: [...(agentPrompt?.inboundFormattingHints?.(about)?.rules ?? [])],
     }));
   };

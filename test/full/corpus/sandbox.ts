@@ -26,8 +26,12 @@ export const requireSandbox = () =>
     );
   });
 
-/** Has `visit.mjs` make one visit to a host that has only this plugin, in a scratch home, and gives what it saw. */
-export const visitInSandbox = async (plugin, visit) => {
+/** Has `script` make one visit to a host that has only these plugins, in a scratch home, and gives what it saw. */
+export const visitInSandbox = async (given, visit, script = "visit.mjs") => {
+  const plugins = [given].flat();
+  const merged = (key: string) => Object.assign({}, ...plugins.map((plugin) => plugin[key]));
+  // `required` also starts a plugin whose manifest would have it wait until it is needed.
+  const entry = { enabled: true, required: true, hooks: { allowConversationAccess: true } };
   const home = scratch();
   writeFiles(home, {
     "visit.json": visit,
@@ -35,22 +39,14 @@ export const visitInSandbox = async (plugin, visit) => {
     "chela.json5": {
       agents: { defaults: { workspace: join(home, "workspace") } },
       plugins: {
-        load: { paths: plugin.path ? [plugin.path] : [] },
-        slots: plugin.slots,
-        entries: {
-          // `required` also starts a plugin whose manifest would have it wait until it is needed.
-          [plugin.id]: {
-            enabled: true,
-            required: true,
-            config: plugin.config,
-            hooks: { allowConversationAccess: true },
-          },
-        },
+        load: { paths: plugins.flatMap(({ path }) => path ?? []) },
+        slots: merged("slots"),
+        entries: Object.fromEntries(plugins.map(({ id, config }) => [id, { ...entry, config }])),
       },
     },
   });
-  const env = { PATH, HOME: home, TMPDIR: home, CHELA_CONFIG_PATH: join(home, "chela.json5"), ...plugin.env };
-  const command = [process.execPath, join(import.meta.dirname, "visit.mjs"), "visit.json", "seen.json"];
+  const env = { PATH, HOME: home, TMPDIR: home, CHELA_CONFIG_PATH: join(home, "chela.json5"), ...merged("env") };
+  const command = [process.execPath, join(import.meta.dirname, script), "visit.json", "seen.json"];
   await isolated(command, { cwd: home, env });
   return JSON.parse(readFileSync(join(home, "seen.json"), "utf8"));
 };

@@ -50,6 +50,11 @@ const ROWS: ReadonlyArray<Row> = [
     title: "answer, and keep requesters apart",
     load: async () => (await import("./resolvers.js")).resolverLaws,
   },
+  {
+    suite: "channels",
+    title: "read their accounts, chunk text and stay connected",
+    load: async () => (await import("./channels.js")).channelLaws,
+  },
 ];
 
 /** Run them one at a time. It throws for bad arguments, and runs none of the plugin's code itself. */

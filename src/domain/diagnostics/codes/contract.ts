@@ -1,4 +1,8 @@
 export const contractCodes = {
+  contract_channel_broken: [
+    "A channel breaks one of the rules that the host counts on.",
+    "The finding names the rule.",
+  ],
   contract_not_checked: [
     "A contract could not be tried, such as for want of config, a network or a valid input.",
     "Supply what the message names.",
