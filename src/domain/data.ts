@@ -7,6 +7,9 @@ export const isRecord = (value: unknown): value is Record<string, unknown> =>
 
 export const isText = (value: unknown): value is string => typeof value === "string" && value.trim() !== "";
 
+/** A name as it is compared: trimmed and in small letters. What is not text is empty. */
+export const lowered = (value: unknown): string => (typeof value === "string" ? value.trim().toLowerCase() : "");
+
 /** Nothing for text that is not JSON. */
 export const fromJson = (text: string): unknown => {
   try {

@@ -1,7 +1,6 @@
 /** Why an accepted registration does nothing. Each completes "It is inactive: …". */
 export const inactive = {
   harnesses: "Chela runs turns only in its own loop",
-  nodes: "Chela does not connect nodes",
   providers: "Chela does not call plugins' providers",
   memory: "Chela has no memory or context pipeline",
   ui: "Chela has no control UI",

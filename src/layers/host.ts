@@ -6,6 +6,7 @@ import type { Subscriber } from "../domain/gateway/events.js";
 import type { CatalogServices, HostServices, Ports } from "../services/all.js";
 import { Cron } from "../services/cron/cron.js";
 import { Lifecycle } from "../services/host/lifecycle.js";
+import { Runner } from "../services/host/runner.js";
 import { RunningHost } from "../services/host/running-host.js";
 import { Workers } from "../services/workers/workers.js";
 import { approvalsLayer } from "./approvals/approvals.js";
@@ -126,6 +127,7 @@ export const hostLayerHeardBy = (
 ): Layer.Layer<HostServices, StartupError, Ports> =>
   host("full", subscribers)
     .tap((services) => Effect.interruptible(Context.get(services, Lifecycle).started))
+    .tap((services) => Effect.interruptible(Context.get(services, Runner).connect))
     .tap((services) => Context.get(services, Cron).start())
     .tap((services) => Context.get(services, Workers).start)
     .toLayer();

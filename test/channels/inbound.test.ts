@@ -235,12 +235,17 @@ describe("the answer", () => {
     expect(host.model.requests).toHaveLength(2);
   });
 
-  it("is stopped by /stop, and says nothing then", async () => {
+  it.each(["/stop", "Stop!"])("is stopped by %s, and says nothing then", async (word) => {
     const asked = deferred();
     const { say } = await chatting(undefined, { model: () => new Promise(asked.resolve) });
     const first = say("Hi");
     await asked.promise;
-    expect([await say("/stop"), await first]).toEqual([["Stopped."], []]);
+    expect([await say(word), await first]).toEqual([["Stopped."], []]);
+  });
+
+  it('to a bare "stop" is the model\'s, if the sender may give no commands', async () => {
+    const { say } = await chatting(undefined, { config: { commands: { ownerAllowFrom: ["bo"] } } });
+    expect(await say("stop")).toEqual(["Hello."]);
   });
 
   it("asks the owner in the chat about a tool call, and goes on with their decision", async () => {
@@ -337,6 +342,15 @@ describe("a channel's reply options", () => {
     expect(await result).toMatchObject({ queuedFinal: false });
     await host.idle();
     expect(delivered).toEqual([]);
+  });
+
+  it("lose the tools that the conversation's policy or the group's takes away", async () => {
+    const groups = { resolveToolPolicy: () => ({ deny: ["b"] }) };
+    const tools = ["a", "b", "c"].map((name) => echoTool(name));
+    const { host, dispatch } = await dispatching({ tools, model: () => "Hello." }, { groups });
+    await dispatch({}, { ConversationToolPolicy: { deny: ["a"] } });
+    await dispatch({}, { ConversationToolPolicy: { allow: ["b", "c"] }, ChatType: "group", MessageSid: "n" });
+    expect(host.model.requests.map(({ tools }) => tools.map(({ name }) => name).join())).toEqual(["b,c", "c"]);
   });
 
   it("get no turn in a group whose tool policy the channel cannot give", async () => {

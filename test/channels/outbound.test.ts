@@ -122,11 +122,21 @@ describe("the method send", () => {
   it("lets only an admin name a file outside the workspace", async () => {
     const { host, chat } = await chatting();
     const params = { to: "al", mediaUrl: "/etc/passwd", idempotencyKey: "k" };
-    await expect(host.call("send", params, { scopes: ["operator.write"] })).rejects.toThrow("nor in the workspace");
+    await expect(host.call("send", params, { scopes: ["operator.write"] })).rejects.toThrow(
+      "nor a file of the workspace",
+    );
     await host.call("send", params);
     expect(chat.sent).toEqual([{ to: "al", mediaUrl: "/etc/passwd" }]);
   });
 });
+
+it.each([".env", "sub/chela.json5", "openclaw.json.bak"])(
+  "%s is not sent, though it is in the workspace",
+  async (name) => {
+    const { say } = await chatting(undefined, { model: [`MEDIA:./${name}`] });
+    expect(await say("Hi")).toEqual(["The attachment could not be sent."]);
+  },
+);
 
 describe("what a session sends unasked", () => {
   const job = (more: any) => ({ name: "j", schedule: { kind: "every", everyMs: MINUTE }, ...more });

@@ -43,6 +43,7 @@ it.each(["plugin-entry", "tool-plugin", "channel-core", "core", "index"])(
     const allowed = [
       "src/domain/data.ts",
       "src/domain/config/secret-ref.ts",
+      "src/domain/messaging/account-ids.ts",
       "src/domain/messaging/agent-ids.ts",
       ...(subpath === "index" ? ["src/domain/messaging/tokens.ts", "src/domain/gateway/paths.ts"] : []),
     ];

@@ -12,8 +12,8 @@ export {
 export {
   type BuildMentionRegexesOptions,
   buildMentionRegexes,
-  CURRENT_MESSAGE_MARKER,
   normalizeMentionText,
   type ResolveMentionPatternPolicyParams,
   resolveMentionPatternPolicy,
 } from "./lib/access/mention-patterns.js";
+export { CURRENT_MESSAGE_MARKER } from "./lib/inbound/history.js";

@@ -1,3 +1,5 @@
+export * from "../../domain/messaging/group-scopes.js";
+export * from "../../domain/messaging/groups.js";
 export {
   DM_GROUP_ACCESS_REASON,
   evaluateGroupRouteAccessForPolicy,
@@ -8,14 +10,12 @@ export {
   resolveSenderScopedGroupPolicy,
 } from "./lib/access/decisions.js";
 export * from "./lib/access/dm-security.js";
-export * from "./lib/access/groups.js";
 export {
   buildMutableAllowEntryDetector,
   type ChannelMutableAllowlistCandidate,
   collectStandardAllowlistLists,
   createDangerousNameMatchingMutableAllowlistWarningCollector,
 } from "./lib/access/name-matching.js";
-export * from "./lib/access/scopes.js";
 export {
   normalizeAllowFromList,
   readStoreAllowFromForDmPolicy,

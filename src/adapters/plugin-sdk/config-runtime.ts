@@ -4,8 +4,9 @@ import type { AgentSessionRuntime } from "../../domain/contract/runtime-sessions
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { requireHost } from "./lib/require-host.js";
 
+export { resolveToolsBySender } from "../../domain/messaging/group-scopes.js";
+export { resolveChannelGroupPolicy, resolveChannelGroupRequireMention } from "../../domain/messaging/groups.js";
 export * from "./config-mutation.js";
-export { resolveChannelGroupPolicy, resolveChannelGroupRequireMention } from "./lib/access/groups.js";
 export {
   GROUP_POLICY_BLOCKED_LABEL,
   resolveAllowlistProviderRuntimeGroupPolicy,
@@ -13,7 +14,6 @@ export {
   resolveOpenProviderRuntimeGroupPolicy,
   warnMissingProviderGroupPolicyFallbackOnce,
 } from "./lib/access/runtime-group-policy.js";
-export { resolveToolsBySender } from "./lib/access/scopes.js";
 export type { DmPolicy, GroupPolicy } from "./lib/access/types.js";
 export * from "./lib/accounts/channel-settings.js";
 export * from "./lib/accounts/name-matching.js";

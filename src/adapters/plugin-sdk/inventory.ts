@@ -65,6 +65,7 @@ export const inventory: Readonly<Record<string, SubpathStatus>> = {
   "error-runtime": "public",
   "extension-shared": "public",
   "file-lock": "private",
+  "gateway-runtime": "public",
   "global-singleton": "private",
   "hook-runtime": "public",
   "inbound-envelope": "public",

@@ -1,4 +1,5 @@
 import * as Either from "effect/Either";
+import { PROVIDER_NAME, SECRET_IDS } from "../../domain/config/secret-ref.js";
 import type { SecretRef } from "../../domain/contract/values.js";
 import { formatPath, getIn, isRecord, isText } from "../../domain/data.js";
 
@@ -79,19 +80,15 @@ const SETTINGS: { [P in Provider as P["source"]]: Record<Exclude<keyof P, "sourc
   },
 };
 
-const IDS: Record<SecretRef["source"], readonly [expected: string, pattern: RegExp]> = {
-  env: ["a variable's name: a capital, then up to 127 capitals, digits and _", /^[A-Z][A-Z0-9_]{0,127}$/],
-  file: ['a JSON pointer such as "/service/key", or "value"', /^(?:value|\/(?:[^~]|~[01])*)$/],
-  exec: [
-    'up to 256 letters, digits and ._:/#-, starting with a letter or digit, with no "." or ".." segment',
-    /^(?!.*\/\.\.?(?:\/|$))[A-Za-z0-9][\w.:/#-]{0,255}$/,
-  ],
+const IDS: Record<SecretRef["source"], string> = {
+  env: "a variable's name: a capital, then up to 127 capitals, digits and _",
+  file: 'a JSON pointer such as "/service/key", or "value"',
+  exec: 'up to 256 letters, digits and ._:/#-, starting with a letter or digit, with no "." or ".." segment',
 };
 
 export const checkSpelling = ({ source, provider, id }: SecretRef): Either.Either<void, Refusal> => {
-  const [expected, pattern] = IDS[source];
-  if (!pattern.test(id)) return refuse("its id is not valid", `Make the id ${expected}.`);
-  if (/^[a-z][a-z0-9_-]{0,63}$/.test(provider)) return Either.void;
+  if (!SECRET_IDS[source].test(id)) return refuse("its id is not valid", `Make the id ${IDS[source]}.`);
+  if (PROVIDER_NAME.test(provider)) return Either.void;
   return refuse(
     "its provider's name is not valid",
     "Use a small letter, then up to 63 small letters, digits, _ and -.",

@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema";
-import { recordOf } from "../decode.js";
+import { recordOf, section } from "../decode.js";
 
 /** The SDK reads these, on behalf of channels. */
 export const channelSettings = {
@@ -7,4 +7,5 @@ export const channelSettings = {
   bindings: Schema.Unknown,
   accessGroups: Schema.Unknown,
   messages: Schema.Unknown,
+  attachments: section({ ttlHours: Schema.Positive }),
 };

@@ -1,5 +1,6 @@
 import type { Settings } from "../config/settings.js";
 import type { OperatorScope } from "../contract/values.js";
+import { commandRights } from "../messaging/command-senders.js";
 import { isOwner as isOwnerByDefault } from "../tools/call.js";
 import { type ChatMessage, channelOf } from "./message.js";
 
@@ -13,17 +14,8 @@ export interface Standing {
   readonly holds: (scope: OperatorScope) => boolean;
 }
 
-type Entries = ReadonlyArray<string | number>;
-
-const lower = (entry: string | number): string => String(entry).trim().toLowerCase();
-
-const names = (entries: Entries, channel: string, id: string | undefined): boolean => {
-  const forms = id?.trim() ? ["", "user:", `${channel}:`].map((prefix) => prefix + lower(id)) : [];
-  return entries.some((entry) => entry !== "*" && forms.includes(lower(entry)));
-};
-
 export const standingOf = (
-  { allowFrom = {}, ownerAllowFrom = [] }: NonNullable<Settings["commands"]> = {},
+  commands: NonNullable<Settings["commands"]> = {},
   message: Pick<ChatMessage, "sender" | "requesterSenderId" | "senderIsOwner" | "messageChannel">,
 ): Standing => {
   if (!message.sender && isOwnerByDefault(message)) {
@@ -32,13 +24,13 @@ export const standingOf = (
   const { id = message.requesterSenderId, scopes, isAllowed = true } = message.sender ?? {};
   const channel = channelOf(message);
   const isAdmin = scopes?.includes("operator.admin") ?? false;
-  const isOwner = message.senderIsOwner ?? (isAdmin || names(ownerAllowFrom, channel, id));
-  const list = Object.entries(allowFrom).find(([key]) => lower(key) === channel)?.[1] ?? allowFrom["*"];
-  const isAdmitted = list ? list.includes("*") || names(list, channel, id) : isAllowed;
+  const { isOwner, isAdmitted, isAuthorized } = commandRights(commands, {
+    ...{ channel, id, isAllowed },
+    isOwner: message.senderIsOwner ?? (isAdmin || undefined),
+  });
   return {
     isOwner,
-    // Naming owners keeps commands to them, unless `allowFrom` says who else may give them.
-    isAuthorized: isAdmitted && (isOwner || list !== undefined || ownerAllowFrom.length === 0),
+    isAuthorized,
     mayReset: isAdmitted && (!scopes || isAdmin),
     holds: (scope) => (scopes ? isAdmin || scopes.includes(scope) : isOwner),
   };

@@ -18,3 +18,11 @@ export const findSecretRefs = (value: unknown, path: Path = []): ReadonlyArray<{
   const ref = asSecretRef(value);
   return ref ? [{ path, ref }] : childrenOf(value).flatMap(([key, child]) => findSecretRefs(child, [...path, key]));
 };
+
+export const PROVIDER_NAME = /^[a-z][a-z0-9_-]{0,63}$/;
+
+export const SECRET_IDS: Record<SecretRef["source"], RegExp> = {
+  env: /^[A-Z][A-Z0-9_]{0,127}$/,
+  file: /^(?:value|\/(?:[^~]|~[01])*)$/,
+  exec: /^(?!.*\/\.\.?(?:\/|$))[A-Za-z0-9][\w.:/#-]{0,255}$/,
+};

@@ -30,6 +30,8 @@ export type InboundContext = Open<{
   ConversationLabel?: string;
   GroupSubject?: string;
   GroupSystemPrompt?: string;
+  /** It narrows the turn's tools, in private too. */
+  ConversationToolPolicy?: { allow?: string[]; alsoAllow?: string[]; deny?: string[] };
   SenderId?: string;
   SenderName?: string;
   Provider?: string;

@@ -87,6 +87,7 @@ export interface SdkHost {
   readonly pluginId: string;
   readonly runtime: PluginRuntime;
   readonly env: Env;
+  readonly configFile: string | undefined;
   /** One map per host, shared by its plugins, for whatever the SDK would otherwise keep process-wide. */
   readonly stores: Map<unknown, unknown>;
   /** Reserves admission at once, starts `work` on the next microtask, and adopts its result. Drains wait for it. */

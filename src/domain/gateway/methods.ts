@@ -19,6 +19,7 @@ export const HOST_METHODS = (
   "session.discussion.open cron.add cron.list cron.get cron.remove cron.run cron.update cron.status cron.runs " +
   "wake environments.list environments.status environments.create environments.destroy " +
   "channels.status channels.start channels.stop send " +
+  "channels.pairing.list channels.pairing.approve channels.pairing.dismiss channels.pairing.revoke " +
   "node.list node.describe node.invoke node.rename node.pair.list node.pair.approve node.pair.reject node.pair.remove " +
   `${NODE_METHODS.join(" ")} ` +
   "gateway.suspend.prepare gateway.suspend.status gateway.suspend.resume gateway.restart.request"

@@ -23,8 +23,8 @@ export interface RunRequest extends Omit<Caller, "sessionId" | "overGateway"> {
   readonly extraSystemPrompt?: string;
   /** Of the tools that the policy allows, only these. */
   readonly toolsAllow?: ReadonlyArray<string>;
-  /** The lists of the group that the run is for. They can only take tools away. @internal */
-  readonly toolPolicy?: Omit<ToolPolicy, "profile">;
+  /** The lists of the conversation that the run is for. Each can only take tools away. @internal */
+  readonly toolPolicies?: ReadonlyArray<Omit<ToolPolicy, "profile">>;
 }
 
 export interface TurnRequest extends RunRequest {

@@ -3,8 +3,11 @@ import type { InboundMessage } from "../../domain/channels/message.js";
 import { guidanceFor, promptOf } from "../../domain/channels/prompt.js";
 import { partsOf } from "../../domain/channels/replies.js";
 import type { ChatMessage } from "../../domain/chat/message.js";
+import { standingOf } from "../../domain/chat/standing.js";
 import { getIn } from "../../domain/data.js";
 import { problemOf } from "../../domain/diagnostics/diagnostic.js";
+import { resolveChannelGroupToolsPolicy } from "../../domain/messaging/groups.js";
+import { asksToStop } from "../../domain/messaging/stop-words.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { AgentEvents } from "../../services/turns/agent-events.js";
@@ -35,7 +38,6 @@ export const makeAnswer = Effect.fnUntraced(function* (parts: ChannelParts, medi
 
   /** The channel's say in the run. If it cannot tell which tools a group may use, there is no run. */
   const termsOf = ({ channel, message, ctx, session }: Exchange) => {
-    if (!channel) return Effect.succeed({ toolPolicy: undefined, formatting: [] });
     const { conversation, chatType, senderId, senderName, senderUsername } = message;
     const about = { cfg: config.current(), accountId: conversation.accountId };
     const group = {
@@ -44,12 +46,24 @@ export const makeAnswer = Effect.fnUntraced(function* (parts: ChannelParts, medi
       groupSpace: ctx.GroupSpace,
       ...{ senderId, senderName, senderUsername, senderE164: ctx.SenderE164 },
     };
-    const { groups, agentPrompt } = channel.plugin;
-    return parts.ask(channel, "groups.resolveToolPolicy", async () => ({
-      toolPolicy: chatType === "direct" ? undefined : await groups?.resolveToolPolicy?.({ ...about, ...group }),
+    const [groups, agentPrompt] = [channel?.plugin.groups, channel?.plugin.agentPrompt];
+    const ofGroup = async () =>
+      (await groups?.resolveToolPolicy?.({ ...about, ...group })) ??
+      resolveChannelGroupToolsPolicy({ ...about, ...group, channel: conversation.channel });
+    const terms = async () => ({
+      toolPolicies: [ctx.ConversationToolPolicy, chatType === "direct" ? undefined : await ofGroup()]
+        .filter((policy) => !!policy)
+        .map(({ allow, alsoAllow, deny }) => ({ allow, alsoAllow, deny })),
       formatting: [...(agentPrompt?.inboundFormattingHints?.(about)?.rules ?? [])],
-    }));
+    });
+    return channel ? parts.ask(channel, "groups.resolveToolPolicy", terms) : Effect.promise(terms);
   };
+
+  /** From someone who may give commands, a bare "stop" is the command. */
+  const typedIn = (message: InboundMessage): string =>
+    asksToStop(message.typed) && standingOf(config.settings.commands, senderOf(message)).isAuthorized
+      ? "/stop"
+      : message.typed;
 
   const streamsBlocks = ({ options }: Exchange): boolean =>
     !(
@@ -58,17 +72,17 @@ export const makeAnswer = Effect.fnUntraced(function* (parts: ChannelParts, medi
 
   return Effect.fnUntraced(function* (exchange: Exchange) {
     const { ctx, message, session, runId, options, tell, reply } = exchange;
-    const { toolPolicy, formatting } = yield* termsOf(exchange);
+    const { toolPolicies, formatting } = yield* termsOf(exchange);
     const request: ChatMessage = {
       ...session,
       ...senderOf(message),
       runId,
       message: promptOf(message, ctx),
-      typed: message.typed,
+      typed: typedIn(message),
       images: options.images,
       extraSystemPrompt: guidanceFor(message, ctx, formatting),
       toolsAllow: options.disableTools ? [] : options.toolsAllow,
-      toolPolicy: toolPolicy && { allow: toolPolicy.allow, alsoAllow: toolPolicy.alsoAllow, deny: toolPolicy.deny },
+      toolPolicies,
       thinking: options.thinkingLevelOverride,
       timeoutMs: options.timeoutOverrideSeconds ? options.timeoutOverrideSeconds * 1000 : undefined,
     };

@@ -3,6 +3,7 @@ import { mediaIn, spoken, withMedia } from "../../domain/channels/replies.js";
 import type { ReplyPayload } from "../../domain/contract/values.js";
 import { isText } from "../../domain/data.js";
 import { about, type Problem } from "../../domain/diagnostics/diagnostic.js";
+import { isSettingsFile } from "../../domain/messaging/settings-files.js";
 import { registered } from "../../domain/registrations/registry.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
@@ -50,10 +51,11 @@ export const makeMedia = Effect.gen(function* () {
     if (found || agentId === undefined || isRemote(location)) return found ?? location;
     const roots = rootsOf(agentId);
     const path = resolvePath(roots[0], location);
-    if (!/^[a-z][\w+.-]+:/i.test(location) && roots.some((root) => isWithin(root, path))) return path;
+    const isOwn = !/^[a-z][\w+.-]+:/i.test(location) && roots.some((root) => isWithin(root, path));
+    if (isOwn && !isSettingsFile(path) && path !== config.file) return path;
     return yield* Effect.fail<Problem>({
       code: "channel_media_refused",
-      message: `The media ${JSON.stringify(location.slice(0, 200))} is neither a web address nor in the workspace.`,
+      message: `The media ${JSON.stringify(location.slice(0, 200))} is neither a web address nor a file of the workspace that may be sent.`,
       fix: "Put the file in the agent's workspace, or give an https URL.",
     });
   });

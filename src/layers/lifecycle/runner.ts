@@ -23,6 +23,7 @@ interface Run {
   readonly own: Registry;
   readonly report: Report;
   readonly services: Scope.CloseableScope;
+  connecting?: Fiber.Fiber<void>;
   presence?: Scope.CloseableScope;
   reasonToStop?: string;
 }
@@ -37,6 +38,7 @@ export const runnerLayer: Layer.Layer<Runner, never, PresenceNeeds | RunningHost
     const startService = yield* makeServiceStarter;
     const presence = yield* makePresence;
     const started = new Set<Run>();
+    let connects = false;
     let gateway: { readonly address: Address; readonly reasonToStop: () => string } | undefined;
 
     const greet = (run: Run): Effect.Effect<void> =>
@@ -52,7 +54,7 @@ export const runnerLayer: Layer.Layer<Runner, never, PresenceNeeds | RunningHost
       });
 
     /** Channels start after the services, which a message may need, and so stop before them. */
-    const connect = ({ own, report }: Run): Effect.Effect<void, never, Scope.Scope> =>
+    const keepAccounts = ({ own, report }: Run): Effect.Effect<void, never, Scope.Scope> =>
       Effect.forEach(
         channelsIn(own),
         (channel) =>
@@ -63,6 +65,16 @@ export const runnerLayer: Layer.Layer<Runner, never, PresenceNeeds | RunningHost
           ),
         { discard: true },
       );
+
+    const connect = (run: Run): Effect.Effect<void> =>
+      Effect.suspend(() => {
+        if (!connects || !started.has(run) || channelsIn(run.own).length === 0) return Effect.void;
+        const keeping = Effect.interruptible(Scope.extend(keepAccounts(run), run.services));
+        return Effect.gen(function* () {
+          run.connecting ??= yield* Effect.forkDaemon(keeping);
+          yield* Fiber.await(run.connecting);
+        });
+      });
 
     const takeLeave = (run: Run): Effect.Effect<void> =>
       Effect.suspend(() => {
@@ -86,8 +98,8 @@ export const runnerLayer: Layer.Layer<Runner, never, PresenceNeeds | RunningHost
               const problem = yield* Scope.extend(startService(service, report), run.services);
               failure ??= problem;
             }
-            yield* Scope.extend(connect(run), run.services);
             started.add(run);
+            yield* connect(run);
             yield* greet(run);
           });
 
@@ -113,6 +125,7 @@ export const runnerLayer: Layer.Layer<Runner, never, PresenceNeeds | RunningHost
             current = undefined;
             yield* Fiber.interrupt(starting);
             started.delete(run);
+            if (run.connecting) yield* Fiber.interrupt(run.connecting);
             run.reasonToStop = STOP_REASONS[reason];
             yield* takeLeave(run);
             yield* Scope.close(run.services, Exit.void);
@@ -136,7 +149,13 @@ export const runnerLayer: Layer.Layer<Runner, never, PresenceNeeds | RunningHost
       hasFailed: () => false,
     });
 
+    const connectAll = Effect.suspend(() => {
+      connects = true;
+      return allAtOnce(connect);
+    });
+
     return {
+      connect: connectAll,
       open: (loaded, report) =>
         loaded.draft.registrations.some(isLasting) ? open(loaded, report) : Effect.succeed(openIdle(loaded)),
       serve: (address, reasonToStop) =>
@@ -146,6 +165,7 @@ export const runnerLayer: Layer.Layer<Runner, never, PresenceNeeds | RunningHost
             gateway = undefined;
             return allAtOnce(takeLeave);
           });
+          yield* connectAll;
           yield* allAtOnce(greet);
         }),
     };

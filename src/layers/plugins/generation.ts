@@ -12,6 +12,7 @@ import type { Report } from "../../domain/registrations/snapshot.js";
 import { messageOf } from "../../domain/text.js";
 import { LateRoutes } from "../../services/gateway/late-routes.js";
 import { Activity } from "../../services/host/activity.js";
+import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { RunningHost } from "../../services/host/running-host.js";
 import { HarnessTools } from "../../services/mcp/harness-tools.js";
@@ -67,6 +68,7 @@ export const makeGenerationOpener: Effect.Effect<
   GenerationNeeds
 > = Effect.gen(function* () {
   const environment = yield* Environment;
+  const { file: configFile } = yield* HostConfig;
   const loader = yield* ModuleLoader;
   const activity = yield* Activity;
   const discussions = yield* Discussions;
@@ -105,6 +107,7 @@ export const makeGenerationOpener: Effect.Effect<
         pluginId: id,
         runtime,
         env: environment.variables,
+        configFile,
         stores,
         channels,
         detach: (work) => runDetached(activity, generation, work),

@@ -145,9 +145,9 @@ export const makeRunPrompt: Effect.Effect<
         });
         // Hooks share one copy, so that none can change what the model is sent.
         const messages = copyData([...history]);
-        const { toolsAllow, toolPolicy } = request;
+        const { toolsAllow, toolPolicies = [] } = request;
         const listed = toolsAllow?.length === 0 ? [] : narrowed(yield* tools.list(caller), toolsAllow);
-        const allowed = toolPolicy ? leftBy(toolPolicy, listed) : listed;
+        const allowed = toolPolicies.reduce((left, policy) => leftBy(policy, left), listed);
         const additions = yield* additionsTo(prompt, messages, allowed);
         isPrepared = true;
         const offered = additions.reduce((left, added) => narrowed(left, added?.toolsAllow), allowed);

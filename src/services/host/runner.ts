@@ -23,7 +23,12 @@ export class Runner extends Context.Tag("chela/Runner")<
   {
     /** Closing the scope stops it. */
     readonly open: (loaded: Loaded, report: Report) => Effect.Effect<Life, never, Scope.Scope>;
-    /** Until the scope closes, each generation that has started is told that a gateway listens. */
+    /**
+     * From now on, channels' accounts are kept connected. Until then none is, so that a command that runs beside a
+     * gateway does not take its messages.
+     */
+    readonly connect: Effect.Effect<void>;
+    /** Connects. Until the scope closes, each generation that has started is told that a gateway listens. */
     readonly serve: (address: Address, reasonToStop: () => string) => Effect.Effect<void, never, Scope.Scope>;
   }
 >() {}

@@ -3,6 +3,7 @@ import * as sdk from "../../../src/adapters/plugin-sdk/channel-outbound.js";
 import * as contexts from "../../../src/adapters/plugin-sdk/channel-runtime-context.js";
 import { createRawChannelSendResultAdapter } from "../../../src/adapters/plugin-sdk/channel-send-result.js";
 import * as runtime from "../../../src/adapters/plugin-sdk/lib/channel-runtime/outbound.js";
+import { channel } from "../../../src/adapters/plugin-sdk/lib/channel-runtime/runtime.js";
 import { enterHost, findHost } from "../../../src/adapters/plugin-sdk/lib/host.js";
 import { entry, testHost } from "../../support/kit.js";
 import { fc } from "../../support/property.js";
@@ -77,7 +78,7 @@ it("a batch stops at a failure and keeps its receipt, unless it is best effort",
 
 it("a vendor's old sender goes through the channel of that id, or says that there is none", async () => {
   const { inside, sent } = await start();
-  const { telegram, slack } = runtime.legacySenders;
+  const { telegram, slack } = channel as any;
   const options = { silent: true, messageThreadId: 7, replyToMessageId: 3 };
   expect(await inside(() => telegram.sendMessageTelegram("room", "hi", options))).toMatchObject({ messageId: "m1" });
   expect(sent).toMatchObject([{ to: "room", text: "hi", silent: true, threadId: 7, replyToId: "3" }]);

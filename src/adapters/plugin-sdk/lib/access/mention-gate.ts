@@ -1,7 +1,7 @@
 import type { OpenClawConfig } from "../../../../domain/contract/values.js";
 import { getIn } from "../../../../domain/data.js";
+import { settingsOf } from "../../../../domain/messaging/channel-section.js";
 import { uniqueValues } from "../coerce/lists.js";
-import { settingsOf } from "./settings.js";
 
 export type InboundImplicitMentionKind = "reply_to_bot" | "quoted_bot" | "bot_thread_participant" | "native";
 

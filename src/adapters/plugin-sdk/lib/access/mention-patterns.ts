@@ -1,6 +1,7 @@
 /** Finding the agent's name in a group's messages. */
 
 import type { Open, OpenClawConfig } from "../../../../domain/contract/values.js";
+import { settingsOf } from "../../../../domain/messaging/channel-section.js";
 import { normalizeTrimmedStringList } from "../coerce/lists.js";
 import { normalizeLowercaseStringOrEmpty as lower, normalizeOptionalString } from "../coerce/strings.js";
 import { createSubsystemLogger } from "../logging/subsystem-logger.js";
@@ -8,10 +9,6 @@ import { agentConfig } from "../routing/agents.js";
 import { resolveGlobalSingleton } from "../state/shared.js";
 import { escapeRegExp } from "../text/escape.js";
 import { compileSafeRegexDetailed } from "./safe-regex.js";
-import { settingsOf } from "./settings.js";
-
-/** In a body that has a group's history, the message itself follows this line. */
-export const CURRENT_MESSAGE_MARKER = "[Current message - respond to this]";
 
 export interface BuildMentionRegexesOptions {
   provider?: string;

@@ -1,9 +1,9 @@
 /** Finding the entries that name a sender by something that anyone can take, such as a nickname. */
 
 import type { OpenClawConfig } from "../../../../domain/contract/values.js";
+import { settingsOf } from "../../../../domain/messaging/channel-section.js";
 import { asOptionalRecord, isRecord } from "../coerce/records.js";
 import { parseAccessGroupAllowFromEntry } from "./access-groups.js";
-import { settingsOf } from "./settings.js";
 import { normalizeAllowFromList } from "./sources.js";
 import type { Entries } from "./types.js";
 

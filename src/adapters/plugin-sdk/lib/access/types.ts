@@ -1,10 +1,8 @@
 import type { Open } from "../../../../domain/contract/values.js";
 
+export type { DmPolicy, GroupPolicy } from "../../../../domain/contract/channel-setup.js";
+
 export type Entries = ReadonlyArray<string | number>;
-
-export type DmPolicy = "pairing" | "allowlist" | "open" | "disabled";
-
-export type GroupPolicy = "allowlist" | "open" | "disabled";
 
 export type AccessDecision = "allow" | "block" | "pairing";
 

@@ -1,4 +1,4 @@
-import { resolveChannelGroupPolicy, resolveChannelGroupRequireMention } from "../access/groups.js";
+import { resolveChannelGroupPolicy, resolveChannelGroupRequireMention } from "../../../../domain/messaging/groups.js";
 import { resolveChannelMessageIngress } from "../access/ingress/resolve.js";
 import { createChannelIngressResolver, resolveStableChannelMessageIngress } from "../access/ingress/resolver.js";
 import { implicitMentionKindWhen, resolveInboundMentionDecision } from "../access/mention-gate.js";

@@ -11,7 +11,6 @@ import { createChannelIngressDrain } from "../ingress-queue/drain.js";
 import { requireHost } from "../require-host.js";
 
 export { runtimeContexts } from "../lifecycle/runtime-contexts.js";
-export { legacySenders } from "../outbound/legacy-senders.js";
 
 export const outbound = {
   loadAdapter: async (id: string): Promise<ChannelOutboundAdapter | undefined> =>

@@ -1,5 +1,6 @@
 /** `api.runtime.channel` and `api.runtime.media`. The loader evaluates this for a generation that asks for either. */
 
+import { legacySenders } from "../outbound/legacy-senders.js";
 import { commands, groups, mentions, pairing } from "./access.js";
 import { debounce, inbound, reply, routing, session } from "./inbound.js";
 import { media } from "./media.js";
@@ -26,4 +27,5 @@ export const channel = {
   threadBindings,
   runtimeContexts,
   turn: inbound,
+  ...legacySenders,
 };

@@ -17,8 +17,7 @@ export const normalizeNullableString = (value: unknown): string | null => normal
 export const normalizeOptionalLowercaseString = (value: unknown): string | undefined =>
   normalizeOptionalString(value)?.toLowerCase();
 
-export const normalizeLowercaseStringOrEmpty = (value: unknown): string =>
-  normalizeOptionalLowercaseString(value) ?? "";
+export { lowered as normalizeLowercaseStringOrEmpty } from "../../../../domain/data.js";
 
 /** A string that is too long is absent, not cut. */
 export const normalizeBoundedOptionalString = (value: unknown, maxLength: number): string | undefined => {

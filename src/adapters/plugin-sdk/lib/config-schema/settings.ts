@@ -1,6 +1,6 @@
 /** Zod schemas of the settings that many channels have. */
 import { z } from "zod";
-import { PROVIDER_NAME, SECRET_IDS } from "../credentials/ref-spelling.js";
+import { PROVIDER_NAME, SECRET_IDS } from "../../../../domain/config/secret-ref.js";
 import { recordOf } from "./record.js";
 
 const positive = z.int().positive().optional();

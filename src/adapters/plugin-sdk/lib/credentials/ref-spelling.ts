@@ -1,14 +1,7 @@
+import { PROVIDER_NAME, SECRET_IDS } from "../../../../domain/config/secret-ref.js";
 import type { OpenClawConfig, SecretRef } from "../../../../domain/contract/values.js";
 import { getIn } from "../../../../domain/data.js";
 import { isSecretRef } from "./secret-input.js";
-
-export const PROVIDER_NAME = /^[a-z][a-z0-9_-]{0,63}$/;
-
-export const SECRET_IDS: Record<SecretRef["source"], RegExp> = {
-  env: /^[A-Z][A-Z0-9_]{0,127}$/,
-  file: /^(?:value|\/(?:[^~]|~[01])*)$/,
-  exec: /^(?!.*\/\.\.?(?:\/|$))[A-Za-z0-9][\w.:/#-]{0,255}$/,
-};
 
 export const isValidSecretRef = (ref: SecretRef): boolean =>
   isSecretRef(ref) && PROVIDER_NAME.test(ref.provider) && SECRET_IDS[ref.source].test(ref.id);

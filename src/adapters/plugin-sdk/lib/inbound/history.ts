@@ -8,7 +8,7 @@ export const DEFAULT_GROUP_HISTORY_LIMIT = 50;
 // Plugins look for these exact lines in a prompt.
 export const HISTORY_CONTEXT_MARKER = "[Chat messages since your last reply - for context]";
 const RECENT_HISTORY_MARKER = "[Recent chat messages - for context]";
-const CURRENT_MESSAGE_MARKER = "[Current message - respond to this]";
+export const CURRENT_MESSAGE_MARKER = "[Current message - respond to this]";
 
 const MAX_ROOMS = 1000;
 const MAX_MEDIA = 4;

@@ -1,7 +1,8 @@
 /** The gate before every read of local media. */
 import { constants } from "node:fs";
 import { open } from "node:fs/promises";
-import { basename, dirname } from "node:path";
+import { dirname } from "node:path";
+import { isSettingsFile } from "../../../../domain/messaging/settings-files.js";
 import { extractErrorCode } from "../errors/inspect.js";
 import { currentEnv, resolveUserPath } from "../files/home.js";
 import { canonicalPathFromExistingAncestor as canonical, isPathInside } from "../files/paths.js";
@@ -30,13 +31,12 @@ export class LocalMediaAccessError extends Error {
   }
 }
 
-/** A workspace may be the very folder that the config is in. Backups of it are as secret. */
-const SETTINGS_FILE = /^(?:\.env|(?:chela|openclaw)\.json5?)(?:$|\.)/i;
-
 const holdsSettings = async (path: string): Promise<boolean> => {
   const { CHELA_CONFIG_PATH, OPENCLAW_CONFIG_PATH } = currentEnv();
-  const named = [CHELA_CONFIG_PATH, OPENCLAW_CONFIG_PATH].flatMap((file) => resolveUserPath(file ?? "") || []);
-  return SETTINGS_FILE.test(basename(path)) || (await Promise.all(named.map(canonical))).includes(path);
+  const named = [findHost()?.configFile, CHELA_CONFIG_PATH, OPENCLAW_CONFIG_PATH].flatMap(
+    (file) => resolveUserPath(file ?? "") || [],
+  );
+  return isSettingsFile(path) || (await Promise.all(named.map(canonical))).includes(path);
 };
 
 /**

@@ -3,11 +3,14 @@ import { functionsOf, recordsOf, schemasOf } from "./late.js";
 
 export type { RuntimeEnv } from "../../../../domain/contract/channels.js";
 export type { ChunkMode } from "../../../../domain/messaging/chunk-settings.js";
+export type {
+  GroupToolPolicyBySenderConfig,
+  GroupToolPolicyConfig,
+} from "../../../../domain/messaging/group-scopes.js";
 // A string, a number or a class cannot be made late. These files are small.
 export { isSilentReplyText, SILENT_REPLY_TOKEN } from "../../../../domain/messaging/tokens.js";
 export type { AllowlistMatch } from "../access/allow-lists.js";
 export { PAIRING_APPROVED_MESSAGE } from "../access/pairing.js";
-export type { GroupToolPolicyBySenderConfig, GroupToolPolicyConfig } from "../access/scopes.js";
 export type { DmPolicy, GroupPolicy } from "../access/types.js";
 export {
   buildPendingHistoryContextFromMap,
@@ -73,7 +76,9 @@ export const {
   resolveOpenProviderRuntimeGroupPolicy,
   warnMissingProviderGroupPolicyFallbackOnce,
 } = functionsOf<typeof import("../access/runtime-group-policy.js")>("../access/runtime-group-policy.js");
-export const { resolveToolsBySender } = functionsOf<typeof import("../access/scopes.js")>("../access/scopes.js");
+export const { resolveToolsBySender } = functionsOf<typeof import("../../../../domain/messaging/group-scopes.js")>(
+  "../../../../domain/messaging/group-scopes.js",
+);
 export const { readStoreAllowFromForDmPolicy, resolveEffectiveAllowFromLists } =
   functionsOf<typeof import("../access/sources.js")>("../access/sources.js");
 export const { formatTrimmedAllowFromEntries } = functionsOf<typeof import("../accounts/config-adapters.js")>(

@@ -1,9 +1,8 @@
 /** Settings that are given for a server, a room in it or a topic in that. The narrowest that speaks decides. */
 
-import type { Open } from "../../../../domain/contract/values.js";
-import { getIn } from "../../../../domain/data.js";
-import { normalizeLowercaseStringOrEmpty as lower, normalizeOptionalString } from "../coerce/strings.js";
-import { keyInAnyCase } from "./settings.js";
+import type { Open } from "../contract/values.js";
+import { getIn, isText, lowered } from "../data.js";
+import { keyInAnyCase } from "./channel-section.js";
 
 export type GroupToolPolicyConfig = Open<{ allow?: string[]; alsoAllow?: string[]; deny?: string[] }>;
 
@@ -66,8 +65,8 @@ const withoutAt = (text: string): string => text.replace(/^@/, "");
 
 /** A key of `toolsBySender` in one spelling. One with no kind is an id. */
 const senderKey = (key: string): string => {
-  const [, kind, rest = ""] = /^(channel|id|e164|username|name):(.*)$/s.exec(lower(key)) ?? [];
-  if (!kind) return lower(key) === "*" ? "*" : `id:${withoutAt(lower(key))}`;
+  const [, kind, rest = ""] = /^(channel|id|e164|username|name):(.*)$/s.exec(lowered(key)) ?? [];
+  if (!kind) return lowered(key) === "*" ? "*" : `id:${withoutAt(lowered(key))}`;
   if (kind === "channel") return `channel:${rest.trim().replace(/\s*:\s*/, ":")}`;
   return `${kind}:${kind === "username" ? withoutAt(rest.trim()) : rest.trim()}`;
 };
@@ -75,10 +74,9 @@ const senderKey = (key: string): string => {
 export const resolveToolsBySender = (
   params: ToolPolicySender & { toolsBySender?: GroupToolPolicyBySenderConfig },
 ): GroupToolPolicyConfig | undefined => {
-  const ids = [lower(params.senderId), withoutAt(lower(params.senderId))];
-  const provider = lower(params.messageProvider);
-  const keyOf = (kind: string, value?: string | null) =>
-    normalizeOptionalString(value) ? [senderKey(`${kind}:${value}`)] : [];
+  const ids = [lowered(params.senderId), withoutAt(lowered(params.senderId))];
+  const provider = lowered(params.messageProvider);
+  const keyOf = (kind: string, value?: string | null) => (isText(value) ? [senderKey(`${kind}:${value}`)] : []);
   const wanted = [
     ...(provider ? ids.flatMap((one) => keyOf(`channel:${provider}`, one)) : []),
     ...ids.flatMap((one) => keyOf("id", one)),

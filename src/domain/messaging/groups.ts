@@ -1,7 +1,8 @@
 /** `channels.<id>.groups`: the groups that are served, and the settings of each. */
 
-import type { OpenClawConfig } from "../../../../domain/contract/values.js";
-import { normalizeOptionalString } from "../coerce/strings.js";
+import type { OpenClawConfig } from "../contract/values.js";
+import { isText } from "../data.js";
+import { keyInAnyCase, settingsOf } from "./channel-section.js";
 import {
   type MentionOverride,
   resolveScopeRequireMention,
@@ -9,8 +10,7 @@ import {
   type ScopeNode,
   type ScopeTree,
   type ToolPolicySender,
-} from "./scopes.js";
-import { keyInAnyCase, settingsOf } from "./settings.js";
+} from "./group-scopes.js";
 
 export type ChannelGroupConfig = ScopeNode & { ingest?: boolean };
 
@@ -56,8 +56,8 @@ export const buildChannelGroupsScopeTree = (
 const placeOf = (params: Group, ids = [params.groupId]) => {
   const tree = buildChannelGroupsScopeTree(params.cfg, params.channel, params.accountId);
   const keys = ids.flatMap((given) => {
-    const id = normalizeOptionalString(given);
-    if (!id) return [];
+    if (!isText(given)) return [];
+    const id = given.trim();
     if (id === "*") return tree.defaults ? [id] : [];
 
     const key = keyInAnyCase(tree.scopes, id);
