@@ -27,6 +27,15 @@ it("every documented code is one that the source raises", () => {
   expect(Object.keys(codes).filter((code) => !source.some(({ text }) => text.includes(`"${code}"`)))).toEqual([]);
 });
 
+it("every code that the SDK throws is documented, unless it is one of OpenClaw's", () => {
+  const thrown = sourceFiles()
+    .filter(({ name }) => name.startsWith("adapters/plugin-sdk/"))
+    .flatMap(({ text }) => [...text.matchAll(/new Error\(.*\), \{\s+code: "([a-z]+_[a-z_]+)"/g)])
+    .map(([, code]) => code);
+  expect(thrown.length).toBeGreaterThan(10);
+  expect(thrown.filter((code) => !(code in codes) && code !== "max_bytes")).toEqual([]);
+});
+
 it("the compatibility page lists api.runtime as it is", async () => {
   let runtime;
   await startHost({

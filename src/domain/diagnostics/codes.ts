@@ -1,6 +1,7 @@
 import { approvalCodes } from "./codes/approval.js";
 import { authoringCodes } from "./codes/authoring.js";
 import { channelCodes } from "./codes/channel.js";
+import { channelSdkCodes } from "./codes/channel-sdk.js";
 import { channelSetupCodes } from "./codes/channel-setup.js";
 import { chatCodes } from "./codes/chat.js";
 import { checkCodes } from "./codes/check.js";
@@ -41,6 +42,7 @@ export const codes = {
   ...chatCodes,
   ...channelCodes,
   ...channelSetupCodes,
+  ...channelSdkCodes,
   ...pairingCodes,
   ...modelCodes,
   ...sessionCodes,
