@@ -1,0 +1,44 @@
+import { expect, it, vi } from "vitest";
+import * as bundledSchemas from "../../src/adapters/plugin-sdk/bundled-channel-config-schema.js";
+import { formatCliCommand, formatDocsLink } from "../../src/adapters/plugin-sdk/setup-tools.js";
+import { startHost, writePlugin } from "../support/host.js";
+import { scratch } from "../support/scratch.js";
+import { bundledChannel } from "./support.js";
+
+it("a bundled setup entry loads its secrets only when they are asked for", async () => {
+  const source = `import { defineBundledChannelSetupEntry } from "openclaw/plugin-sdk/channel-entry-contract";
+    export default (api) => {
+      globalThis.said = api.logger.info;
+      const entry = defineBundledChannelSetupEntry({
+        importMetaUrl: import.meta.url,
+        plugin: { specifier: "./missing.js" },
+        secrets: { specifier: "./secrets.js", exportName: "secrets" },
+      });
+      api.logger.info("defined");
+      api.logger.info(entry.loadSetupSecrets().field);
+    };`;
+  const files = { "secrets.js": `globalThis.said("loaded"); export const secrets = { field: "token" };` };
+  vi.stubGlobal("said", undefined);
+  const host = await startHost({ plugins: [writePlugin(scratch(), "p", { source, files })] });
+  vi.unstubAllGlobals();
+  const told = host.logs.filter(({ source }) => source === "p").map(({ message }) => message);
+  expect(told).toEqual(["defined", "loaded", "token"]);
+});
+
+it("registerSetupRuntime does not run for a channel that is disabled", async () => {
+  const plugins = [writePlugin(scratch(), "chat", bundledChannel("chat", { early: `throw new Error("it ran");` }))];
+  const host = await startHost({ plugins, config: { channels: { chat: { enabled: false } } } });
+  expect(host.logs.filter(({ message }) => /it ran|^chat /.test(message))).toEqual([]);
+  expect((await host.channels.status()).channelOrder).toEqual(["chat"]);
+});
+
+it("the bundled channels' schemas check a section's shared settings", () => {
+  const { DmPolicySchema, ToolPolicySchema } = bundledSchemas;
+  expect(["pairing", "anyone"].map((policy) => DmPolicySchema.safeParse(policy).success)).toEqual([true, false]);
+  expect([["exec"], "exec"].map((deny) => ToolPolicySchema.safeParse({ deny }).success)).toEqual([true, false]);
+});
+
+it("the set-up tools format a command and a link", () => {
+  expect(formatCliCommand("openclaw channels status")).toMatch(/ channels status$/);
+  expect(formatDocsLink("/channels/irc", "IRC")).toMatch(/https:\/\/\S+\/channels\/irc/);
+});
