@@ -79,6 +79,17 @@ describe("a call", () => {
     expect(codeOf(await gw.invoke(node))).toBe("node_not_connected");
   });
 
+  it("names a node that is away as operators know it", async () => {
+    const gw = await fleet();
+    const node = await gw.paired();
+    const answer = gw.invoke(node);
+    await node.asked();
+    node.socket.terminate();
+    await answer;
+    expect((await gw.invoke(node)).error.message).toBe('The node "Box" is not connected.');
+    for (const nodeId of ["nobody", "a\0b"]) expect(codeOf(await gw.invoke({ nodeId }))).toBe("node_not_connected");
+  });
+
   it("is answered while the gateway drains", async () => {
     const gw = await fleet();
     const node = await gw.paired();
@@ -225,6 +236,31 @@ describe("a policy", () => {
     await node.asked();
     node.socket.terminate();
     expect(codeOf(await answer)).toBe("node_disconnected");
+  });
+
+  it("is asked only once a reload has handed over its plugin's services, which may call meanwhile", async () => {
+    const [stopping, mayStop] = [signal(), signal()];
+    let generation = 0;
+    const register = (api) => {
+      const mine = ++generation;
+      api.registerNodeInvokePolicy({ commands: ["lab.echo"], handle: () => ({ ok: true, payload: mine }) });
+      const stop = async () => {
+        if (mine > 1) return;
+        stopping.resolve();
+        await mayStop;
+      };
+      const start = async () => mine > 1 && api.runtime.nodes.invoke({ nodeId: node.nodeId, command: "lab.echo" });
+      api.registerService({ id: "rules", start, stop });
+    };
+    const gw = await fleet({ plugins: [inline("lab", register)] });
+    const node = await gw.paired();
+    const reloaded = gw.run((Context.get(gw.services, Reloads as any) as any).apply(["lab"]));
+    await stopping;
+    const answer = gw.invoke(node);
+    await gw.describe(node);
+    mayStop.resolve();
+    await reloaded;
+    expect((await answer).payload.payload).toBe(2);
   });
 
   const asking = {

@@ -76,6 +76,12 @@ describe("a node", () => {
     });
   });
 
+  it("leaves out a command whose name or cap no gateway takes, and serves the rest", async () => {
+    const { gw, node } = await served([echo(), echo({ command: "lab echo" }), echo({ command: "lab.b", cap: "é" })]);
+    expect((await gw.describe(node)).commands).toEqual(["lab.echo"]);
+    expect(node.told(/It is left out/)).toHaveLength(2);
+  });
+
   it("runs a command with its params and context, and tells of a failure", async () => {
     const { gw, node } = await served([
       echo({

@@ -1,6 +1,9 @@
 import { join } from "node:path";
-import { expect, it } from "vitest";
-import { connect, lab } from "../protocol/support.js";
+import * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
+import { expect, it, vi } from "vitest";
+import { Storage } from "../../src/services/ports/storage.js";
+import { connect, lab, signal } from "../protocol/support.js";
 import { scratch } from "../support/scratch.js";
 import { allowing, codeOf, fakeNode, fleet } from "./support.js";
 
@@ -126,6 +129,25 @@ it("a call follows at once what another gateway on the store has decided", async
   expect((await Promise.all([one.invoke(node), node.answer()]))[0].ok).toBe(true);
   await other.admin.call("node.pair.remove", { nodeId: node.nodeId });
   expect(codeOf(await one.invoke(node))).toBe("node_not_approved");
+});
+
+it("a slow read of the store does not undo an approval that overtook it", async () => {
+  const gw = await fleet();
+  const node = await fakeNode(gw);
+  const storage: any = Context.get(gw.services, Storage as any);
+  const [hasRead, mayEnd] = [signal(), signal()];
+  const get = storage.get.bind(storage);
+  const held = Effect.promise(() => {
+    hasRead.resolve();
+    return mayEnd;
+  });
+  vi.spyOn(storage, "get").mockImplementationOnce((...address) => Effect.zipLeft(get(...address), held));
+  const call = gw.invoke(node);
+  await hasRead;
+  await gw.approve(node);
+  mayEnd.resolve();
+  node.answer().catch(() => {});
+  expect((await call).ok).toBe(true);
 });
 
 it("turns strangers away once 256 wait, and still lets a paired node in", async () => {

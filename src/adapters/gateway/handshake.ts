@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import * as Either from "effect/Either";
 import type { Client, MethodRequest } from "../../domain/gateway/methods.js";
-import { MAX_COMMANDS } from "../../domain/nodes/wire.js";
+import { isDeclarable, MAX_COMMANDS } from "../../domain/nodes/wire.js";
 import { type Gatekeeper, type SignIn, UNATTRIBUTED } from "../http/endpoints.js";
 import type { OperationError } from "../rpc/operation-error.js";
 import { invalidRequest, readParams, refusal } from "../rpc/refusals.js";
@@ -80,10 +80,7 @@ const asNode = ({
     const details = { code: "DEVICE_IDENTITY_REQUIRED" };
     return Either.left(refusal("NOT_PAIRED", { code: "sign_in_refused", ...problem }, { details }));
   }
-  // An operator approves what they read, so a name can hide nothing.
-  if (
-    [caps, commands].some((names) => names.length > MAX_COMMANDS || !names.every((name) => /^[!-~]{1,128}$/.test(name)))
-  ) {
+  if ([caps, commands].some((names) => names.length > MAX_COMMANDS || !names.every(isDeclarable))) {
     const message = `A node may declare ${MAX_COMMANDS} commands and as many caps, each of up to 128 visible ASCII characters.`;
     return Either.left(invalidRequest(message, "Declare fewer, or rename them."));
   }

@@ -5,6 +5,7 @@ import { about, type Problem } from "../../domain/diagnostics/diagnostic.js";
 import { PluginError } from "../../domain/errors.js";
 import { jsonCopy } from "../../domain/gateway/methods.js";
 import { namesIn } from "../../domain/nodes/pairing.js";
+import { isDeclarable } from "../../domain/nodes/wire.js";
 import { labelOf } from "../../domain/registrations/judge.js";
 import { type Registry, registered } from "../../domain/registrations/registry.js";
 import type { Registration } from "../../domain/registrations/row.js";
@@ -50,7 +51,6 @@ export const openCommands = (
       config: (yield* HostConfig).current(),
       env: (yield* Environment).variables,
     };
-    const all = registered(registry, "registerNodeHostCommand");
 
     const problemOf = ({ owner }: Command, thrown: unknown): Problem & { stack: string | undefined } => {
       const { message, location, stack } = owner.explain(thrown);
@@ -62,6 +62,12 @@ export const openCommands = (
       reporter.incident(about(command.owner, "error", problem, labelOf(command.method, command.names)), problem.stack);
       return problem.message;
     };
+    // A gateway turns away the whole node for one such name.
+    const all = registered(registry, "registerNodeHostCommand").filter((command) => {
+      const isFit = namesIn(command.names, [command.args[0].cap ?? ""]).every(isDeclarable);
+      if (!isFit) blame(command, "It is left out: a command and its cap take up to 128 visible ASCII characters.");
+      return isFit;
+    });
     const attempt = <A>(command: Command, run: () => A): A | undefined => {
       try {
         return command.owner.launch(run);

@@ -18,6 +18,9 @@ export const MAX_COMMANDS = 512;
 export const REPLACED = 4000;
 export const REMOVED = 4001;
 
+/** Of a command or a cap. An operator approves what they read, so a name can hide nothing. */
+export const isDeclarable = (name: string): boolean => /^[!-~]{1,128}$/.test(name);
+
 export const bytesIn = (text: string): number => new TextEncoder().encode(text).length;
 
 /** JSON text travels as a string, and so is escaped once more. */
@@ -80,10 +83,12 @@ export interface NodeCall {
   readonly sessionKey?: string | undefined;
 }
 
-/** Who asks. Policies see the first two, and approvers the rest. */
+/** Who asks. Policies see the connection and its scopes, and approvers the run. */
 export interface NodeCaller {
   readonly connId?: string;
   readonly scopes: ReadonlyArray<string>;
+  /** Set if a plugin calls, through its runtime or a service. */
+  readonly pluginId?: string;
   readonly agentId?: string;
   readonly runId?: string;
   readonly toolName?: string;

@@ -23,7 +23,7 @@ import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import type { Storage } from "../../services/ports/storage.js";
 import { onBehalfOf } from "../bridge/host-work.js";
-import { Link, notConnected } from "./link.js";
+import { Link } from "./link.js";
 import { makePairings } from "./pairings.js";
 import { makePolicyRunner } from "./policies.js";
 
@@ -42,7 +42,7 @@ export const makeEngine: Effect.Effect<NodeEngine, never, EngineNeeds | Scope.Sc
   const scope = yield* Effect.scope;
   const runExit = Runtime.runPromiseExit(yield* Effect.runtime<never>());
   const links = new Map<string, Link>();
-  const { all, refresh, arrive, ...decisions } = yield* makePairings(links);
+  const { all, known, absent, refresh, arrive, ...decisions } = yield* makePairings(links);
   const throughPolicy = yield* makePolicyRunner;
 
   const say = (message: string, level: "info" | "warn" = "info"): void =>
@@ -98,10 +98,16 @@ export const makeEngine: Effect.Effect<NodeEngine, never, EngineNeeds | Scope.Sc
   const invoke: NodeEngine["invoke"] = Effect.fnUntraced(function* (call, caller, stream) {
     const { nodeId, command } = call;
     if (!holdsScope(caller.scopes, scopeToCall(command))) return yield* lacksScope(scopeToCall(command));
-    const link = links.get(nodeId) ?? (yield* notConnected(nodeId));
+    const link = links.get(nodeId) ?? (yield* absent(nodeId));
     yield* pluginsReady;
     yield* clear(link, command);
     const policy = policyFor(plugins.current().registry, command);
+    // Its plugin's services are stopped just now. That plugin's own calls cannot wait, since the handover waits for them.
+    const handover = policy && policy.owner.id !== caller.pluginId && plugins.handover(policy.owner.id);
+    if (handover) {
+      yield* Effect.promise(() => handover);
+      return yield* invoke(call, caller, stream);
+    }
     // A policy may have waited long for an approver, and the rules may have changed meanwhile.
     const forward = (changed: NodeCall) => Effect.zipRight(clear(link, command), link.ask(changed, stream));
     const answer = yield* policy ? throughPolicy(policy, link, call, caller, forward) : link.ask(call, stream);
@@ -159,14 +165,7 @@ export const makeEngine: Effect.Effect<NodeEngine, never, EngineNeeds | Scope.Sc
         ),
       ),
 
-    list: Effect.map(all, (stored) => {
-      const records = new Map(stored.map((record) => [record.nodeId, record]));
-      for (const [nodeId, link] of links) {
-        link.follow(records.get(nodeId));
-        records.set(nodeId, link.record);
-      }
-      return [...records.values()].map(view).sort((a, b) => Number(b.connected) - Number(a.connected));
-    }),
+    list: Effect.map(known, (records) => records.map(view).sort((a, b) => Number(b.connected) - Number(a.connected))),
 
     pairings: Effect.map(all, (records) => ({
       pending: records.flatMap((record) => requestOf(record) ?? []).sort((a, b) => b.ts - a.ts),

@@ -46,6 +46,10 @@ const paramsText = ({ command, params }: NodeCall): Either.Either<string | null,
     ),
   );
 
+/** In quotes, for a message. */
+export const nameOf = ({ label, profile, nodeId }: NodeRecord): string =>
+  JSON.stringify(label ?? profile.displayName ?? nodeId.slice(0, 12));
+
 /** One connection of a node, and the calls that it has yet to answer. It judges none of them. */
 export class Link {
   readonly declared: Surface;
@@ -65,8 +69,7 @@ export class Link {
   }
 
   get name(): string {
-    const { label, profile, nodeId } = this.record;
-    return JSON.stringify(label ?? profile.displayName ?? nodeId.slice(0, 12));
+    return nameOf(this.record);
   }
 
   get granted(): Surface {
@@ -137,7 +140,7 @@ export class Link {
   private send(request: InvokeRequest, stream: NodeStream | undefined): Effect.Effect<Payload, NodeError> {
     const { id, nodeId, command } = request;
     return Effect.async((resume) => {
-      if (this.hasEnded) return resume(notConnected(nodeId));
+      if (this.hasEnded) return resume(notConnected(this.name));
       if (this.waiting.size >= MAX_CALLS_PER_NODE) {
         const message = `The node ${this.name} has ${MAX_CALLS_PER_NODE} calls under way.`;
         return resume(unavailable("node_limit", message, "Wait for an answer."));
@@ -164,10 +167,10 @@ export class Link {
   }
 }
 
-export const notConnected = (nodeId: string): NodeError =>
+export const notConnected = (name: string): NodeError =>
   unavailable(
     "node_not_connected",
-    `The node ${JSON.stringify(nodeId.slice(0, 64))} is not connected.`,
+    `The node ${name} is not connected.`,
     'See "chela nodes status", and start "chela node run" on it.',
     { code: "NOT_CONNECTED", nodeCommandDispatched: false },
   );

@@ -19,7 +19,7 @@ import type { StorageError } from "../../domain/storage/records.js";
 import { GatewayEvents } from "../../services/gateway/gateway-events.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Storage } from "../../services/ports/storage.js";
-import type { Link } from "./link.js";
+import { type Link, nameOf, notConnected } from "./link.js";
 
 const SPACE = "nodes";
 
@@ -41,9 +41,33 @@ export const makePairings = (links: ReadonlyMap<string, Link>) =>
 
     const all = Effect.map(storage.list(SPACE), (found) => found.map(({ value }) => value as NodeRecord));
 
+    let commits = 0;
+
+    /** A read that one of this gateway's own changes has overtaken is made again, or it would undo that change in a link. */
+    const latest = <A, B>(read: Step<A>, use: (found: A) => B): Step<B> =>
+      Effect.suspend(() => {
+        const seen = commits;
+        return Effect.flatMap(read, (found) => (seen === commits ? Effect.succeed(use(found)) : latest(read, use)));
+      });
+
     /** Reads a connected node's record again, since another gateway may have changed it. */
     const refresh = (link: Link): Step<void> =>
-      Effect.map(storage.get(SPACE, link.record.nodeId), (stored) => link.follow(stored?.value as NodeRecord));
+      latest(storage.get(SPACE, link.record.nodeId), (stored) => link.follow(stored?.value as NodeRecord));
+
+    /** The stored records, and those of the connected nodes that have none. */
+    const known = latest(all, (stored) => {
+      const records = new Map(stored.map((record) => [record.nodeId, record]));
+      for (const [nodeId, link] of links) {
+        link.follow(records.get(nodeId));
+        records.set(nodeId, link.record);
+      }
+      return [...records.values()];
+    });
+
+    const absent = (nodeId: string): Step<never> =>
+      Effect.flatMap(storage.get(SPACE, nodeId), (stored) =>
+        notConnected(stored ? nameOf(stored.value as NodeRecord) : JSON.stringify(nodeId.slice(0, 64))),
+      );
 
     const change = <After extends NodeRecord | undefined>(
       key: string,
@@ -56,6 +80,7 @@ export const makePairings = (links: ReadonlyMap<string, Link>) =>
           const value = yield* next(before, yield* Clock.currentTimeMillis);
           const at = { space: SPACE, key, ifRevision: stored?.revision ?? null };
           if (!(yield* storage.commit([value ? { op: "put", ...at, value } : { op: "delete", ...at }]))) continue;
+          commits++;
           links.get(key)?.follow(value);
           return [before, value] as const;
         }
@@ -80,8 +105,8 @@ export const makePairings = (links: ReadonlyMap<string, Link>) =>
     });
 
     const arrive = Effect.fnUntraced(function* (declaration: Declaration) {
-      const [before, after] = yield* change(declaration.nodeId, (known, now) =>
-        Effect.as(known ? Effect.void : roomForStranger, afterConnect(known, declaration, crypto.randomUUID(), now)),
+      const [before, after] = yield* change(declaration.nodeId, (record, now) =>
+        Effect.as(record ? Effect.void : roomForStranger, afterConnect(record, declaration, crypto.randomUUID(), now)),
       );
       const earlier = before?.pending?.requestId;
       if (earlier === after.pending?.requestId) return after;
@@ -130,5 +155,5 @@ export const makePairings = (links: ReadonlyMap<string, Link>) =>
     const rename = (nodeId: string, label: string): Step<void> =>
       Effect.asVoid(change(nodeId, (record) => (record ? Effect.succeed({ ...record, label }) : noSuchNode(nodeId))));
 
-    return { all, refresh, arrive, approve, reject, remove, rename };
+    return { all, known, absent, refresh, arrive, approve, reject, remove, rename };
   });

@@ -105,7 +105,7 @@ const invoking = (user: NodeUser, params: NodeInvokeParams, stream?: NodeStream)
       const message = `A service may call only its own plugin's commands, and ${JSON.stringify(call.command)} is not one.`;
       return yield* refused("node_command_refused", message, "Use api.runtime.nodes.");
     }
-    return yield* (yield* engine).invoke(call, { scopes: scopesOf(user, params) }, stream);
+    return yield* (yield* engine).invoke(call, { scopes: scopesOf(user, params), pluginId: user.pluginId }, stream);
   });
 
 export const list = async (user: NodeUser, params?: { connected?: boolean }): ReturnType<NodesRuntime["list"]> => {
