@@ -10,6 +10,7 @@ const lab = {
   id: "lab",
   nodeHostCommands: [
     { command: "lab.pid", handle: async () => String(process.pid) },
+    { command: "lab.shy", handle: async () => "null" },
     { command: "lab.hang", handle: () => new Promise(() => console.error("hanging")) },
   ],
   register: (api) => api.registerService({ id: "s", start: () => console.error("service started") }),
@@ -31,7 +32,7 @@ it("a node in one process is paired with a gateway in another, serves it, outlas
 
   const remote = user({ lab });
   const node = remote.start(`node run --host 127.0.0.1 --port ${port} --display-name Attic --plugin ${EXAMPLE}`, env);
-  const [, nodeId] = await node.sees(/Connected to \S+ as (\w+), with 3 commands and 1 tool/);
+  const [, nodeId] = await node.sees(/Connected to \S+ as (\w+), with 4 commands and 1 tool/);
   const [identity, early, pending] = await Promise.all([
     remote.chela("node identity"),
     chela("nodes invoke --node attic --command lab.pid"),
@@ -40,8 +41,8 @@ it("a node in one process is paired with a gateway in another, serves it, outlas
   expect(identity.stdout).toBe(`${nodeId}\n`);
   expect(early).toMatchObject({ code: 1, stderr: expect.stringContaining("[node_not_approved]") });
   const [, approval] =
-    /Commands: disk.space, lab.hang, lab.pid\n.*chela (nodes approve \S+)/.exec(pending.stdout) ?? [];
-  expect((await chela(approval)).stdout).toMatch(/^Approved Attic/);
+    /Commands: disk.space, lab.hang, lab.pid, lab.shy\n.*chela (nodes approve \S+)/.exec(pending.stdout) ?? [];
+  expect((await chela(approval)).stdout).toMatch(/^Approved Attic.*\n +Withheld: lab.shy is not allowed.*\n$/);
 
   const [pid, disk, tool, described] = await Promise.all([
     chela(`nodes invoke --node ${nodeId?.slice(0, 8)} --command lab.pid --json`),

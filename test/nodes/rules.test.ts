@@ -247,3 +247,7 @@ it("a node names its gateway in parts or whole, and sends the config's secret on
   expect(plan({ url: "ws://a.test" })).toEqual(["ws://a.test", undefined]);
   expect(plan({ url: "ws://a.test" }, { CHELA_GATEWAY_TOKEN: "env" })).toEqual(["ws://a.test", "env"]);
 });
+
+it.each(["a.test:1", "ws://a.test", "[::1]:1", "a.test/gw", "me@a.test"])("--host %s is more than a host", (host) =>
+  expect(Either.merge(planNodeTarget({}, { host } as any, {}))).toMatchObject({ fix: expect.stringMatching(/--port/) }),
+);

@@ -1,10 +1,12 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import { expect, it } from "vitest";
+import { TICK_MS } from "../../src/adapters/gateway/limits.js";
 import { Tools } from "../../src/services/plugins/tools.js";
-import { signal } from "../protocol/support.js";
+import { bearer } from "../http/support.js";
+import { signal, TOKEN } from "../protocol/support.js";
 import { echoTool, inline } from "../support/host.js";
-import { allowing, descriptor, fakeNode, fleet } from "./support.js";
+import { allowing, codeOf, descriptor, fakeNode, fleet } from "./support.js";
 
 const withTools = async (options?: any) => {
   const gw = await fleet(options);
@@ -27,6 +29,45 @@ it("a node's tool is there only while the node is connected, approved and allowe
   node.socket.terminate();
   expect(await call).toMatchObject({ _tag: "ToolFailed", code: "node_disconnected", toolName: "lab_echo" });
   expect([await gw.names(), (await gw.call("lab_echo")).code]).toEqual([[], "tool_not_found"]);
+});
+
+it("a client hears that the node has dropped, but not what a command threw", async () => {
+  const gw = await withTools();
+  const node = await gw.paired();
+  await node.publish(descriptor());
+  const callBothWays = async () => {
+    const headers = { ...bearer(TOKEN), "content-type": "application/json" };
+    const [onSocket, overHttp] = await Promise.all([
+      gw.admin.call("tools.invoke", { name: "lab_echo" }),
+      fetch(`${gw.url}/tools/invoke`, { method: "POST", headers, body: '{"tool":"lab_echo"}' }),
+    ]);
+    return [onSocket.payload.error.message, ((await overHttp.json()) as any).error.message];
+  };
+  const failing = callBothWays();
+  for (const { id } of [await node.asked(), await node.asked()])
+    await node.call("node.invoke.result", { id, nodeId: node.nodeId, ok: false, error: { message: "private" } });
+  expect(await failing).toEqual(Array(2).fill("tool execution failed"));
+
+  const dropping = callBothWays();
+  await node.asked();
+  await node.asked();
+  node.socket.terminate();
+  expect(await dropping).toEqual(Array(2).fill('The node "Box" disconnected before it answered lab.echo.'));
+});
+
+it("a node that stops answering pings loses its calls and its tools", async () => {
+  const gw = await withTools();
+  const node = await gw.paired();
+  await node.publish(descriptor());
+  const call = gw.invoke(node, "lab.echo", { timeoutMs: 0 });
+  await node.asked();
+  node.socket.pause();
+  for (let ticks = 0; ticks < 2; ticks++) {
+    await gw.pass(TICK_MS);
+    await gw.admin.event("tick");
+    await gw.admin.call("health");
+  }
+  expect([codeOf(await call), await gw.names()]).toEqual(["node_disconnected", []]);
 });
 
 it("its call passes validation, hooks and the invoke policy", async () => {

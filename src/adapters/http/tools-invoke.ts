@@ -6,6 +6,7 @@ import * as Option from "effect/Option";
 import * as Runtime from "effect/Runtime";
 import { isRecord, isText } from "../../domain/data.js";
 import type { ToolError } from "../../domain/errors.js";
+import { reasonForSilence } from "../../domain/nodes/errors.js";
 import { messageOf, plainLine } from "../../domain/text.js";
 import { toJson } from "../../domain/tools/result.js";
 import { Reporter } from "../../services/host/reporter.js";
@@ -28,8 +29,10 @@ export const replyTo = (error: ToolError): Reply => {
       return failure(400, { type: "invalid_request", message, code: error.code, issues: error.issues });
     case "ToolBlocked":
       return failure(403, { type: "tool_call_blocked", message, requiresApproval: error.requiresApproval });
-    case "ToolFailed":
-      return TOOL_ERROR;
+    case "ToolFailed": {
+      const reason = reasonForSilence(error);
+      return reason ? failure(500, { type: "tool_error", message: reason }) : TOOL_ERROR;
+    }
     case "HostUnavailable":
       return failure(503, { type: "unavailable", message, code: unavailableCode(error) }, RETRY_SOON);
   }

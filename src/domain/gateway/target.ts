@@ -85,6 +85,14 @@ export const planNodeTarget: typeof planTarget = (settings, options: NodeTargetO
     const { url, host, tls, contextPath, port, token, password } = options;
     if ([url, host, tls, contextPath].every((part) => part === undefined))
       return yield* planTarget(settings, options, variables);
+    // One colon is a port's, where an IPv6 address has more.
+    if (host !== undefined && /[/@]|^[^:]*:[^:]*$|\]:/.test(host)) {
+      return yield* Either.left<Problem>({
+        code: "request_invalid",
+        message: "--host takes a name or an address, and nothing else.",
+        fix: "Give the rest with --port, --tls and --context-path, or the whole with --url.",
+      });
+    }
     const { secret } = yield* planTarget(url === undefined ? settings : {}, { token, password }, variables);
     const address = yield* addressFor({ gateway: { port: settings.gateway?.port } }, { port }, variables);
     const authority = authorityOf({ ...address, host: host?.replace(/^\[|\]$/g, "") ?? address.host });

@@ -27,3 +27,7 @@ export const lacksScope = (scope: string, requiredScopes: ReadonlyArray<string> 
 
 export const noSuchNode = (nodeId: string): NodeError =>
   refused("node_not_found", `No node has the id ${JSON.stringify(nodeId.slice(0, 64))}.`, 'See "chela nodes status".');
+
+/** Chela's own words on a node that gave no answer. Unlike a tool's error, they hold nothing that its caller may not see. */
+export const reasonForSilence = ({ code, message }: Problem): string | undefined =>
+  code === "node_disconnected" || code === "node_not_connected" || code === "node_timeout" ? message : undefined;

@@ -82,6 +82,9 @@ const pairedLines = (paired: ReadonlyArray<PairedNode>): Lines =>
 const stateOf = ({ connected, approvalState }: NodeView): string =>
   `${connected ? "connected" : "disconnected"}, ${approvalState}`;
 
+const withheldIn = ({ withheldCommands = [] }: NodeView): Lines =>
+  withheldCommands.map(({ command, reason, fix }) => `${command} ${reason}. ${fix}`);
+
 export const status = (invocation: Invocation, flags: FilterFlags): Promise<void> =>
   show(
     invocation,
@@ -131,10 +134,7 @@ export const describe = (invocation: Invocation, flags: NodeFlags): Promise<void
         ["Caps", listed(node.caps)],
         ["Commands", listed(node.commands)],
         ["Tools", listed(node.nodePluginTools?.map(({ name }) => name))],
-        ...(node.withheldCommands ?? []).map(({ command, reason, fix }) => [
-          "Withheld",
-          `${command} ${reason}. ${fix}`,
-        ]),
+        ...withheldIn(node).map((line) => ["Withheld", line]),
         ...(node.pendingRequestId
           ? [["Pending", `${listed(node.pendingDeclaredCommands)}: chela nodes approve ${node.pendingRequestId}`]]
           : []),
@@ -154,13 +154,20 @@ export const invoke = async (invocation: Invocation, flags: InvokeFlags): Promis
 export const pending = (invocation: Invocation, flags: ClientFlags): Promise<void> =>
   show(invocation, flags, async (session) => (await session.call<Pairings>("node.pair.list")).pending, requestLines);
 
-export const approve = (invocation: Invocation, flags: ClientFlags, requestId: string): Promise<void> =>
-  show(
-    invocation,
-    flags,
-    (session) => session.call<{ node: PairedNode }>("node.pair.approve", { requestId }),
-    ({ node }) => [`Approved ${nameOf(node)} for: ${listed(node.commands)}.`],
-  );
+/** Approval is one gate of two, so it also tells which commands the gateway still does not allow. */
+export const approve = (invocation: Invocation, flags: ClientFlags, requestId: string): Promise<void> => {
+  let withheld: Lines = [];
+  const ask = async (session: Session) => {
+    const answer = await session.call<{ node: PairedNode }>("node.pair.approve", { requestId });
+    // The approval stands, whether or not this client may read the node.
+    withheld = await session.call<NodeView>("node.describe", { nodeId: answer.node.nodeId }).then(withheldIn, () => []);
+    return answer;
+  };
+  return show(invocation, flags, ask, ({ node }) => [
+    `Approved ${nameOf(node)} for: ${listed(node.commands)}.`,
+    ...withheld.map((line) => `  Withheld: ${line}`),
+  ]);
+};
 
 export const reject = (invocation: Invocation, flags: ClientFlags, requestId: string): Promise<void> =>
   show(

@@ -5,6 +5,7 @@ import type { AgentToolResult } from "../../../domain/contract/tools.js";
 import { formatIssues } from "../../../domain/data.js";
 import type { Problem } from "../../../domain/diagnostics/diagnostic.js";
 import { jsonCopy } from "../../../domain/gateway/methods.js";
+import { reasonForSilence } from "../../../domain/nodes/errors.js";
 import { registered } from "../../../domain/registrations/registry.js";
 import { messageOf, plainLine } from "../../../domain/text.js";
 import { application } from "../../../domain/tools/application.js";
@@ -56,7 +57,8 @@ const failure = (toolName: string, code: Failure["error"]["code"], message: stri
 });
 
 /** The cause stays in the log: a tool's error may hold what its caller should not see. */
-const broken = (toolName: string): Failure => failure(toolName, "internal_error", "tool execution failed");
+const broken = (toolName: string, message = "tool execution failed"): Failure =>
+  failure(toolName, "internal_error", message);
 
 export const toolHandlers: Effect.Effect<
   Handlers<typeof ToolOperations>,
@@ -126,7 +128,7 @@ export const toolHandlers: Effect.Effect<
             InvalidToolCall: ({ message }) => Effect.succeed(failure(toolName, "validation_error", message)),
             ToolBlocked: ({ message, requiresApproval }) =>
               Effect.succeed(failure(toolName, requiresApproval ? "requires_approval" : "forbidden", message)),
-            ToolFailed: () => Effect.succeed(broken(toolName)),
+            ToolFailed: (error) => Effect.succeed(broken(toolName, reasonForSilence(error))),
           }),
         );
     },
