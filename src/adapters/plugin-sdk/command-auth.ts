@@ -24,4 +24,8 @@ export {
   shouldComputeCommandAuthorized,
 } from "./lib/commands/detection.js";
 export * from "./lib/commands/gate.js";
+export * from "./lib/commands/model-override.js";
 export * from "./lib/commands/senders.js";
+
+/** Chela makes no commands of skills. */
+export const listSkillCommandsForAgents = (_params?: unknown): never[] => [];

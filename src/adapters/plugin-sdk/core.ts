@@ -1,4 +1,6 @@
 /** The wide import. The narrow subpaths load less. */
+import { functionsOf } from "./lib/root/late.js";
+
 export { formatPairingApproveHint } from "./lib/access/pairing.js";
 export {
   clearAccountEntryFields,
@@ -20,3 +22,6 @@ export {
 } from "./lib/routing/session-keys.js";
 export { addWildcardAllowFrom } from "./lib/setup/entries.js";
 export { applyAccountNameToChannelSection, migrateBaseNameToDefaultAccount } from "./lib/setup/sections.js";
+
+export const { isTrustedProxyAddress, resolveClientIp } =
+  functionsOf<typeof import("./lib/network/client-address.js")>("../network/client-address.js");

@@ -1,1 +1,2 @@
 export * from "./lib/lifecycle/status-patches.js";
+export { isLoopbackHost } from "./lib/network/addresses.js";

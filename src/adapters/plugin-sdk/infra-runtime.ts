@@ -1,7 +1,3 @@
-import type { ChannelHost } from "../../domain/contract/channel-host.js";
-import type { WakeRuntime } from "../../domain/contract/cron.js";
-import { requireHost } from "./lib/require-host.js";
-
 export { existsSync as pathExistsSync } from "node:fs";
 export { pruneMapToMaxSize } from "./collection-runtime.js";
 export { isDiagnosticFlagEnabled } from "./diagnostic-flags.js";
@@ -124,6 +120,7 @@ export {
 export { createRuntimeOutboundDelegates, resolveOutboundSendDep } from "./lib/outbound/adapter-parts.js";
 export { resolveAgentOutboundIdentity } from "./lib/outbound/identity.js";
 export { createDedupeCache, resolveGlobalDedupeCache } from "./lib/state/dedupe-cache.js";
+export * from "./lib/status/activity.js";
 export { sanitizeForPlainText } from "./lib/text/sanitize/plain-text.js";
 export { hasSystemMark, prefixSystemMessage, SYSTEM_MARK } from "./lib/text/system-mark.js";
 export { computeBackoff } from "./lib/timing/backoff.js";
@@ -160,12 +157,4 @@ export {
   requestBodyErrorToText,
 } from "./lib/webhooks/body.js";
 export { isTruthyEnvValue, isWSL2Sync } from "./runtime-env.js";
-
-export const enqueueSystemEvent: WakeRuntime["enqueueSystemEvent"] = (text, options) =>
-  requireHost("enqueueSystemEvent").runtime.system.enqueueSystemEvent(text, options);
-
-export const recordChannelActivity: ChannelHost["recordActivity"] = (params) =>
-  requireHost("recordChannelActivity").channels.recordActivity(params);
-
-export const getChannelActivity: ChannelHost["activity"] = (params) =>
-  requireHost("getChannelActivity").channels.activity(params);
+export { enqueueSystemEvent } from "./system-event-runtime.js";

@@ -6,6 +6,7 @@ export {
   readProviderTextResponse,
   readResponseTextLimited,
 } from "./lib/http/bodies.js";
+export * from "./lib/http/deadline.js";
 export {
   assertOkOrThrowHttpError,
   assertOkOrThrowProviderError,

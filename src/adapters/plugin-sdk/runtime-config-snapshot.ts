@@ -27,3 +27,6 @@ export const selectApplicableRuntimeConfig = (params: {
   const applies = !inputConfig || (runtimeSourceConfig && sameData(inputConfig, runtimeSourceConfig));
   return (applies && runtimeConfig) || inputConfig;
 };
+
+/** The config before its secrets were resolved. Plugins are only ever handed the resolved one, so there is none. */
+export const getRuntimeConfigSourceSnapshot = (): OpenClawConfig | null => null;

@@ -1,7 +1,6 @@
 /** Makes a channel from its own parts and from short descriptions of the usual ones. A whole adapter is taken as it is. */
-import type { Open, OpenClawConfig } from "../../../../domain/contract/values.js";
+import type { Open } from "../../../../domain/contract/values.js";
 import { createTextPairingAdapter } from "../access/pairing.js";
-import { sectionOf } from "../accounts/section.js";
 import { createAttachedChannelResultAdapter } from "../outbound/send-results.js";
 import type {
   ChannelMeta,
@@ -11,9 +10,13 @@ import type {
   ChannelPlugin,
   ChannelSecurityAdapter,
   ChannelThreadingAdapter,
-  ReplyToMode,
 } from "../types/channel.js";
 import { createScopedDmSecurityResolver, type DmSecurityOptions } from "./dm-security.js";
+import {
+  createScopedAccountReplyToModeResolver,
+  createTopLevelChannelReplyToModeResolver,
+  type ScopedReplyToMode,
+} from "./reply-modes.js";
 
 type Security<Account> = ChannelSecurityAdapter<Account> & { dm?: DmSecurityOptions<Account> };
 
@@ -22,11 +25,7 @@ type Pairing = Partial<ChannelPairingAdapter> & { text?: Parameters<typeof creat
 type Threading<Account> = ChannelThreadingAdapter & {
   /** The key of the channel's section, whose `replyToMode` then holds for every account. */
   topLevelReplyToMode?: string;
-  scopedAccountReplyToMode?: {
-    resolveAccount: (cfg: OpenClawConfig, accountId?: string | null) => Account;
-    resolveReplyToMode: (account: Account, chatType?: string | null) => ReplyToMode | null | undefined;
-    fallback?: ReplyToMode;
-  };
+  scopedAccountReplyToMode?: ScopedReplyToMode<Account>;
 };
 
 type Outbound = Partial<ChannelOutboundAdapter> & {
@@ -48,12 +47,8 @@ const pairingOf = (given: Pairing): ChannelPairingAdapter =>
 
 const threadingOf = <Account>(given: Threading<Account>): ChannelThreadingAdapter => {
   const { topLevelReplyToMode: key, scopedAccountReplyToMode: scoped } = given;
-  if (key === undefined && !scoped) return given;
-  const resolveReplyToMode: ChannelThreadingAdapter["resolveReplyToMode"] = ({ cfg, accountId, chatType }) =>
-    (key === undefined
-      ? (scoped?.resolveReplyToMode(scoped.resolveAccount(cfg, accountId), chatType) ?? scoped?.fallback)
-      : (sectionOf(cfg, key)?.replyToMode as ReplyToMode | undefined)) ?? "off";
-  return { ...given, resolveReplyToMode };
+  if (key !== undefined) return { ...given, resolveReplyToMode: createTopLevelChannelReplyToModeResolver(key) };
+  return scoped ? { ...given, resolveReplyToMode: createScopedAccountReplyToModeResolver(scoped) } : given;
 };
 
 const outboundOf = (given: Outbound): ChannelOutboundAdapter => {

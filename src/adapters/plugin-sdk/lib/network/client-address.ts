@@ -62,3 +62,21 @@ export const resolveRequestClientIp = (
     .findLast((hop) => hop && !isLoopbackAddress(hop) && !isTrustedProxy(hop, trustedProxies));
   return forwarded ?? (allowRealIpFallback ? normalizeAddress(firstOf(request.headers["x-real-ip"])) : undefined);
 };
+
+export const isTrustedProxyAddress = (ip: string | undefined, trustedProxies?: readonly string[]): boolean => {
+  const address = normalizeAddress(ip);
+  return address !== undefined && isTrustedProxy(address, trustedProxies);
+};
+
+/** For a caller that has taken the request apart. */
+export const resolveClientIp = (params: {
+  remoteAddr?: string;
+  forwardedFor?: string;
+  realIp?: string;
+  trustedProxies?: readonly string[];
+  allowRealIpFallback?: boolean;
+}): string | undefined => {
+  const headers = { "x-forwarded-for": params.forwardedFor, "x-real-ip": params.realIp };
+  const request = { headers, socket: { remoteAddress: params.remoteAddr } };
+  return resolveRequestClientIp(request, params.trustedProxies, params.allowRealIpFallback);
+};

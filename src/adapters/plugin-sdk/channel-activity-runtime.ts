@@ -1,0 +1,1 @@
+export { recordChannelActivity } from "./lib/status/activity.js";

@@ -1,0 +1,6 @@
+export {
+  authorizeConfigWrite,
+  canBypassConfigWritePolicy,
+  formatConfigWriteDeniedMessage,
+  resolveChannelConfigWrites,
+} from "./lib/accounts/config-writes.js";

@@ -1,0 +1,1 @@
+export { isAbortRequestText, isBtwRequestText } from "./lib/commands/detection.js";

@@ -1,0 +1,1 @@
+export { runTasksWithConcurrency } from "./lib/timing/concurrency.js";

@@ -1,0 +1,1 @@
+export * from "./lib/inbound/guard-policy.js";

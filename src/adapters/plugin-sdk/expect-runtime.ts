@@ -1,0 +1,4 @@
+export const expectDefined = <T>(value: T | null | undefined, what: string): T => {
+  if (value === null || value === undefined) throw new Error(`expected ${what} to be defined`);
+  return value;
+};

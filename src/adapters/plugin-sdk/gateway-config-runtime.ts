@@ -1,0 +1,1 @@
+export { resolveGatewayPort } from "./lib/state/gateway-port.js";

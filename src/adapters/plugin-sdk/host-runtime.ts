@@ -1,0 +1,1 @@
+export { normalizeHostname } from "./lib/network/hostnames.js";

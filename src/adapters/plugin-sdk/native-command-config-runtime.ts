@@ -1,0 +1,5 @@
+export {
+  isNativeCommandsExplicitlyDisabled,
+  resolveNativeCommandsEnabled,
+  resolveNativeSkillsEnabled,
+} from "./lib/accounts/channel-settings.js";

@@ -1,0 +1,1 @@
+export * from "./runtime-doctor-migrations.js";

@@ -1,0 +1,4 @@
+export {
+  fetchWithRuntimeDispatcher,
+  fetchWithRuntimeDispatcher as fetchWithRuntimeDispatcherOrMockedGlobal,
+} from "./lib/network/proxy-fetch.js";

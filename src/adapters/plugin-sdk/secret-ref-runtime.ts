@@ -1,0 +1,1 @@
+export { coerceSecretRef } from "./lib/credentials/secret-input.js";

@@ -1,0 +1,1 @@
+export { createWebSocketStream, WebSocket, WebSocketServer } from "ws";
