@@ -114,7 +114,8 @@ describe("add, with flags", () => {
 it("remove disables an account, deletes it with --delete, and refuses one that is not there", async () => {
   const { chela, section } = withChannel("", `channels: { chat: { token: "t" } },`);
   expect((await chela("channels remove --channel chat --account nobody")).stderr).toMatch(/channel_account_not_found/);
-  await chela("channels remove --channel chat");
+  expect((await chela("channels remove other --channel chat")).stderr).toMatch(/Name one channel/);
+  await chela("channels remove chat");
   expect(section()).toEqual({ token: "t", enabled: false });
   expect((await chela("channels remove --channel chat --delete --json")).json).toMatchObject({ deleted: true });
   expect(section()).toBeUndefined();

@@ -39,6 +39,9 @@ it("lists, reports, sends and runs a turn without a gateway, and connects no acc
   const { chela, journal, home } = operator({ ...model.config, channels: { pager: { line: "1" } } });
   expect((await chela("channels list --json")).json).toMatchObject({ chat: { pager: { accounts: ["default"] } } });
   expect((await chela("channels status --probe")).stdout).toMatch(/pager +default +stopped +probe failed: no tone/);
+  expect((await chela("channels status --channel pagre")).stderr).toMatch(
+    /channel_not_found\]\s+Fix: Did you mean "pager"/,
+  );
   expect((await chela("message send -t al -m Hi --dry-run")).stdout).toBe("It would go to al on pager.\n");
   expect((await chela("message send -t al -m Hi --media a.png")).stdout).toBe("Sent to al on pager, as m1.\n");
   await chela("agent -m Hi --deliver --channel pager --to bo");

@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect";
 import type { ChannelsStatus, StatusQuery } from "../../../domain/channels/status.js";
 import type { ChannelAccountSnapshot } from "../../../domain/contract/channels.js";
 import { isText } from "../../../domain/data.js";
+import { problemOf } from "../../../domain/diagnostics/diagnostic.js";
 import { messageOf, plainLine } from "../../../domain/text.js";
 import { Channels } from "../../../services/channels/channels.js";
 import { toolHost } from "../../presets/cli.js";
@@ -22,7 +23,8 @@ const statusHere = (invocation: Invocation, query: StatusQuery): Promise<Channel
     toolHost(invocation.options),
     Effect.gen(function* () {
       yield* blameLivePlugins(invocation);
-      return yield* (yield* (yield* Channels).engine).status(query);
+      const { status } = yield* (yield* Channels).engine;
+      return yield* Effect.mapError(status(query), (problem) => new CliError(problemOf(problem)));
     }),
   );
 

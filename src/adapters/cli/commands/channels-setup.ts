@@ -28,15 +28,20 @@ export const addChannelSetupCommands = (channels: Command, invocation: Invocatio
     .allowExcessArguments()
     .action(async (_flags, command: Command) => (await import("./channels-add.js")).add(invocation, command));
 
-  subcommand("remove", "Disable an account, or delete its settings")
-    .option("--delete", "delete its settings from the config")
-    .action(async (flags: AccountFlags) => (await accounts()).remove(invocation, flags));
+  /** As with `add`, the channel may be named without its flag. */
+  const onAccount = (name: "remove" | "login" | "logout", description: string): Command =>
+    subcommand(name, description)
+      .argument("[channel]", "the same as --channel", notBlank)
+      .action(async (named: string | undefined, flags: AccountFlags, command: Command) => {
+        if (named && flags.channel && named !== flags.channel)
+          command.error(`error: Both "${named}" and "${flags.channel}" are named. Name one channel.`);
+        return (await accounts())[name](invocation, { ...flags, channel: flags.channel ?? named });
+      });
 
-  subcommand("login", "Sign an account in, as its channel does that")
-    .option("--verbose", "let the channel say more")
-    .action(async (flags: AccountFlags) => (await accounts()).login(invocation, flags));
-
-  subcommand("logout", "Clear an account's saved sign-in").action(async (flags: AccountFlags) =>
-    (await accounts()).logout(invocation, flags),
+  onAccount("remove", "Disable an account, or delete its settings").option(
+    "--delete",
+    "delete its settings from the config",
   );
+  onAccount("login", "Sign an account in, as its channel does that").option("--verbose", "let the channel say more");
+  onAccount("logout", "Clear an account's saved sign-in");
 };

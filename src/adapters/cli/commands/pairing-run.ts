@@ -10,16 +10,16 @@ import { blameLivePlugins, type Invocation, runOn } from "../invocation.js";
 import { clip, table } from "../terminal.js";
 import type { PairingFlags } from "./pairing.js";
 
-const channelNeeded = (message: string) =>
-  new CliError({ code: "pairing_channel_needed", message, fix: "Name one channel, as an argument or with --channel." });
+const channelNeeded = (message: string, fix = "Name one channel, as an argument or with --channel.") =>
+  new CliError({ code: "pairing_channel_needed", message, fix });
 
 const soleChannel = Effect.fnUntraced(function* (pairing: Pairing) {
   const { channels = {} } = (yield* HostConfig).current();
   const ids = (yield* pairing.channels).filter((id) => Object.hasOwn(channels, id));
   if (ids.length === 1 && ids[0]) return ids[0];
-  return yield* channelNeeded(
-    ids.length > 0 ? `These channels pair: ${ids.join(", ")}.` : "No channel in the config pairs.",
-  );
+  return yield* ids.length > 0
+    ? channelNeeded(`These channels pair: ${ids.join(", ")}.`)
+    : channelNeeded("No channel in the config pairs.", 'Set one up with "chela channels add", or name one.');
 });
 
 /** A host of its own on the store, so it needs no gateway. One that is running sees the change with its next message. */
