@@ -5,7 +5,8 @@ import {
   createFlatAllowlistOverrideResolver,
 } from "../../src/adapters/plugin-sdk/allowlist-config-edit.js";
 import { resolveStoredModelOverride } from "../../src/adapters/plugin-sdk/command-auth-native.js";
-import { responseWithRelease } from "../../src/adapters/plugin-sdk/fetch-runtime.js";
+import { resolveEnvHttpProxyAgentOptions, responseWithRelease } from "../../src/adapters/plugin-sdk/fetch-runtime.js";
+import { mergeNativeCommandSpecs } from "../../src/adapters/plugin-sdk/native-command-registry.js";
 import { mergePairLoopGuardConfig } from "../../src/adapters/plugin-sdk/pair-loop-guard-runtime.js";
 import {
   createProviderOperationDeadline,
@@ -169,4 +170,22 @@ it("believes a forwarded address only from a trusted proxy", async () => {
       export const seen = [resolveClientIp(request), resolveClientIp({ ...request, trustedProxies: ["10.0.0.0/8"] })];`,
   });
   expect((await space.load()).seen).toEqual(["10.0.0.1", "192.0.2.7"]);
+});
+
+it.each([
+  [{}, undefined],
+  [{ ALL_PROXY: "http://a" }, { httpProxy: "http://a", httpsProxy: "http://a" }],
+  [{ https_proxy: "http://a" }, { httpsProxy: "http://a" }],
+])("reads the proxies of %j", (env, options) => {
+  expect(resolveEnvHttpProxyAgentOptions(env)).toEqual(options);
+});
+
+it("keeps the first native command of a name, and reports the other", () => {
+  const onCollision = vi.fn();
+  const merged = mergeNativeCommandSpecs({
+    primary: [{ name: "help" }],
+    secondary: [{ name: "Help" }, { name: "x" }],
+    onCollision,
+  });
+  expect([merged, onCollision.mock.calls]).toEqual([[{ name: "help" }, { name: "x" }], [["help"]]]);
 });

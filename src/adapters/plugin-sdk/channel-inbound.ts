@@ -39,6 +39,7 @@ export * from "./lib/inbound/debounce.js";
 export * from "./lib/inbound/drops.js";
 export * from "./lib/inbound/envelope.js";
 export type { FinalizedMsgContext as BuiltChannelInboundEventContext } from "./lib/inbound/finalize.js";
+export * from "./lib/inbound/group-threads.js";
 export * from "./lib/inbound/guard-policy.js";
 export * from "./lib/inbound/location.js";
 export {

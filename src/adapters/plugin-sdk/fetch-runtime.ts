@@ -1,3 +1,4 @@
+export * from "./lib/network/env-agent.js";
 export {
   hasEnvHttpProxyConfigured,
   resolveEnvHttpProxyUrl,

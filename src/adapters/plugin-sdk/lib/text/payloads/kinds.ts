@@ -72,3 +72,6 @@ export const resolveAskUserQuestionOptionIndex = (params: {
   questionId: string;
   optionValue: string;
 }): number | undefined => params.questionOptionIndices?.get(params.questionId)?.get(optionKey(params.optionValue));
+
+/** Chela's agent hears of a tool's failure itself, and no warning of it goes to the chat. */
+export const isReplyPayloadNonTerminalToolErrorWarning = (_payload: object): boolean => false;

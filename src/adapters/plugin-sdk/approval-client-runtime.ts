@@ -1,0 +1,5 @@
+export {
+  createChannelExecApprovalProfile,
+  isChannelExecApprovalClientEnabledFromConfig,
+  isChannelExecApprovalTargetRecipient,
+} from "./lib/approvals/approvers.js";

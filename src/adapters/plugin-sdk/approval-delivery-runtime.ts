@@ -1,0 +1,1 @@
+export { createApproverRestrictedNativeApprovalCapability } from "./lib/approvals/approvers.js";

@@ -1,0 +1,7 @@
+export {
+  createChannelApproverDmTargetResolver,
+  createChannelNativeOriginTargetResolver,
+  createNativeApprovalChannelRouteGates,
+  createNativeApprovalForwardingFallbackSuppressor,
+  shouldSuppressLocalNativeExecApprovalPrompt,
+} from "./lib/approvals/native.js";
