@@ -117,6 +117,7 @@ describe("a changed config", () => {
     Effect.gen(function* () {
       const other = { other: { b: 1 } };
       const host = yield* liveHost([plugin("chat", RUNS), plugin("other", RUNS)], { channels: other });
+      yield* host.serve();
       yield* host.said.until('other starts {"b":1}');
       for (const chat of [{ a: 1 }, { a: 2 }]) {
         host.configure({ channels: { ...other, chat } });

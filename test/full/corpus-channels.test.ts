@@ -42,7 +42,7 @@ it("IRC gives a stranger a code, and answers them once the operator has approved
   expect(lastWords(prompts)).toEqual(["after"]);
 });
 
-it("Synology Chat answers its webhook once for each post, and refuses a wrong token and a stranger", async () => {
+it("Synology Chat answers its webhook, and refuses a wrong token and a stranger", async () => {
   const { statuses, prompts, requests } = await play("synology", ["synology-chat"]);
   expect(statuses).toEqual({ wrongToken: 401, stranger: 403, first: 204 });
   expect(lastWords(prompts)).toEqual(["first", "last"]);

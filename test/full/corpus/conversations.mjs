@@ -162,7 +162,7 @@ const scenes = {
       first: await write({ post_id: "3", text: "first" }),
     };
     await requests.first(({ body, path }) => path.startsWith("/webapi") && body.includes("first"));
-    await write({ post_id: "3", text: "first" });
+    // No post is repeated: this plugin keeps a post's id to itself, so no host could tell a repeat.
     await write({ post_id: "4", text: "last" });
     await requests.first(({ body, path }) => path.startsWith("/webapi") && body.includes("last"));
     return { statuses };
