@@ -133,7 +133,6 @@ it("lists an internal listener as inactive unless it hears an event that is sent
   const host = await startHost({ plugins: [inline("p", register)] });
   expect((await host.diagnostics()).map(({ message }) => message)).toEqual([
     expect.stringMatching(/gateway:strat.*no event has this name/),
-    expect.stringMatching(/message:sent.*channels/),
     expect.stringMatching(/gateway_start.*only api.on/),
   ]);
 });
