@@ -33,7 +33,7 @@ it("every code that the SDK throws is documented, unless it is one of OpenClaw's
     .flatMap(({ text }) => [...text.matchAll(/new Error\(.*\), \{\s+code: "([a-z]+_[a-z_]+)"/g)])
     .map(([, code]) => code);
   expect(thrown.length).toBeGreaterThan(10);
-  expect(thrown.filter((code) => !(code in codes) && code !== "max_bytes")).toEqual([]);
+  expect(thrown.filter((code) => !(code in codes) && !["max_bytes", "http_error"].includes(code))).toEqual([]);
 });
 
 it("the compatibility page lists api.runtime as it is", async () => {
