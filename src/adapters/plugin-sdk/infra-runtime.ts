@@ -119,6 +119,7 @@ export {
 } from "./lib/network/resolve.js";
 export { createRuntimeOutboundDelegates, resolveOutboundSendDep } from "./lib/outbound/adapter-parts.js";
 export { resolveAgentOutboundIdentity } from "./lib/outbound/identity.js";
+export { enqueueSystemEvent } from "./lib/plugin-runtime/system-events.js";
 export { createDedupeCache, resolveGlobalDedupeCache } from "./lib/state/dedupe-cache.js";
 export * from "./lib/status/activity.js";
 export { sanitizeForPlainText } from "./lib/text/sanitize/plain-text.js";
@@ -157,4 +158,3 @@ export {
   requestBodyErrorToText,
 } from "./lib/webhooks/body.js";
 export { isTruthyEnvValue, isWSL2Sync } from "./runtime-env.js";
-export { enqueueSystemEvent } from "./system-event-runtime.js";

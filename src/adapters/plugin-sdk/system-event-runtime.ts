@@ -1,8 +1,6 @@
-import type { WakeRuntime } from "../../domain/contract/cron.js";
-import { requireHost } from "./lib/require-host.js";
+import { enqueueSystemEvent } from "./lib/plugin-runtime/system-events.js";
 
-export const enqueueSystemEvent: WakeRuntime["enqueueSystemEvent"] = (text, options) =>
-  requireHost("enqueueSystemEvent").runtime.system.enqueueSystemEvent(text, options);
+export { enqueueSystemEvent };
 
 export const enqueueRoutedSystemEvent = (
   text: string,
