@@ -35,6 +35,15 @@ it("a public file is one instance in a generation, however it is reached, and an
   expect(await load(two, "../api.js", "counter")).toEqual({ imported: 1 });
 });
 
+it("a public file sees the config of the host that loads it", async () => {
+  const source = `import { getRuntimeConfig } from "openclaw/plugin-sdk/runtime-config-snapshot";
+    export const seen = getRuntimeConfig().own;`;
+  const plugins = [loader({ "runtime-api.js": source })];
+  for (const own of [{ host: 1 }, { host: 2 }]) {
+    expect(await load(await startHost({ plugins, config: { own } }), "../runtime-api.js", "seen")).toEqual(own);
+  }
+});
+
 it("with no name it gives the default export, and a name that is not there is an error", async () => {
   const host = await startHost({ plugins: [loader({ "main.js": "export default { a: 1 };" })] });
   expect(await load(host, "../main.js")).toEqual({ a: 1 });

@@ -38,6 +38,12 @@ it("the bundled channels' schemas check a section's shared settings", () => {
   expect([["exec"], "exec"].map((deny) => ToolPolicySchema.safeParse({ deny }).success)).toEqual([true, false]);
 });
 
+it("a vendor's schema checks who may write, in each account too, and keeps the vendor's own keys", () => {
+  const section = { botToken: "t", accounts: { work: { dmPolicy: "open", streaming: true } } };
+  expect(bundledSchemas.SlackConfigSchema.parse(section)).toEqual(section);
+  expect(bundledSchemas.SlackConfigSchema.safeParse({ accounts: { work: { dmPolicy: "all" } } }).success).toBe(false);
+});
+
 it("the set-up tools format a command and a link", () => {
   expect(formatCliCommand("openclaw channels status")).toMatch(/ channels status$/);
   expect(formatDocsLink("/channels/irc", "IRC")).toMatch(/https:\/\/\S+\/channels\/irc/);

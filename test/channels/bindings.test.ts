@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { describe, expect, it, vi } from "vitest";
 import {
   executePluginCommand,
@@ -5,6 +6,7 @@ import {
   getPluginCommandSpecs,
   matchPluginCommand,
 } from "../../src/adapters/plugin-sdk/plugin-runtime.js";
+import { deferred } from "../hooks/support.js";
 import { entry } from "../support/kit.js";
 import { chatting, MINUTE } from "./support.js";
 
@@ -131,6 +133,29 @@ describe("a button", () => {
     const press = { from: "al", data: "menu", id: "c1" };
     await expect(chat.press(press)).rejects.toThrow("oops");
     expect(await chat.press(press)).toMatchObject({ handled: true });
+  });
+
+  it("keeps its handler's plugin loaded until the handler ends", async () => {
+    const steps: string[] = [];
+    const [began, mayEnd, replaced] = [deferred(), deferred(), deferred()];
+    const handler = async () => {
+      began.resolve();
+      await mayEnd.promise;
+      steps.push("handled");
+    };
+    const { chat, host } = await chatting((api) => {
+      api.registerInteractiveHandler({ channel: "fake", namespace: "menu", handler });
+      api.lifecycle.onDispose(() => void steps.push("disposed"));
+      if (steps.push("loaded") > 1) replaced.resolve();
+    });
+    const pressed = chat.press({ from: "al", data: "menu" });
+    await began.promise;
+    const reloaded = host.plugins.reload("p");
+    await replaced.promise;
+    for (let turn = 0; turn < 20; turn++) await setImmediate();
+    mayEnd.resolve();
+    await Promise.all([pressed, reloaded]);
+    expect(steps).toEqual(["loaded", "loaded", "handled", "disposed"]);
   });
 
   it("submits text on Telegram alone, and stays if policy skips the text or the turn fails", async () => {

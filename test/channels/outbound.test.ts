@@ -79,6 +79,15 @@ describe("sending", () => {
     ]);
   });
 
+  it("keeps a channel's secrets out of what it says of an address", async () => {
+    const resolveTarget = ({ cfg }) => ({ ok: false, error: new Error(`unknown to ${cfg.channels.a.token}`) });
+    const plugin = channelPlugin("a", { outbound: { sendText: sender(), resolveTarget } });
+    const host = await testHost(plugin, { config: { channels: { a: { token: "the-secret-of-the-bot" } } } });
+    const { message } = await refusal(host.channels.send({ text: "Hi", to: "x" }));
+    expect(message).toContain("unknown to");
+    expect(message).not.toContain("the-secret");
+  });
+
   it("says what is wrong with an address", async () => {
     const resolveTarget = ({ to }) =>
       to.startsWith("#") ? { ok: true, to } : { ok: false, error: new Error("needs #") };

@@ -12,6 +12,7 @@ import { sessionFor } from "../../domain/turns/request.js";
 import type { Announcement, ChannelEngine, Screens } from "../../services/channels/channels.js";
 import { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
+import { Reporter } from "../../services/host/reporter.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { SessionStore } from "../../services/sessions/session-store.js";
 import type { OutboundMedia } from "./media.js";
@@ -33,6 +34,7 @@ const noTarget = (message: string): Problem => ({
 });
 
 export const makeOutbound = Effect.fnUntraced(function* (parts: ChannelParts, screens: Screens, media: OutboundMedia) {
+  const { redact } = yield* Reporter;
   const activity = yield* Activity;
   const config = yield* HostConfig;
   const plugins = yield* Plugins;
@@ -126,7 +128,7 @@ export const makeOutbound = Effect.fnUntraced(function* (parts: ChannelParts, sc
       );
     });
     if (!verdict) return yield* Effect.fail(noTarget(`No target on the channel "${channel.id}" was given.`));
-    return verdict.ok ? verdict.to : yield* Effect.fail(cannotSend(channel, messageOf(verdict.error)));
+    return verdict.ok ? verdict.to : yield* Effect.fail(cannotSend(channel, redact(messageOf(verdict.error))));
   });
 
   /** While a reload hands the channel over, it has no connection. */

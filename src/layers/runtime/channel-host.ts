@@ -8,6 +8,7 @@ import { isInternalEvent } from "../../domain/hooks/internal.js";
 import { emptyRegistry, registered } from "../../domain/registrations/registry.js";
 import { storedKey } from "../../domain/sessions/keys.js";
 import { type Binder, type ChannelEngine, Channels } from "../../services/channels/channels.js";
+import { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { RunningHost, type UpperServices } from "../../services/host/running-host.js";
 import { HookDecisions } from "../../services/plugins/hook-decisions.js";
@@ -41,6 +42,7 @@ export const bindingHelpers = (running: RunningHost["Type"], binder: Binder | un
 
 /** The SDK's way to the host's channels. It holds none of their code. */
 export const makeChannelHost = Effect.gen(function* () {
+  const activity = yield* Activity;
   const config = yield* HostConfig;
   const running = yield* RunningHost;
   const store = yield* SessionStore;
@@ -89,7 +91,14 @@ export const makeChannelHost = Effect.gen(function* () {
       const found = registered(registry(), "registerInteractiveHandler").find(({ names }) => names.includes(name));
       if (!found) return undefined;
       const { owner, args } = found;
-      const handler = (context: Record<string, unknown>) => owner.enter(() => args[0].handler(context));
+      const handler = async (context: Record<string, unknown>) => {
+        const release = activity.hold("part", owner.generation, () => {});
+        try {
+          return await owner.enter(() => args[0].handler(context));
+        } finally {
+          release();
+        }
+      };
       return { channel, namespace, handler, pluginId: owner.id, pluginName: owner.name };
     },
     bindingHelpers: (pluginId, conversation, senderId) => {

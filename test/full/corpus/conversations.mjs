@@ -100,7 +100,8 @@ const ircUser = async (nick) => {
   send("JOIN #room");
   await lines.first((line) => line.includes(" 366 "));
   const hears = async (words) => lines.first((line) => line.includes("PRIVMSG") && line.includes(words));
-  const fromBot = () => lines.entries.flatMap((line) => /^:bot!\S+ PRIVMSG (.*)/.exec(line)?.[1] ?? []);
+  // The plugin sends what is no reply over a second connection, whose nick gets a suffix.
+  const fromBot = () => lines.entries.flatMap((line) => /^:bot_?!\S+ PRIVMSG (.*)/.exec(line)?.[1] ?? []);
   /** Ends once the server has passed on all that was sent before. */
   const flush = (mark) => send(`PING ${mark}`) && lines.first((line) => line.endsWith(mark));
   return { send, hears, fromBot, flush, lines };

@@ -19,7 +19,7 @@ export const reservations = (route: HttpRoute): ReadonlyArray<Problem> => {
   const claim = claimOf(route);
   const message = isHostPath(claim.key)
     ? `The host answers ${claim.key} itself.`
-    : claim.auth === "plugin" && isProtected(claim) && "That path needs gateway auth, whatever the route says.";
+    : claim.auth === "plugin" && isProtected(claim) && `${claim.key} needs gateway auth, whatever the route says.`;
   return message ? [{ code: "route_reserved", message, fix: "Give the route another path." }] : [];
 };
 

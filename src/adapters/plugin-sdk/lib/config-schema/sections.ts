@@ -61,6 +61,11 @@ const accountShape = {
   replyToMode: ReplyToModeSchema.optional(),
 };
 
+/** Checks who may write, which every channel spells alike, and lets all else through. */
+export const SharedAccessSchema = z
+  .looseObject(accountShape)
+  .pick({ enabled: true, dmPolicy: true, allowFrom: true, groupPolicy: true, groupAllowFrom: true });
+
 type AccountShape = typeof accountShape;
 
 type AccountOptions = { [Key in keyof AccountShape]?: z.ZodType } & { omit?: readonly (keyof AccountShape)[] };
