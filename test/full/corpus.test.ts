@@ -49,7 +49,7 @@ const expectLoaded = (report, expected) => {
   expect(report.registrations.length > 0).toBe(Object.keys(expected).length > 0);
 };
 
-describe.each(Object.entries<any>(published))("%s", (slug, { id, expected }) => {
+describe.each(Object.entries<any>(published))("%s", (slug, { id, expected, onlyInFullMode = [] }) => {
   it("registers all that it should in an application's host, and offers its tools", async () => {
     const { report, tools } = await visitInSandbox(plugins[slug], { by: "inspect", id });
     expectLoaded(report, expected);
@@ -61,7 +61,8 @@ describe.each(Object.entries<any>(published))("%s", (slug, { id, expected }) => 
       by: "cli",
       argv: ["plugins", "inspect", id, "--runtime", "--json"],
     });
-    expectLoaded(JSON.parse(stdout), expected);
+    const discovered = Object.entries(expected).filter(([kind]) => !onlyInFullMode.includes(kind));
+    expectLoaded(JSON.parse(stdout), Object.fromEntries(discovered));
   });
 });
 
