@@ -9,15 +9,20 @@ import { Lifecycle } from "../services/host/lifecycle.js";
 import { Runner } from "../services/host/runner.js";
 import { RunningHost } from "../services/host/running-host.js";
 import { Workers } from "../services/workers/workers.js";
+import { agentRuntimesLayer } from "./agent-runtimes/agent-runtimes.js";
 import { approvalsLayer } from "./approvals/approvals.js";
+import { modelAuthLayer } from "./auth/model-auth.js";
 import { activityLayer } from "./bridge/activity.js";
 import { runningHostLayer } from "./bridge/running-host.js";
+import { capabilitiesLayer } from "./capabilities/capabilities.js";
 import { channelsLayer } from "./channels/channels.js";
 import { chatLayer } from "./chat/chat.js";
 import { hostConfigLayer } from "./config/host-config.js";
+import { contextEnginesLayer } from "./context/context-engines.js";
 import { cronLayer } from "./cron/cron.js";
 import { cronAccessLayer } from "./cron/cron-access.js";
 import { systemEventsLayer } from "./cron/system-events.js";
+import { embeddingsLayer } from "./embeddings/embeddings.js";
 import { gatewayEventsLayer } from "./gateway/gateway-events.js";
 import { lateRoutesLayer } from "./gateway/late-routes.js";
 import { localGatewayLayer } from "./gateway/local-gateway.js";
@@ -32,6 +37,7 @@ import { runnerLayer } from "./lifecycle/runner.js";
 import { harnessToolsLayer } from "./mcp/harness-tools.js";
 import { mcpConnectionsLayer } from "./mcp/mcp-connections.js";
 import { mcpServersLayer } from "./mcp/mcp-servers.js";
+import { memoryLayer } from "./memory/memory.js";
 import { modelsLayer } from "./models/models.js";
 import { nodesLayer } from "./nodes/nodes.js";
 import { inspectorLayer } from "./plugins/inspector.js";
@@ -39,9 +45,11 @@ import type { LiveMode } from "./plugins/member.js";
 import { pluginCatalogLayer } from "./plugins/plugin-catalog.js";
 import { pluginStatusLayer } from "./plugins/plugin-status.js";
 import { pluginsLayer } from "./plugins/plugins.js";
+import { providersLayer } from "./plugins/providers.js";
 import { registrationModesLayer } from "./plugins/registration-modes.js";
 import { promptsLayer } from "./prompts/prompts.js";
 import { skillsLayer } from "./prompts/skills.js";
+import { realtimeLayer } from "./realtime/realtime.js";
 import { reporterLayer } from "./reporter.js";
 import { discussionsLayer } from "./sessions/discussions.js";
 import { sessionEndsLayer } from "./sessions/session-ends.js";
@@ -68,6 +76,7 @@ const catalog = Stack.empty
   .add(lateRoutesLayer)
   .add(localGatewayLayer)
   .add(runningHostLayer)
+  .add(modelAuthLayer)
   .add(modelsLayer)
   .add(agentEventsLayer)
   .add(sessionStoreLayer)
@@ -91,6 +100,7 @@ const host = (mode: LiveMode, subscribers: ReadonlyArray<Subscriber> = []) =>
     .add(gatewayEventsLayer(subscribers))
     .add(runnerLayer)
     .add(pluginsLayer(mode))
+    .add(providersLayer)
     .add(hookDecisionsLayer)
     .add(subscriptionsLayer)
     .add(internalHooksLayer)
@@ -99,6 +109,9 @@ const host = (mode: LiveMode, subscribers: ReadonlyArray<Subscriber> = []) =>
     .add(mcpConnectionsLayer)
     .add(mcpServersLayer)
     .add(nodesLayer)
+    .add(embeddingsLayer)
+    .add(memoryLayer)
+    .add(capabilitiesLayer)
     .add(toolsLayer)
     .add(harnessToolsLayer)
     .add(pluginStatusLayer)
@@ -107,6 +120,8 @@ const host = (mode: LiveMode, subscribers: ReadonlyArray<Subscriber> = []) =>
     .add(sessionsLayer)
     .add(promptsLayer)
     .add(runsLayer)
+    .add(contextEnginesLayer)
+    .add(agentRuntimesLayer)
     .add(turnsLayer)
     .add(sessionEndsLayer)
     .add(chatLayer)
@@ -114,6 +129,7 @@ const host = (mode: LiveMode, subscribers: ReadonlyArray<Subscriber> = []) =>
     .add(cronLayer)
     .add(subagentsLayer)
     .add(workersLayer)
+    .add(realtimeLayer)
     .add(reloadsLayer)
     .add(lifecycleLayer)
     .add(installsLayer)

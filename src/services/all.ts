@@ -1,3 +1,5 @@
+import type { Capabilities } from "./capabilities/capabilities.js";
+import type { Realtime } from "./capabilities/realtime.js";
 import type { Channels } from "./channels/channels.js";
 import type { Cron } from "./cron/cron.js";
 import type { CronAccess } from "./cron/cron-access.js";
@@ -21,6 +23,9 @@ import type { Telemetry } from "./host/telemetry.js";
 import type { HarnessTools } from "./mcp/harness-tools.js";
 import type { McpConnections } from "./mcp/mcp-connections.js";
 import type { McpServers } from "./mcp/mcp-servers.js";
+import type { ContextEngines } from "./memory/context-engines.js";
+import type { Embeddings } from "./memory/embeddings.js";
+import type { Memory } from "./memory/memory.js";
 import type { Nodes } from "./nodes/nodes.js";
 import type { Approvals } from "./plugins/approvals.js";
 import type { HookDecisions } from "./plugins/hook-decisions.js";
@@ -29,6 +34,7 @@ import type { InternalHooks } from "./plugins/internal-hooks.js";
 import type { PluginCatalog } from "./plugins/plugin-catalog.js";
 import type { PluginStatus } from "./plugins/plugin-status.js";
 import type { Plugins } from "./plugins/plugins.js";
+import type { Providers } from "./plugins/providers.js";
 import type { RegistrationModes } from "./plugins/registration-modes.js";
 import type { Tools } from "./plugins/tools.js";
 import type { Approver } from "./ports/approver.js";
@@ -36,6 +42,7 @@ import type { ConfigSource } from "./ports/config-source.js";
 import type { Environment } from "./ports/environment.js";
 import type { LogSink } from "./ports/log-sink.js";
 import type { McpClients } from "./ports/mcp-clients.js";
+import type { MediaAccess } from "./ports/media-access.js";
 import type { ModelApis } from "./ports/model-apis.js";
 import type { ModuleLoader } from "./ports/module-loader.js";
 import type { PackageStore } from "./ports/package-store.js";
@@ -47,13 +54,16 @@ import type { Secrets } from "./ports/secrets.js";
 import type { Storage } from "./ports/storage.js";
 import type { TelemetryExport } from "./ports/telemetry-export.js";
 import type { Timekeeper } from "./ports/timekeeper.js";
+import type { ToolBridge } from "./ports/tool-bridge.js";
 import type { Discussions } from "./sessions/discussions.js";
 import type { Injections } from "./sessions/injections.js";
 import type { SessionEnds } from "./sessions/session-ends.js";
 import type { SessionStore } from "./sessions/session-store.js";
 import type { Sessions } from "./sessions/sessions.js";
 import type { AgentEvents } from "./turns/agent-events.js";
+import type { AgentRuntimes } from "./turns/agent-runtimes.js";
 import type { Chat } from "./turns/chat.js";
+import type { ModelAuth } from "./turns/model-auth.js";
 import type { Models } from "./turns/models.js";
 import type { Prompts } from "./turns/prompts.js";
 import type { RunContexts } from "./turns/run-contexts.js";
@@ -80,6 +90,8 @@ export type Ports =
   | Secrets
   | Storage
   | TelemetryExport
+  | ToolBridge
+  | MediaAccess
   | Timekeeper;
 
 /** The services that have run no plugin code by the time they are built. */
@@ -92,6 +104,7 @@ export type CatalogServices =
   | Injections
   | Inspector
   | LateRoutes
+  | ModelAuth
   | Models
   | LocalGateway
   | PluginCatalog
@@ -134,4 +147,11 @@ export type HostServices =
   | Telemetry
   | Tools
   | Turns
+  | Providers
+  | Embeddings
+  | Memory
+  | ContextEngines
+  | Capabilities
+  | Realtime
+  | AgentRuntimes
   | Workers;

@@ -8,7 +8,7 @@ import { PluginSource } from "../../services/ports/plugin-source.js";
 import { type InlinePlugin, inlineCandidate } from "../discovery/inline-plugin.js";
 import { makeCurrentRun } from "../loader/current-run.js";
 import { enterHost } from "../plugin-sdk/lib/host.js";
-import { lacking } from "./absent.js";
+import { lacking } from "./lacking.js";
 
 export const entrySourceLayer = (
   plugins: ReadonlyArray<InlinePlugin>,

@@ -7,7 +7,7 @@ import { Timekeeper } from "../../services/ports/timekeeper.js";
 import { matcher } from "../cron/timekeeper.js";
 import type { LogOptions } from "../log/layer.js";
 import { isAdvice, prettyLines } from "../log/pretty.js";
-import { lacking } from "./absent.js";
+import { lacking } from "./lacking.js";
 
 /** Its folders are only names. */
 export const memoryEnvironmentLayer = (variables: Variables): Layer.Layer<Environment> =>

@@ -1,7 +1,8 @@
 /** The root import, which OpenClaw had up to 2026.7. Older plugins take everything from here. */
+
+export type { CliBackendPlugin } from "../../domain/contract/agent-runtimes.js";
 export type { ChannelConfigSchema } from "../../domain/contract/channels.js";
 export type { ContextEngine } from "../../domain/contract/memory.js";
-export type { CliBackendPlugin } from "../../domain/contract/providers.js";
 export type {
   OpenClawConfig as ClawdbotConfig,
   OpenClawConfig as MoltbotConfig,

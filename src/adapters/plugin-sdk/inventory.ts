@@ -1,3 +1,11 @@
+import { agentsSubpaths } from "./lib/inventory/agents.js";
+import { authSubpaths } from "./lib/inventory/auth.js";
+import { embeddingsSubpaths } from "./lib/inventory/embeddings.js";
+import { mediaSubpaths } from "./lib/inventory/media.js";
+import { memorySubpaths } from "./lib/inventory/memory.js";
+import { modelsSubpaths } from "./lib/inventory/models.js";
+import { providersSubpaths } from "./lib/inventory/providers.js";
+import { webSubpaths } from "./lib/inventory/web.js";
 /**
  * Every SDK subpath. The loader, the package's export map and the compatibility page all follow from this table.
  *
@@ -190,4 +198,12 @@ export const inventory: Readonly<Record<string, SubpathStatus>> = {
   "webhook-targets": "private",
   "websocket-runtime": "public",
   zod: "deprecated",
+  ...mediaSubpaths,
+  ...webSubpaths,
+  ...embeddingsSubpaths,
+  ...memorySubpaths,
+  ...agentsSubpaths,
+  ...modelsSubpaths,
+  ...providersSubpaths,
+  ...authSubpaths,
 };

@@ -13,7 +13,9 @@ import { packageStoreLayer } from "../installs/layer.js";
 import { holdingInstalls } from "../installs/retention.js";
 import { moduleLoaderLayer } from "../loader/layer.js";
 import { type LogOptions, logSinkLayer } from "../log/layer.js";
+import { toolBridgeLayer } from "../mcp/bridge/layer.js";
 import { mcpClientsLayer } from "../mcp/client/layer.js";
+import { mediaAccessLayer } from "../media/layer.js";
 import { modelApisLayer } from "../model/layer.js";
 import { processesLayer } from "../processes/layer.js";
 import { promptFilesLayer } from "../prompts/layer.js";
@@ -42,6 +44,8 @@ export const nodePorts = (options: HostOptions = {}): Layer.Layer<Ports> => {
     .add(packageStoreLayer)
     .add(promptFilesLayer)
     .add(storageLayer(options))
+    .add(toolBridgeLayer)
+    .add(mediaAccessLayer)
     .add(timekeeperLayer)
     .add(approverLayer(options))
     .toLayer();

@@ -26,7 +26,9 @@ import { packageStoreLayer } from "../installs/layer.js";
 import { logSinkLayer } from "../log/layer.js";
 import { isAdvice } from "../log/pretty.js";
 import { writeToStderr } from "../log/stderr.js";
+import { toolBridgeLayer } from "../mcp/bridge/layer.js";
 import { mcpClientsLayer } from "../mcp/client/layer.js";
+import { mediaAccessLayer } from "../media/layer.js";
 import { type ConfigCell, memoryConfigLayer } from "../memory/config.js";
 import { functionModelLayer, withFunctionModel } from "../model/function-model.js";
 import { type Settle, settle } from "../presets/settle.js";
@@ -115,6 +117,8 @@ export class Rig {
       .add(mcpClientsLayer)
       .add(packageStoreLayer)
       .add(promptFilesLayer)
+      .add(toolBridgeLayer)
+      .add(mediaAccessLayer)
       .add(timekeeperLayer)
       .add(approverLayer(options))
       .toLayer();

@@ -1,14 +1,20 @@
 import * as Schema from "effect/Schema";
+import { agentRuntimeSettings } from "../agent-runtimes/settings.js";
+import { authSettings } from "../auth/settings.js";
+import { agentCapabilitySettings, capabilitySettings, toolCapabilitySettings } from "../capabilities/settings.js";
 import { channelSettings } from "../channels/settings.js";
 import { commandSettings } from "../chat/settings.js";
+import { contextSettings } from "../context/settings.js";
 import { cronSettings, heartbeatSettings } from "../cron/settings.js";
 import { recordOf, Strings, section, wholeNumber } from "../decode.js";
+import { agentMemorySettings, memorySettings } from "../embeddings/settings.js";
 import { listenerSettings } from "../gateway/settings.js";
 import { installSettings } from "../installs/settings.js";
 import { mcpSettings } from "../mcp/settings.js";
 import { agentModelSettings, LlmGrants, modelSettings } from "../models/settings.js";
 import { NodeSettings } from "../nodes/settings.js";
 import { agentPromptSettings, SkillSettings } from "../prompts/settings.js";
+import { realtimeSettings } from "../realtime/settings.js";
 import { sessionSettings } from "../sessions/settings.js";
 import { auditSettings } from "../setup/settings.js";
 import { telemetrySettings } from "../telemetry/settings.js";
@@ -17,20 +23,20 @@ import { workerSettings } from "../workers/settings.js";
 
 /** The config keys that Chela acts on. Any other key is kept for plugins, and listed by `plugins doctor`. */
 
-const toolPolicy = section({
+const policyFields = {
   profile: Schema.Literal("minimal", "coding", "messaging", "full"),
   allow: Strings,
   alsoAllow: Strings,
   deny: Strings,
-}).pipe(
-  Schema.filter(
-    ({ allow, alsoAllow }) =>
-      !(allow?.length && alsoAllow?.length) || {
-        path: ["alsoAllow"],
-        message: "cannot stand beside allow; move its entries into allow",
-      },
-  ),
-);
+};
+
+const notBothLists = ({ allow, alsoAllow }: { allow?: ReadonlyArray<string>; alsoAllow?: ReadonlyArray<string> }) =>
+  !(allow?.length && alsoAllow?.length) || {
+    path: ["alsoAllow"],
+    message: "cannot stand beside allow; move its entries into allow",
+  };
+
+const toolPolicy = section(policyFields).pipe(Schema.filter(notBothLists));
 
 export type ToolPolicy = typeof toolPolicy.Type;
 
@@ -41,6 +47,7 @@ const agent = section({
   agentDir: Schema.String,
   ...agentModelSettings,
   ...agentPromptSettings,
+  ...agentMemorySettings,
   heartbeat: heartbeatSettings,
   tools: toolPolicy,
 });
@@ -57,14 +64,18 @@ export const Settings = section({
     // Each is decoded alone, as a `PluginEntry`, so that a bad one sets aside only its plugin.
     entries: recordOf(Schema.Unknown),
   }),
-  tools: toolPolicy,
+  tools: section({ ...policyFields, ...toolCapabilitySettings }).pipe(Schema.filter(notBothLists)),
   agents: section({
     defaults: section({
       workspace: Schema.String,
       ...modelSettings,
       ...turnSettings,
+      ...contextSettings,
       ...agentPromptSettings,
       heartbeat: heartbeatSettings,
+      ...agentRuntimeSettings,
+      ...agentMemorySettings,
+      ...agentCapabilitySettings,
       userTimezone: Schema.String,
     }),
     list: Schema.Array(agent),
@@ -94,6 +105,10 @@ export const Settings = section({
   ...telemetrySettings,
   skills: SkillSettings,
   ...channelSettings,
+  ...authSettings,
+  ...memorySettings,
+  ...capabilitySettings,
+  ...realtimeSettings,
   models: Schema.Unknown,
   secrets: Schema.Unknown,
   $schema: Schema.Unknown,

@@ -1,9 +1,14 @@
+import type { AgentRuntimeApi } from "./agent-runtimes.js";
+import type { CapabilityApi } from "./capabilities.js";
 import type { ChannelApi, ChannelConfigSchema } from "./channels.js";
 import type { CommandApi } from "./commands.js";
+import type { EmbeddingApi } from "./embeddings.js";
 import type { GatewayApi, NodeHostCommand, ReloadRules, SecurityAuditCollector } from "./gateway.js";
 import type { HookApi } from "./hooks.js";
 import type { MemoryApi } from "./memory.js";
+import type { ModelProviderApi } from "./model-providers.js";
 import type { ProviderApi } from "./providers.js";
+import type { RealtimeApi } from "./realtime.js";
 import type { PluginRuntime } from "./runtime.js";
 import type { ActionApi, GroupedApi, SessionApi } from "./sessions.js";
 import type { ToolApi } from "./tools.js";
@@ -25,6 +30,11 @@ export interface RegistrationApi
     GatewayApi,
     ChannelApi,
     ProviderApi,
+    ModelProviderApi,
+    AgentRuntimeApi,
+    EmbeddingApi,
+    RealtimeApi,
+    CapabilityApi,
     MemoryApi,
     SessionApi {}
 

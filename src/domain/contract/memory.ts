@@ -1,4 +1,3 @@
-import type { EmbeddingProviderAdapter } from "./providers.js";
 import type { AgentMessage, Awaitable, Open, OpenClawConfig } from "./values.js";
 
 export interface MemoryPromptParams {
@@ -51,11 +50,11 @@ export interface MemoryApi {
   registerMemoryFlushPlan(resolver: MemoryFlushPlanResolver): void;
   /** @deprecated Use `registerMemoryCapability({ runtime })`. */
   registerMemoryRuntime(runtime: MemoryRuntime): void;
-  /** @deprecated Use `registerEmbeddingProvider`. */
-  registerMemoryEmbeddingProvider(adapter: EmbeddingProviderAdapter): void;
   registerMemoryPromptSupplement(builder: MemoryPromptBuilder): void;
   registerMemoryPromptPreparation(prepare: (params: MemoryPromptParams) => Promise<readonly string[]>): void;
   registerMemoryCorpusSupplement(supplement: MemoryCorpusSupplement): void;
   registerContextEngine(id: string, factory: (context: Open) => Awaitable<ContextEngine>): void;
   registerCompactionProvider(provider: CompactionProvider): void;
 }
+
+export type MemoryHost = Record<never, never>;

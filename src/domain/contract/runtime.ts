@@ -1,10 +1,17 @@
+import type { AgentRuntimeHost } from "./agent-runtimes.js";
 import type { AgentRuntime, GatewayRuntime, SubagentRuntime } from "./agents.js";
+import type { CapabilityRuntime } from "./capabilities.js";
 import type { ChannelHost } from "./channel-host.js";
 import type { ChannelRuntime } from "./channels.js";
 import type { WakeRuntime } from "./cron.js";
+import type { EmbeddingHost } from "./embeddings.js";
 import type { RequesterScopedHarnessMcpTools, RequesterScopedMcpToolsParams } from "./harness-mcp.js";
 import type { LlmRuntime, ModelAuthRuntime } from "./llm.js";
+import type { MemoryHost } from "./memory.js";
+import type { AuthHost } from "./model-auth.js";
+import type { ModelHost } from "./model-providers.js";
 import type { NodesRuntime } from "./nodes.js";
+import type { RealtimeHost } from "./realtime.js";
 import type { HttpRoute } from "./routes.js";
 import type { AgentSessionRuntime, EventsRuntime } from "./runtime-sessions.js";
 import type { SessionDiscussionProvider } from "./sessions.js";
@@ -48,7 +55,7 @@ export interface CommandResult {
 }
 
 /** `api.runtime`. A member that Chela lacks is `undefined`, so that a plugin can test for it. */
-export interface PluginRuntime {
+export interface PluginRuntime extends CapabilityRuntime {
   /** The OpenClaw release whose plugin contract this host serves. */
   version: string;
   config: {
@@ -95,6 +102,12 @@ export interface SdkHost {
   /** Serves a route until the function that it gives is called, or the plugin's generation ends. */
   readonly addRoute: (route: HttpRoute) => () => void;
   readonly channels: ChannelHost;
+  readonly agentRuntimes: AgentRuntimeHost;
+  readonly realtime: RealtimeHost;
+  readonly embeddings: EmbeddingHost;
+  readonly memory: MemoryHost;
+  readonly models: ModelHost;
+  readonly modelAuth: AuthHost;
   readonly addDiscussionProvider: (provider: SessionDiscussionProvider) => void;
   readonly scopedMcpTools: (
     params: RequesterScopedMcpToolsParams,

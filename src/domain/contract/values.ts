@@ -65,3 +65,8 @@ export interface ReplyPayload {
 
 /** One message of a transcript. */
 export type AgentMessage = Open<{ role: string; content?: Untyped; timestamp?: number }>;
+
+export type Labelled<Members = unknown> = Open<{ id: string; label: string } & Members>;
+
+/** Speech and realtime providers may be given as a function of the host's catalog context. */
+export type OrFactory<Provider> = Provider | ((context: Open) => Provider);

@@ -1,4 +1,6 @@
 import { commandKey } from "../chat/matching.js";
+import type { Method } from "../registrations/row.js";
+import { rowFor } from "../registrations/table.js";
 import type { CatalogEntry } from "./catalog.js";
 import { channelsOf } from "./channels.js";
 import { mayGuard } from "./guards.js";
@@ -9,7 +11,9 @@ export type Need =
   | { readonly for: "startup" | "hooks" | "tool-list" }
   | { readonly for: "tool-call"; readonly toolName: string }
   /** The id is in lower case. */
-  | { readonly for: "worker-provider" | "channel"; readonly id: string }
+  | { readonly for: "channel"; readonly id: string }
+  /** What a method registers, by its id in lower case. Without one, all that manifests promise. */
+  | { readonly for: "provider"; readonly method: Method; readonly id?: string }
   /** Without a name, every chat command. */
   | { readonly for: "command"; readonly name?: string };
 
@@ -41,8 +45,10 @@ export const isNeeded = (plugin: CatalogEntry, need: Need): boolean => {
       return mayGuard(plugin);
     case "command":
       return offersCommand(plugin, need.name);
-    case "worker-provider":
-      return declared(plugin.manifest, "workerProviders")?.some((id) => id.toLowerCase() === need.id) ?? false;
+    case "provider":
+      return (rowFor(need.method).offeredBy?.(plugin.manifest) ?? []).some(
+        (id) => need.id === undefined || id.trim().toLowerCase() === need.id,
+      );
     case "channel":
       return channelsOf(plugin.manifest).some((id) => id.toLowerCase() === need.id);
     case "tool-list":

@@ -36,6 +36,8 @@ export const Manifest = Schema.extend(
       onCapabilities: Strings,
       onCommands: Strings,
       onChannels: Strings,
+      onProviders: Strings,
+      onAgentHarnesses: Strings,
     }),
     commandAliases: Schema.Array(Schema.Union(Schema.String, section({ name: Schema.String }))),
     setup: section({ requiresRuntime: Schema.Boolean }),

@@ -1,7 +1,7 @@
 import type { RegistrationApi } from "../contract/api.js";
 import type { Problem } from "../diagnostics/diagnostic.js";
 import { entryKey } from "../plugins/enablement.js";
-import { declared } from "../plugins/manifest.js";
+import { declared, type Manifest } from "../plugins/manifest.js";
 import type { Owner } from "../plugins/owner.js";
 import { all, filledListOf, matching, oneOf, optional, type Shape, text } from "../shape.js";
 import type { Pass } from "./modes.js";
@@ -65,6 +65,8 @@ export interface Row<M extends Method> {
   /** It also stands under this path on `api`. */
   readonly group?: Group;
   readonly returns?: (owner: Owner, ...args: ArgsOf<M>) => unknown;
+  /** The ids that a manifest promises, by which a plugin that waits is loaded when one of them is wanted. */
+  readonly offeredBy?: (manifest: Manifest) => ReadonlyArray<string>;
   /** Why nothing in Chela uses it. */
   readonly inactive?: string | ((...args: ArgsOf<M>) => string | undefined);
   /** Whether a call, which may be malformed, was meant to check tool calls. Refusing one can stop a required plugin's host. */

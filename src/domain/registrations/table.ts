@@ -1,11 +1,16 @@
 import type { RegistrationApi } from "../contract/api.js";
 import type { Alias, Method, Row, Rows } from "./row.js";
+import { agentRuntimeRows } from "./rows/agent-runtimes.js";
+import { capabilityRows } from "./rows/capabilities.js";
 import { channelRows } from "./rows/channels.js";
 import { commandRows } from "./rows/commands.js";
+import { embeddingRows } from "./rows/embeddings.js";
 import { gatewayRows } from "./rows/gateway.js";
 import { hookRows } from "./rows/hooks.js";
 import { memoryRows } from "./rows/memory.js";
+import { modelProviderRows } from "./rows/model-providers.js";
 import { providerRows } from "./rows/providers.js";
+import { realtimeRows } from "./rows/realtime.js";
 import { sessionRows } from "./rows/sessions.js";
 import { toolRows } from "./rows/tools.js";
 
@@ -17,6 +22,11 @@ const rows: Rows<RegistrationApi> = {
   ...gatewayRows,
   ...channelRows,
   ...providerRows,
+  ...modelProviderRows,
+  ...agentRuntimeRows,
+  ...embeddingRows,
+  ...capabilityRows,
+  ...realtimeRows,
   ...memoryRows,
   ...sessionRows,
 };

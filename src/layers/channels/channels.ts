@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import type * as Scope from "effect/Scope";
 import { channelsIn } from "../../domain/channels/registry.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { perRegistry } from "../../domain/registrations/registry.js";
@@ -8,6 +7,7 @@ import { Channels } from "../../services/channels/channels.js";
 import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { Chat } from "../../services/turns/chat.js";
+import { onFirstUse } from "../bridge/on-first-use.js";
 import type { EngineNeeds } from "./parts.js";
 
 const NO_CHANNEL: Problem = {
@@ -21,7 +21,6 @@ const QUIET = { inboundAt: null, outboundAt: null };
 export const channelsLayer: Layer.Layer<Channels, never, EngineNeeds> = Layer.scoped(
   Channels,
   Effect.gen(function* () {
-    const context = yield* Effect.context<EngineNeeds | Scope.Scope>();
     const catalog = yield* PluginCatalog;
     const plugins = yield* Plugins;
     const clock = yield* Effect.clock;
@@ -38,14 +37,9 @@ export const channelsLayer: Layer.Layer<Channels, never, EngineNeeds> = Layer.sc
       },
     };
 
-    // A caller that is interrupted must not leave that as the engine of all the later ones.
-    const engine = Effect.uninterruptible(
-      yield* Effect.cached(
-        Effect.flatMap(
-          Effect.promise(() => import("./engine.js")),
-          ({ makeEngine }) => Effect.provide(makeEngine({ list, activity }), context),
-        ),
-      ),
+    const engine = yield* onFirstUse(
+      () => import("./engine.js"),
+      ({ makeEngine }) => makeEngine({ list, activity }),
     );
 
     const hasAny = (): boolean =>

@@ -15,14 +15,12 @@ import { fittedRequest } from "../../domain/models/request.js";
 import { askedWaitMs, DEFAULT_RETRIES, retryWaitMs } from "../../domain/models/retry.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
-import { Environment } from "../../services/ports/environment.js";
 import { type ModelApi, ModelApis } from "../../services/ports/model-apis.js";
-import { Secrets } from "../../services/ports/secrets.js";
+import { ModelAuth } from "../../services/turns/model-auth.js";
 import type { Models } from "../../services/turns/models.js";
 import { attempt } from "./attempt.js";
-import { authOf, credentialsOf } from "./credentials.js";
 
-export type CallerNeeds = Environment | HostConfig | ModelApis | Reporter | Secrets;
+export type CallerNeeds = HostConfig | ModelApis | ModelAuth | Reporter;
 
 /** What the requests for one answer share. */
 interface Listener extends Pick<CallObserver, "onRequest">, Pick<ApiCall, "onDelta"> {
@@ -49,8 +47,7 @@ export const makeCaller = (services: Context.Context<CallerNeeds>): Models["Type
   const apis = Context.get(services, ModelApis);
   const config = Context.get(services, HostConfig);
   const reporter = Context.get(services, Reporter);
-  const environment = Context.get(services, Environment);
-  const parts = { config, reporter, environment, secrets: Context.get(services, Secrets), fetched: new WeakMap() };
+  const auth = Context.get(services, ModelAuth);
 
   /** A turn keeps the routes that it began with, so a reload never sends a new key to an old address. */
   const routes = new WeakMap<Model, Route>();
@@ -75,15 +72,14 @@ export const makeCaller = (services: Context.Context<CallerNeeds>): Models["Type
     Effect.gen(function* () {
       const route = routes.get(model) ?? (yield* find(model));
       const api = yield* apiOf(route);
-      const credentials = yield* credentialsOf(parts, route);
+      const credentials = yield* auth.credentialsOf(route);
       const call = { route, credentials, request: fittedRequest(asked, route), onDelta: listener.onDelta };
       for (let retried = 0; ; retried++) {
         const outcome = yield* Effect.either(attempt(api, call, listener.onRequest));
         const now = yield* Clock.currentTimeMillis;
         if (Either.isRight(outcome)) return answerOf(outcome.right, route.model, asked.messages, now);
         const error = errorOf(route, outcome.left, reporter.redact, askedWaitMs(outcome.left.headers, now));
-        // The key may have been rotated.
-        if (error.code === "model_auth_failed") parts.fetched = new WeakMap();
+        if (error.code === "model_auth_failed") yield* auth.refused(route);
         const wait = retryWaitMs(outcome.left, retried, now, yield* Random.next);
         const isSpent = retried >= (route.provider.maxRetries ?? DEFAULT_RETRIES);
         if (wait === undefined || isSpent || listener.hasHeardText()) return yield* error;
@@ -103,8 +99,7 @@ export const makeCaller = (services: Context.Context<CallerNeeds>): Models["Type
         return [first, ...others];
       }),
 
-    authOf: (name) =>
-      Effect.suspend(() => Effect.flatMap(providerOf(config.settings, name), (found) => authOf(parts, found))),
+    authOf: (name) => Effect.suspend(() => Effect.flatMap(providerOf(config.settings, name), auth.authOf)),
 
     complete: ([primary, ...fallbacks], request, observer = {}) =>
       Effect.gen(function* () {

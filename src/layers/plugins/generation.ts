@@ -23,8 +23,8 @@ import { runDetached } from "../bridge/detached-work.js";
 import { Disposal } from "../bridge/disposal.js";
 import { dispose } from "../bridge/life-step.js";
 import { Misses } from "../bridge/misses.js";
-import { makeChannelHost } from "../runtime/channel-host.js";
 import { makeRuntimeMaker, type RuntimeNeeds } from "../runtime/runtime.js";
+import { makeSdkParts } from "../runtime/sdk-parts.js";
 import { type ActionNeeds, makeActionMaker } from "../workflow/actions.js";
 
 /** One load of a plugin: its own modules, and its own view of the host. */
@@ -60,7 +60,7 @@ export type GenerationNeeds =
   | LateRoutes
   | ModuleLoader
   | RuntimeNeeds
-  | Effect.Effect.Context<typeof makeChannelHost>;
+  | Effect.Effect.Context<typeof makeSdkParts>;
 
 export const makeGenerationOpener: Effect.Effect<
   (plugin: CatalogEntry, report: Report) => Effect.Effect<Generation, never, Scope.Scope>,
@@ -76,7 +76,7 @@ export const makeGenerationOpener: Effect.Effect<
   const reporter = yield* Reporter;
   const running = yield* RunningHost;
   const makeRuntime = yield* makeRuntimeMaker;
-  const channels = yield* makeChannelHost;
+  const sdkParts = yield* makeSdkParts;
   const makeActions = yield* makeActionMaker;
   const directly: Owner["enter"] = (run, origin) => loader.within(origin, run);
   const stores = new Map<unknown, unknown>();
@@ -109,7 +109,7 @@ export const makeGenerationOpener: Effect.Effect<
         env: environment.variables,
         configFile,
         stores,
-        channels,
+        ...sdkParts,
         detach: (work) => runDetached(activity, generation, work),
         addRoute: (route) => lateRoutes.add(id, generation, route),
         scopedMcpTools: (params) => running.call(Effect.flatMap(HarnessTools, (tools) => tools.materialize(params))),

@@ -8,6 +8,7 @@ import { Processes } from "../../services/ports/processes.js";
 import type { Misses } from "../bridge/misses.js";
 import { makeAgentRuntime } from "./agent.js";
 import { makeAgentSessionRuntime } from "./agent-session.js";
+import { makeCapabilityRuntime } from "./capabilities.js";
 import { withChannelRuntime } from "./channel.js";
 import { makeConfigRuntime } from "./config.js";
 import { makeEventsRuntime } from "./events.js";
@@ -38,6 +39,7 @@ export const makeRuntimeMaker = Effect.gen(function* () {
   const subagentFor = yield* makeSubagentRuntime;
   const gatewayFor = yield* makeGatewayRuntime;
   const nodesFor = yield* makeNodesRuntime;
+  const capabilitiesFor = yield* makeCapabilityRuntime;
   const eventsFor = yield* makeEventsRuntime;
   const session = yield* makeAgentSessionRuntime;
 
@@ -68,6 +70,7 @@ export const makeRuntimeMaker = Effect.gen(function* () {
       subagent: subagentFor(user),
       gateway: gatewayFor(user),
       nodes: nodesFor(user),
+      ...capabilitiesFor(user),
     };
     const watched = Object.entries(namespaces).map(([name, members]) => [
       name,

@@ -17,7 +17,7 @@ import { SessionStore } from "../../services/sessions/session-store.js";
 import { AgentEvents } from "../../services/turns/agent-events.js";
 import { Models } from "../../services/turns/models.js";
 import { type Run, Runs } from "../../services/turns/runs.js";
-import { type CompactorNeeds, makeCompactor } from "./compactor.js";
+import { type ContextWindow, makeWindowOpener, type WindowNeeds } from "../context/window.js";
 import { Conversation } from "./conversation.js";
 import type { Inbox } from "./inbox.js";
 import { type Ledger, type Outcome, Turn } from "./turn.js";
@@ -31,7 +31,8 @@ export interface Job {
   stoppedBy?: Problem;
 }
 
-export type ConductorNeeds = AgentEvents | CompactorNeeds | Reporter | Runs | SessionStore | Storage;
+export type ConductorNeeds =
+  AgentEvents | HookDecisions | HostConfig | Models | Plugins | WindowNeeds | Reporter | Runs | SessionStore | Storage;
 
 const NOTHING: Outcome = {
   text: "",
@@ -71,6 +72,7 @@ export const makeConductor: Effect.Effect<
   const reporter = yield* Reporter;
   const runs = yield* Runs;
   const storage = yield* Storage;
+  const openWindow = yield* makeWindowOpener;
   const clock = yield* Effect.clock;
   const parts = {
     config,
@@ -79,7 +81,6 @@ export const makeConductor: Effect.Effect<
     models: yield* Models,
     plugins: yield* Plugins,
     store: yield* SessionStore,
-    compact: yield* makeCompactor,
     now: () => clock.unsafeCurrentTimeMillis(),
   };
 
@@ -132,6 +133,7 @@ export const makeConductor: Effect.Effect<
         const { runId, agentId, sessionKey } = accepted;
         let run: Run | undefined;
         let conversation: Conversation | undefined;
+        let window: ContextWindow | undefined;
         let turn: Turn | undefined;
         /** Its result, once that is in the store. */
         let known: TurnResult | undefined;
@@ -157,7 +159,8 @@ export const makeConductor: Effect.Effect<
             return known ? undefined : yield* interrupted();
           }
           conversation = yield* Conversation.load(parts, run.entry, run.claim);
-          turn = new Turn(parts, run, conversation, request, ledgerOf(run));
+          window = yield* openWindow(run, conversation);
+          turn = new Turn(parts, run, conversation, window, request, ledgerOf(run));
           yield* timed(request, turn.play());
         });
 
@@ -175,6 +178,7 @@ export const makeConductor: Effect.Effect<
           );
         }
 
+        if (window) yield* window.end(result);
         if (run) run.end({ ...result, messages: conversation?.messages("plain") ?? [], texts: turn?.texts() ?? [] });
         else events.emit({ runId, agentId, sessionKey, stream: "lifecycle", data: lifecycleEnd(result) });
         return result;

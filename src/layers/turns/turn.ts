@@ -6,9 +6,7 @@ import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { ModelChain, ModelError } from "../../domain/models/model.js";
 import type { SessionEntry } from "../../domain/sessions/entry.js";
 import type { Write } from "../../domain/storage/records.js";
-import { toJson } from "../../domain/tools/result.js";
-import { budgetFor, CHARS_PER_TOKEN, cutFor, tokensOf } from "../../domain/turns/compaction.js";
-import { CUT_SHORT, errorResult, fitted, paired, wellFormed } from "../../domain/turns/context.js";
+import { CUT_SHORT, errorResult, wellFormed } from "../../domain/turns/context.js";
 import { addUsage, hostReply, NO_USAGE, textOf, toolCallsOf } from "../../domain/turns/messages.js";
 import { resultMessage, storable } from "../../domain/turns/tool-results.js";
 import { rewriteFor, rewritten, rewrittenRequest } from "../../domain/turns/transforms.js";
@@ -19,14 +17,10 @@ import type { HookDecisions } from "../../services/plugins/hook-decisions.js";
 import type { Plugins } from "../../services/plugins/plugins.js";
 import type { Models } from "../../services/turns/models.js";
 import type { Prepared, Run, RunError } from "../../services/turns/runs.js";
-import type { Compacted } from "../../services/turns/turns.js";
-import type { CompactionJob } from "./compactor.js";
+import type { ContextWindow } from "../context/window.js";
 import type { Conversation, WriteOptions } from "./conversation.js";
 
 const MAX_TOOL_ROUNDS = 100;
-
-/** For one model call. A provider may refuse what an estimate let through. */
-const MAX_COMPACTIONS = 3;
 
 export interface TurnParts {
   readonly config: HostConfig["Type"];
@@ -34,7 +28,6 @@ export interface TurnParts {
   readonly models: Models["Type"];
   readonly plugins: Plugins["Type"];
   readonly reporter: Reporter["Type"];
-  readonly compact: (job: CompactionJob) => Step<Compacted>;
   readonly now: () => number;
 }
 
@@ -74,7 +67,6 @@ const counted =
 export class Turn {
   private readonly answers: AssistantMessage[] = [];
   private readonly toolNames: string[] = [];
-  private readonly notices: ReplyPayload[] = [];
   private toolFailures = 0;
   /** The calls of the last answer that have no result yet, and the text of the answer that is still coming. */
   private unanswered: ReadonlyArray<ToolCall> = [];
@@ -86,6 +78,7 @@ export class Turn {
     private readonly parts: TurnParts,
     private readonly run: Run,
     private readonly conversation: Conversation,
+    private readonly window: ContextWindow,
     private readonly request: TurnRequest,
     private readonly ledger: Ledger,
   ) {}
@@ -135,7 +128,10 @@ export class Turn {
     const hasMore = Object.keys(rest).length > 0;
     return {
       text: said,
-      payloads: [...this.notices, ...(isText(said) || hasMore ? [{ ...rest, ...(said && { text: said }) }] : [])],
+      payloads: [
+        ...this.window.notices,
+        ...(isText(said) || hasMore ? [{ ...rest, ...(said && { text: said }) }] : []),
+      ],
       stopReason: this.stopReason,
       provider: this.answers.at(-1)?.provider,
       model: this.answers.at(-1)?.model,
@@ -186,7 +182,9 @@ export class Turn {
       const maxRounds = this.parts.config.settings.agents?.defaults?.maxToolRounds ?? MAX_TOOL_ROUNDS;
       let rounds = 0;
       while (true) {
-        const answer = yield* this.ask(chain, prepared);
+        const answer = yield* this.window.answer(chain, prepared, (fitting, messages) =>
+          this.complete(chain, fitting, messages),
+        );
         this.answers.push(answer);
         this.reply = { text: textOf(answer) };
         this.stopReason = answer.stopReason;
@@ -203,49 +201,6 @@ export class Turn {
         else if (yield* this.callTools()) return;
       }
     });
-  }
-
-  /** One answer, with compaction first if the request seems too long, and again if the provider says that it is. */
-  private ask(chain: ModelChain, prepared: Prepared): Step<AssistantMessage> {
-    return Effect.gen(this, function* () {
-      const { conversation, parts } = this;
-      const budget = budgetFor(chain[0].contextWindow, parts.config.settings.agents?.defaults?.compaction);
-      const context = (): ReadonlyArray<Message> => fitted(paired(conversation.messages()), budget.resultChars);
-      const compact = Effect.suspend(() => this.compact(chain, cutFor(conversation.recent(), budget.keepRecent)));
-
-      let messages = context();
-      const sinceAnswer = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
-      const fixed = (prepared.systemPrompt.length + toJson(prepared.tools).length) / CHARS_PER_TOKEN;
-      const size = Math.max(fixed + tokensOf(messages), (conversation.entry.totalTokens ?? 0) + tokensOf(sinceAnswer));
-      if (size > budget.limit) {
-        yield* Effect.catchTag(compact, "ModelError", ({ code, message, fix }) =>
-          Effect.sync(() =>
-            parts.reporter.incident({ level: "warn", code, message: `Not compacted: ${message}`, fix }),
-          ),
-        );
-        messages = context();
-      }
-      for (let compactions = 0; ; compactions++) {
-        const answer = yield* Effect.either(this.complete(chain, prepared, messages));
-        if (answer._tag === "Right" || answer.left.code !== "model_context_full") return yield* answer;
-        if (compactions === MAX_COMPACTIONS || !(yield* compact)) return yield* answer;
-        messages = context();
-      }
-    });
-  }
-
-  /** Tells whether there was anything to compact. */
-  private compact(chain: ModelChain, count: number): Step<boolean> {
-    if (count === 0) return Effect.succeed(false);
-    const { run, conversation } = this;
-    run.emit("compaction", { phase: "start" });
-    return this.parts.compact({ conversation, count, chain, context: run.context }).pipe(
-      Effect.onExit((exit) =>
-        Effect.sync(() => run.emit("compaction", { phase: "end", completed: exit._tag === "Success" })),
-      ),
-      Effect.tap(({ notices }) => this.notices.push(...notices.map((text) => ({ text })))),
-      Effect.as(true),
-    );
   }
 
   /** A replacement may span two deltas, so with output transforms the text is told only once it is whole. */

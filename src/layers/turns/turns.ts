@@ -21,9 +21,9 @@ import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Storage } from "../../services/ports/storage.js";
 import { Turns } from "../../services/turns/turns.js";
+import { type ManualCompactionNeeds, makeManualCompaction } from "../context/manual-compaction.js";
 import { type ConductorNeeds, type Job, makeConductor } from "./conductor.js";
 import { Inbox } from "./inbox.js";
-import { type ManualCompactionNeeds, makeManualCompaction } from "./manual-compaction.js";
 
 const MAX_IN_SESSION = 100;
 const MAX_IN_HOST = 10_000;

@@ -74,7 +74,7 @@ export const makeWithProvider: Effect.Effect<WithProvider, never, Activity | Plu
       Effect.gen(function* () {
         const id = providerId.toLowerCase();
         yield* Effect.catchTag(
-          plugins.ensure({ for: "worker-provider", id }),
+          plugins.ensure({ for: "provider", method: "registerWorkerProvider", id }),
           "RequiredPluginError",
           ({ code, message, fix }) => new WorkerError({ code, message, fix }),
         );

@@ -1,14 +1,21 @@
 import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import type { Capabilities } from "../capabilities/capabilities.js";
+import type { Realtime } from "../capabilities/realtime.js";
 import type { Channels } from "../channels/channels.js";
 import type { Cron } from "../cron/cron.js";
 import type { HarnessTools } from "../mcp/harness-tools.js";
+import type { ContextEngines } from "../memory/context-engines.js";
+import type { Embeddings } from "../memory/embeddings.js";
+import type { Memory } from "../memory/memory.js";
 import type { Nodes } from "../nodes/nodes.js";
 import type { HookDecisions } from "../plugins/hook-decisions.js";
 import type { Plugins } from "../plugins/plugins.js";
+import type { Providers } from "../plugins/providers.js";
 import type { SessionEnds } from "../sessions/session-ends.js";
 import type { Sessions } from "../sessions/sessions.js";
+import type { AgentRuntimes } from "../turns/agent-runtimes.js";
 import type { Models } from "../turns/models.js";
 import type { Subagents } from "../turns/subagents.js";
 import type { Turns } from "../turns/turns.js";
@@ -25,6 +32,13 @@ export type UpperServices =
   | SessionEnds
   | Sessions
   | Subagents
+  | Providers
+  | Embeddings
+  | Memory
+  | ContextEngines
+  | Capabilities
+  | Realtime
+  | AgentRuntimes
   | Turns;
 
 /** How `api` and `api.runtime` reach the rest of the host. A plugin that is only being looked at has no such host. */

@@ -1,5 +1,6 @@
 import type * as RpcGroup from "@effect/rpc/RpcGroup";
 import { ApprovalOperations } from "./approvals.js";
+import { CapabilityOperations } from "./capabilities.js";
 import { ChannelOperations } from "./channels.js";
 import { ChatOperations } from "./chat.js";
 import { ConnectionOperations } from "./connection.js";
@@ -7,9 +8,11 @@ import { CronOperations } from "./cron.js";
 import { EnvironmentOperations } from "./environments.js";
 import { GatewayOperations } from "./gateway.js";
 import { InstallOperations } from "./installs.js";
+import { ModelOperations } from "./models.js";
 import { NodeOperations } from "./nodes.js";
 import { PairingOperations } from "./pairing.js";
 import { PluginOperations } from "./plugins.js";
+import { RealtimeOperations } from "./realtime.js";
 import { SessionPluginOperations } from "./session-plugins.js";
 import { SessionOperations } from "./sessions.js";
 import { ToolOperations } from "./tools.js";
@@ -31,6 +34,9 @@ export const HostOperations: Merged<
   | typeof CronOperations
   | typeof EnvironmentOperations
   | typeof NodeOperations
+  | typeof RealtimeOperations
+  | typeof CapabilityOperations
+  | typeof ModelOperations
 > = GatewayOperations.merge(
   ToolOperations,
   PluginOperations,
@@ -44,6 +50,9 @@ export const HostOperations: Merged<
   CronOperations,
   EnvironmentOperations,
   NodeOperations,
+  RealtimeOperations,
+  CapabilityOperations,
+  ModelOperations,
 );
 
 /** All that `/rpc` serves. */

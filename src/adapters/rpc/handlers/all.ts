@@ -3,15 +3,18 @@ import type { HostServices, Ports } from "../../../services/all.js";
 import type { HostOperations } from "../groups/all.js";
 import type { Handlers } from "../handler.js";
 import { approvalHandlers } from "./approvals.js";
+import { capabilityHandlers } from "./capabilities.js";
 import { channelHandlers } from "./channels.js";
 import { chatHandlers } from "./chat.js";
 import { cronHandlers } from "./cron.js";
 import { environmentHandlers } from "./environments.js";
 import { gatewayHandlers } from "./gateway.js";
 import { installHandlers } from "./installs.js";
+import { modelHandlers } from "./models.js";
 import { nodeHandlers } from "./nodes.js";
 import { pairingHandlers } from "./pairing.js";
 import { pluginHandlers } from "./plugins.js";
+import { realtimeHandlers } from "./realtime.js";
 import { sessionHandlers } from "./sessions/all.js";
 import { toolHandlers } from "./tools.js";
 
@@ -30,6 +33,9 @@ export const hostHandlers: Effect.Effect<Handlers<typeof HostOperations>, never,
       ...(yield* cronHandlers),
       ...(yield* environmentHandlers),
       ...(yield* nodeHandlers),
+      ...(yield* realtimeHandlers),
+      ...(yield* capabilityHandlers),
+      ...(yield* modelHandlers),
     };
   },
 );

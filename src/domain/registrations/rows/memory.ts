@@ -2,9 +2,9 @@ import type { MemoryApi, MemoryCapability } from "../../contract/memory.js";
 import { inactive } from "../../inactive.js";
 import type { Owner } from "../../plugins/owner.js";
 import { args, func, object, optional, text } from "../../shape.js";
-import { byId, mustDeclare, type Refusal, type Rows, reserved } from "../row.js";
+import { byId, type Refusal, type Rows, reserved } from "../row.js";
 
-const mustHoldSlot = (owner: Owner): Refusal | undefined =>
+export const mustHoldSlot = (owner: Owner): Refusal | undefined =>
   owner.holdsMemorySlot
     ? undefined
     : {
@@ -65,17 +65,6 @@ export const memoryRows: Rows<MemoryApi> = {
     toArgs: (flushPlanResolver) => [{ flushPlanResolver }],
   },
   registerMemoryRuntime: { ...part, shape: args({ runtime: object() }), toArgs: (runtime) => [{ runtime }] },
-  registerMemoryEmbeddingProvider: {
-    shape: args({ adapter: object({ id: text, create: func }) }),
-    names: byId,
-    gate: (owner, adapter) =>
-      owner.kinds.includes("memory")
-        ? mustHoldSlot(owner)
-        : mustDeclare(owner, "memoryEmbeddingProviders", byId(adapter)),
-    duplicate: "first-wins",
-    inactive: inactive.memory,
-    replacedBy: "registerEmbeddingProvider",
-  },
   registerMemoryPromptSupplement: { ...onePerPlugin, shape: args({ builder: func }) },
   registerMemoryPromptPreparation: { ...onePerPlugin, shape: args({ prepare: func }) },
   registerMemoryCorpusSupplement: { ...onePerPlugin, shape: args({ supplement: object({ search: func, get: func }) }) },

@@ -1,23 +1,22 @@
 /** The contract's provider types, under the names that plugins import them by. */
-import type {
-  ModelCatalogProvider,
-  ProviderPlugin,
-  WorkerLease,
-  WorkerProvider,
-} from "../../../../domain/contract/providers.js";
+import type { ModelCatalogProvider, ProviderPlugin } from "../../../../domain/contract/model-providers.js";
+import type { WorkerLease, WorkerProvider } from "../../../../domain/contract/providers.js";
 import type { Argument, Result } from "./signatures.js";
 
+export type { AgentHarness } from "../../../../domain/contract/agent-runtimes.js";
 export type {
-  AgentHarness,
   MediaUnderstandingProviderPlugin,
+  SpeechProviderPlugin,
+} from "../../../../domain/contract/capabilities.js";
+export type {
   ModelCatalogProvider as UnifiedModelCatalogProviderPlugin,
   ProviderPlugin,
+} from "../../../../domain/contract/model-providers.js";
+export type { WorkerLease, WorkerProvider } from "../../../../domain/contract/providers.js";
+export type {
   RealtimeTranscriptionProviderPlugin,
-  SpeechProviderPlugin,
   TranscriptSourceProvider,
-  WorkerLease,
-  WorkerProvider,
-} from "../../../../domain/contract/providers.js";
+} from "../../../../domain/contract/realtime.js";
 
 export type ProviderAuthMethod = ProviderPlugin["auth"][number];
 export type ProviderAuthContext = Argument<ProviderAuthMethod["run"]>;

@@ -1,4 +1,4 @@
-import type { ModelCatalogProvider } from "../../../../../domain/contract/providers.js";
+import type { ModelCatalogProvider } from "../../../../../domain/contract/model-providers.js";
 import type { Awaitable, Open } from "../../../../../domain/contract/values.js";
 import { getIn } from "../../../../../domain/data.js";
 import { asRecord } from "../../coerce/records.js";

@@ -6,8 +6,8 @@ import { SessionStore } from "../../services/sessions/session-store.js";
 import { Sessions } from "../../services/sessions/sessions.js";
 import { Models } from "../../services/turns/models.js";
 import type { Turns } from "../../services/turns/turns.js";
+import { Conversation } from "../turns/conversation.js";
 import { type CompactorNeeds, makeCompactor } from "./compactor.js";
-import { Conversation } from "./conversation.js";
 
 export type ManualCompactionNeeds = Activity | CompactorNeeds | SessionStore | Sessions;
 

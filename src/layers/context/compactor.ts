@@ -12,7 +12,7 @@ import { Plugins } from "../../services/plugins/plugins.js";
 import { Models } from "../../services/turns/models.js";
 import type { RunError } from "../../services/turns/runs.js";
 import type { Compacted } from "../../services/turns/turns.js";
-import type { Conversation } from "./conversation.js";
+import type { Conversation } from "../turns/conversation.js";
 
 export interface CompactionJob {
   readonly conversation: Conversation;

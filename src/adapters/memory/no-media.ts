@@ -1,0 +1,3 @@
+import type { MediaAccess } from "../../services/ports/media-access.js";
+
+export const noMedia: MediaAccess["Type"] = {};

@@ -1,0 +1,3 @@
+import * as RpcGroup from "@effect/rpc/RpcGroup";
+
+export const ModelOperations = RpcGroup.make();

@@ -1,0 +1,5 @@
+export const capabilitySettings = {};
+
+export const agentCapabilitySettings = {};
+
+export const toolCapabilitySettings = {};

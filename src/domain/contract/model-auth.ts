@@ -1,0 +1,1 @@
+export type AuthHost = Record<never, never>;

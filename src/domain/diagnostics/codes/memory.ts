@@ -1,0 +1,1 @@
+export const memoryCodes = {} as const;

@@ -1,0 +1,1 @@
+export const modelAuthCodes = {} as const;

@@ -1,0 +1,1 @@
+export const providerSdkCodes = {} as const;

@@ -1,0 +1,3 @@
+export const memorySettings = {};
+
+export const agentMemorySettings = {};

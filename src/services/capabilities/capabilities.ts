@@ -1,0 +1,3 @@
+import * as Context from "effect/Context";
+
+export class Capabilities extends Context.Tag("chela/Capabilities")<Capabilities, Record<never, never>>() {}

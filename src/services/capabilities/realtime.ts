@@ -1,0 +1,3 @@
+import * as Context from "effect/Context";
+
+export class Realtime extends Context.Tag("chela/Realtime")<Realtime, Record<never, never>>() {}

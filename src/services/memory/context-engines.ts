@@ -1,0 +1,3 @@
+import * as Context from "effect/Context";
+
+export class ContextEngines extends Context.Tag("chela/ContextEngines")<ContextEngines, Record<never, never>>() {}

@@ -1,0 +1,3 @@
+import * as Context from "effect/Context";
+
+export class AgentRuntimes extends Context.Tag("chela/AgentRuntimes")<AgentRuntimes, Record<never, never>>() {}
