@@ -1,6 +1,7 @@
 import * as Data from "effect/Data";
 import type { ThinkingContent, TokenCounts } from "../contract/messages.js";
 import type { TextContent } from "../contract/tools.js";
+import type { Awaitable } from "../contract/values.js";
 import type { ModelRequest } from "./model.js";
 import type { Route } from "./providers.js";
 
@@ -17,6 +18,10 @@ export interface ApiCall {
   readonly onDelta: (kind: "text" | "thinking", delta: string) => void;
   /** Told of all traffic, keep-alives included. */
   readonly onBytes: (way: "sent" | "received", count: number) => void;
+  /** Given the body just before it is sent. It may change it in place, or give another. */
+  readonly onPayload?: (body: unknown) => Awaitable<unknown>;
+  /** Told of the response before its body is read, whatever its status. */
+  readonly onResponse?: (response: { status: number; headers: Record<string, string> }) => Awaitable<void>;
 }
 
 /** As the model sent it: the id may be blank or taken, and `json` may be anything. */

@@ -1,6 +1,7 @@
 import * as Either from "effect/Either";
 import type { Settings } from "../config/settings.js";
 import { childrenOf, formatPath, getIn, type Path } from "../data.js";
+import type { Registration } from "../registrations/row.js";
 import { type Compat, invalidConfig, ModelConfig, ModelEntry, type Params, ProviderConfig, readAt } from "./config.js";
 import { type Model, ModelError } from "./model.js";
 
@@ -12,6 +13,8 @@ export interface Provider extends ProviderConfig {
   readonly keyVariable: string;
   /** It is at its vendor's own address, which takes no request without a key. */
   readonly isVendor: boolean;
+  /** The plugin's provider that goes by this id, if one does. */
+  readonly plugin?: Registration<"registerProvider">;
 }
 
 /** A model, and all that is needed to call it. Its secrets are still as the config spells them. */
