@@ -1,1 +1,1 @@
-export const modelsSubpaths = {} as const;
+export const modelsSubpaths = { llm: "private" } as const;

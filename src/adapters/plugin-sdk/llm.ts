@@ -1,0 +1,1 @@
+export { AssistantMessageEventStream, createAssistantMessageEventStream } from "../../domain/contract/event-stream.js";
