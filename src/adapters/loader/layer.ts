@@ -36,6 +36,7 @@ const closable = (registry: Registry | undefined, tracer: Tracer, files: Registr
       Effect.promise(() => Promise.all(specifiers.map((specifier) => registry?.prepare(specifier, { file })))),
     prepareChannelRuntime: Effect.promise(async () => registry?.prepare(CHANNEL_RUNTIME, IN_SDK)),
     channelRuntime: () => registry?.require(CHANNEL_RUNTIME, IN_SDK) as ChannelParts | undefined,
+    sdk: (subpath) => registry?.require(`./${subpath}.js`, IN_SDK) as Record<string, unknown> | undefined,
     trace: (thrown) => tracer.trace(thrown),
     files: () => [...files],
   };

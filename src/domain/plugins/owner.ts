@@ -37,6 +37,8 @@ export interface Owner {
   readonly hooks: HookSettings;
   /** Its `api.runtime`. The application, as the owner of its own tools, has none. */
   readonly runtime?: PluginRuntime;
+  /** The exports of an SDK subpath, bound to this generation. Nothing where no file can be loaded. */
+  readonly sdk?: (subpath: string) => Readonly<Record<string, unknown>> | undefined;
   /** Every call into the plugin's code goes through this, so that the SDK can find the host, and `api.runtime` the run. */
   readonly enter: <A>(run: () => A, origin?: RunOrigin) => A;
   /** As `enter`, for a call that starts timers and sockets: what they throw later can be laid on the plugin. */

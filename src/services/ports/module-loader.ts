@@ -3,7 +3,7 @@ import type * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import type { PluginRuntime, SdkHost } from "../../domain/contract/runtime.js";
 import type { Location } from "../../domain/diagnostics/diagnostic.js";
-import type { RunOrigin } from "../../domain/plugins/owner.js";
+import type { Owner, RunOrigin } from "../../domain/plugins/owner.js";
 
 /** What the loader tells the host about a plugin's use of the SDK. None of these may throw. */
 export interface SdkObserver {
@@ -35,6 +35,8 @@ export interface ModuleSpace {
   readonly prepareChannelRuntime?: Effect.Effect<void>;
   /** The SDK's part of `api.runtime`, evaluated on the first call. Nothing where no file can be loaded. */
   readonly channelRuntime: () => Pick<PluginRuntime, "channel" | "media"> | undefined;
+  /** An SDK subpath, such as `provider-http`, evaluated on the first call. */
+  readonly sdk?: Owner["sdk"];
   readonly trace: (thrown: unknown) => Trace;
   /** The plugin's files that have been evaluated so far. */
   readonly files: () => ReadonlyArray<string>;
