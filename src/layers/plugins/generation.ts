@@ -149,6 +149,7 @@ export const makeGenerationOpener: Effect.Effect<
           holdsMemorySlot: plugin.slots.memory === id,
           hooks: plugin.entry.hooks ?? {},
           runtime,
+          sdk: space.sdk,
           // What the loader loads has its SDK bound already.
           enter: "module" in plugin.code ? launch : directly,
           launch,
