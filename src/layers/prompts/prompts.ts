@@ -1,5 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import { problemOf } from "../../domain/diagnostics/diagnostic.js";
+import { citationsModeIn } from "../../domain/memory/section.js";
 import { guidanceSection } from "../../domain/prompts/guidance.js";
 import { DEFAULT_SKILLS_CHARS, SKILL_TOOL, skillsSection } from "../../domain/prompts/skills.js";
 import {
@@ -10,8 +12,10 @@ import {
   workspaceSection,
 } from "../../domain/prompts/workspace.js";
 import { paragraphs } from "../../domain/turns/prompt.js";
+import { TurnError } from "../../domain/turns/turn.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
+import { Memory } from "../../services/memory/memory.js";
 import { InternalHooks } from "../../services/plugins/internal-hooks.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { Environment } from "../../services/ports/environment.js";
@@ -25,13 +29,14 @@ const OPENING =
 export const promptsLayer: Layer.Layer<
   Prompts,
   never,
-  Environment | HostConfig | InternalHooks | Plugins | PromptFiles | Reporter | Skills
+  Environment | HostConfig | InternalHooks | Memory | Plugins | PromptFiles | Reporter | Skills
 > = Layer.effect(
   Prompts,
   Effect.gen(function* () {
     const { resolvePath } = yield* Environment;
     const config = yield* HostConfig;
     const hooks = yield* InternalHooks;
+    const memory = yield* Memory;
     const plugins = yield* Plugins;
     const files = yield* PromptFiles;
     const { report } = yield* Reporter;
@@ -91,6 +96,15 @@ export const promptsLayer: Layer.Layer<
       return text;
     });
 
+    const memorySection = ({ agentId, sessionKey: agentSessionKey, toolNames }: PromptRequest) => {
+      const reader = { agentId, agentSessionKey, sandboxed: false };
+      const citationsMode = citationsModeIn(config.current());
+      return memory.prepareLines({ availableTools: new Set(toolNames), citationsMode, ...reader }).pipe(
+        Effect.map((lines) => lines.join("\n").trim()),
+        Effect.catchTag("ProviderFault", (fault) => new TurnError(problemOf(fault))),
+      );
+    };
+
     return {
       // What changes least comes first, since providers cache a prompt by its start.
       system: Effect.fnUntraced(function* (request) {
@@ -99,6 +113,7 @@ export const promptsLayer: Layer.Layer<
           guidanceSection(plugins.current().registry, request.surface),
           yield* skillList(request),
           request.base === undefined && (yield* workspace(request)),
+          request.surface !== "subagent" && (yield* memorySection(request)),
         );
       }),
     };

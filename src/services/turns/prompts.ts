@@ -1,6 +1,8 @@
 import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type { Session } from "../../domain/config/agents.js";
+import type { HostUnavailable, RequiredPluginError } from "../../domain/errors.js";
+import type { TurnError } from "../../domain/turns/turn.js";
 
 export interface PromptRequest extends Session {
   readonly sessionId: string;
@@ -12,11 +14,13 @@ export interface PromptRequest extends Session {
   readonly base?: string;
 }
 
-/** The system prompt as it is before any prompt hook: the opening, the workspace's files, guidance and skills. */
+/** The system prompt as it is before any prompt hook: the opening, the workspace's files, guidance, skills and memory. */
 export class Prompts extends Context.Tag("chela/Prompts")<
   Prompts,
   {
     /** The same text for as long as its sources are the same, so that providers can cache it. */
-    readonly system: (request: PromptRequest) => Effect.Effect<string>;
+    readonly system: (
+      request: PromptRequest,
+    ) => Effect.Effect<string, HostUnavailable | RequiredPluginError | TurnError>;
   }
 >() {}

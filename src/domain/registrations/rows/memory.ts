@@ -1,5 +1,7 @@
+import type { PluginKind } from "../../contract/api.js";
 import type { MemoryApi, MemoryCapability } from "../../contract/memory.js";
 import { inactive } from "../../inactive.js";
+import { kindsOf, type Manifest } from "../../plugins/manifest.js";
 import type { Owner } from "../../plugins/owner.js";
 import { args, func, object, optional, text } from "../../shape.js";
 import { byId, type Refusal, type Rows, reserved } from "../row.js";
@@ -32,7 +34,13 @@ const partsOf = (capability: MemoryCapability): MemoryCapability =>
     }),
   );
 
-const onePerPlugin = { duplicate: "last-in-plugin", inactive: inactive.memory } as const;
+/** A manifest promises what fills a slot by its kind. */
+const ofKind =
+  (kind: PluginKind) =>
+  (manifest: Manifest): ReadonlyArray<string> =>
+    kindsOf(manifest.kind).includes(kind) ? [manifest.id] : [];
+
+const onePerPlugin = { duplicate: "last-in-plugin" } as const;
 
 const part = { aliasOf: "registerMemoryCapability", replacedBy: "registerMemoryCapability" } as const;
 
@@ -52,7 +60,7 @@ export const memoryRows: Rows<MemoryApi> = {
       const onlyArtifacts = later.publicArtifacts && !(later.promptBuilder || later.flushPlanResolver || later.runtime);
       return [calledAs !== method || onlyArtifacts ? { ...partsOf(earlier), ...partsOf(later) } : later];
     },
-    inactive: inactive.memory,
+    offeredBy: ofKind("memory"),
   },
   registerMemoryPromptSection: {
     ...part,
