@@ -3,12 +3,9 @@ import { rosterOf } from "../config/agents.js";
 import type { Settings } from "../config/settings.js";
 import { childrenOf, getIn, isText } from "../data.js";
 import { readAt, Selection } from "./config.js";
-import { type ModelChoice, ModelError } from "./model.js";
+import { type ModelChoice, ModelError, type ModelRef } from "./model.js";
 
-export interface ModelRef {
-  readonly provider: string;
-  readonly id: string;
-}
+export type { ModelRef };
 
 export const refOf = ({ provider, id }: ModelRef): string => `${provider}/${id}`;
 
@@ -89,6 +86,7 @@ const isAllowed = (settings: Settings, { agentId, model }: ModelChoice, ref: Mod
 
 /** Whoever asks for another model than the agent's gets that one or an error, and no fall-back. */
 export const chosenRefs = (settings: Settings, choice: ModelChoice): Either.Either<Refs, ModelError> => {
+  if (choice.refs) return Either.right(choice.refs);
   const usual = agentsChain(settings, choice.agentId);
   const provider = choice.provider?.trim().toLowerCase();
   const model = choice.model?.trim();

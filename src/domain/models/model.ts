@@ -3,6 +3,11 @@ import type { Message, TokenCounts } from "../contract/messages.js";
 import type { JsonSchemaObject } from "../contract/values.js";
 import type { Problem } from "../diagnostics/diagnostic.js";
 
+export interface ModelRef {
+  readonly provider: string;
+  readonly id: string;
+}
+
 /** A model that can be called. It holds no secret. */
 export interface Model {
   readonly provider: string;
@@ -27,6 +32,8 @@ export interface ModelChoice {
   /** In place of the agent's own: `provider/model`, an alias, or a model of `provider` or of the agent's provider. */
   readonly model?: string;
   readonly provider?: string;
+  /** Just these, which `chosenRefs` has given already. */
+  readonly refs?: readonly [ModelRef, ...ModelRef[]];
 }
 
 export interface ToolSpec {
@@ -46,6 +53,8 @@ export interface ModelRequest {
   readonly thinking?: string;
   /** The answer must be JSON. */
   readonly json?: { readonly schema?: JsonSchemaObject };
+  /** The turn that asks, if one does. */
+  readonly origin?: Readonly<Record<"agentId" | "sessionId" | "sessionKey" | "runId", string>>;
 }
 
 /** How one request to a provider ended. */

@@ -11,8 +11,10 @@ export interface Provider extends ProviderConfig {
   readonly path: Path;
   /** Where its key is looked for if it has no `apiKey`. */
   readonly keyVariable: string;
-  /** It is at its vendor's own address, which takes no request without a key. */
+  /** It is OpenAI or Anthropic, at the vendor's own address. */
   readonly isVendor: boolean;
+  /** It takes no request without a key: it is a vendor, or its plugin has ways to sign in. */
+  readonly needsKey: boolean;
   /** The plugin's provider that goes by this id, if one does. */
   readonly plugin?: Registration<"registerProvider">;
 }
@@ -52,7 +54,7 @@ export const providerOf = (settings: Settings, name: string): Either.Either<Prov
   return Either.map(readAt(ProviderConfig, settings, path), (own) => {
     const baseUrl = own?.baseUrl || vendor?.baseUrl;
     const isVendor = vendor !== undefined && hostOf(baseUrl) === hostOf(vendor.baseUrl);
-    return { ...vendor, ...own, id, path, baseUrl, keyVariable, isVendor };
+    return { ...vendor, ...own, id, path, baseUrl, keyVariable, isVendor, needsKey: isVendor };
   });
 };
 
