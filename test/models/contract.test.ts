@@ -1,4 +1,9 @@
+import * as Effect from "effect/Effect";
+import * as Either from "effect/Either";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { modelApisLayer } from "../../src/adapters/model/layer.js";
+import { routeOf } from "../../src/domain/models/providers.js";
+import { ModelApis } from "../../src/services/ports/model-apis.js";
 import { signal } from "../http/support.js";
 import { refusal } from "../support/host.js";
 import { type Script, scriptedModel } from "../support/model.js";
@@ -21,12 +26,15 @@ const calling = (...ids: string[]) => ({
   content: ids.map((id) => ({ type: "toolCall", id, name: "look", arguments: {} })),
 });
 
+const streamed = { model: "m1", stream: true, temperature: 0.5 };
+
 /** What each vendor documents, in its own spelling. */
-const vendors = {
+const vendors: Record<string, any> = {
   "openai-completions": {
     path: "/v1/chat/completions",
     signedIn: { authorization: `Bearer ${KEY}` },
     request: {
+      ...streamed,
       messages: [
         { role: "system", content: "Be brief." },
         { role: "user", content: "Hi" },
@@ -45,6 +53,7 @@ const vendors = {
     path: "/v1/responses",
     signedIn: { authorization: `Bearer ${KEY}` },
     request: {
+      ...streamed,
       input: [
         { role: "system", content: "Be brief." },
         { role: "user", content: [{ type: "input_text", text: "Hi" }] },
@@ -63,6 +72,7 @@ const vendors = {
     path: "/v1/messages",
     signedIn: { "x-api-key": KEY, "anthropic-version": "2023-06-01" },
     request: {
+      ...streamed,
       system: [{ type: "text", text: "Be brief." }],
       messages: [{ role: "user", content: [{ type: "text", text: "Hi" }] }],
       tools: [{ name: "look", description: "Looks", input_schema: tools[0]?.parameters }],
@@ -73,6 +83,43 @@ const vendors = {
     thinks: { thinking: { type: "enabled", budget_tokens: 2048 }, max_tokens: 10_240 },
     thought: { type: "thinking", thinking: "Hm.", signature: "sig" },
     error: (type, message) => ({ type: "error", error: { type, message } }),
+  },
+  "google-generative-ai": {
+    path: "/v1/models/m1:streamGenerateContent?alt=sse",
+    signedIn: { "x-goog-api-key": KEY },
+    request: {
+      systemInstruction: { parts: [{ text: "Be brief." }] },
+      contents: [{ role: "user", parts: [{ text: "Hi" }] }],
+      tools: [{ functionDeclarations: [{ name: "look", description: "Looks" }] }],
+      generationConfig: { maxOutputTokens: 100, temperature: 0.5 },
+    },
+    image: { inlineData: { mimeType: "image/png", data: "aGVsbG8=" } },
+    result: (id, content) => ({ functionResponse: { id, name: "look", response: { name: "look", content } } }),
+    thinks: { generationConfig: { thinkingConfig: { includeThoughts: true, thinkingLevel: "low" } } },
+    thought: { functionCall: { id: "call_1", name: "look", args: {} }, thoughtSignature: "sig" },
+    error: (status, message) => ({ error: { code: 503, status, message } }),
+    sendsParsedArguments: true,
+  },
+  ollama: {
+    path: "/api/chat",
+    signedIn: { authorization: `Bearer ${KEY}` },
+    request: {
+      model: "m1",
+      stream: true,
+      messages: [
+        { role: "system", content: "Be brief." },
+        { role: "user", content: "Hi" },
+      ],
+      tools: [{ type: "function", function: tools[0] }],
+      options: { num_predict: 100, temperature: 0.5 },
+    },
+    image: { images: ["aGVsbG8="] },
+    result: (id, content) => ({ role: "tool", tool_call_id: id, tool_name: "look", content }),
+    thinks: { think: true },
+    thought: { role: "assistant", thinking: "Hm." },
+    error: (_type, error) => ({ error }),
+    sendsParsedArguments: true,
+    countsNoCache: true,
   },
 };
 
@@ -91,11 +138,12 @@ describe.each(Object.entries(vendors))("%s", (api: any, vendor) => {
     const { model, complete } = await start(["Ok"], { provider: { apiKey: KEY, headers: { "X-Team": "blue" } } });
     await complete({ systemPrompt: "Be brief.", tools, maxTokens: 100, temperature: 0.5 });
     expect(model.heads[0]).toMatchObject({ url: vendor.path, headers: { ...vendor.signedIn, "x-team": "blue" } });
-    expect(model.requests[0]).toMatchObject({ model: "m1", stream: true, temperature: 0.5, ...vendor.request });
+    expect(model.requests[0]).toMatchObject(vendor.request);
   });
 
   it("sends no key to a keyless endpoint, takes nothing from process.env, and prints nothing", async () => {
-    for (const name of ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"]) vi.stubEnv(name, KEY);
+    const names = ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GOOGLE_GENERATIVE_AI_API_KEY"];
+    for (const name of names) vi.stubEnv(name, KEY);
     const spies = [vi.spyOn(console, "warn"), vi.spyOn(console, "log"), vi.spyOn(process, "emitWarning")];
     onTestFinished(() => void vi.unstubAllEnvs().restoreAllMocks());
     const { model, complete } = await start(["Ok"], { model: { reasoning: true } });
@@ -107,14 +155,15 @@ describe.each(Object.entries(vendors))("%s", (api: any, vendor) => {
   it("tells text before the answer has ended, and counts tokens and cost", async () => {
     const heard = signal();
     const deltas: string[] = [];
-    const usage = { input: 1000, output: 500, cacheRead: 2000 };
+    const cacheRead = vendor.countsNoCache ? 0 : 2000;
+    const usage = { input: 1000, output: 500, cacheRead };
     const cost = { input: 2, output: 10, cacheRead: 1 };
     const { complete } = await start([{ text: ["Hé", "llo"], usage, hold: heard.fired }], { model: { cost } });
     const answer = await complete({}, { onDelta: (_kind, delta) => deltas.push(delta) === 2 && heard.fire() });
     expect(deltas).toEqual(["Hé", "llo"]);
     expect(answer).toMatchObject({ content: [{ type: "text", text: "Héllo" }], api, provider: "mock", model: "m1" });
-    expect(answer).toMatchObject({ stopReason: "stop", usage: { ...usage, totalTokens: 3500 } });
-    expect(answer.usage.cost.total).toBeCloseTo(0.009, 9);
+    expect(answer).toMatchObject({ stopReason: "stop", usage: { ...usage, totalTokens: 1500 + cacheRead } });
+    expect(answer.usage.cost.total).toBeCloseTo(0.007 + cacheRead / 1e6, 9);
   });
 
   it("calls tools, and sends their results back, empty ones too", async () => {
@@ -136,16 +185,22 @@ describe.each(Object.entries(vendors))("%s", (api: any, vendor) => {
     expectWithin(model.requests[1], vendor.result("call_2", "(no output)"));
   });
 
-  it.each([
-    ["{q: oops}", false, "not valid JSON"],
+  const unreadable: [json: string, cut: boolean, why: string][] = [
     ["[1]", false, "not a JSON object"],
+    ["{q: oops}", false, "not valid JSON"],
     ['{"q":1}{"q":2}', false, "not valid JSON"],
     ['{"q":"lon', true, "cut off"],
-  ])("marks the arguments %s as unreadable", async (json, cut, why) => {
-    const { complete } = await start([{ toolCalls: [{ name: "look", arguments: json }], cut }]);
-    const { content } = await complete({ tools });
-    expect(content).toMatchObject([{ name: "look", arguments: {}, unreadable: expect.stringContaining(why) }]);
-  });
+  ];
+
+  // Arguments that come as a value, and not as text, cannot be bad JSON.
+  it.each(unreadable.slice(0, vendor.sendsParsedArguments ? 1 : undefined))(
+    "marks the arguments %s as unreadable",
+    async (json, cut, why) => {
+      const { complete } = await start([{ toolCalls: [{ name: "look", arguments: json }], cut }]);
+      const { content } = await complete({ tools });
+      expect(content).toMatchObject([{ name: "look", arguments: {}, unreadable: expect.stringContaining(why) }]);
+    },
+  );
 
   it("mends ids that are missing or repeated", async () => {
     const toolCalls = [undefined, "x", "x", "old"].map((id, q) => ({ id, name: "look", arguments: { q } }));
@@ -228,7 +283,7 @@ describe.each(Object.entries(vendors))("%s", (api: any, vendor) => {
   ])("reads %s inside a stream, at its start or later", async (type, message, code) => {
     const end = [vendor.error(type, message)];
     const { complete } = await start([
-      { status: 200, body: eventStream(end) },
+      { status: 200, body: eventStream(end, api) },
       { text: "Hal", end },
     ]);
     for (const _ of ["start", "later"]) {
@@ -259,6 +314,42 @@ describe.each(Object.entries(vendors))("%s", (api: any, vendor) => {
     expect(await failure).toMatchObject({ code: "model_stalled" });
     expect(await report.fired).toMatchObject({ durationMs: 19_000, timeToFirstByteMs: 9000, failureKind: "timeout" });
     await model.heads[0]?.closed;
+  });
+
+  /** One request on the port itself, as a plugin's stream wrapper makes it. */
+  const callDirectly = async (script: Script, hooks: object) => {
+    const model = await scriptedModel(script, { api, model: { params: { extra_body: { extra: { a: 1 } } } } });
+    const route = Either.getOrThrow(routeOf(model.config, "mock", "m1"));
+    const call = {
+      route,
+      credentials: { headers: {} },
+      request: { messages: [user("Hi")] },
+      onDelta() {},
+      onBytes() {},
+    };
+    const send = Effect.flatMap(ModelApis, (apis) =>
+      Effect.flatMap(apis.get(api) as any, (it: any) => it({ ...call, ...hooks })),
+    );
+    return {
+      model,
+      route,
+      outcome: await Effect.runPromise(Effect.either(Effect.provide(send, modelApisLayer)) as any),
+    };
+  };
+
+  it("lets a wrapper change or replace the body, and see the response", async () => {
+    const onResponse = vi.fn();
+    const changed = await callDirectly(["Ok"], { onPayload: (body) => void body.extra.a++, onResponse });
+    expect([changed.model.requests[0].extra, changed.route.params.extra_body]).toEqual([{ a: 2 }, { extra: { a: 1 } }]);
+    const refused = { status: 429, headers: { "x-left": "0" } };
+    const replaced = await callDirectly([refused], { onPayload: async () => ({ other: true }), onResponse });
+    expect(replaced.model.requests).toEqual([{ other: true }]);
+    expect(onResponse.mock.calls).toMatchObject([[{ status: 200 }], [refused]]);
+  });
+
+  it.each(["onPayload", "onResponse"])("fails for good when a wrapper's %s throws", async (hook) => {
+    const { outcome } = await callDirectly(["Ok"], { [hook]: () => Promise.reject(new Error("No.")) });
+    expect(outcome).toMatchObject({ left: { kind: "refused", detail: expect.stringContaining("No.") } });
   });
 
   it("keeps a key that the provider echoes out of errors and logs", async () => {

@@ -158,16 +158,66 @@ const messages = (said: Said) => {
   };
 };
 
+const gemini = (said: Said) => {
+  const { deltas, text, thinking, signature, calls, usage: counts, cut } = partsOf(said);
+  const usageMetadata = {
+    promptTokenCount: counts.input + counts.cacheRead,
+    cachedContentTokenCount: counts.cacheRead,
+    candidatesTokenCount: counts.output - 1,
+    thoughtsTokenCount: 1,
+  };
+  // Each chunk has the counts so far, so they do not tell that the answer has ended.
+  const chunk = (parts: any[], finishReason?: string) => ({
+    candidates: [{ index: 0, content: { role: "model", parts }, finishReason }],
+    usageMetadata: finishReason ? usageMetadata : { promptTokenCount: usageMetadata.promptTokenCount },
+  });
+  const thoughts = thinking ? [{ text: thinking, thought: true }] : [];
+  const called = calls.map(({ id, name, json }, n) => ({
+    functionCall: { id, name, args: JSON.parse(json || "{}") },
+    thoughtSignature: n === 0 ? signature : undefined,
+  }));
+  const finishReason = cut ? "MAX_TOKENS" : "STOP";
+  return {
+    whole: chunk([...thoughts, { text }, ...called], finishReason),
+    body: [...thoughts, ...deltas.map((text) => ({ text })), ...called].map((part) => chunk([part])),
+    end: [chunk([{ text: "" }], finishReason)],
+  };
+};
+
+const ollama = (said: Said) => {
+  const { deltas, text, thinking, calls, usage, cut } = partsOf(said);
+  const line = (message, end = {}) => ({
+    model: "m1",
+    message: { role: "assistant", content: "", ...message },
+    done: false,
+    ...end,
+  });
+  const tool_calls = calls.map(({ id, name, json }, index) => ({
+    id,
+    function: { index, name, arguments: JSON.parse(json || "{}") },
+  }));
+  const done_reason = cut ? "length" : "stop";
+  const end = { done: true, done_reason, prompt_eval_count: usage.input + usage.cacheRead, eval_count: usage.output };
+  return {
+    whole: line({ content: text, thinking, tool_calls }, end),
+    body: [line({ thinking }), ...deltas.map((content) => line({ content })), line({ tool_calls })],
+    end: [line({}, end)],
+  };
+};
+
 export const wires = {
   "openai-completions": completions,
   "openai-responses": responses,
   "anthropic-messages": messages,
+  "google-generative-ai": gemini,
+  ollama,
 };
 
-export const eventStream = (events: any[]): string =>
+export const eventStream = (events: any[], api?: string): string =>
   events
     .map((event) => {
       const data = typeof event === "string" ? event : JSON.stringify(event);
+      if (api === "ollama") return `${data}\n`;
       return `${event.type ? `event: ${event.type}\n` : ""}data: ${data}\n\n`;
     })
     .join("");

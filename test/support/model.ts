@@ -42,11 +42,11 @@ export const scriptedModel = async (script: Script, { api = "openai-completions"
     const toolCalls = said.toolCalls?.map((call) => ({ id: `call_${++calls}`, ...call }));
     const wire = wires[api]({ ...said, toolCalls });
     if (whole) return sendRaw(response, { status: 200, body: wire.whole });
-    response.writeHead(200, { "content-type": "text/event-stream" });
-    if (end === "reset") return response.write(eventStream(wire.body), () => response.socket?.end());
-    response.write(eventStream(wire.body));
+    response.writeHead(200, { "content-type": api === "ollama" ? "application/x-ndjson" : "text/event-stream" });
+    if (end === "reset") return response.write(eventStream(wire.body, api), () => response.socket?.end());
+    response.write(eventStream(wire.body, api));
     if (hold) await hold;
-    return response.end(eventStream(end ?? wire.end));
+    return response.end(eventStream(end ?? wire.end, api));
   };
 
   const server = createServer(async (request, response) => {

@@ -53,7 +53,7 @@ const failureOf = (thrown: unknown): CallFailure => {
   );
 };
 
-const APIS = ["openai-completions", "openai-responses", "anthropic-messages"];
+const APIS = ["openai-completions", "openai-responses", "anthropic-messages", "google-generative-ai", "ollama"];
 
 /** Every provider's requests go to `answer`, and none to the network. */
 export const functionModelLayer = (answer: ModelFunction): Layer.Layer<ModelApis> => {

@@ -14,5 +14,7 @@ export const modelApisLayer: Layer.Layer<ModelApis> = Layer.sync(
       ["openai-completions", lazy(() => import("./apis/openai-completions.js"))],
       ["openai-responses", lazy(() => import("./apis/openai-responses.js"))],
       ["anthropic-messages", lazy(() => import("./apis/anthropic-messages.js"))],
+      ["google-generative-ai", lazy(() => import("./apis/google-generative-ai.js"))],
+      ["ollama", lazy(() => import("./apis/ollama.js"))],
     ]),
 );

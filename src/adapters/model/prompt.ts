@@ -1,5 +1,6 @@
 import type {
   LanguageModelV3CallOptions,
+  LanguageModelV3FunctionTool,
   LanguageModelV3Message,
   LanguageModelV3ToolResultOutput,
 } from "@ai-sdk/provider";
@@ -69,17 +70,20 @@ const promptOf = ({ request: { systemPrompt, messages }, route }: ApiCall, diale
   return prompt;
 };
 
+export const toolsOf = ({ tools }: ApiCall["request"]): LanguageModelV3FunctionTool[] | undefined =>
+  tools?.map(({ name, description, parameters }) => ({
+    type: "function",
+    name,
+    description,
+    // Vendors refuse a schema that lacks either, though JSON Schema does not.
+    inputSchema: { type: "object", properties: {}, ...(parameters as object) },
+  }));
+
 /** The call in the AI SDK's terms. */
 export const optionsOf = (call: ApiCall, dialect: Dialect): LanguageModelV3CallOptions =>
   dialect.options(call, {
     prompt: promptOf(call, dialect),
-    tools: call.request.tools?.map(({ name, description, parameters }) => ({
-      type: "function",
-      name,
-      description,
-      // Vendors refuse a schema that lacks either, though JSON Schema does not.
-      inputSchema: { type: "object", properties: {}, ...(parameters as object) },
-    })),
+    tools: toolsOf(call.request),
     maxOutputTokens: call.request.maxTokens,
     temperature: call.request.temperature,
     responseFormat: call.request.json && { type: "json", ...(call.request.json as object) },

@@ -10,17 +10,23 @@ import type { Dialect } from "./dialect.js";
 
 type Finish = Pick<LanguageModelV3GenerateResult, "finishReason" | "usage">;
 
+type Habits = Pick<Dialect, "countsEarly" | "signatures">;
+
 const count = (tokens = 0): number => Math.max(0, tokens);
 
 /** An SDK may tell of a finish though the stream merely stopped. */
-const isMadeUp = ({ finishReason, usage }: Finish): boolean =>
-  finishReason.unified === "other" && finishReason.raw === undefined && usage.inputTokens.total === undefined;
+const isMadeUp = ({ finishReason, usage }: Finish, { countsEarly }: Habits): boolean =>
+  finishReason.unified === "other" &&
+  finishReason.raw === undefined &&
+  (countsEarly === true || usage.inputTokens.total === undefined);
 
-/** An SDK's own errors are about what it could not read. Any other value is what the provider sent. */
-const failureIn = (error: unknown): CallFailure =>
-  error instanceof Error
-    ? new CallFailure({ kind: "broken", detail: messageOf(error) })
-    : new CallFailure({ kind: "reported", detail: JSON.stringify(error) ?? "" });
+/** An SDK's own errors are about what it could not read, unless they hold a body. Any other value is what the provider sent. */
+const failureIn = (error: unknown): CallFailure => {
+  const sent = error instanceof Error ? getIn(error, ["responseBody"]) : (JSON.stringify(error) ?? "");
+  return new CallFailure(
+    typeof sent === "string" ? { kind: "reported", detail: sent } : { kind: "broken", detail: messageOf(error) },
+  );
+};
 
 /** Gathers an answer from the SDK's parts, and tells its text as it comes. */
 export class Reading {
@@ -30,8 +36,8 @@ export class Reading {
   private finish: Finish | undefined;
 
   constructor(
-    private readonly dialect: Dialect,
     private readonly onDelta: ApiCall["onDelta"],
+    private readonly habits: Habits = {},
   ) {}
 
   /** Throws a `CallFailure` for a part that is one. */
@@ -45,7 +51,7 @@ export class Reading {
       const thoughtSignature = signature.find(isText);
       const call = { id: part.toolCallId, name: part.toolName, json: part.input };
       this.blocks.push({ type: "toolCall", ...call, ...(thoughtSignature && { thoughtSignature }) });
-    } else if (part.type === "finish") this.finish = isMadeUp(part) ? undefined : part;
+    } else if (part.type === "finish") this.finish = isMadeUp(part, this.habits) ? undefined : part;
     else if (part.type === "error") throw failureIn(part.error);
   }
 
@@ -55,7 +61,7 @@ export class Reading {
       else if (part.type === "reasoning") this.thinking(String(index), part.text, part.providerMetadata);
       else if (part.type === "tool-call") this.take(part);
     }
-    this.finish = finish;
+    this.finish = this.habits.countsEarly && isMadeUp(finish, this.habits) ? undefined : finish;
   }
 
   answer(): RawAnswer {
@@ -98,7 +104,7 @@ export class Reading {
     const place = this.placeOf(id);
     const earlier = this.blocks[place];
     const block = earlier?.type === "thinking" ? earlier : { type: "thinking" as const, thinking: "" };
-    const signature = metadata && this.dialect.signatures?.read(metadata);
+    const signature = metadata && this.habits.signatures?.read(metadata);
     this.blocks[place] = { ...block, ...signature, thinking: block.thinking + delta };
     if (delta) this.onDelta("thinking", delta);
   }

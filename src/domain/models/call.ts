@@ -8,6 +8,8 @@ import type { Route } from "./providers.js";
 export interface Credentials {
   readonly apiKey?: string;
   readonly headers: Readonly<Record<string, string>>;
+  /** In place of the model's, where the key is good only there. */
+  readonly baseUrl?: string;
 }
 
 /** One request to a provider. Its messages and settings have been fitted to the model. */
