@@ -1,13 +1,14 @@
 /** Reading a response without letting the server decide how much memory that takes. */
 import { isRecord } from "../../../../domain/data.js";
 import { type HeadersLike, redact } from "./redaction.js";
-import { readResponsePrefix } from "./streams.js";
+import { type BodyTimeouts, readResponsePrefix } from "./streams.js";
 
 const ERROR_BYTES = 16 * 1024;
 const BODY_BYTES = 16 * 1024 * 1024;
 
-export interface BodyLimit {
+export interface BodyLimit extends BodyTimeouts {
   maxBytes?: number;
+  onOverflow?(overflow: { size: number; maxBytes: number; res: Response }): Error;
 }
 
 /** Reads UTF-8, and all of it unless `maxBytes` is positive. A character that the limit splits is left out. */
@@ -35,9 +36,12 @@ export const readProviderResponseErrorText = async (
 
 const readWhole = async (response: Response, label: string, kind: string, limit?: BodyLimit): Promise<Buffer> => {
   const maxBytes = limit?.maxBytes ?? BODY_BYTES;
-  const { bytes, truncated } = await readResponsePrefix(response, maxBytes);
-  if (truncated) throw new Error(`${label}: the ${kind} response is over the limit of ${maxBytes} bytes`);
-  return bytes;
+  const { bytes, size, truncated } = await readResponsePrefix(response, maxBytes, limit);
+  if (!truncated) return bytes;
+  throw (
+    limit?.onOverflow?.({ size, maxBytes, res: response }) ??
+    new Error(`${label}: the ${kind} response is over the limit of ${maxBytes} bytes`)
+  );
 };
 
 const malformed = (label: string, kind: string, why: string): Error =>
@@ -79,4 +83,32 @@ export const readProviderJsonArrayFieldResponse = async (
   const list = (await readProviderJsonObjectResponse(response, label, limit))[field];
   if (!Array.isArray(list)) throw malformed(label, "JSON", `"${field}" is not an array`);
   return list;
+};
+
+const BINARY_TYPES: Readonly<Record<string, RegExp>> = {
+  audio: /^(?:audio\/[\w.+-]+|application\/ogg|(?:application|binary)\/octet-stream)$/,
+  video: /^(?:video\/[\w.+-]+|application\/ogg|(?:application|binary)\/octet-stream)$/,
+};
+
+/** Catches the error page that some providers send with a 200. A response that names no type passes. */
+export const assertProviderBinaryResponseContent = (response: Response, label: string, kind = "binary"): void => {
+  const type = response.headers
+    .get("content-type")
+    ?.replace(/\s*;.*/, "")
+    .toLowerCase();
+  if (type === undefined || (BINARY_TYPES[kind]?.test(type) ?? !/^text\/|[/+]json$/.test(type))) return;
+  response.body?.cancel().catch(() => {});
+  throw malformed(label, kind, "its content type is of another kind");
+};
+
+export const readProviderBinaryResponse = async (
+  response: Response,
+  label: string,
+  kind = "binary",
+  limit?: BodyLimit,
+): Promise<Buffer> => {
+  assertProviderBinaryResponseContent(response, label, kind);
+  const bytes = await readWhole(response, label, kind, limit);
+  if (bytes.length === 0) throw malformed(label, kind, "it is empty");
+  return bytes;
 };

@@ -1,4 +1,5 @@
 /** One time limit for an operation that makes several requests. */
+import { sleep } from "../timing/wait.js";
 
 export interface ProviderOperationDeadline {
   label: string;
@@ -8,14 +9,16 @@ export interface ProviderOperationDeadline {
 
 export const createProviderOperationDeadline = ({
   label,
-  timeoutMs,
+  timeoutMs: given,
 }: {
   label: string;
-  timeoutMs?: number;
-}): ProviderOperationDeadline =>
-  timeoutMs !== undefined && Number.isFinite(timeoutMs) && timeoutMs > 0
+  timeoutMs?: number | (() => number);
+}): ProviderOperationDeadline => {
+  const timeoutMs = typeof given === "function" ? given() : given;
+  return timeoutMs !== undefined && Number.isFinite(timeoutMs) && timeoutMs > 0
     ? { label, timeoutMs, deadlineAtMs: Date.now() + timeoutMs }
     : { label };
+};
 
 type Step = { deadline: ProviderOperationDeadline; defaultTimeoutMs: number };
 
@@ -28,3 +31,10 @@ export const resolveProviderOperationTimeoutMs = ({ deadline, defaultTimeoutMs }
 
 export const createProviderOperationTimeoutResolver = (step: Step) => (): number =>
   resolveProviderOperationTimeoutMs(step);
+
+/** Waits no longer than the deadline, and throws if that has passed already. */
+export const waitProviderOperationPollInterval = async (params: {
+  deadline: ProviderOperationDeadline;
+  pollIntervalMs: number;
+}): Promise<void> =>
+  sleep(resolveProviderOperationTimeoutMs({ deadline: params.deadline, defaultTimeoutMs: params.pollIntervalMs }));

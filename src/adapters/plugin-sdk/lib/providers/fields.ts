@@ -11,3 +11,7 @@ export const keepFields = <Value>(
   fields: Readonly<Record<string, Value>>,
   keep: (key: string, value: Value) => boolean,
 ): Record<string, Value> => Object.fromEntries(Object.entries(fields).filter(([key, value]) => keep(key, value)));
+
+/** `definedFields`, or nothing if no member is left. */
+export const unlessEmpty = <Fields extends object>(fields: Fields): Fields | undefined =>
+  Object.values(fields).some((value) => value !== undefined) ? definedFields(fields) : undefined;

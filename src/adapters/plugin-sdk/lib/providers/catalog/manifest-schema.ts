@@ -4,11 +4,9 @@ import { isRecord } from "../../../../../domain/data.js";
 import { asBoolean } from "../../coerce/booleans.js";
 import { asFiniteNumber, asFiniteNumberInRange, asPositiveSafeInteger } from "../../coerce/numbers.js";
 import { normalizeOptionalString as text } from "../../coerce/strings.js";
-import { definedFields, mapFields } from "../fields.js";
+import { definedFields, mapFields, unlessEmpty } from "../fields.js";
 
 type Reader = (value: unknown) => unknown;
-
-const unlessEmpty = (fields: Open): Open | undefined => (Object.keys(fields).length > 0 ? fields : undefined);
 
 const record =
   (readers: Record<string, Reader>, required: readonly string[] = []) =>
@@ -38,7 +36,7 @@ const either =
 const each = (read: Reader, keys: readonly string[]): Record<string, Reader> =>
   Object.fromEntries(keys.map((key) => [key, read]));
 
-const textMap: Reader = (value) => (isRecord(value) ? unlessEmpty(definedFields(mapFields(value, text))) : undefined);
+const textMap: Reader = (value) => (isRecord(value) ? unlessEmpty(mapFields(value, text)) : undefined);
 const positive: Reader = (value) => asFiniteNumberInRange(value, { min: 0, minExclusive: true });
 const price: Reader = (value) => asFiniteNumberInRange(value, { min: 0 });
 

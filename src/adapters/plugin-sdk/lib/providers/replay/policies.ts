@@ -1,5 +1,6 @@
 /** A replay policy says which repairs a transcript needs before a model's API accepts it. */
 import type { AgentMessage, Open } from "../../../../../domain/contract/values.js";
+import { RESPONSES_APIS } from "../requests/endpoints.js";
 import { bindsThinkingPrefix, dropsThinking } from "./claude.js";
 
 export type ReplayPolicy = Open;
@@ -12,7 +13,6 @@ export interface OpenAIReplayOptions {
   dropReasoningFromHistory?: boolean;
 }
 
-const RESPONSES_APIS: readonly unknown[] = ["openai-responses", "openai-chatgpt-responses", "azure-openai-responses"];
 const ANTHROPIC_APIS: readonly unknown[] = ["anthropic-messages", "bedrock-converse-stream"];
 const STRICT_IDS = { sanitizeToolCallIds: true, toolCallIdMode: "strict" };
 
