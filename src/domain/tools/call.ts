@@ -1,5 +1,5 @@
 import type { Conversation } from "../contract/conversations.js";
-import type { AgentToolUpdateCallback } from "../contract/tools.js";
+import type { AgentToolUpdateCallback, MiddlewareRuntime } from "../contract/tools.js";
 import type { JsonSchemaObject } from "../contract/values.js";
 
 /** Who is calling. Tool factories, policies and hooks see these, and the agent's tool policy applies. */
@@ -29,6 +29,8 @@ export interface CallOptions extends Caller {
   readonly toolCallId?: string;
   /** Becomes `args.action`, if the tool takes one and the arguments have none. @internal */
   readonly action?: string;
+  /** Whose result middleware applies. By default `openclaw`. @internal */
+  readonly runtime?: MiddlewareRuntime;
   /** False refuses a call that needs approval, and asks nobody. */
   readonly approvals?: boolean;
   /** Hears the partial results that the tool reports. They have not passed middleware. */
