@@ -3,6 +3,8 @@ import type { Processes } from "../../services/ports/processes.js";
 import type { ToolBridge } from "../../services/ports/tool-bridge.js";
 import { lacking } from "./lacking.js";
 
-export const noProcesses: Processes["Type"] = { run: () => ConfigError.from(lacking("run programs")) };
+const refuse = (): ConfigError => ConfigError.from(lacking("run programs"));
 
-export const noToolBridge: ToolBridge["Type"] = {};
+export const noProcesses: Processes["Type"] = { run: refuse, stream: refuse, stage: refuse };
+
+export const noToolBridge: ToolBridge["Type"] = { open: refuse };

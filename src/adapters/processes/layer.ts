@@ -117,6 +117,8 @@ const supervise = (
     });
   });
 
+const programs = Effect.promise(() => import("./programs.js"));
+
 const limit = optional(number);
 const callShape = args({ argv: filledListOf(string), options: object({ timeoutMs: limit, noOutputTimeoutMs: limit }) });
 
@@ -150,6 +152,8 @@ export const processesLayer: Layer.Layer<Processes, never, Environment> = Layer.
       );
 
     return {
+      stream: (program) => Effect.flatMap(programs, ({ stream }) => stream(program)),
+      stage: (...file) => Effect.flatMap(programs, ({ stage }) => stage(...file)),
       run: (argv, options) =>
         Effect.gen(function* () {
           const issue = callShape([argv, options]);

@@ -13,6 +13,8 @@ export interface SessionEntry extends Session {
   readonly asideCount?: number;
   /** A model sees `summary` in place of the messages before the position `keptFrom`. */
   readonly compaction?: { readonly summary: string; readonly keptFrom: number; readonly count: number };
+  /** When its model last saved notes. A compaction clears it. */
+  readonly memoryFlushAt?: number;
   /** Summed over the session's life. */
   readonly inputTokens?: number;
   readonly outputTokens?: number;
@@ -21,6 +23,10 @@ export interface SessionEntry extends Session {
   /** Who gave the last answer. */
   readonly modelProvider?: string;
   readonly model?: string;
+  /** The harness that gave an answer last, and so may have a thread for it. */
+  readonly agentHarnessId?: string;
+  /** Each CLI backend's own session, by the backend's id. */
+  readonly cliSessionIds?: Readonly<Record<string, string>>;
   /** What its turns use in place of the agent's settings. */
   readonly providerOverride?: string;
   readonly modelOverride?: string;
@@ -69,12 +75,15 @@ export const ENTRY_FIELDS: Readonly<Record<keyof SessionEntry, "host" | "text" |
   asideCount: "host",
   injectionCount: "host",
   compaction: "host",
+  memoryFlushAt: "host",
   pluginExtensionSlotKeys: "host",
   inputTokens: "number",
   outputTokens: "number",
   totalTokens: "number",
   modelProvider: "text",
   model: "text",
+  agentHarnessId: "host",
+  cliSessionIds: "host",
   providerOverride: "text",
   modelOverride: "text",
   thinkingLevel: "text",
