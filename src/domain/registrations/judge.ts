@@ -52,7 +52,8 @@ export const judge = (owner: Owner, pass: Pass, calledAs: Method, given: Readonl
   const names = row.names?.(...args) ?? [];
   const refusal = row.gate?.(owner, ...args);
   if (refusal) return { kind: "refused", label: labelOf(calledAs, names), refusal };
-  const replacedBy = (alias ?? row).replacedBy;
+  // A bundled plugin ships with its host, so it owes no other host anything.
+  const replacedBy = owner.origin === "bundled" ? undefined : (alias ?? row).replacedBy;
   return {
     kind: "accepted",
     registration: { owner, method: alias?.aliasOf ?? calledAs, calledAs, args, names },

@@ -1,9 +1,11 @@
 import type { EmbeddingApi } from "../../contract/embeddings.js";
-import { inactive } from "../../inactive.js";
 import { args, func, object, text } from "../../shape.js";
 import { inContract, provider } from "../provider-row.js";
 import { byId, mustDeclare, type Rows } from "../row.js";
 import { mustHoldSlot } from "./memory.js";
+
+/** Of two providers with one id, the first method's is used. */
+export const EMBEDDING_METHODS = ["registerEmbeddingProvider", "registerMemoryEmbeddingProvider"] as const;
 
 export const embeddingRows: Rows<EmbeddingApi> = {
   registerEmbeddingProvider: {
@@ -12,7 +14,6 @@ export const embeddingRows: Rows<EmbeddingApi> = {
     listedAs: "embeddingProviderIds",
     capability: "embedding",
     offeredBy: inContract("embeddingProviders"),
-    inactive: inactive.providers,
   },
   registerMemoryEmbeddingProvider: {
     shape: args({ adapter: object({ id: text, create: func }) }),
@@ -22,7 +23,6 @@ export const embeddingRows: Rows<EmbeddingApi> = {
         ? mustHoldSlot(owner)
         : mustDeclare(owner, "memoryEmbeddingProviders", byId(adapter)),
     duplicate: "first-wins",
-    inactive: inactive.memory,
     replacedBy: "registerEmbeddingProvider",
     offeredBy: inContract("memoryEmbeddingProviders"),
   },

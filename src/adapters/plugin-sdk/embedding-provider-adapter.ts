@@ -1,0 +1,1 @@
+export * from "./lib/embeddings/adapter.js";

@@ -1,0 +1,5 @@
+export type {
+  EmbeddingBatchChunk,
+  EmbeddingBatchOptions,
+  EmbeddingProviderBatchRuntime,
+} from "../../domain/contract/embeddings.js";
