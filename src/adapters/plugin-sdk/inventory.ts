@@ -196,7 +196,7 @@ export const inventory: Readonly<Record<string, SubpathStatus>> = {
   "webhook-path": "deprecated",
   "webhook-request-guards": "public",
   "webhook-targets": "private",
-  "websocket-runtime": "public",
+  "websocket-runtime": "private",
   zod: "deprecated",
   ...mediaSubpaths,
   ...webSubpaths,
