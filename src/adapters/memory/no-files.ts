@@ -6,6 +6,9 @@ export const noPromptFiles: PromptFiles["Type"] = {
   read: () => Effect.succeed(undefined),
   readInside: () => Effect.fail(lacking("read files")),
   findSkills: () => Effect.succeed({ folders: [], problems: [lacking("read skills")] }),
+  appendInside: () => Effect.fail(lacking("write files")),
+  extend: () => Effect.fail(lacking("write files")),
+  remove: () => Effect.void,
   platform: "memory",
   hasProgram: () => false,
 };

@@ -13,6 +13,7 @@ export * from "./lib/channel-plugin/session-route.js";
 export * from "./lib/channel-plugin/target-schemas.js";
 export { detectMime, loadOutboundMediaFromUrl } from "./lib/media/lazy.js";
 export { getDefaultMediaLocalRoots } from "./lib/media/roots.js";
+export * from "./lib/memory/context-engine.js";
 export * from "./lib/root/basics.js";
 export {
   buildAgentSessionKey,

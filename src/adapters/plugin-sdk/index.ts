@@ -2,7 +2,6 @@
 
 export type { CliBackendPlugin } from "../../domain/contract/agent-runtimes.js";
 export type { ChannelConfigSchema } from "../../domain/contract/channels.js";
-export type { ContextEngine } from "../../domain/contract/memory.js";
 export type {
   OpenClawConfig as ClawdbotConfig,
   OpenClawConfig as MoltbotConfig,
@@ -20,6 +19,7 @@ export {
   normalizeSecretInputString,
 } from "./lib/credentials/secret-input.js";
 export { getFileExtension } from "./lib/media/kinds.js";
+export * from "./lib/memory/context-engine.js";
 export * from "./lib/root/basics.js";
 export * from "./lib/root/channel-helpers.js";
 export { escapeRegExp } from "./lib/text/escape.js";

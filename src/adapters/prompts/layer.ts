@@ -1,8 +1,9 @@
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, constants, rmSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
+import { memoryCodes } from "../../domain/diagnostics/codes/memory.js";
 import { promptCodes } from "../../domain/diagnostics/codes/prompt.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { Environment } from "../../services/ports/environment.js";
@@ -20,6 +21,19 @@ const reading = <A>(path: string, read: () => A): Effect.Effect<A, Problem> =>
       fix: promptCodes.prompt_file_unreadable[1],
     }),
   });
+
+const writing = <A>(
+  path: string,
+  write: (writes: typeof import("./writes.js")) => Promise<A>,
+): Effect.Effect<A, Problem> =>
+  Effect.tryPromise({
+    try: async () => write(await import("./writes.js")),
+    catch: (thrown): Problem => ({
+      code: "context_file_unwritable",
+      message: `${path} cannot be written: ${reasonOf(thrown)}.`,
+      fix: memoryCodes.context_file_unwritable[1],
+    }),
+  }).pipe(Effect.uninterruptible);
 
 const isProgram = (path: string): boolean =>
   Either.try(() => {
@@ -47,6 +61,9 @@ export const promptFilesLayer: Layer.Layer<PromptFiles, never, Environment> = La
       readInside: (dir, path) => reading(path, () => readText(resolveInside(dir, path))),
       findSkills: (rootDir, listed) =>
         Effect.promise(async () => (await import("./find-skills.js")).findSkills(rootDir, listed)),
+      appendInside: (dir, path, text) => writing(path, ({ appendInside }) => appendInside(dir, path, text)),
+      extend: (path, size, text) => writing(path, ({ extend }) => extend(path, size, text)),
+      remove: (path) => reading(path, () => rmSync(path, { force: true })),
       platform: process.platform,
       hasProgram: (name) => {
         const endings =

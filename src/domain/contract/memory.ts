@@ -1,4 +1,4 @@
-import type { ContextEngineFactory } from "./context-engine.js";
+import type { CompactParams, CompactResult, ContextEngineFactory } from "./context-engine.js";
 import type { AgentMessage, Open, OpenClawConfig } from "./values.js";
 
 export type { ContextEngine } from "./context-engine.js";
@@ -149,4 +149,6 @@ export interface MemoryHost {
   preparePromptLines(params: MemoryPromptParams): Promise<string[]>;
   publicArtifacts(cfg: OpenClawConfig): Promise<MemoryPublicArtifact[]>;
   searchManager(params: MemoryManagerParams): Promise<MemoryManagerResult>;
+  /** The host's own compaction, for a context engine that has none. */
+  compact(params: CompactParams): Promise<CompactResult>;
 }

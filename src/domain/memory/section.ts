@@ -20,5 +20,7 @@ export const byPluginId = <A extends { readonly pluginId: string }>(list: Readon
 export const sectionLines = (holder: ReadonlyArray<Contribution>, others: ReadonlyArray<Contribution>): string[] =>
   [...holder, ...byPluginId(others)].flatMap(({ lines }) => lines);
 
+export const sectionText = (lines: ReadonlyArray<string>): string => lines.join("\n").trim();
+
 export const citationsModeIn = (config: unknown): MemoryCitationsMode | undefined =>
   (["auto", "on", "off"] as const).find((mode) => mode === getIn(config, ["memory", "citations"]));

@@ -31,6 +31,8 @@ export const emptyDraft = (): Draft => ({
 /** What a generation has asked to have done at its end, through `api.lifecycle`. */
 export interface Disposers {
   readonly isEmpty: () => boolean;
+  /** For what the host has had the plugin make. */
+  readonly add: (dispose: () => unknown) => void;
   /** Aborts its signal, and gives the callbacks in the order in which to run them. Each is given once. */
   readonly take: () => ReadonlyArray<() => unknown>;
   /** For a generation that has to serve again: its signal is a new one from now on. */

@@ -21,6 +21,10 @@ export class Disposal implements Disposers {
     };
   }
 
+  add(dispose: () => unknown): void {
+    this.callbacks.add(dispose);
+  }
+
   isEmpty(): boolean {
     return this.callbacks.size === 0 && !this.ending.hasSignal;
   }

@@ -1,96 +1,146 @@
 import * as Effect from "effect/Effect";
+import type * as Scope from "effect/Scope";
+import type { CompactParams, CompactResult } from "../../domain/contract/context-engine.js";
 import type { AgentHookContext } from "../../domain/contract/hooks.js";
 import { copyData } from "../../domain/data.js";
 import { type ModelChain, ModelError } from "../../domain/models/model.js";
-import { CHARS_PER_TOKEN, piecesOf, SUMMARY_TASK, summaryPrompt, tokensOf } from "../../domain/turns/compaction.js";
-import { textOf } from "../../domain/turns/messages.js";
-import { rewriteFor, rewritten, rewrittenRequest } from "../../domain/turns/transforms.js";
+import { budgetFor, cutFor, tokensOf } from "../../domain/turns/compaction.js";
 import { HostConfig } from "../../services/host/host-config.js";
+import { type Consultation, ContextEngines } from "../../services/memory/context-engines.js";
 import { HookDecisions } from "../../services/plugins/hook-decisions.js";
 import { InternalHooks } from "../../services/plugins/internal-hooks.js";
-import { Plugins } from "../../services/plugins/plugins.js";
 import { Models } from "../../services/turns/models.js";
 import type { RunError } from "../../services/turns/runs.js";
 import type { Compacted } from "../../services/turns/turns.js";
 import type { Conversation } from "../turns/conversation.js";
+import { makeSummariser, type SummaryNeeds } from "./summaries.js";
 
 export interface CompactionJob {
-  readonly conversation: Conversation;
-  /** How many of its recent messages to summarise. */
-  readonly count: number;
-  /** Who writes the summary, unless the config names another. */
+  /** The request seems too long, the provider says that it is, or a user has asked. */
+  readonly cause: "size" | "overflow" | "user";
   readonly chain: ModelChain;
-  readonly context: AgentHookContext;
   readonly instructions?: string;
 }
 
-export type CompactorNeeds = HookDecisions | HostConfig | InternalHooks | Models | Plugins;
+type Step<A> = Effect.Effect<A, ModelError | RunError>;
 
-/** How often the pieces are halved for a model whose context is smaller than its settings say. */
-const MAX_HALVINGS = 4;
+/** Compacts one conversation. The transcript loses nothing, and a compaction that fails changes nothing. */
+export interface Compactor {
+  /** Nothing if the slot has no context engine. */
+  readonly engine: Consultation | undefined;
+  /** `around` is given the work, unless it is known beforehand that there is none. */
+  readonly compact: (job: CompactionJob, around?: (work: Step<Compacted>) => Step<Compacted>) => Step<Compacted>;
+}
 
-/** Has a model summarise. The transcript loses nothing, and a compaction that fails changes nothing. */
-export const makeCompactor: Effect.Effect<
-  (job: CompactionJob) => Effect.Effect<Compacted, ModelError | RunError>,
+export type CompactorNeeds = ContextEngines | HookDecisions | InternalHooks | SummaryNeeds;
+
+export const NOT_COMPACTED: Compacted = { compactedCount: 0, tokensBefore: 0, tokensAfter: 0, notices: [] };
+
+export const makeCompactorOpener: Effect.Effect<
+  (conversation: Conversation, context: AgentHookContext) => Effect.Effect<Compactor, never, Scope.Scope>,
   never,
   CompactorNeeds
 > = Effect.gen(function* () {
   const config = yield* HostConfig;
+  const engines = yield* ContextEngines;
   const hooks = yield* HookDecisions;
   const internal = yield* InternalHooks;
   const models = yield* Models;
-  const plugins = yield* Plugins;
+  const summarise = yield* makeSummariser;
 
-  const summarise = Effect.fnUntraced(function* (job: CompactionJob, chain: ModelChain, pieceChars: number) {
-    const { registry } = plugins.current();
-    let summary = job.conversation.entry.compaction?.summary ?? "";
-    for (const piece of piecesOf(job.conversation.recent().slice(0, job.count), pieceChars)) {
-      const messages = [
-        { role: "user", content: summaryPrompt(piece, summary, job.instructions), timestamp: 0 } as const,
-      ];
-      const request = rewrittenRequest({ systemPrompt: SUMMARY_TASK, messages }, rewriteFor(registry, "input"));
-      const answer = yield* models.complete(chain, request);
-      summary = textOf(rewritten(answer, rewriteFor(registry, "output") ?? String)).trim();
-      if (!summary) {
-        const fix = "Try again, or set agents.defaults.compaction.model.";
-        return yield* new ModelError({ code: "compaction_failed", message: "The model gave an empty summary.", fix });
-      }
-    }
-    return summary;
-  });
-
-  return Effect.fnUntraced(function* (job: CompactionJob) {
-    const { conversation, count: compactedCount, context } = job;
+  return Effect.fnUntraced(function* (conversation, context) {
     const { agentId, sessionKey, sessionId } = conversation.entry;
-    const messages = conversation.messages("plain");
-    const tokensBefore = tokensOf(messages);
-    if (compactedCount === 0) return { compactedCount, tokensBefore, tokensAfter: tokensBefore, notices: [] };
-    const model = config.settings.agents?.defaults?.compaction?.model;
-    const chain = model ? yield* models.resolve({ agentId, model }) : job.chain;
+    /** The job that the engine has been given, and what the host has done for it meanwhile. */
+    let atEngine: { readonly job: CompactionJob; readonly isAnnounced: boolean; done?: Compacted } | undefined;
 
-    const size = { messageCount: messages.length, tokenCount: tokensBefore };
-    const before = yield* internal.send("session:compact:before", { sessionId, ...size }, sessionKey);
-    yield* hooks.run(
-      "before_compaction",
-      { ...size, compactingCount: compactedCount, messages: copyData([...messages]) },
-      context,
-    );
+    const size = (): number => tokensOf(conversation.messages("plain"));
 
-    let pieceChars = chain[0].contextWindow * CHARS_PER_TOKEN;
-    const summary = yield* Effect.retry(
-      Effect.suspend(() => {
-        pieceChars = Math.floor(pieceChars / 2);
-        return summarise(job, chain, pieceChars);
-      }),
-      { times: MAX_HALVINGS, while: ({ code }) => code === "model_context_full" },
-    );
-    yield* conversation.compact(summary, compactedCount);
+    /** A user who asks for it has all of the conversation summarised, however short it is. */
+    const countFor = ({ cause, chain }: CompactionJob): number => {
+      const { keepRecent } = budgetFor(chain[0].contextWindow, config.settings.agents?.defaults?.compaction);
+      return cause === "user" ? conversation.recent().length : cutFor(conversation.recent(), keepRecent);
+    };
 
-    const left = conversation.messages("plain");
-    const counts = { compactedCount, tokensBefore, tokensAfter: tokensOf(left) };
-    const sizeAfter = { messageCount: left.length, tokenCount: counts.tokensAfter };
-    const after = yield* internal.send("session:compact:after", { sessionId, ...sizeAfter, ...counts }, sessionKey);
-    yield* hooks.run("after_compaction", { ...sizeAfter, compactedCount }, context);
-    return { ...counts, notices: [...before.messages, ...after.messages] };
+    const announced = Effect.fnUntraced(function* (compactingCount: number, work: Step<Compacted>) {
+      const messages = conversation.messages("plain");
+      const sizeBefore = { messageCount: messages.length, tokenCount: tokensOf(messages) };
+      const before = yield* internal.send("session:compact:before", { sessionId, ...sizeBefore }, sessionKey);
+      const event = { ...sizeBefore, compactingCount, messages: copyData([...messages]) };
+      yield* hooks.run("before_compaction", event, context);
+
+      const { notices, ...counts } = yield* work;
+      if (counts.compactedCount === 0) return { ...counts, notices };
+
+      const sizeAfter = { messageCount: conversation.messages().length, tokenCount: counts.tokensAfter };
+      const after = yield* internal.send("session:compact:after", { sessionId, ...sizeAfter, ...counts }, sessionKey);
+      yield* hooks.run("after_compaction", { ...sizeAfter, compactedCount: counts.compactedCount }, context);
+      return { ...counts, notices: [...before.messages, ...after.messages] };
+    });
+
+    const builtIn = (job: CompactionJob, isAnnounced = false): Step<Compacted> => {
+      const compactedCount = countFor(job);
+      if (compactedCount === 0) return Effect.succeed(NOT_COMPACTED);
+      const work = Effect.gen(function* () {
+        const tokensBefore = size();
+        const summary = yield* summarise({
+          agentId,
+          origin: { runId: context.runId, sessionKey },
+          messages: conversation.recent().slice(0, compactedCount),
+          previousSummary: conversation.entry.compaction?.summary,
+          chain: job.chain,
+          instructions: job.instructions,
+        });
+        yield* conversation.compact(summary, compactedCount);
+        return { compactedCount, tokensBefore, tokensAfter: size(), notices: [] };
+      });
+      return isAnnounced ? work : announced(compactedCount, work);
+    };
+
+    /** An engine may also ask for this of its own accord, as after a turn. */
+    const delegated = ({ customInstructions }: CompactParams): Effect.Effect<CompactResult> =>
+      Effect.gen(function* () {
+        const asked = atEngine;
+        const choice = { agentId, provider: context.modelProviderId, model: context.modelId };
+        const job = asked?.job ?? { cause: "size", chain: yield* models.resolve(choice) };
+        const done = yield* builtIn({ ...job, instructions: customInstructions }, asked?.isAnnounced);
+        if (done.compactedCount === 0) return { ok: true, compacted: false, reason: "there is nothing to compact" };
+        if (asked) asked.done = done;
+        const { tokensBefore, tokensAfter } = done;
+        const summary = conversation.entry.compaction?.summary;
+        return { ok: true, compacted: true, result: { summary, tokensBefore, tokensAfter } };
+      }).pipe(Effect.catchAll(({ message }) => Effect.succeed({ ok: false, compacted: false, reason: message })));
+
+    const engine = yield* engines.consult({ entry: () => conversation.entry, context, builtIn: delegated });
+
+    const byEngine = Effect.fnUntraced(function* (consulted: Consultation, job: CompactionJob, isAnnounced: boolean) {
+      const currentTokenCount = conversation.entry.totalTokens ?? size();
+      const asked: typeof atEngine = { job, isAnnounced };
+      atEngine = asked;
+      const given = yield* consulted.compact({
+        currentTokenCount,
+        compactionTarget: job.cause === "user" ? "threshold" : "budget",
+        customInstructions: job.instructions,
+      });
+      atEngine = undefined;
+      if (asked.done) return asked.done;
+      if (!given) return yield* builtIn(job, isAnnounced);
+      const message = `The context engine did not compact: ${String(given.reason ?? "it gave no reason")}`;
+      if (!given.ok) return yield* new ModelError({ code: "compaction_failed", message, fix: "See the engine's log." });
+      if (!given.compacted) return { ...NOT_COMPACTED, notices: job.cause === "user" ? [message] : [] };
+      yield* conversation.amend({ totalTokens: undefined, memoryFlushAt: undefined });
+      const tokensBefore = Number(given.result?.tokensBefore) || currentTokenCount;
+      const tokensAfter = Number(given.result?.tokensAfter ?? tokensBefore) || 0;
+      return { compactedCount: Math.max(1, countFor(job)), tokensBefore, tokensAfter, notices: [] };
+    });
+
+    const compact: Compactor["compact"] = Effect.fnUntraced(function* (job, around = (work) => work) {
+      if (engine && (yield* engine.ownsCompaction)) {
+        return yield* around(announced(countFor(job), byEngine(engine, job, true)));
+      }
+      if (engine && job.cause !== "size") return yield* around(byEngine(engine, job, false));
+      return countFor(job) === 0 ? NOT_COMPACTED : yield* around(builtIn(job));
+    });
+
+    return { engine, compact };
   });
 });

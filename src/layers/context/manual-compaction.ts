@@ -7,13 +7,10 @@ import { Sessions } from "../../services/sessions/sessions.js";
 import { Models } from "../../services/turns/models.js";
 import type { Turns } from "../../services/turns/turns.js";
 import { Conversation } from "../turns/conversation.js";
-import { type CompactorNeeds, makeCompactor } from "./compactor.js";
+import { type CompactorNeeds, makeCompactorOpener, NOT_COMPACTED } from "./compactor.js";
 
 export type ManualCompactionNeeds = Activity | CompactorNeeds | SessionStore | Sessions;
 
-const NOTHING_TO_DO = { compactedCount: 0, tokensBefore: 0, tokensAfter: 0, notices: [] };
-
-/** A user who asks for it has all of the conversation summarised, however short it is. */
 export const makeManualCompaction: Effect.Effect<Turns["Type"]["compact"], never, ManualCompactionNeeds> = Effect.gen(
   function* () {
     const activity = yield* Activity;
@@ -21,7 +18,7 @@ export const makeManualCompaction: Effect.Effect<Turns["Type"]["compact"], never
     const models = yield* Models;
     const sessions = yield* Sessions;
     const store = yield* SessionStore;
-    const compact = yield* makeCompactor;
+    const openCompactor = yield* makeCompactorOpener;
     const clock = yield* Effect.clock;
     const parts = { store, hooks: yield* HookDecisions, now: () => clock.unsafeCurrentTimeMillis() };
 
@@ -29,7 +26,7 @@ export const makeManualCompaction: Effect.Effect<Turns["Type"]["compact"], never
       Effect.gen(function* () {
         const claim = yield* sessions.hold(sessionKey);
         const entry = yield* store.get(sessionKey);
-        if (!entry?.messageCount) return NOTHING_TO_DO;
+        if (!entry?.messageCount) return NOT_COMPACTED;
         const conversation = yield* Conversation.load(parts, entry, claim);
         const chain = yield* models.resolve({ agentId, provider: entry.providerOverride, model: entry.modelOverride });
         const context = {
@@ -37,8 +34,13 @@ export const makeManualCompaction: Effect.Effect<Turns["Type"]["compact"], never
           sessionKey,
           sessionId: entry.sessionId,
           workspaceDir: config.foldersOf(agentId).workspaceDir,
+          modelProviderId: chain[0].provider,
+          modelId: chain[0].id,
+          contextTokenBudget: chain[0].contextWindow,
         };
-        return yield* compact({ conversation, count: conversation.recent().length, chain, context, instructions });
+        const { engine, compact } = yield* openCompactor(conversation, context);
+        if (engine) yield* engine.begin("manual-compact");
+        return yield* compact({ cause: "user", chain, instructions });
       }).pipe(Effect.scoped, activity.admit);
   },
 );

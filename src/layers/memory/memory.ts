@@ -79,11 +79,12 @@ export const memoryLayer: Layer.Layer<Memory, never, Plugins | Providers | Repor
         return lines;
       }),
       lines: (params) => linesWith(watched.get(params.agentSessionKey)?.prepared ?? [], params),
-      watch: (sessionKey) => {
+      watch: Effect.fnUntraced(function* (sessionKey) {
         const kept: Watched = {};
+        yield* Effect.addFinalizer(() => Effect.sync(() => watched.delete(sessionKey)));
         watched.set(sessionKey, kept);
-        return { first: () => kept.first ?? [], stop: () => void watched.delete(sessionKey) };
-      },
+        return () => kept.first ?? [];
+      }),
     };
   }),
 );

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { problemOf } from "../../domain/diagnostics/diagnostic.js";
-import { citationsModeIn } from "../../domain/memory/section.js";
+import { citationsModeIn, sectionText } from "../../domain/memory/section.js";
 import { guidanceSection } from "../../domain/prompts/guidance.js";
 import { DEFAULT_SKILLS_CHARS, SKILL_TOOL, skillsSection } from "../../domain/prompts/skills.js";
 import {
@@ -100,7 +100,7 @@ export const promptsLayer: Layer.Layer<
       const reader = { agentId, agentSessionKey, sandboxed: false };
       const citationsMode = citationsModeIn(config.current());
       return memory.prepareLines({ availableTools: new Set(toolNames), citationsMode, ...reader }).pipe(
-        Effect.map((lines) => lines.join("\n").trim()),
+        Effect.map(sectionText),
         Effect.catchTag("ProviderFault", (fault) => new TurnError(problemOf(fault))),
       );
     };
@@ -110,7 +110,7 @@ export const promptsLayer: Layer.Layer<
       system: Effect.fnUntraced(function* (request) {
         return paragraphs(
           request.base ?? OPENING,
-          guidanceSection(plugins.current().registry, request.surface),
+          guidanceSection(plugins.current().registry, request.runtimeSurface ?? request.surface),
           yield* skillList(request),
           request.base === undefined && (yield* workspace(request)),
           request.surface !== "subagent" && (yield* memorySection(request)),

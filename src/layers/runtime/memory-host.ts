@@ -9,6 +9,7 @@ import type { Owner } from "../../domain/plugins/owner.js";
 import { emptyRegistry, registered } from "../../domain/registrations/registry.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { RunningHost } from "../../services/host/running-host.js";
+import { ContextEngines } from "../../services/memory/context-engines.js";
 import { Memory } from "../../services/memory/memory.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { Providers } from "../../services/plugins/providers.js";
@@ -83,6 +84,11 @@ export const makeMemoryHost: Effect.Effect<MemoryHost, never, HostConfig | Modul
       publicArtifacts: async (cfg) =>
         artifactList(
           await askHolder("artifact list", ({ publicArtifacts }) => publicArtifacts?.listArtifacts({ cfg })),
+        ),
+      compact: (params) =>
+        running.call(
+          Effect.flatMap(ContextEngines, ({ delegate }) => delegate(params)),
+          params.abortSignal,
         ),
       searchManager: async (params) => {
         const asked = { ...params, agentId: withReader(params).agentId };

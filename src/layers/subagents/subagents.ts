@@ -8,6 +8,7 @@ import { sessionForTurn } from "../../domain/turns/request.js";
 import type { TurnRequest } from "../../domain/turns/turn.js";
 import { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
+import { ContextEngines } from "../../services/memory/context-engines.js";
 import { SessionEnds } from "../../services/sessions/session-ends.js";
 import { SessionStore } from "../../services/sessions/session-store.js";
 import { Sessions } from "../../services/sessions/sessions.js";
@@ -31,12 +32,13 @@ const reentered = (what: string): Problem => ({
 export const subagentsLayer: Layer.Layer<
   Subagents,
   never,
-  Activity | HostConfig | Models | ReportNeeds | SessionEnds | Sessions | SessionStore | Turns
+  Activity | ContextEngines | HostConfig | Models | ReportNeeds | SessionEnds | Sessions | SessionStore | Turns
 > = Layer.effect(
   Subagents,
   Effect.gen(function* () {
     const activity = yield* Activity;
     const config = yield* HostConfig;
+    const engines = yield* ContextEngines;
     const ends = yield* SessionEnds;
     const models = yield* Models;
     const sessions = yield* Sessions;
@@ -66,7 +68,9 @@ export const subagentsLayer: Layer.Layer<
 
     const watch = (child: Child, onEnd: () => void): void => {
       const result = Effect.ensuring(turns.wait(child.runId), Effect.sync(onEnd));
-      const told = Effect.flatMap(result, (ended) => (ended ? reports.ended(child, ended) : Effect.void));
+      const told = Effect.flatMap(result, (ended) =>
+        ended ? Effect.zipRight(reports.ended(child, ended), engines.subagentEnded(child, "completed")) : Effect.void,
+      );
       watched.add(child.runId);
       activity.background(
         Effect.ensuring(
@@ -85,7 +89,8 @@ export const subagentsLayer: Layer.Layer<
       if (![requesterSessionKey, `agent:${session.agentId}:main`].includes(session.sessionKey)) {
         yield* sessions.ensure(session, { spawnedBy: requesterSessionKey, pluginOwnerId: plugin.id });
       }
-      const { isRepeat, ...accepted } = yield* turns.submit(request);
+      const rollBack = yield* engines.prepareSpawn(requesterSessionKey, session);
+      const { isRepeat, ...accepted } = yield* Effect.onError(turns.submit(request), () => rollBack);
       if (isRepeat) leave();
       else {
         const child = { ...accepted, requesterSessionKey, message: request.message, model, deliver };
@@ -143,7 +148,9 @@ export const subagentsLayer: Layer.Layer<
             fix: "An operator can, with the method sessions.delete.",
           });
         }
-        if (yield* ends.delete(sessionKey)) reports.deleted(sessionKey);
+        if (!(yield* ends.delete(sessionKey))) return;
+        reports.deleted(sessionKey);
+        yield* engines.subagentEnded(entry, "deleted");
       }),
     };
   }),

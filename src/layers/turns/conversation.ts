@@ -33,12 +33,17 @@ const itemsOf = (messages: ReadonlyArray<AgentMessage>, first: number): Item[] =
 
 /** What a model knows of a session, kept in step with its transcript. Only the session's holder may have one. */
 export class Conversation {
+  /** The transcript's length when it was loaded. */
+  private readonly start: number;
+
   private constructor(
     private readonly parts: ConversationParts,
     private readonly claim: Claim,
     public entry: SessionEntry,
     private items: ReadonlyArray<Item>,
-  ) {}
+  ) {
+    this.start = entry.messageCount;
+  }
 
   static load(parts: ConversationParts, entry: SessionEntry, claim: Claim): Effect.Effect<Conversation, StorageError> {
     const from = entry.compaction?.keptFrom ?? 0;
@@ -60,6 +65,16 @@ export class Conversation {
   /** Those that no summary has taken in. */
   recent(): ReadonlyArray<Message> {
     return this.items.map(({ plain }) => plain);
+  }
+
+  /** The last of `messages`: those that have been added since it was loaded. */
+  ofThisTurn(): ReadonlyArray<Message> {
+    return this.items.filter(({ position }) => position >= this.start).map(({ message }) => message);
+  }
+
+  /** Changes the entry, and stores no message. */
+  amend(fields: Partial<SessionEntry>): Effect.Effect<void, StorageError> {
+    return this.update(() => fields, [], []);
   }
 
   /** For this turn's model calls alone. */
@@ -86,6 +101,7 @@ export class Conversation {
     const patch = ({ compaction }: SessionEntry): Partial<SessionEntry> => ({
       compaction: { summary, keptFrom, count: (compaction?.count ?? 0) + 1 },
       totalTokens: undefined,
+      memoryFlushAt: undefined,
     });
     return Effect.andThen(this.update(patch, [], []), () => {
       this.items = this.items.slice(count);

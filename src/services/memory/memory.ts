@@ -1,5 +1,6 @@
 import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
+import type * as Scope from "effect/Scope";
 import type { MemoryPromptParams } from "../../domain/contract/memory.js";
 import type { HostUnavailable, RequiredPluginError } from "../../domain/errors.js";
 import type { ProviderFault } from "../../domain/plugins/provider-fault.js";
@@ -17,7 +18,7 @@ export class Memory extends Context.Tag("chela/Memory")<
     readonly prepareLines: (params: MemoryPromptParams) => Effect.Effect<string[], ProviderFault | Unavailable>;
     /** The builders' lines, with those prepared for the session if it is watched. A builder that throws adds none. */
     readonly lines: (params: MemoryPromptParams) => string[];
-    /** Keeps what is next prepared for a session, and the `first` lines made of it, until `stop`. For its holder alone. */
-    readonly watch: (sessionKey: string) => { readonly first: () => ReadonlyArray<string>; readonly stop: () => void };
+    /** Keeps what is next prepared for a session, and gives the way to read its lines. For the session's holder alone. */
+    readonly watch: (sessionKey: string) => Effect.Effect<() => ReadonlyArray<string>, never, Scope.Scope>;
   }
 >() {}

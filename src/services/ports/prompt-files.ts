@@ -3,7 +3,7 @@ import type * as Effect from "effect/Effect";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { SkillFolder } from "../../domain/prompts/skills.js";
 
-/** Port: the files that a prompt is made from. It only reads. */
+/** Port: the files that a prompt is made from, the notes that a model saves, and the copies of transcripts. */
 export class PromptFiles extends Context.Tag("chela/PromptFiles")<
   PromptFiles,
   {
@@ -16,6 +16,11 @@ export class PromptFiles extends Context.Tag("chela/PromptFiles")<
       rootDir: string,
       listed: ReadonlyArray<string>,
     ) => Effect.Effect<{ readonly folders: ReadonlyArray<SkillFolder>; readonly problems: ReadonlyArray<Problem> }>;
+    /** Adds whole lines to a file, and makes it if need be. It refuses a link, and a path that leads out of `dir`. */
+    readonly appendInside: (dir: string, path: string, text: string) => Effect.Effect<void, Problem>;
+    /** Adds to a file of `size` bytes, and gives its new size, or nothing if it has another. With 0 it starts anew. */
+    readonly extend: (path: string, size: number, text: string) => Effect.Effect<number | undefined, Problem>;
+    readonly remove: (path: string) => Effect.Effect<void, Problem>;
     readonly platform: string;
     readonly hasProgram: (name: string) => boolean;
   }

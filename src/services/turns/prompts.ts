@@ -9,6 +9,8 @@ export interface PromptRequest extends Session {
   readonly workspaceDir: string;
   /** Which entries of plugins' `agentPromptGuidance` apply. */
   readonly surface: "openclaw_main" | "subagent";
+  /** In place of `surface`, for the guidance alone, when a CLI backend or a harness has the turn. */
+  readonly runtimeSurface?: string;
   readonly toolNames: ReadonlyArray<string>;
   /** An application's own prompt. It stands in place of the host's opening and of the workspace's files. */
   readonly base?: string;

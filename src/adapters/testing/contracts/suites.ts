@@ -55,6 +55,11 @@ const ROWS: ReadonlyArray<Row> = [
     title: "read their accounts, chunk text and stay connected",
     load: async () => (await import("./channels.js")).channelLaws,
   },
+  {
+    suite: "context",
+    title: "engines assemble whole conversations",
+    load: async () => (await import("./context.js")).contextLaws,
+  },
 ];
 
 /** Run them one at a time. It throws for bad arguments, and runs none of the plugin's code itself. */

@@ -1,6 +1,5 @@
 import type { PluginKind } from "../../contract/api.js";
 import type { MemoryApi, MemoryCapability } from "../../contract/memory.js";
-import { inactive } from "../../inactive.js";
 import { kindsOf, type Manifest } from "../../plugins/manifest.js";
 import type { Owner } from "../../plugins/owner.js";
 import { args, func, object, optional, text } from "../../shape.js";
@@ -81,13 +80,14 @@ export const memoryRows: Rows<MemoryApi> = {
     names: (id) => [id.trim()],
     gate: (_owner, id) => (id.trim() === "legacy" ? reserved(id, "the host") : undefined),
     duplicate: "owner-replaces",
-    inactive: inactive.memory,
+    offeredBy: ofKind("context-engine"),
     listedAs: "contextEngineIds",
   },
   registerCompactionProvider: {
     shape: args({ provider: object({ id: text, summarize: func }) }),
     names: byId,
     duplicate: "first-wins",
-    inactive: inactive.memory,
+    // A manifest has no key for it, so a plugin that waits is found only if it goes by the same id.
+    offeredBy: ({ id }) => [id],
   },
 };

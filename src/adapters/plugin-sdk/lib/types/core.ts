@@ -5,7 +5,11 @@ import type { PluginRuntime } from "../../../../domain/contract/runtime.js";
 import type { Result } from "./signatures.js";
 
 export type { GatewayRequestHandlerOptions } from "../../../../domain/contract/gateway.js";
-export type { MemoryCapability as MemoryPluginCapability } from "../../../../domain/contract/memory.js";
+export type {
+  MemoryCapability as MemoryPluginCapability,
+  MemoryPublicArtifact as MemoryPluginPublicArtifact,
+  MemoryPublicArtifactsProvider as MemoryPluginPublicArtifactsProvider,
+} from "../../../../domain/contract/memory.js";
 export type { ReplyPayload } from "../../../../domain/contract/values.js";
 export type * from "./channel.js";
 export type { PluginRuntime };
