@@ -50,16 +50,20 @@ const withEngine = async (script: any, members?: any, { more, plugins = [], ...o
 
 describe("a turn", () => {
   it("sends what the engine assembles, and then hands it the turn", async () => {
-    const { send, sent, system, names, paramsOf, host } = await withEngine(["one", calling("t"), "two"], {
-      bootstrap: async () => ({ bootstrapped: true }),
-      assemble: async ({ messages }) => ({
-        messages: [{ role: "system", content: "NOTE" }, null, { role: "user" }, ...messages.slice(2)],
-        systemPromptAddition: "FACT",
-      }),
-      maintain: async () => ({}),
-      afterTurn: async () => {},
-      dispose: async () => {},
-    }, { tools: [echoTool("t")] });
+    const { send, sent, system, names, paramsOf, host } = await withEngine(
+      ["one", calling("t"), "two"],
+      {
+        bootstrap: async () => ({ bootstrapped: true }),
+        assemble: async ({ messages }) => ({
+          messages: [{ role: "system", content: "NOTE" }, null, { role: "user" }, ...messages.slice(2)],
+          systemPromptAddition: "FACT",
+        }),
+        maintain: async () => ({}),
+        afterTurn: async () => {},
+        dispose: async () => {},
+      },
+      { tools: [echoTool("t")] },
+    );
     await send("first");
     await send("second");
     await host.close();
@@ -115,7 +119,12 @@ describe("a turn", () => {
   it("keeps a sessionFile in step, writes it anew if it is lost, and erases it with the session", async () => {
     const seen: any[][] = [];
     const read = async ({ sessionFile }) =>
-      void seen.push(readFileSync(sessionFile, "utf8").trim().split("\n").map((line) => JSON.parse(line)));
+      void seen.push(
+        readFileSync(sessionFile, "utf8")
+          .trim()
+          .split("\n")
+          .map((line) => JSON.parse(line)),
+      );
     const { send, paramsOf } = await withEngine(polite, { bootstrap: read, afterTurn: read });
     await send("first");
     await send("second");
@@ -135,7 +144,10 @@ describe("a turn", () => {
 
   it("leaves the memory section to the engine, with the lines that were prepared once", async () => {
     let prepared = 0;
-    const notes = trusted((api) => api.registerMemoryPromptPreparation(async () => [`PREPARED-${++prepared}`]), "notes");
+    const notes = trusted(
+      (api) => api.registerMemoryPromptPreparation(async () => [`PREPARED-${++prepared}`]),
+      "notes",
+    );
     const assemble = async ({ messages, availableTools, prompt }) => ({
       messages,
       systemPromptAddition: prompt === "with" ? buildMemorySystemPromptAddition({ availableTools }) : undefined,
@@ -217,12 +229,14 @@ describe("a faulty engine", () => {
     await vi.waitFor(() => expect(names()).toContain("assemble"));
     await host.clock.advance(30_000);
     expect((await turn).text).toBe("ok");
-    expect(host.diagnostics()).toContainEqual(expect.objectContaining({ code: "context_engine_failed", pluginId: "e" }));
+    expect(await host.diagnostics()).toContainEqual(
+      expect.objectContaining({ code: "context_engine_failed", pluginId: "e" }),
+    );
     hangs = false;
-    await host.reload();
+    await host.plugins.reload("e");
     await host.chat.send("second");
     expect(names().join(" ")).toBe("factory assemble dispose factory assemble ingest ingest");
-    expect(host.diagnostics().map(({ code }) => code)).not.toContain("context_engine_failed");
+    expect((await host.diagnostics()).map(({ code }) => code)).not.toContain("context_engine_failed");
   });
 });
 
@@ -238,7 +252,10 @@ describe("compaction", () => {
       compact: async () => ({ ok: true, compacted: true, result: { tokensBefore: 900, tokensAfter: 90 } }),
     };
     const script = (_, index) => (index === 6 ? FULL : "ok");
-    const { send, paramsOf, model } = await withEngine(script, members, { contextWindow: 4_000, more: listening(heard) });
+    const { send, paramsOf, model } = await withEngine(script, members, {
+      contextWindow: 4_000,
+      more: listening(heard),
+    });
     for (let n = 0; n < 6; n++) await send(filler(`m${n}`));
     expect(paramsOf("compact")).toEqual([]);
     expect((await send("over")).text).toBe("ok");
@@ -252,8 +269,15 @@ describe("compaction", () => {
   });
 
   it("goes by size all the same if the engine says that its view may hide an overflow", async () => {
-    const assemble = async ({ messages }) => ({ messages: messages.slice(-1), promptAuthority: "preassembly_may_overflow" });
-    const { send, names } = await withEngine(polite, { info: { ownsCompaction: true }, assemble }, { contextWindow: 4_000 });
+    const assemble = async ({ messages }) => ({
+      messages: messages.slice(-1),
+      promptAuthority: "preassembly_may_overflow",
+    });
+    const { send, names } = await withEngine(
+      polite,
+      { info: { ownsCompaction: true }, assemble },
+      { contextWindow: 4_000 },
+    );
     for (let n = 0; n < 5; n++) await send(filler(`m${n}`));
     expect(names()).toContain("compact");
   });

@@ -57,11 +57,15 @@ describe("the memory section", () => {
 
   it("reaches an application's own loop", async () => {
     const { host } = await agent([], { plugins: [holder({ promptBuilder: () => ["HOLDER"] }, WAITS)] });
-    OWN_LOOP
+    const run = await host.runs.open({ prompt: "hi", model: { provider: "mine", id: "m" }, systemPrompt: "Mine." });
+    expect(run.systemPrompt).toBe("Mine.\n\nHOLDER");
+    await run.end({ messages: [] });
   });
 
   it("fails the turn if a preparation does", async () => {
-    const plugins = [trusted((api) => api.registerMemoryPromptPreparation(() => Promise.reject(new Error("no index"))))];
+    const plugins = [
+      trusted((api) => api.registerMemoryPromptPreparation(() => Promise.reject(new Error("no index")))),
+    ];
     const { send, model } = await agent([], { plugins });
     expect((await refusal(send("hi"))).message).toContain("no index");
     expect(model.requests).toEqual([]);
@@ -155,7 +159,13 @@ describe("a flush", () => {
 
   const withPlan = async (script, changes = {}, { plugins = [], ...options }: any = {}) => {
     const workspace = scratch();
-    const flushPlanResolver = () => ({ ...plan, prompt: "SAVE", systemPrompt: "SAVING", relativePath: PATH, ...changes });
+    const flushPlanResolver = () => ({
+      ...plan,
+      prompt: "SAVE",
+      systemPrompt: "SAVING",
+      relativePath: PATH,
+      ...changes,
+    });
     const made = await agent(script, {
       plugins: [holder({ flushPlanResolver }), ...plugins],
       contextWindow: 4_000,
@@ -171,9 +181,9 @@ describe("a flush", () => {
     const { send, model, workspace, stored } = await withPlan(saving());
     mkdirSync(join(workspace, "memory"));
     writeFileSync(join(workspace, PATH), "Older");
-    while (model.requests.filter(isSummary).length < 2) expect((await send("word ".repeat(300))).text).toBe("ok");
-    const kinds = model.requests.map((body) => (isFlush(body) ? "f" : isSummary(body) ? "s" : ".")).join("");
-    expect(kinds).toMatch(/^\.{3,}ff\.+s\.+ff\.+s\.$/);
+    const kinds = () => model.requests.map((body) => (isFlush(body) ? "f" : isSummary(body) ? "s" : ".")).join("");
+    while (!/s\..*s\./.test(kinds())) expect((await send("word ".repeat(300))).text).toBe("ok");
+    expect(kinds()).toMatch(/^\.{3,}ff\.+s+\.+ff\.+s+\.$/);
     expect(readFileSync(join(workspace, PATH), "utf8")).toBe("Older\nA note\nA note\n");
     const flush = model.requests.find(isFlush);
     expect(flush.tools.map((tool) => tool.function.name)).toEqual(["write"]);

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect";
 import {
+  askEngine,
   ENGINE_METHODS,
   type EngineMethod,
   engineShape,
-  askEngine,
   QUICK_CALL_MS,
 } from "../../domain/context/engine.js";
 import { compactionMs } from "../../domain/context/settings.js";
@@ -101,7 +101,11 @@ export const makeEnginePool: Effect.Effect<
       if (!instance[name]) return Effect.succeed(undefined);
       const { answer, slow } = ENGINE_METHODS[name];
       const body = async (abortSignal: AbortSignal) =>
-        checked(answer, "result", await askEngine(instance, refused, name, ABORTABLE.includes(name) ? { ...params, abortSignal } : params));
+        checked(
+          answer,
+          "result",
+          await askEngine(instance, refused, name, ABORTABLE.includes(name) ? { ...params, abortSignal } : params),
+        );
       const timeoutMs = slow ? compactionMs(config.settings.agents?.defaults?.compaction) : QUICK_CALL_MS;
       return guarded(`Its ${name}()`, timeoutMs, body, origin) as Effect.Effect<never>;
     };

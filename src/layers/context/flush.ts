@@ -112,7 +112,11 @@ export const makeFlush: Effect.Effect<(job: FlushJob) => Effect.Effect<boolean>,
       const systemPrompt = paragraphs(job.systemPrompt, plan.systemPrompt);
       const tools = [appendTool(plan.relativePath)];
       const messages: Message[] = [...job.messages, { role: "user", content: plan.prompt, timestamp: now() }];
-      const said = (text: string, isError = false): AgentToolResult => ({ content: [{ type: "text", text }], details: {}, isError });
+      const said = (text: string, isError = false): AgentToolResult => ({
+        content: [{ type: "text", text }],
+        details: {},
+        isError,
+      });
       for (let round = 0; round < MAX_ROUNDS; round++) {
         const request = rewrittenRequest(
           { systemPrompt, messages: [...messages], tools },

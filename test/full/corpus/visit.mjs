@@ -16,12 +16,13 @@ if (Object.keys(networkInterfaces()).join() !== "lo")
 
 const requests = [];
 
+/** A reply of the form `{ inTurn: [...] }` gives each request the next of those. */
 const startMock = ([port, replies]) => {
   const server = createServer(async (request, response) => {
     const path = request.url.split("?")[0];
     requests.push({ path, body: await text(request) });
     response.writeHead(path in replies ? 200 : 404, { "content-type": "application/json" });
-    response.end(JSON.stringify(replies[path] ?? {}));
+    response.end(JSON.stringify(replies[path]?.inTurn?.shift() ?? replies[path] ?? {}));
   });
   return once(server.listen(Number(port), "127.0.0.1"), "listening");
 };
@@ -35,26 +36,29 @@ const withHost = async (options, use) => {
   }
 };
 
+/** `ownTools` maps the names of the application's own tools to their results. */
+const toolsOf = (ownTools = {}) =>
+  Object.entries(ownTools).map(([name, result]) => ({
+    name,
+    description: name,
+    parameters: { type: "object" },
+    execute: async () => result,
+  }));
+
 const entrances = {
   inspect: ({ id }) =>
     withHost({}, async (host) => ({ report: await host.plugins.inspect(id), tools: await host.tools.list() })),
 
-  /** `ownTools` maps the names of the application's own tools to their results. */
-  embed: ({ tool, args, ownTools = {} }) => {
-    const tools = Object.entries(ownTools).map(([name, result]) => ({
-      name,
-      description: name,
-      parameters: { type: "object" },
-      execute: async () => result,
-    }));
-    return withHost({ tools }, async (host) => ({ result: await host.tools.invoke(tool, args) }));
-  },
+  embed: ({ tool, args, ownTools }) =>
+    withHost({ tools: toolsOf(ownTools) }, async (host) => ({ result: await host.tools.invoke(tool, args) })),
 
   /** One turn, with the mock at `modelUrl` as the model. */
-  turn: ({ message, modelUrl }) => {
+  turn: ({ message, modelUrl, ownTools }) => {
     const config = JSON.parse(readFileSync(process.env.CHELA_CONFIG_PATH, "utf8"));
     config.models = { providers: { mock: { api: "openai-completions", baseUrl: modelUrl, models: [{ id: "m" }] } } };
-    return withHost({ config }, async (host) => ({ result: await host.chat.send(message, { model: "mock/m" }) }));
+    return withHost({ config, tools: toolsOf(ownTools) }, async (host) => ({
+      result: await host.chat.send(message, { model: "mock/m" }),
+    }));
   },
 
   chat: ({ message }) => withHost({}, async (host) => ({ result: await host.chat.send(message) })),

@@ -26,7 +26,11 @@ const check = (change: (store: Map<string, any[]>) => object = () => ({})) => {
       ...change(store),
     };
   };
-  return findings(inline("p", (api) => api.registerContextEngine("e", factory)), "context", { runs: 3, timeoutMs: 1_000 });
+  return findings(
+    inline("p", (api) => api.registerContextEngine("e", factory)),
+    "context",
+    { runs: 3, timeoutMs: 1_000 },
+  );
 };
 
 const giving = (pick: (messages: any[]) => unknown) => () => ({
@@ -35,9 +39,11 @@ const giving = (pick: (messages: any[]) => unknown) => () => ({
 
 it("passes a sound engine, and one that commits each turn once", async () => {
   expect(await check()).toEqual([]);
-  const commitTurn = (keys: Set<string>) => async ({ advancementKey: key }) => ({
-    status: keys.size < keys.add(key).size ? "committed" : "duplicate",
-  });
+  const commitTurn =
+    (keys: Set<string>) =>
+    async ({ advancementKey: key }) => ({
+      status: keys.size < keys.add(key).size ? "committed" : "duplicate",
+    });
   expect(await check(() => ({ info: FENCED, commitTurn: commitTurn(new Set()) }))).toEqual([]);
 });
 
@@ -48,9 +54,13 @@ it.each<[string, string, (store: Map<string, any[]>) => object]>([
   ["error contract_context_law", "with its result", giving((messages) => messages.slice(-1))],
   ["error contract_context_law", "result.ok", () => ({ compact: async () => ({}) })],
   ["error contract_context_law", "once", () => ({ info: FENCED, commitTurn: async () => ({ status: "committed" }) })],
-  ["error contract_crashed", "ingest must not throw", () => ({ ingest: async ({ message }) => message.content.trim() })],
+  [
+    "error contract_crashed",
+    "ingest must not throw",
+    () => ({ ingest: async ({ message }) => message.content.trim() }),
+  ],
   ["error contract_crashed", "dispose must not throw", () => ({ dispose: () => Promise.reject(new Error("boom")) })],
-  ["warn contract_context_law", "result.ingested", () => ({ ingest: async () => {} })],
+  ["warn contract_context_law", "result.ingested", () => ({ ingest: async () => ({}) })],
   ["warn contract_context_law", "kept apart", (store) => giving(() => [...store.values()].flat())()],
   ["warn contract_not_checked", "fetch failed", () => ({ ingest: () => Promise.reject(new Error("fetch failed")) })],
 ])("finds an %s: %s", async (kind, words, change) => {

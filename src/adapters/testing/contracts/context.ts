@@ -92,7 +92,8 @@ class Sitting {
     const all = { ...copyData(params), runtimeSettings: runtimeSettingsFor(this.provided.args[0], {}) };
     const answer = await this.call(name, () => askEngine(engine, refused, name, all), ENGINE_METHODS[name].answer);
     const issue = TIDY_ANSWERS[name]?.(answer);
-    if (issue) this.warn(`${name} should give a valid result`, formatIssues([issue], ["result"]), "Correct the answer.");
+    if (issue)
+      this.warn(`${name} should give a valid result`, formatIssues([issue], ["result"]), "Correct the answer.");
     return answer;
   }
 
@@ -155,13 +156,15 @@ const openSession = async (sitting: Sitting, engine: ContextEngine) => {
     if (commitsTurns(engine)) {
       const admission = { ...anchorAt(entry, start, stateDir), logicalTurnId: `turn-${start}`, role: "user" };
       const terminal = anchorAt(entry, transcript.length - 1, stateDir);
-      const commit = () => sitting.ask("commitTurn", { ...ids, messages, admission, terminal, advancementKey: admission.entryId });
+      const commit = () =>
+        sitting.ask("commitTurn", { ...ids, messages, admission, terminal, advancementKey: admission.entryId });
       const statuses = `${(await commit()).status}, then ${(await commit()).status}`;
       if (statuses !== "committed, then duplicate") {
         const rule = "commitTurn must commit a turn once";
         throw new Broken(law(rule, `it says ${statuses}`, "Store the advancementKey with the turn."));
       }
-    } else if (engine.afterTurn) await sitting.ask("afterTurn", { ...ids, messages: transcript, prePromptMessageCount: start });
+    } else if (engine.afterTurn)
+      await sitting.ask("afterTurn", { ...ids, messages: transcript, prePromptMessageCount: start });
     else if (engine.ingestBatch) await sitting.ask("ingestBatch", { ...ids, messages });
     else for (const message of messages) await sitting.ask("ingest", { ...ids, message });
     await sitting.ask("maintain", ids);
@@ -206,9 +209,14 @@ export const contextLaws: Laws = async (trial) =>
         show: (history) => history.join(", ") || "no turn",
         test: async (history) => {
           const sitting = new Sitting(trial, subject, provided);
-          const steps = [() => live(sitting, history), () => sitting.call("dispose", () => sitting.engine?.dispose?.())];
+          const steps = [
+            () => live(sitting, history),
+            () => sitting.call("dispose", () => sitting.engine?.dispose?.()),
+          ];
           for (const step of steps)
-            await step().catch((thrown) => (thrown instanceof Broken ? sitting.notes.push(thrown.breach) : Promise.reject(thrown)));
+            await step().catch((thrown) =>
+              thrown instanceof Broken ? sitting.notes.push(thrown.breach) : Promise.reject(thrown),
+            );
           return sitting.notes;
         },
       });

@@ -3,7 +3,17 @@ import { between, either, listOf, object, oneOf, only, optional, string, text, w
 import { configCheck } from "../../presets/argument-checks.js";
 import { type TestOptions, testOptions } from "../options.js";
 
-export const SUITES = ["registration", "services", "tools", "hooks", "workers", "resolvers", "channels", "context"] as const;
+export const SUITES = [
+  "registration",
+  "services",
+  "tools",
+  "hooks",
+  "workers",
+  "resolvers",
+  "channels",
+  "context",
+  "embeddings",
+] as const;
 
 export type SuiteName = (typeof SUITES)[number];
 

@@ -60,6 +60,11 @@ const ROWS: ReadonlyArray<Row> = [
     title: "engines assemble whole conversations",
     load: async () => (await import("./context.js")).contextLaws,
   },
+  {
+    suite: "embeddings",
+    title: "give one vector per text, in order",
+    load: async () => (await import("./embeddings.js")).embeddingLaws,
+  },
 ];
 
 /** Run them one at a time. It throws for bad arguments, and runs none of the plugin's code itself. */
