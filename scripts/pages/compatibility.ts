@@ -11,6 +11,7 @@ const DUPLICATES: Record<DuplicateRule, string> = {
   "first-wins": "first wins",
   "owner-replaces": "its plugin replaces it; others are refused",
   "owner-repeats": "first wins; its plugin may repeat it",
+  "owner-adds": "its plugin may add more; others are refused",
   "unique-in-plugin": "once per plugin",
   "last-wins": "last wins",
   "last-in-plugin": "last wins, per plugin",
@@ -20,7 +21,7 @@ const DUPLICATES: Record<DuplicateRule, string> = {
 const PARTLY_ACTIVE: Partial<Record<Method, string>> = {
   on: "by hook; see below",
   registerAgentToolResultMiddleware: "**active** for the `openclaw` runtime",
-  registerHook: "inactive: Chela sends no internal events",
+  registerHook: "**active** for the events that Chela sends",
 };
 
 const state = (inactive: string | undefined): string => (inactive ? `inactive: ${inactive}` : "**active**");

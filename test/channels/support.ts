@@ -29,9 +29,9 @@ export const channelPlugin = (id: string, members: any = {}) => ({
 
 /** A host with the fake channel, and a plugin `p` that `register` makes. The model answers "Hello." unless told otherwise. */
 export const chatting = async (register: (api: any) => unknown = () => {}, given: any = {}) => {
-  const { channel, plugins = [], bundled = false, ...options } = given;
+  const { channel, plugins = [], bundled = false, manifest, ...options } = given;
   const chat = fakeChannel(channel);
-  const host = await testHost([{ entry: entry(register), bundled }, chat.plugin, ...plugins], {
+  const host = await testHost([{ entry: entry(register), manifest, bundled }, chat.plugin, ...plugins], {
     model: () => "Hello.",
     ...options,
   });

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import { setIn } from "../../src/domain/data.js";
 import { methods } from "../../src/domain/registrations/table.js";
 import { inline } from "../support/host.js";
-import { channel, f, PASSES, samples } from "./samples.js";
+import { channel, f, NOT_PROMISED, PASSES, samples } from "./samples.js";
 import { at, load, openModes, trusted } from "./support.js";
 
 const rows = Object.entries(samples);
@@ -192,48 +192,9 @@ describe("the calls that act at once", () => {
 
 it.scoped("tells which registrations nothing uses, and says nothing of those that are served", () =>
   Effect.gen(function* () {
-    const served = [
-      "on",
-      "onConversationBindingResolved",
-      "registerAgentEventSubscription",
-      "registerAgentToolResultMiddleware",
-      "registerChannel",
-      "registerCli",
-      "registerCommand",
-      "registerControlUiDescriptor",
-      "registerGatewayDiscoveryService",
-      "registerGatewayMethod",
-      "registerHook",
-      "registerHostedMediaResolver",
-      "registerHttpHandler",
-      "registerHttpRoute",
-      "registerInteractiveHandler",
-      "registerMcpServerConnectionResolver",
-      "registerMigrationProvider",
-      "registerNodeCliFeature",
-      "registerNodeHostCommand",
-      "registerNodeInvokePolicy",
-      "registerReload",
-      "registerRuntimeLifecycle",
-      "registerSecurityAuditCollector",
-      "registerService",
-      "registerSessionAction",
-      "registerSessionCatalog",
-      "registerSessionExtension",
-      "registerSessionSchedulerJob",
-      "registerTextTransforms",
-      "registerTool",
-      "registerToolMetadata",
-      "registerTrustedToolPolicy",
-      "registerWorkerProvider",
-    ];
     const loaded = yield* load([trusted((api) => rows.map(([method, { valid }]) => api[method](...valid("x"))))]);
     const told = (method) =>
       loaded.coded("registration_inactive").some(({ message }) => message.startsWith(`${method}(`));
-    expect(
-      Object.keys(samples)
-        .filter((method) => !told(method))
-        .sort(),
-    ).toEqual(served);
+    expect(Object.keys(samples).filter(told).sort()).toEqual(NOT_PROMISED);
   }),
 );

@@ -165,3 +165,13 @@ export const declaresAll = {
     embeddedExtensionFactories: ["codex-app-server"],
   },
 };
+
+/** These belong to parts of OpenClaw's own product, and Chela promises only to accept them. */
+export const NOT_PROMISED = [
+  "registerBoardWidgetContentKind",
+  "registerCodexAppServerExtensionFactory",
+  "registerDecisionProvider",
+  "registerDetachedTaskRuntime",
+  "registerGatewayAccessPolicy",
+  "registerWidgetPresenter",
+];
