@@ -1,2 +1,2 @@
 export * from "./lib/memory/artifacts.js";
-export * from "./memory-core-host-runtime-core.js";
+export * from "./lib/memory/runtime-core.js";

@@ -4,8 +4,9 @@ import { dirname, join } from "node:path";
 import type { Open } from "../../domain/contract/values.js";
 import { fromJson, getIn } from "../../domain/data.js";
 import { canonicalPathFromExistingAncestor } from "./lib/files/paths.js";
+import { EVENT_LOG } from "./lib/memory/event-log.js";
 
-export const MEMORY_HOST_EVENT_LOG_RELATIVE_PATH = "memory/.dreams/events.jsonl";
+export { EVENT_LOG as MEMORY_HOST_EVENT_LOG_RELATIVE_PATH };
 
 const APPEND = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | constants.O_NOFOLLOW;
 
@@ -15,8 +16,7 @@ const RECORDS = [...EVENTS, "memory.recall.skipped"] as const;
 export type MemoryHostEvent = Open<{ type: (typeof EVENTS)[number]; timestamp: string }>;
 export type MemoryHostEventRecord = Open<{ type: (typeof RECORDS)[number]; timestamp: string }>;
 
-export const resolveMemoryHostEventLogPath = (workspaceDir: string): string =>
-  join(workspaceDir, MEMORY_HOST_EVENT_LOG_RELATIVE_PATH);
+export const resolveMemoryHostEventLogPath = (workspaceDir: string): string => join(workspaceDir, EVENT_LOG);
 
 /** It refuses to write through a link. */
 export const appendMemoryHostEvent = async (workspaceDir: string, event: MemoryHostEventRecord): Promise<void> => {

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import type { MemoryPublicArtifact } from "../../../../domain/contract/memory.js";
 import type { OpenClawConfig } from "../../../../domain/contract/values.js";
 import { listAgentIds } from "../../agent-scope-runtime.js";
-import { MEMORY_HOST_EVENT_LOG_RELATIVE_PATH as EVENT_LOG } from "../../memory-host-events.js";
 import { fileExists } from "../files/regular.js";
 import { requireHost } from "../require-host.js";
+import { EVENT_LOG } from "./event-log.js";
 
 /** It follows no link. */
 const notesUnder = async (workspaceDir: string, folder: string): Promise<string[]> => {

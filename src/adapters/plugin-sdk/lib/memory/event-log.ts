@@ -1,0 +1,2 @@
+/** In a workspace. */
+export const EVENT_LOG = "memory/.dreams/events.jsonl";
