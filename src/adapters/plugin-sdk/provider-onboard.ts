@@ -1,6 +1,7 @@
 export {
   applyAgentDefaultModelPrimary,
   applyOnboardAuthAgentModelsAndProviders,
+  ensureModelAllowlistEntry,
   resolveAgentModelFallbackValues,
   resolveAgentModelPrimaryValue,
   withAgentModelAliases,

@@ -1,1 +1,10 @@
-export const providersSubpaths = {} as const;
+export const providersSubpaths = {
+  "claude-model-runtime": "private",
+  "model-catalog-pricing": "private",
+  "provider-binary-stream": "public",
+  "provider-catalog-live-runtime": "private",
+  "provider-model-metadata": "private",
+  "provider-model-types": "private",
+  "provider-selection-runtime": "private",
+  "provider-thinking-runtime": "private",
+} as const;

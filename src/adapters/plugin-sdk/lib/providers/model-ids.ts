@@ -4,10 +4,10 @@ import type { ModelProviderConfig } from "./types.js";
 
 export const normalizeProviderId = (provider: string): string => normalizeLowercaseStringOrEmpty(provider);
 
-/** The key under which the user wrote a provider in `models.providers`, in whatever case. */
+/** The key under which the user wrote a provider in `models.providers`, in whatever case. The exact one comes first. */
 export const findProviderKey = (config: OpenClawConfig | undefined, providerId: string): string | undefined =>
-  Object.keys(config?.models?.providers ?? {}).find(
-    (key) => normalizeProviderId(key) === normalizeProviderId(providerId),
+  [providerId, ...Object.keys(config?.models?.providers ?? {})].find(
+    (key) => config?.models?.providers?.[key] && normalizeProviderId(key) === normalizeProviderId(providerId),
   );
 
 export const findConfiguredProvider = (

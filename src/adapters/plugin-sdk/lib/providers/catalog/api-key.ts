@@ -12,6 +12,10 @@ export interface ApiKeyCatalogParams {
   allowExplicitBaseUrl?: boolean;
 }
 
+/** Whether the caller asks for a provider by any of its names. */
+export const isWanted = ({ providerIds }: CatalogContext, names: readonly string[]): boolean =>
+  !providerIds || names.some((name) => providerIds.includes(normalizeProviderId(name)));
+
 export const buildProviderWithKey = async (
   params: ApiKeyCatalogParams,
   apiKey: string,

@@ -5,6 +5,8 @@ import { asBoolean } from "../../coerce/booleans.js";
 import { asFiniteNumber, asFiniteNumberInRange, asPositiveSafeInteger } from "../../coerce/numbers.js";
 import { normalizeOptionalString as text } from "../../coerce/strings.js";
 import { definedFields, mapFields, unlessEmpty } from "../fields.js";
+import { RATES } from "../models/pricing.js";
+import { THINKING_LEVELS } from "../models/thinking.js";
 
 type Reader = (value: unknown) => unknown;
 
@@ -54,7 +56,6 @@ const api = oneOf(
   "pi-messages",
 );
 
-const RATES = ["input", "output", "cacheRead", "cacheWrite"];
 const tokenRange: Reader = (value) =>
   Array.isArray(value) && [1, 2].includes(value.length) && value.every((bound) => price(bound) !== undefined)
     ? [...value]
@@ -112,8 +113,6 @@ const compat = record({
   openRouterRouting,
   vercelGatewayRouting: record(each(list(text), ["only", "order"])),
 });
-
-const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
 
 const model = record(
   {

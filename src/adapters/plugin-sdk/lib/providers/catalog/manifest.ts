@@ -2,6 +2,7 @@ import type { Open } from "../../../../../domain/contract/values.js";
 import { getIn } from "../../../../../domain/data.js";
 import { normalizeOptionalString } from "../../coerce/strings.js";
 import { normalizeModelId, normalizeProviderId } from "../model-ids.js";
+import { FREE } from "../models/pricing.js";
 import type { ModelDefinitionConfig, ModelProviderConfig } from "../types.js";
 import { readManifestCatalog } from "./manifest-schema.js";
 
@@ -38,7 +39,7 @@ const toModel = (providerId: string, row: Open): ModelDefinitionConfig => {
     input: ["text"],
     ...rest,
     id,
-    cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, ...row.cost },
+    cost: { ...FREE, ...row.cost },
     ...(hasWindowChoice && { contextWindows: sortWindows(contextWindows), contextWindowDefault }),
   };
 };

@@ -46,3 +46,5 @@ export const getCachedLiveCatalogValue = async <Value>(params: {
     entry.expiresAt = keep ? now() + ttlMs : Number.NEGATIVE_INFINITY;
   }
 };
+
+export const clearLiveCatalogCacheForTests = (): void => entriesOfHost().clear();

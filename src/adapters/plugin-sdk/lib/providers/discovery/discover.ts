@@ -1,91 +1,107 @@
-import { normalizeOptionalString } from "../../coerce/strings.js";
-import { type ApiKeyCatalogParams, buildProviderWithKey } from "../catalog/api-key.js";
+/** Discovery for providers whose `models` endpoint is like OpenAI's. */
+import { type ApiKeyCatalogParams, buildProviderWithKey, isWanted } from "../catalog/api-key.js";
+import type { CatalogFamily } from "../catalog/family.js";
 import { normalizeProviderId } from "../model-ids.js";
-import type { CatalogCredential, CatalogResult, ModelDefinitionConfig, ModelProviderConfig } from "../types.js";
-import { getCachedLiveCatalogValue } from "./cache.js";
-import { withOutcome } from "./outcome.js";
-import { fetchModelRows } from "./pages.js";
+import type { CatalogContext, CatalogCredential, CatalogResult, ModelProviderConfig } from "../types.js";
+import { buildLiveModelProviderConfig, type LiveProviderParams } from "./live.js";
+import { runLiveProviderCatalog } from "./outcome.js";
 import { type AcceptUnknownModel, projectChatModels } from "./project.js";
 
-export interface LiveModelDiscovery {
+export interface LiveModelDiscovery
+  extends Pick<LiveProviderParams, "buildRequestHeaders" | "readRows" | "projectRows" | "timeoutMs" | "ttlMs"> {
   /** Relative to the provider's `baseUrl`. The default is `models`. */
   endpointPath?: string;
   /** A fixed address. It is asked only while `baseUrl` is `requireBaseUrl`, so a proxy's key never reaches it. */
   endpointUrl?: { url: string; requireBaseUrl: string };
   /** `none` is for a public list, which is asked without a credential. */
   authentication?: "none";
-  /** The default is a bearer token. */
-  buildRequestHeaders?(credential: CatalogCredential): Record<string, string> | Headers;
-  readRows?(body: unknown): readonly unknown[];
-  /** Replaces the built-in reading of rows as chat models. */
-  projectRows?(rows: readonly unknown[], fallback: ModelProviderConfig): readonly ModelDefinitionConfig[];
   acceptUnknownModel?: AcceptUnknownModel;
-  /** For all pages together. */
-  timeoutMs?: number;
-  ttlMs?: number;
 }
 
-/** What a config holds in place of a key: a variable's name, or a word for a secret that is elsewhere or not needed. */
-const MARKERS = [
-  /^[A-Z][A-Z0-9_]*_(?:KEY|TOKEN|PROFILE)$/,
-  /^(?:secretref-env|oauth):/,
-  /^(?:secretref-managed|custom-local|ollama-local|minimax-oauth|gcp-vertex-credentials)$/,
-];
+interface Options {
+  modelDiscovery?: LiveModelDiscovery;
+  discoveryMode?: "strict";
+}
+
+interface Request extends Options, CatalogCredential, Pick<LiveProviderParams, "providerId" | "fetchGuard" | "signal"> {
+  providerConfig: ModelProviderConfig;
+}
 
 const withoutEndSlash = (url: string): string => url.trim().replace(/\/+$/, "");
 
-const endpointOf = (
-  baseUrl: string,
-  { endpointUrl, endpointPath = "models" }: LiveModelDiscovery,
-): string | undefined => {
-  const base = withoutEndSlash(baseUrl);
+const endpointOf = ({ providerConfig, modelDiscovery = {} }: Request): string | undefined => {
+  const { endpointUrl, endpointPath = "models" } = modelDiscovery;
+  const base = withoutEndSlash(providerConfig.baseUrl);
   if (!endpointUrl) return `${base}/${endpointPath.trim().replace(/^\/+/, "")}`;
   return base === withoutEndSlash(endpointUrl.requireBaseUrl) ? endpointUrl.url : undefined;
 };
 
-const headersOf = (credential: CatalogCredential, options: LiveModelDiscovery): Headers => {
-  const key = normalizeOptionalString(credential.apiKey);
-  const apiKey = key && !MARKERS.some((marker) => marker.test(key)) ? key : undefined;
-  const token = normalizeOptionalString(credential.discoveryApiKey) ?? apiKey;
-  const headers = new Headers(
-    options.buildRequestHeaders?.({ apiKey, discoveryApiKey: token }) ??
-      (token ? { authorization: `Bearer ${token}` } : {}),
-  );
-  if (!headers.has("accept")) headers.set("accept", "application/json");
-  return headers;
+export const buildOpenAICompatibleLiveModelProviderConfig = async (request: Request): Promise<ModelProviderConfig> => {
+  const { apiKey, modelDiscovery: options = {} } = request;
+  const seed = { ...request.providerConfig, ...(apiKey && { apiKey }) };
+  const endpoint = endpointOf(request);
+  if (!endpoint) return seed;
+  return buildLiveModelProviderConfig({
+    ...request,
+    ...options,
+    ...(options.authentication === "none" && { apiKey: undefined, discoveryApiKey: undefined }),
+    endpoint,
+    providerConfig: seed,
+    models: seed.models,
+    ttlMs: options.ttlMs ?? 60_000,
+    projectRows: options.projectRows ?? ((rows) => projectChatModels(rows, seed.models, options.acceptUnknownModel)),
+  });
 };
 
-/**
- * A provider with the models that its vendor lists now. Where that fails or finds none, the plugin's own models stand,
- * unless `strict` is set: then an empty list stays empty, and a failure is reported as an outcome.
- */
-export const discoverCatalog = async (
-  params: ApiKeyCatalogParams,
-  options: LiveModelDiscovery,
-  strict: boolean,
-): Promise<CatalogResult> => {
-  const { ctx, providerId } = params;
-  const resolved = ctx.resolveProviderApiKey(normalizeProviderId(providerId));
-  if (!resolved.apiKey) return null;
-  const seed = await buildProviderWithKey(params, resolved.apiKey);
-  const url = endpointOf(seed.baseUrl, options);
-  if (!url) return { provider: seed };
-  const credential = options.authentication === "none" ? {} : resolved;
+/** In `strict` mode a failure is reported as an outcome. A list that was never asked for has none. */
+export const buildOpenAICompatibleLiveProviderCatalog = (request: Request): Promise<CatalogResult> => {
+  const run = async (): Promise<CatalogResult> => ({
+    provider: await buildOpenAICompatibleLiveModelProviderConfig(request),
+  });
+  if (request.discoveryMode !== "strict" || !endpointOf(request)) return run();
+  const profileId = request.modelDiscovery?.authentication === "none" ? undefined : request.profileId;
+  return runLiveProviderCatalog({ providerId: request.providerId, profileId, run });
+};
 
-  const project = (rows: readonly unknown[]): readonly ModelDefinitionConfig[] =>
-    options.projectRows?.(rows, seed) ?? projectChatModels(rows, seed.models, options.acceptUnknownModel);
-  const discover = async (): Promise<{ provider: ModelProviderConfig }> => {
-    const headers = headersOf(credential, options);
-    const { readRows, timeoutMs = 5000, ttlMs = 60_000 } = options;
-    const rows = await getCachedLiveCatalogValue({
-      keyParts: ["model-rows", providerId, url, [...headers], strict],
-      load: () => fetchModelRows({ url, headers, readRows, timeoutMs, signal: ctx.signal }),
-      shouldCache: (rows) => strict || project(rows).length > 0,
-      ttlMs,
-    });
-    const models = project(rows);
-    return { provider: strict || models.length > 0 ? { ...seed, models: [...models] } : seed };
+/** A whole `catalog.run`. It answers `null` while there is no key. */
+export const buildOpenAICompatibleProviderCatalog = async (
+  params: ApiKeyCatalogParams & Options & { providerAliases?: readonly string[] },
+): Promise<CatalogResult> => {
+  const { ctx, providerId, providerAliases = [] } = params;
+  if (!isWanted(ctx, [providerId, ...providerAliases])) return null;
+  const credential = ctx.resolveProviderApiKey(normalizeProviderId(providerId));
+  if (!credential.apiKey) return null;
+  const providerConfig = await buildProviderWithKey(params, credential.apiKey);
+  return buildOpenAICompatibleLiveProviderCatalog({ ...params, ...credential, providerConfig, signal: ctx.signal });
+};
+
+/** The catalog members of a provider, for several providers that share one key. Each has an outcome of its own. */
+export const buildOpenAICompatibleProviderFamilyCatalog = (
+  params: Omit<CatalogFamily, "staticDiscovery"> & Options & { credentialProviderId: string },
+): Pick<CatalogFamily, "augmentModelCatalog"> & { catalog: object } => {
+  const run = async (ctx: CatalogContext): Promise<CatalogResult> => {
+    const wanted = params.entries.filter(({ id }) => isWanted(ctx, [id]));
+    const credential = wanted.length > 0 ? ctx.resolveProviderApiKey(params.credentialProviderId) : {};
+    if (!credential.apiKey) return null;
+    const shared = { ...credential, discoveryMode: params.discoveryMode, signal: ctx.signal };
+    const results = await Promise.all(
+      wanted.map(async ({ id, buildProvider }) => ({
+        id,
+        ...(await buildOpenAICompatibleLiveProviderCatalog({
+          ...shared,
+          providerId: id,
+          providerConfig: buildProvider(),
+        })),
+      })),
+    );
+    const outcomes = results.flatMap((result) => result.outcomes ?? []);
+    return {
+      providers: Object.fromEntries(results.flatMap(({ id, provider }) => (provider ? [[id, provider]] : []))),
+      ...(outcomes.length > 0 && { outcomes }),
+    };
   };
-  if (strict) return withOutcome({ provider: providerId, profileId: credential.profileId }, discover);
-  return discover().catch(() => ({ provider: seed }));
+  return {
+    catalog: { order: "paired", run, staticRun: params.staticCatalog },
+    augmentModelCatalog: params.augmentModelCatalog,
+  };
 };

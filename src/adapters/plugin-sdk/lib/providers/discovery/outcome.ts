@@ -3,14 +3,15 @@ import { definedFields } from "../fields.js";
 import type { CatalogOutcome, CatalogResult } from "../types.js";
 
 /** Says how a catalog's load went, and turns a failure into an empty catalog. An error's `status` is the HTTP one. */
-export const withOutcome = async (
-  subject: Pick<CatalogOutcome, "provider" | "profileId">,
-  load: () => Promise<CatalogResult>,
-): Promise<CatalogResult> => {
-  const about = definedFields(subject);
+export const runLiveProviderCatalog = async (params: {
+  providerId: string;
+  profileId?: string;
+  run(): Promise<CatalogResult>;
+}): Promise<CatalogResult> => {
+  const about = definedFields({ provider: params.providerId, profileId: params.profileId });
   try {
-    const result = await load();
-    return result && { ...result, outcomes: [{ ...about, status: "ready" }] };
+    const result = await params.run();
+    return result && { ...result, outcomes: [...(result.outcomes ?? []), { ...about, status: "ready" }] };
   } catch (error) {
     const status = getIn(error, ["status"]);
     const outcome: CatalogOutcome =

@@ -2,11 +2,13 @@ import { getIn } from "../../../../../domain/data.js";
 import { asNonArrayRecord } from "../../coerce/records.js";
 import { normalizeOptionalString } from "../../coerce/strings.js";
 import { readProviderJsonResponse } from "../../http/bodies.js";
-import { fetchWithSsrFGuard } from "../../network/guarded-fetch.js";
+import { fetchWithSsrFGuard, type GuardedFetchOptions } from "../../network/guarded-fetch.js";
 import { ssrfPolicyFromHttpBaseUrlAllowedHostname } from "../../network/policy.js";
 import { buildTimeoutAbortSignal } from "../../timing/timeout-signal.js";
+import type { CatalogCredential } from "../types.js";
 
 const LABEL = "model discovery";
+const TIMEOUT_MS = 5000;
 const MAX_PAGES = 50;
 const MAX_PAGE_BYTES = 4 * 1024 * 1024;
 
@@ -42,37 +44,85 @@ const nextPage = (body: unknown, current: string): URL | undefined => {
   return undefined;
 };
 
-/** Every row of a paged model list. It fails rather than return part of one, or take `headers` to another origin. */
-export const fetchModelRows = async (params: {
-  url: string;
-  headers: Headers;
-  timeoutMs: number;
-  signal?: AbortSignal;
+export interface ModelListRequest extends CatalogCredential, Pick<GuardedFetchOptions, GuardOption> {
+  providerId: string;
+  endpoint: string;
+  fetchGuard?: typeof fetchWithSsrFGuard;
+  /** The default is a bearer token. */
+  buildRequestHeaders?(credential: CatalogCredential): RequestInit["headers"];
   readRows?(body: unknown): readonly unknown[];
-}): Promise<unknown[]> => {
-  const { headers, readRows = standardRows } = params;
-  const { origin } = new URL(params.url);
-  const policy = ssrfPolicyFromHttpBaseUrlAllowedHostname(params.url);
-  const { signal, cleanup } = buildTimeoutAbortSignal({ ...params, operation: LABEL });
+}
 
-  const fetchPage = async (url: string): Promise<{ body: unknown; finalUrl: string }> => {
-    const request = { url, init: { headers }, policy, signal, auditContext: LABEL };
-    const { response, finalUrl, release } = await fetchWithSsrFGuard(request);
-    try {
-      const { ok, status } = response;
-      if (!ok) throw Object.assign(new Error(`${LABEL}: ${origin} answered with HTTP ${status}.`), { status });
-      return { body: await readProviderJsonResponse(response, LABEL, { maxBytes: MAX_PAGE_BYTES }), finalUrl };
-    } finally {
-      await release();
-    }
-  };
+type GuardOption = "signal" | "timeoutMs" | "auditContext" | "policy" | "lookupFn" | "requireHttps";
 
+export class LiveModelCatalogHttpError extends Error {
+  override name = "LiveModelCatalogHttpError";
+  readonly status: number;
+
+  constructor(providerId: string, status: number) {
+    super(`${providerId} answered the request for its models with HTTP ${status}.`);
+    this.status = status;
+  }
+}
+
+/** What a config holds in place of a key: a variable's name, or a word for a secret that is elsewhere or not needed. */
+const MARKERS = [
+  /^[A-Z][A-Z0-9_]*_(?:KEY|TOKEN|PROFILE)$/,
+  /^(?:secretref-env|oauth):/,
+  /^(?:secretref-managed|custom-local|ollama-local|minimax-oauth|gcp-vertex-credentials)$/,
+];
+
+export const headersOf = (request: ModelListRequest): Headers => {
+  const key = normalizeOptionalString(request.apiKey);
+  const apiKey = key && !MARKERS.some((marker) => marker.test(key)) ? key : undefined;
+  const token = normalizeOptionalString(request.discoveryApiKey) ?? apiKey;
+  const headers = new Headers(
+    request.buildRequestHeaders?.({ apiKey, discoveryApiKey: token }) ??
+      (token ? { authorization: `Bearer ${token}` } : {}),
+  );
+  if (!headers.has("accept")) headers.set("accept", "application/json");
+  return headers;
+};
+
+/** Unless the request has a policy, its endpoint's host may be a private one. */
+export const fetchCatalogPage = async (
+  request: ModelListRequest,
+  url: string,
+  maxBytes = MAX_PAGE_BYTES,
+): Promise<{ body: unknown; finalUrl: string }> => {
+  const { providerId, signal, lookupFn, requireHttps, fetchGuard = fetchWithSsrFGuard } = request;
+  const { response, finalUrl, release } = await fetchGuard({
+    url,
+    init: { headers: headersOf(request) },
+    policy: request.policy ?? ssrfPolicyFromHttpBaseUrlAllowedHostname(request.endpoint),
+    auditContext: request.auditContext ?? `${providerId}-model-discovery`,
+    timeoutMs: request.timeoutMs ?? TIMEOUT_MS,
+    signal,
+    lookupFn,
+    requireHttps,
+  });
+  try {
+    if (!response.ok) throw new LiveModelCatalogHttpError(providerId, response.status);
+    return { body: await readProviderJsonResponse(response, LABEL, { maxBytes }), finalUrl: finalUrl ?? url };
+  } finally {
+    await release();
+  }
+};
+
+/**
+ * Every row of a paged model list, within one time limit. It fails rather than return part of a list, or take the
+ * credential to another origin.
+ */
+export const fetchLiveProviderModelRows = async (request: ModelListRequest): Promise<unknown[]> => {
+  const { endpoint, readRows = standardRows, timeoutMs = TIMEOUT_MS } = request;
+  const { origin } = new URL(endpoint);
+  const { signal, cleanup } = buildTimeoutAbortSignal({ ...request, timeoutMs, url: endpoint, operation: LABEL });
   const pages = new Map<string, readonly unknown[]>();
   try {
-    for (let url: URL | undefined = new URL(params.url); url; ) {
+    for (let url: URL | undefined = new URL(endpoint); url; ) {
       if (url.origin !== origin) throw new Error(`${LABEL}: the next page is not on ${origin}.`);
       if (pages.has(url.href) || pages.size === MAX_PAGES) throw new Error(`${LABEL}: the list's pages do not end.`);
-      const { body, finalUrl } = await fetchPage(url.href);
+      const { body, finalUrl } = await fetchCatalogPage({ ...request, signal }, url.href);
       pages.set(url.href, readRows(body));
       url = nextPage(body, finalUrl);
     }

@@ -5,6 +5,7 @@ import { normalizeTrimmedStringList } from "../../coerce/lists.js";
 import { asPositiveSafeInteger } from "../../coerce/numbers.js";
 import { normalizeOptionalString } from "../../coerce/strings.js";
 import { definedFields } from "../fields.js";
+import { FREE } from "../models/pricing.js";
 import type { ModelDefinitionConfig } from "../types.js";
 
 type Row = Record<string, unknown>;
@@ -49,6 +50,15 @@ const valuesAt = (places: readonly unknown[], keys: readonly string[]): unknown[
 const first = <Value>(values: readonly unknown[], read: (value: unknown) => Value | undefined): Value | undefined =>
   values.map(read).find((value) => value !== undefined);
 
+const fieldReader =
+  <Value>(read: (value: unknown) => Value | undefined) =>
+  (row: unknown, keys: string | readonly string[]): Value | undefined =>
+    first(valuesAt([row], [keys].flat()), read);
+
+export const readLiveModelCatalogStringField = fieldReader(normalizeOptionalString);
+export const readLiveModelCatalogBooleanField = fieldReader(asBoolean);
+export const readLiveModelCatalogPositiveSafeIntegerField = fieldReader(asPositiveSafeInteger);
+
 const firstList = (places: readonly unknown[], keys: readonly string[]): string[] =>
   valuesAt(places, keys)
     .map((value) => normalizeTrimmedStringList(value).map((word) => word.toLowerCase()))
@@ -73,7 +83,7 @@ const isChatModel = (row: Row, id: string): boolean => {
   return !NOT_CHAT.test(first(kinds, normalizeOptionalString) ?? "") && !NOT_CHAT.test(id);
 };
 
-const contextWindowOf = (row: Row): number | undefined =>
+export const contextWindowOf = (row: Row): number | undefined =>
   first(valuesAt(sections(row), CONTEXT_KEYS), asPositiveSafeInteger);
 
 const sharedPrefixLength = (left: string, right: string): number => {
@@ -103,7 +113,7 @@ const describeUnknown = (row: Row, id: string, relative?: ModelDefinitionConfig)
       (features.some((word) => /reason|thinking/.test(word)) || REASONS.test(id) || relative?.reasoning === true),
     input: inputs.includes("image") ? ["text", "image"] : (relative?.input ?? ["text"]),
     // A relative's price says nothing about this model's.
-    cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 },
+    cost: { ...FREE },
     contextWindow,
     maxTokens:
       first(valuesAt([row, topProvider, capabilities, info], OUTPUT_LIMIT_KEYS), asPositiveSafeInteger) ??

@@ -2,11 +2,10 @@ import type { ModelCatalogProvider } from "../../../../../domain/contract/model-
 import type { Awaitable, Open } from "../../../../../domain/contract/values.js";
 import { getIn } from "../../../../../domain/data.js";
 import { asRecord } from "../../coerce/records.js";
-import { buildSingleProviderApiKeyCatalog } from "../catalog/api-key.js";
+import { buildSingleProviderApiKeyCatalog, isWanted } from "../catalog/api-key.js";
 import { buildManifestModelProviderConfig, findManifestCatalog } from "../catalog/manifest.js";
 import type { LiveModelDiscovery } from "../discovery/discover.js";
-import { withOutcome } from "../discovery/outcome.js";
-import { normalizeProviderId } from "../model-ids.js";
+import { runLiveProviderCatalog } from "../discovery/outcome.js";
 import type { CatalogContext, CatalogResult, ModelProviderConfig } from "../types.js";
 
 type Order = "simple" | "profile" | "paired" | "late";
@@ -44,8 +43,7 @@ interface Owner {
 }
 
 const builtCatalogs = ({ id: providerId, names, manifest }: Owner, options: BuiltCatalog): Catalogs => {
-  const { allowExplicitBaseUrl, liveModelDiscovery } = options;
-  const strict = options.discoveryMode === "strict";
+  const { allowExplicitBaseUrl, liveModelDiscovery, discoveryMode } = options;
   const catalog = findManifestCatalog(manifest, providerId);
   if (!options.buildProvider && !catalog) {
     throw new Error(
@@ -58,15 +56,16 @@ const builtCatalogs = ({ id: providerId, names, manifest }: Owner, options: Buil
   const buildStatic = options.buildStaticProvider ?? (options.buildProvider ? undefined : fromManifest);
 
   const run: Run = async (ctx) => {
-    if (ctx.providerIds && !names.some((name) => ctx.providerIds?.includes(normalizeProviderId(name)))) return null;
+    if (!isWanted(ctx, names)) return null;
     const params = { ctx, providerId, buildProvider, allowExplicitBaseUrl };
     if (liveModelDiscovery) {
       // Loaded on use, so that registering a provider does not load an HTTP client.
-      const { discoverCatalog } = await import("../discovery/discover.js");
-      return discoverCatalog(params, liveModelDiscovery === true ? {} : liveModelDiscovery, strict);
+      const { buildOpenAICompatibleProviderCatalog } = await import("../discovery/discover.js");
+      const modelDiscovery = liveModelDiscovery === true ? {} : liveModelDiscovery;
+      return buildOpenAICompatibleProviderCatalog({ ...params, providerAliases: names, modelDiscovery, discoveryMode });
     }
     const build = (): Promise<CatalogResult> => buildSingleProviderApiKeyCatalog(params);
-    return strict ? withOutcome({ provider: providerId }, build) : build();
+    return discoveryMode === "strict" ? runLiveProviderCatalog({ providerId, run: build }) : build();
   };
   return {
     catalog: { order: "simple", run },

@@ -111,3 +111,22 @@ export const applyOnboardAuthAgentModelsAndProviders = (
     models: { ...config.models, mode: config.models?.mode ?? "merge", providers },
   };
 };
+
+/** Lists a model under `agents.defaults.models`, both as it was written and in full. */
+export const ensureModelAllowlistEntry = (params: {
+  cfg: OpenClawConfig;
+  modelRef: string;
+  defaultProvider?: string;
+}): OpenClawConfig => {
+  const { cfg, defaultProvider = "openai" } = params;
+  const written = params.modelRef.trim();
+  if (!written) return cfg;
+  const whole = normalizeModelRef(written.includes("/") ? written : `${defaultProvider}/${written}`);
+  return withAgentDefaults(cfg, { models: { [written]: {}, [whole]: {}, ...cfg.agents?.defaults?.models } });
+};
+
+/** Replaces the primary model, as it is written, and keeps the fallbacks. */
+export const applyProviderDefaultModel = (config: OpenClawConfig, primary: string): OpenClawConfig => {
+  const fallbacks = config.agents?.defaults?.model?.fallbacks;
+  return withAgentDefaults(config, { model: { ...(fallbacks && { fallbacks }), primary } });
+};

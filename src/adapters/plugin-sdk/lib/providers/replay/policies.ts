@@ -1,7 +1,7 @@
 /** A replay policy says which repairs a transcript needs before a model's API accepts it. */
 import type { AgentMessage, Open } from "../../../../../domain/contract/values.js";
+import { bindsClaudeThinkingPrefix, dropsThinking } from "../models/claude.js";
 import { RESPONSES_APIS } from "../requests/endpoints.js";
-import { bindsThinkingPrefix, dropsThinking } from "./claude.js";
 
 export type ReplayPolicy = Open;
 
@@ -63,8 +63,8 @@ export const buildStrictAnthropicReplayPolicy = (
 
 export const buildAnthropicReplayPolicyForModel = (modelId?: string, model?: Open): ReplayPolicy =>
   buildStrictAnthropicReplayPolicy({
-    dropThinkingBlocks: dropsThinking(modelId, model),
-    appendOnlyRuntimeContext: bindsThinkingPrefix(modelId, model),
+    dropThinkingBlocks: dropsThinking({ id: modelId, params: model?.params }),
+    appendOnlyRuntimeContext: bindsClaudeThinkingPrefix({ id: modelId, params: model?.params }),
   });
 
 export const buildNativeAnthropicReplayPolicyForModel = (modelId?: string, model?: Open): ReplayPolicy => ({
@@ -78,8 +78,9 @@ export const buildHybridAnthropicOrOpenAIReplayPolicy = (
 ): ReplayPolicy | undefined =>
   ANTHROPIC_APIS.includes(modelApi)
     ? buildStrictAnthropicReplayPolicy({
-        dropThinkingBlocks: options.anthropicModelDropThinkingBlocks && dropsThinking(modelId, model),
-        appendOnlyRuntimeContext: bindsThinkingPrefix(modelId, model),
+        dropThinkingBlocks:
+          options.anthropicModelDropThinkingBlocks && dropsThinking({ id: modelId, params: model?.params }),
+        appendOnlyRuntimeContext: bindsClaudeThinkingPrefix({ id: modelId, params: model?.params }),
       })
     : buildOpenAICompatibleReplayPolicy(modelApi);
 

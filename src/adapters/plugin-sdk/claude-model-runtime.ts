@@ -1,0 +1,11 @@
+export {
+  requiresClaudeMandatoryAdaptiveThinking,
+  resolveClaudeFable5ModelIdentity,
+  resolveClaudeModelIdentity,
+  resolveClaudeMythos5ModelIdentity,
+  resolveClaudeOpus5ModelIdentity,
+  resolveClaudeSonnet5ModelIdentity,
+  resolveClaudeThinkingProfile,
+  supportsClaudeAdaptiveThinking,
+  supportsClaudeFastMode,
+} from "./lib/providers/models/claude.js";

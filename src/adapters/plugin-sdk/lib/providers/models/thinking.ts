@@ -1,0 +1,44 @@
+/** The thinking levels that a model offers. */
+import type { Open } from "../../../../../domain/contract/values.js";
+import { normalizeUniqueTrimmedStringList, uniqueStrings } from "../../coerce/lists.js";
+import { asRecord } from "../../coerce/records.js";
+import { definedFields } from "../fields.js";
+
+export interface ThinkingProfile {
+  levels: { id: string }[];
+  defaultLevel?: string;
+  preserveWhenCatalogReasoningFalse?: boolean;
+}
+
+export const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
+
+export const thinkingProfile = (levels: readonly string[], defaultLevel?: string): ThinkingProfile =>
+  definedFields({ levels: uniqueStrings(levels).map((id) => ({ id })), defaultLevel });
+
+/** From a model's `compat.supportedReasoningEfforts`. Thinking can always be turned off. */
+export const resolveEffortThinkingProfile = (efforts?: readonly string[] | null): ThinkingProfile | undefined => {
+  if (!efforts?.length) return undefined;
+  const defaultLevel = ["medium", "high", "low"].find((level) => efforts.includes(level)) ?? "off";
+  return thinkingProfile(
+    THINKING_LEVELS.filter((level) => level === "off" || efforts.includes(level)),
+    defaultLevel,
+  );
+};
+
+/** The `reasoning` member of a row in OpenRouter's model list, as members of a model. `null` efforts mean all. */
+export const normalizeOpenRouterModelReasoning = (reasoning: unknown): Open | undefined => {
+  const { mandatory, supported_efforts: given } = asRecord(reasoning);
+  if (typeof mandatory !== "boolean") return undefined;
+  const listed = given === null ? THINKING_LEVELS.slice(1) : normalizeUniqueTrimmedStringList(given);
+  const efforts = mandatory
+    ? listed.filter((effort) => effort !== "none")
+    : [...(listed.length === 0 || listed.includes("none") ? [] : ["none"]), ...listed];
+  return {
+    reasoning: true,
+    compat: {
+      supportsReasoningEffort: efforts.length > 0,
+      ...((given === null || Array.isArray(given)) && { supportedReasoningEfforts: efforts }),
+    },
+    ...(mandatory && { thinkingLevelMap: { off: null } }),
+  };
+};

@@ -1,0 +1,1 @@
+export { normalizeModelPricingCatalog, normalizeOpenRouterModelPricing } from "./lib/providers/models/pricing.js";

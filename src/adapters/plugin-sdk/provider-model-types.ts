@@ -1,0 +1,1 @@
+export type { ModelDefinitionConfig, ModelProviderConfig } from "./lib/providers/types.js";
