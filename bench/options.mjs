@@ -14,6 +14,7 @@ const PARTS = [
   "hooks",
   "mcp",
   "kit",
+  "notes",
 ];
 
 const checked = (value, holds, rule) => {
@@ -53,6 +54,7 @@ export const readOptions = () =>
     .option("--sessions <count>", "the most sessions that are stored for the growth of a turn", count, 10_000)
     .option("--reloads <count>", "reloads under load", count, 100)
     .option("--requesters <count>", "requesters who call an MCP server at once", count, 1_000)
+    .option("--notes <count>", "notes that are indexed", count, 10_000)
     .option("--idle <seconds>", "the wait before memory is read", seconds, 10)
     .option("--load <seconds>", "how long a tool or a route is called for a CPU figure", seconds, 5)
     .parse()

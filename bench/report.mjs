@@ -178,3 +178,10 @@ export const testHostTable = ({ fastify, fastifyWithSchema, entry, folder }) => 
     ],
   );
 };
+
+export const notesTable = ({ notes, chunks, dimensions, steps }) =>
+  table(
+    `${notes.toLocaleString("en")} notes in ${chunks.toLocaleString("en")} chunks, with vectors of ${dimensions} dimensions`,
+    ["A search", "Chunks embedded", "Time"],
+    steps.map(({ label, embedded, ms }) => [label, embedded.toLocaleString("en"), `${number(ms)} ms`]),
+  );

@@ -7,6 +7,7 @@ import { measureGateway, measureRestarts } from "./measure/gateway.mjs";
 import { measureHelp } from "./measure/help.mjs";
 import { measureHooks } from "./measure/hooks.mjs";
 import { measureMcp } from "./measure/mcp.mjs";
+import { measureNotes } from "./measure/notes.mjs";
 import { HEAVY, measureReloads } from "./measure/reload.mjs";
 import { measureTestHost } from "./measure/test-host.mjs";
 import { measureTurn, measureTurnGrowth } from "./measure/turns.mjs";
@@ -17,6 +18,7 @@ import {
   hooksTable,
   machineLine,
   mcpTables,
+  notesTable,
   reloadTable,
   testHostTable,
   turnGrowthTable,
@@ -90,6 +92,7 @@ const main = async () => {
   if (wanted("hooks")) console.log(hooksTable(await measureHooks(options)));
   if (wanted("mcp")) console.log(mcpTables(await measureMcp(options)));
   if (wanted("kit")) console.log(testHostTable(await measureTestHost(options)));
+  if (wanted("notes")) console.log(notesTable(await measureNotes(options)));
 };
 
 await main().catch(({ message }) => {

@@ -1,6 +1,6 @@
 /** Builds `dist/`. Given a folder, it builds a copy of the package there for the tests, and leaves types unchecked. */
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, relative, resolve } from "node:path";
 import { build, type Plugin } from "esbuild";
@@ -21,6 +21,14 @@ execFileSync(process.execPath, [tsc, ...flags], { cwd: root, stdio: ["ignore", "
 for (const part of ["bin", "cli"]) rmSync(join(dist, "adapters", part), { recursive: true });
 for (const [name, status] of Object.entries(inventory)) {
   if (status === "private" || status === "test-only") rmSync(join(dist, "adapters", "plugin-sdk", `${name}.d.ts`));
+}
+
+// Bundled plugins are run by the loader, as any plugin is: they need their manifests, and no types.
+const bundledPlugins = join("adapters", "bundled");
+for (const name of readdirSync(join(root, "src", bundledPlugins), { recursive: true, encoding: "utf8" })) {
+  const built = join(dist, bundledPlugins, name);
+  if (name.endsWith(".json")) cpSync(join(root, "src", bundledPlugins, name), built);
+  if (name.endsWith(".ts")) rmSync(built.replace(/ts$/, "d.ts"));
 }
 
 // Importing one of Node's modules reads all its exports, and so loads all that it keeps lazy: `node:http` then brings a

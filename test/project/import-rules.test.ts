@@ -11,7 +11,7 @@ const importsOf = ({ name, text }) =>
 const EFFECT_DATA = /^effect\/(Data|Either|Encoding|Option|ParseResult|Schema)$/;
 const ANY_EFFECT = /^(effect($|\/)|@effect\/)/;
 const PLAIN_DOMAIN =
-  /^domain\/(contract\/|messaging\/|(data|chat\/matching|config\/secret-ref|gateway\/(lockouts|paths))\.[jt]s)/;
+  /^domain\/(contract\/|messaging\/|(data|auth\/(profiles|names|config-edits)|chat\/matching|config\/secret-ref|gateway\/(lockouts|paths))\.[jt]s)/;
 const INTERNAL = /^(domain|services|layers|adapters)\//;
 
 /** The first rule whose folder matches says what a file there may import. */
@@ -27,6 +27,7 @@ const rules: [folder: RegExp, mayImport: (target: string) => boolean][] = [
         ? target.startsWith("adapters/plugin-sdk/") || PLAIN_DOMAIN.test(target)
         : !ANY_EFFECT.test(target),
   ],
+  [/^adapters\/bundled\//, (target) => /^(adapters\/bundled\/|openclaw\/plugin-sdk\/|node:)/.test(target)],
   [/^adapters\/(presets|testing|bin)\//, (target) => target !== "effect"],
   [/^adapters\//, (target) => target !== "effect" && !target.startsWith("layers/")],
 ];

@@ -16,6 +16,7 @@ import { Stamps } from "../config/stamps.js";
 import { recordsFile } from "../installs/layout.js";
 import { readInstalls } from "../installs/records-file.js";
 import { makeHolder } from "../installs/retention.js";
+import { BundledMemory } from "./bundled-memory.js";
 import type { PluginFolder } from "./entry-files.js";
 import { type InlinePlugin, inlineCandidate } from "./inline-plugin.js";
 import { looksLikePlugin, readPluginPackage } from "./plugin-package.js";
@@ -122,11 +123,12 @@ export const pluginSourceLayer = (
       const hold = yield* makeHolder(stateDir);
       const { note, stamp } = new Stamps();
       note(recordsFile(stateDir));
+      const bundled = new BundledMemory();
 
       return {
         applicationTools: options.tools ?? [],
-        stamp,
-        discover: ({ paths, workspaceDir, configFile, inUse }) =>
+        stamp: () => stamp() + bundled.stamp(),
+        discover: ({ paths, workspaceDir, configFile, inUse, memory }) =>
           Effect.gen(function* () {
             const named = foundAlready ?? (yield* findNamed(options, resolvePath));
             foundAlready = undefined;
@@ -160,7 +162,7 @@ export const pluginSourceLayer = (
               return install ? { ...candidate, install } : candidate;
             };
             const whole = candidates.map((found) => withServers(withInstall(found), { variables, stateDir, note }));
-            return { candidates: whole, problems, platform: process.platform };
+            return { candidates: [...whole, ...bundled.offer(memory, whole)], problems, platform: process.platform };
           }),
       };
     }),

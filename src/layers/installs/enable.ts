@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect";
 import { getIn } from "../../domain/data.js";
+import { DEFAULT_MEMORY_PLUGIN } from "../../domain/embeddings/demand.js";
 import {
   applyEdits,
   type ConfigEdit,
@@ -12,10 +13,19 @@ import type { PluginChange } from "../../domain/installs/outcomes.js";
 import { notFound } from "../../domain/installs/selection.js";
 import type { Revision } from "../../services/host/host-config.js";
 import type { ChangeOptions, InstallFailure } from "../../services/host/installs.js";
+import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
 import { beginChange, type Change, changeOf, commit, type Needs, notesOf } from "./change.js";
 import { configFault, standing, willNotLoad } from "./configure.js";
 
 type Switched = PluginChange & { readonly edits: ReadonlyArray<ConfigEdit> };
+
+/** The bundled memory plugin may be found only once the config names it. */
+const onceNamed = (revision: Revision, id: string) =>
+  Effect.gen(function* () {
+    if (id !== DEFAULT_MEMORY_PLUGIN) return undefined;
+    const named = yield* revision.amend(applyEdits(revision.value, [setFlag(["plugins", "entries", id], true)]));
+    return (yield* (yield* PluginCatalog).survey(named)).plugins.find((each) => each.id === id);
+  });
 
 const switchOne = (
   { catalog, known }: Change,
@@ -25,7 +35,7 @@ const switchOne = (
 ): Effect.Effect<Switched, InstallFailure, Needs> =>
   Effect.gen(function* () {
     const { settings } = revision;
-    const plugin = catalog.plugins.find((each) => each.id === id);
+    const plugin = catalog.plugins.find((each) => each.id === id) ?? (yield* onceNamed(revision, id));
     if (!plugin) {
       // A required plugin that has gone missing stops start-up until it is disabled.
       const path = ["plugins", "entries", id];

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { childrenOf, copyData, getIn } from "../../domain/data.js";
+import { memoryDemandOf } from "../../domain/embeddings/demand.js";
 import type { ConfigError, PluginError } from "../../domain/errors.js";
 import { keepIdentities } from "../../domain/plugins/candidate.js";
 import { buildCatalog, type Catalog, type CatalogEntry } from "../../domain/plugins/catalog.js";
@@ -36,6 +37,7 @@ export const pluginCatalogLayer: Layer.Layer<
           workspaceDir: foldersOf(roster.defaultId).workspaceDir,
           configFile: config.file,
           inUse: catalog.plugins.flatMap(({ install }) => install?.installPath ?? []),
+          memory: memoryDemandOf(settings, roster, (agentId) => foldersOf(agentId).workspaceDir),
         });
         const configuredProviders = childrenOf(getIn(value, ["models", "providers"])).map(([id]) => String(id));
         const { plugins, diagnostics } = buildCatalog(

@@ -2,6 +2,7 @@ import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type { AnyAgentTool } from "../../domain/contract/tools.js";
 import type { Location, Problem } from "../../domain/diagnostics/diagnostic.js";
+import type { MemoryDemand } from "../../domain/embeddings/demand.js";
 import type { ConfigError } from "../../domain/errors.js";
 import type { Candidate } from "../../domain/plugins/candidate.js";
 
@@ -25,8 +26,9 @@ export class PluginSource extends Context.Tag("chela/PluginSource")<
       readonly configFile: string | undefined;
       /** Folders that the host still counts on, since it may not adopt what is found now. */
       readonly inUse: ReadonlyArray<string>;
+      readonly memory: MemoryDemand;
     }) => Effect.Effect<Discovery, ConfigError>;
-    /** As `ConfigSource.stamp`, of the record of what is installed, and of bundles' files of MCP servers. */
+    /** As `ConfigSource.stamp`, of the record of what is installed, of bundles' files of MCP servers, and of a first note. */
     readonly stamp?: () => string;
     /** The embedding application's own tools. */
     readonly applicationTools: ReadonlyArray<AnyAgentTool>;

@@ -1,15 +1,17 @@
 import { type Command, CommanderError } from "commander";
 import * as Effect from "effect/Effect";
 import { startsWith } from "../../../domain/data.js";
+import { kindsOf } from "../../../domain/plugins/manifest.js";
 import type { Fault, Owner } from "../../../domain/plugins/owner.js";
 import { registered } from "../../../domain/registrations/registry.js";
 import { LocalGateway } from "../../../services/gateway/local-gateway.js";
 import { Reporter } from "../../../services/host/reporter.js";
 import { SetupPass } from "../../../services/host/setup-pass.js";
+import { PluginCatalog } from "../../../services/plugins/plugin-catalog.js";
 import { RegistrationModes } from "../../../services/plugins/registration-modes.js";
 import { attachCommands, type Cli } from "../../commander/attach.js";
 import { addPlaceholder, groupAt } from "../../commander/tree.js";
-import { catalogHost } from "../../presets/cli.js";
+import { catalogHost, toolHost } from "../../presets/cli.js";
 import { CliError } from "../command-line.js";
 import { type Invocation, runOn } from "../invocation.js";
 import { hasCommand } from "../program.js";
@@ -66,40 +68,52 @@ const loadCommands = (path: Path, { strays }: Invocation) =>
     return isKnown ? all.filter((cli) => pathsOf(cli).some(([root]) => root === path[0])) : all;
   });
 
-/** Runs the command at `path` if a plugin brings it, and says whether one does. */
-export const runPluginCommand = (
-  { program, args, invocation }: Reading,
-  path: Path,
-  leftovers: Leftovers,
-): Promise<boolean> =>
-  runOn(
-    catalogHost(invocation.options),
-    Effect.gen(function* () {
-      const reporter = yield* Reporter;
-      (yield* LocalGateway).pointAt(async (...call) =>
-        (await import("../client/remote-call.js")).callFromPlugin(invocation, ...call),
-      );
-      const registrations = yield* loadCommands(path, invocation);
-      const isNamed = (cli: Cli): boolean => pathsOf(cli).some((own) => startsWith(path, own));
-      for (const { registration, fault } of yield* attachCommands(program, registrations, args)) {
-        const { owner } = registration;
-        const message = `The registrar of "${registration.names.join('", "')}" failed: ${fault.message}`;
-        if (isNamed(registration)) return yield* commandFailed(owner, { ...fault, message }, reporter);
-        reporter.log({ level: "warn", source: owner.id, message });
-      }
-      const suspects = [...registrations.filter(isNamed), ...registrations].map(({ owner }) => owner);
-      const [likeliest] = suspects;
-      if (!likeliest || !hasCommand(program, path)) return false;
+const runCommand = ({ program, args, invocation }: Reading, path: Path, leftovers: Leftovers) =>
+  Effect.gen(function* () {
+    const reporter = yield* Reporter;
+    (yield* LocalGateway).pointAt(async (...call) =>
+      (await import("../client/remote-call.js")).callFromPlugin(invocation, ...call),
+    );
+    const registrations = yield* loadCommands(path, invocation);
+    const isNamed = (cli: Cli): boolean => pathsOf(cli).some((own) => startsWith(path, own));
+    for (const { registration, fault } of yield* attachCommands(program, registrations, args)) {
+      const { owner } = registration;
+      const message = `The registrar of "${registration.names.join('", "')}" failed: ${fault.message}`;
+      if (isNamed(registration)) return yield* commandFailed(owner, { ...fault, message }, reporter);
+      reporter.log({ level: "warn", source: owner.id, message });
+    }
+    const suspects = [...registrations.filter(isNamed), ...registrations].map(({ owner }) => owner);
+    const [likeliest] = suspects;
+    if (!likeliest || !hasCommand(program, path)) return false;
 
-      invocation.terminal.handOver();
-      yield* Effect.tryPromise({
-        try: () => leftovers.outlast(() => program.parseAsync(args, { from: "user" })),
-        catch: (thrown) => {
-          if (thrown instanceof CommanderError) return thrown;
-          const owner = suspects.find((suspect) => suspect.explain(thrown).location) ?? likeliest;
-          return commandFailed(owner, owner.explain(thrown), reporter);
-        },
-      });
-      return true;
-    }),
+    invocation.terminal.handOver();
+    yield* Effect.tryPromise({
+      try: () => leftovers.outlast(() => program.parseAsync(args, { from: "user" })),
+      catch: (thrown) => {
+        if (thrown instanceof CommanderError) return thrown;
+        const owner = suspects.find((suspect) => suspect.explain(thrown).location) ?? likeliest;
+        return commandFailed(owner, owner.explain(thrown), reporter);
+      },
+    });
+    return true;
+  });
+
+/** A memory plugin's commands embed text, and so need a host that can load other plugins' providers. */
+const needsProviders = (path: Path) =>
+  Effect.gen(function* () {
+    const { plugins } = yield* PluginCatalog;
+    const ofMemory = plugins.filter(({ manifest }) => kindsOf(manifest.kind).includes("memory")).map(({ id }) => id);
+    const commands = ofMemory.length > 0 ? yield* knownCommands : [];
+    return commands.some((command) => command.path[0] === path[0] && ofMemory.includes(command.pluginId));
+  });
+
+/** Runs the command at `path` if a plugin brings it, and says whether one does. */
+export const runPluginCommand = async (reading: Reading, path: Path, leftovers: Leftovers): Promise<boolean> => {
+  const { options } = reading.invocation;
+  const run = runCommand(reading, path, leftovers);
+  const ran = await runOn(
+    catalogHost(options),
+    Effect.flatMap(needsProviders(path), (needs) => (needs ? Effect.succeed(undefined) : run)),
   );
+  return ran ?? runOn(toolHost(options), run);
+};
