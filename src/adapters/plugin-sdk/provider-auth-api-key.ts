@@ -1,3 +1,4 @@
+export { withProfile as applyAuthProfileConfig } from "../../domain/auth/config-edits.js";
 export { normalizeSecretInput } from "./lib/credentials/secret-input.js";
 export { createProviderApiKeyAuthMethod } from "./lib/providers/auth/api-key-method.js";
 export {
@@ -5,4 +6,3 @@ export {
   normalizeOptionalSecretInput,
   validateApiKeyInput,
 } from "./lib/providers/auth/key-input.js";
-export { applyAuthProfileConfig } from "./lib/providers/auth/profile-config.js";

@@ -15,9 +15,9 @@ export interface LlmCompleteParams {
   responseFormat?: Open;
   signal?: AbortSignal;
   purpose?: string;
-  /** Chela signs in only with keys, and refuses this. */
+  /** Chela refuses this. */
   requiredAuthMode?: "oauth";
-  /** Every completion is isolated, in that it has no tools and no session. Chela has no auth profiles. */
+  /** Every completion is isolated, in that it has no tools and no session. `authProfileId` is refused. */
   execution?: { mode: "isolated-agent-runtime"; authProfileId?: string; timeoutMs?: number };
 }
 
@@ -45,17 +45,29 @@ export interface LlmRuntime {
 }
 
 export interface ProviderAuth {
-  /** Absent for an endpoint that needs none. */
+  /** Absent for an endpoint that needs none, and for `aws-sdk`. */
   apiKey?: string;
   source: string;
-  mode: "api-key";
+  mode: "api-key" | "oauth" | "token" | "aws-sdk";
+  profileId?: string;
 }
 
-type OfModel = Open<{ model: Open<{ provider: string; baseUrl?: string }> }>;
+/** With the key that the provider's plugin gives in exchange, if it does that. */
+export type ProviderRuntimeAuth = ProviderAuth & { baseUrl?: string; request?: Open; expiresAt?: number };
 
-/** Keys come from the host's config and variables, whatever `cfg` is passed. */
+type Whose = Open<{
+  /** The default is the default agent's. */
+  agentDir?: string;
+  /** This stored profile, or an error. */
+  profileId?: string;
+  signal?: AbortSignal;
+}>;
+
+type OfModel = Whose & { model: Open<{ provider: string; baseUrl?: string }> };
+
+/** Keys come from the host's config, store and variables, whatever `cfg` is passed. */
 export interface ModelAuthRuntime {
-  resolveApiKeyForProvider(params: Open<{ provider: string }>): Promise<ProviderAuth>;
+  resolveApiKeyForProvider(params: Whose & { provider: string }): Promise<ProviderAuth>;
   getApiKeyForModel(params: OfModel): Promise<ProviderAuth>;
-  getRuntimeAuthForModel(params: OfModel): Promise<ProviderAuth & { baseUrl?: string }>;
+  getRuntimeAuthForModel(params: OfModel): Promise<ProviderRuntimeAuth>;
 }

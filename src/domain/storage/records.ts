@@ -21,10 +21,16 @@ interface Address {
   readonly ifRevision?: number | null;
 }
 
-export type Write =
-  | ({ readonly op: "put"; readonly value: unknown; readonly rank?: number; readonly expiresAtMs?: number } & Address)
-  | ({ readonly op: "delete" } & Address)
-  | { readonly op: "clear"; readonly space: string };
+interface Put extends Address {
+  readonly op: "put";
+  readonly value: unknown;
+  readonly rank?: number;
+  readonly expiresAtMs?: number;
+  /** It holds a credential. A store in files first closes them, and their folder, to other users. */
+  readonly isSecret?: boolean;
+}
+
+export type Write = Put | ({ readonly op: "delete" } & Address) | { readonly op: "clear"; readonly space: string };
 
 export interface Query {
   /** By default the key. Records of one rank are in the order of their keys. */

@@ -1,30 +1,42 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import { namesIn } from "../../domain/auth/names.js";
+import type { AuthNames } from "../../domain/contract/model-auth.js";
 import { HostConfig } from "../../services/host/host-config.js";
-import { Reporter } from "../../services/host/reporter.js";
-import { Environment } from "../../services/ports/environment.js";
-import { Secrets } from "../../services/ports/secrets.js";
+import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
 import { ModelAuth } from "../../services/turns/model-auth.js";
-import { authOf, type CredentialParts, credentialsOf } from "./credentials.js";
+import { onFirstUse } from "../bridge/on-first-use.js";
+import type { AuthNeeds } from "./parts.js";
+import { makeProfiles } from "./profiles.js";
 
-export const modelAuthLayer: Layer.Layer<ModelAuth, never, Environment | HostConfig | Reporter | Secrets> =
-  Layer.effect(
-    ModelAuth,
-    Effect.gen(function* () {
-      const parts: CredentialParts = {
-        config: yield* HostConfig,
-        reporter: yield* Reporter,
-        environment: yield* Environment,
-        secrets: yield* Secrets,
-        fetched: new WeakMap(),
-      };
-      return {
-        credentialsOf: (route) => credentialsOf(parts, route),
-        authOf: (provider) => authOf(parts, provider),
-        refused: () =>
-          Effect.sync(() => {
-            parts.fetched = new WeakMap();
-          }),
-      };
-    }),
-  );
+/** Only the store is loaded with the host, since plugins read it without waiting. */
+export const modelAuthLayer: Layer.Layer<ModelAuth, never, AuthNeeds | PluginCatalog> = Layer.scoped(
+  ModelAuth,
+  Effect.gen(function* () {
+    const catalog = yield* PluginCatalog;
+    const config = yield* HostConfig;
+    const profiles = yield* makeProfiles;
+    const names = (): AuthNames =>
+      namesIn(
+        catalog.plugins.flatMap(({ enablement, manifest }) => (enablement.enabled ? manifest : [])),
+        config.settings,
+      );
+    const workings = yield* onFirstUse(
+      () => import("./workings.js"),
+      ({ makeWorkings }) => makeWorkings(profiles, names),
+    );
+    const accounts = Effect.promise(() => import("./accounts.js"));
+    return {
+      names,
+      profiles,
+      accounts: Effect.zipWith(accounts, workings, ({ makeAccounts }, { parts }) => makeAccounts(parts)),
+      credentialsOf: (...args) => Effect.flatMap(workings, (it) => it.credentialsOf(...args)),
+      authOf: (...args) => Effect.flatMap(workings, (it) => it.authOf(...args)),
+      find: (...args) => Effect.flatMap(workings, (it) => it.find(...args)),
+      runtimeAuthOf: (...args) => Effect.flatMap(workings, (it) => it.runtimeAuthOf(...args)),
+      isSignedIn: (...args) => Effect.flatMap(workings, (it) => it.isSignedIn(...args)),
+      catalogKeys: (...args) => Effect.flatMap(workings, (it) => it.catalogKeys(...args)),
+      refused: (route) => Effect.flatMap(workings, (it) => it.refused(route)),
+    };
+  }),
+);

@@ -1,10 +1,9 @@
 /** One channel, loaded for a command that edits its section of the config. It starts nothing. */
-import { format } from "node:util";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import { channelNamed, channelsIn } from "../../../domain/channels/registry.js";
 import { secretsIn } from "../../../domain/config/redaction.js";
-import type { ChannelPlugin, RuntimeEnv } from "../../../domain/contract/channels.js";
+import type { ChannelPlugin } from "../../../domain/contract/channels.js";
 import type { OpenClawConfig } from "../../../domain/contract/values.js";
 import {
   changedPaths,
@@ -30,6 +29,7 @@ import { Schemas } from "../../../services/ports/schemas.js";
 import { CliError } from "../../cli/command-line.js";
 import type { Invocation } from "../../cli/invocation.js";
 import { createTerminalPrompter } from "../../plugin-sdk/lib/setup/terminal-prompter.js";
+import { commandRuntime } from "../dialogue.js";
 
 export interface Offer {
   readonly id: string;
@@ -83,14 +83,7 @@ export const openSession = (offer: Offer, pass: Pass, invocation: Invocation) =>
     }
     const { owner, plugin: channel } = loaded;
     const prompter = createTerminalPrompter({ redact: reporter.redact, onSecret: reporter.conceal });
-    const runtime: RuntimeEnv = {
-      // A QR code is drawn with control sequences, so they stay.
-      log: (...args) => void process.stderr.write(`${reporter.redact(format(...args))}\n`),
-      error: (...args) => runtime.log(...args),
-      exit: (code) => {
-        throw new Error(`It gave up, with code ${code}.`);
-      },
-    };
+    const runtime = commandRuntime(reporter.redact);
 
     /** Runs the channel's code, with no time limit, since it may be waiting for the user. */
     const call = <A>(run: () => A | Promise<A>): Effect.Effect<A, CliError> =>

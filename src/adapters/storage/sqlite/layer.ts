@@ -22,6 +22,7 @@ export const sqliteStorage = (path: string, library: SqliteLibrary = libsql): La
         const isMoot = !under && writes.every(({ op }) => op !== "put") && !file.read(() => true);
         if (isMoot) return conditionsHold(writes, () => undefined);
         return file.write("FULL", (connection) => {
+          if (writes.some((write) => write.op === "put" && write.isSecret)) file.makePrivate();
           if (under && (claims.hasEnded(under.token) || !stands(connection, under))) throw claimLost(under);
           if (!conditionsHold(writes, (space, key) => revisionOf(connection, space, key, now))) return false;
           sweepRecords(connection, now);

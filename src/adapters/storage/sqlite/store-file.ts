@@ -1,8 +1,9 @@
-import { existsSync, statSync } from "node:fs";
+import { chmodSync, existsSync, realpathSync, statSync } from "node:fs";
+import { dirname } from "node:path";
 import * as Either from "effect/Either";
 import type { StorageError } from "../../../domain/storage/records.js";
 import { Connection, createPrivately } from "./driver.js";
-import { explain, isLocked } from "./failures.js";
+import { explain, failure, isLocked } from "./failures.js";
 import { checkVersion, FORMAT, formatOf, migrate } from "./format.js";
 import type { SqliteLibrary } from "./library.js";
 
@@ -11,6 +12,8 @@ const LOCK_WAIT_MS = 5_000;
 const SHORT_LOCK_WAIT_MS = 20;
 /** The log is cut back to this after a large write. */
 const LOG_LIMIT_BYTES = 8 * 1024 * 1024;
+/** The mark of a folder such as the system's temporary one, which it would do harm to close. */
+const STICKY = 0o1000;
 
 /** Whether a write must outlive a power cut, which costs a sync of the disk, or only its process. */
 export type Durability = "FULL" | "NORMAL";
@@ -48,6 +51,17 @@ export class StoreFile {
       this.setWait(LOCK_WAIT_MS);
       return result;
     });
+  }
+
+  /** To be called within a write, when the side files exist. Later ones take the mode of the file. */
+  makePrivate(): void {
+    const file = realpathSync(this.path);
+    const folder = dirname(file);
+    if (statSync(folder).mode & STICKY) {
+      throw failure(this.path, "storage_failed", "a credential is not kept in a folder that all users share");
+    }
+    chmodSync(folder, 0o700);
+    for (const path of [file, `${file}-wal`, `${file}-shm`]) if (existsSync(path)) chmodSync(path, 0o600);
   }
 
   close(): void {

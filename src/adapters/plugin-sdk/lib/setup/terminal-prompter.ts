@@ -11,6 +11,8 @@ interface PrompterOptions {
   redact?: (text: string) => string;
   /** Hears each hidden answer, before anything else does. */
   onSecret?: (answer: string) => void;
+  /** In place of a terminal: the next line, which is nothing at the end, and the way past it. */
+  piped?: { peek(): Promise<string | undefined>; advance(): void };
 }
 
 type Choices<Value> = WizardSelectParams<Value>["options"];
@@ -36,6 +38,17 @@ export const createTerminalPrompter = (options: PrompterOptions = {}): WizardPro
       const signal = AbortSignal.any([options.signal ?? [], own ?? []].flat());
       if (signal.aborted) return reject(new WizardCancelledError());
       const prompt = `${shown(question).replace(/[:：]$/, "")}: `;
+      const { piped } = options;
+      if (piped) {
+        // No answer is shown, since a script that is out of step would give its secret to the wrong question.
+        say(prompt);
+        signal.addEventListener("abort", () => reject(new WizardCancelledError()));
+        return void piped.peek().then((line) => {
+          if (line === undefined || signal.aborted) return reject(new WizardCancelledError());
+          piped.advance();
+          resolve(line);
+        }, reject);
+      }
       const ready = typedAhead.shift();
       if (ready !== undefined) {
         say(prompt + (hidden ? "" : ready));

@@ -1,3 +1,4 @@
+import { withProfile as applyAuthProfileConfig } from "../../../../../domain/auth/config-edits.js";
 import type { Open, OpenClawConfig } from "../../../../../domain/contract/values.js";
 import { normalizeUniqueStringEntries } from "../../coerce/lists.js";
 import { normalizeOptionalString } from "../../coerce/strings.js";
@@ -5,7 +6,6 @@ import type { ProviderAuthMethod } from "../../types/provider.js";
 import { hasPrimaryModel, selectModel, withAgentDefaults, withAgentModelAliases } from "../onboard/agent-models.js";
 import { type AuthContext, captureApiKey, type KeyRequest } from "./capture.js";
 import { normalizeOptionalSecretInput } from "./key-input.js";
-import { applyAuthProfileConfig } from "./profile-config.js";
 
 export interface ApiKeyAuthOptions extends KeyRequest {
   methodId: string;
