@@ -9,7 +9,7 @@ export const addCheckCommand = (program: Command, invocation: Invocation): void 
     .description("Check a plugin's package, registrations and life cycle, in a process of its own")
     .argument("<spec>", "a folder, a tarball or an npm package (name, name@1.2.3, name@beta)")
     .option("--plugin-config <json>", "the plugin's config, or - to read it from standard input")
-    .option("--exercise", "also run its tools and hooks, on made-up input")
+    .option("--exercise", "also run its tools, hooks and context engines, on made-up input")
     .option("--worker-profile <json>", "also provision and destroy workers, with these settings")
     .option("--target <release>", "say what this OpenClaw release, such as 2026.9, would drop or refuse")
     .option("--seed <number>", "repeat the made-up input of an earlier run")

@@ -35,6 +35,7 @@ const OVERHEARD: ReadonlyArray<Code> = ["registration_late", "plugin_not_portabl
 const FLAGS: Partial<Record<SuiteName, string>> = {
   tools: "--exercise",
   hooks: "--exercise",
+  context: "--exercise",
   workers: "--worker-profile",
 };
 
@@ -112,7 +113,9 @@ export class Steps {
   /** Every check that there is, with the means to run those that the flags allow. */
   private contracts(): ReadonlyArray<Step & { readonly check?: Check }> {
     const { root, exercise } = this.job;
-    const allowed = contractChecks(root, this.options).filter(({ suite }) => exercise || suite !== "hooks");
+    const allowed = contractChecks(root, this.options).filter(
+      ({ suite }) => exercise || !["hooks", "context"].includes(suite),
+    );
     return contractChecks(root, { exercise: true, workerProfile: {} }).map(({ name, suite }) => {
       const check = allowed.find((each) => each.name === name);
       return check ? { name, check } : { name, skipped: `it takes ${FLAGS[suite]}` };
