@@ -26,6 +26,8 @@ const EVENTS = [
   "node.pair.requested",
   "node.pair.resolved",
   "node.event",
+  "talk.event",
+  "transcripts.event",
 ];
 
 const OF_NODES = {

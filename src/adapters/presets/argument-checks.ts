@@ -150,6 +150,7 @@ export const check = {
     }),
   }),
   destroyWorker: configCheck({ id: text }),
+  realtime: configCheck({ options: object({ signal }) }),
   readView: configCheck({ view: object({ serverName: text, uiResourceUri: text, originSessionKey: optional(text) }) }),
   reload: configCheck({ ids: listOf(text) }),
   list: callCheck({ caller: object(caller) }),

@@ -3,6 +3,7 @@
 export type { Claim, Query, Stored, Write } from "../../domain/storage/records.js";
 export { hostLayer } from "../../layers/host.js";
 export { type OpenRun, openRun } from "../../layers/turns/own-loop.js";
+export { Realtime } from "../../services/capabilities/realtime.js";
 export { Reloads } from "../../services/host/reloads.js";
 export { McpServers } from "../../services/mcp/mcp-servers.js";
 export { HookDecisions } from "../../services/plugins/hook-decisions.js";

@@ -9,6 +9,7 @@ import type { Gateway, GatewayOptions } from "../http/gateway.js";
 import { check } from "./argument-checks.js";
 import { type HostChannels, promiseChannels } from "./promise-channels.js";
 import { type CoreHost, coreHost, type OpenHost } from "./promise-core.js";
+import { type HostRealtime, promiseRealtime } from "./promise-realtime.js";
 import { type HostWorkers, promiseWorkers } from "./promise-workers.js";
 
 /** A running host. Its methods reject with errors that have a stable `code`, a `message` and a `fix`. */
@@ -21,6 +22,7 @@ export interface Host extends CoreHost {
   };
   readonly channels: HostChannels;
   readonly workers: HostWorkers;
+  readonly realtime: HostRealtime;
   /** Serves the host over HTTP and WebSocket until it closes, and watches its config. Nothing listens unless this is called. */
   listen(options?: GatewayOptions): Promise<Gateway>;
 }
@@ -40,6 +42,7 @@ export const wholeHost = (open: OpenHost): Host => {
     },
     channels: promiseChannels(open),
     workers: promiseWorkers(services, settle),
+    realtime: promiseRealtime(open),
     listen: async (gateway = {}) => {
       check.listen(gateway);
       const { serveGateway } = await import("../http/gateway.js");

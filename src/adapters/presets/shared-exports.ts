@@ -1,6 +1,7 @@
 /** What `chela` and `chela/promise` both export. */
 
 export type { ApprovalPrompt } from "../../domain/approvals/pending.js";
+export { CapabilityError } from "../../domain/capabilities/attempts.js";
 export { ChannelError } from "../../domain/channels/errors.js";
 export type { ChatResult } from "../../domain/chat/message.js";
 export type { AgentToolResult } from "../../domain/contract/tools.js";
@@ -22,6 +23,8 @@ export {
 } from "../../domain/errors.js";
 export { McpError } from "../../domain/mcp/errors.js";
 export type { McpServerStatus } from "../../domain/mcp/status.js";
+export { RealtimeError } from "../../domain/realtime/errors.js";
+export type { CaptureEvent, TranscriptionEvent, VoiceEvent } from "../../domain/realtime/events.js";
 export type { PluginRecord, PluginReport } from "../../domain/reports/plugin-report.js";
 export { StorageError } from "../../domain/storage/records.js";
 export type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";

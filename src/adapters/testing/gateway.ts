@@ -51,6 +51,7 @@ const SCOPES: Record<OperatorScope, true> = {
   "operator.approvals": true,
   "operator.questions": true,
   "operator.pairing": true,
+  "operator.talk": true,
   "operator.talk.secrets": true,
 };
 

@@ -134,6 +134,7 @@ export const openTestHost = async (rig: Rig): Promise<{ readonly host: TestHost;
     mcp: following(({ mcp }) => mcp),
     channels: following(({ channels }) => channels),
     workers: following(({ workers }) => workers),
+    realtime: following(({ realtime }) => realtime),
     diagnostics: () => running.host.diagnostics(),
     listen: (options) => running.host.listen(options),
     call: (...args) => running.gateway.call(...args),

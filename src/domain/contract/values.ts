@@ -21,6 +21,7 @@ export type OperatorScope =
   | "operator.approvals"
   | "operator.questions"
   | "operator.pairing"
+  | "operator.talk"
   | "operator.talk.secrets";
 
 export interface SecretRef {

@@ -19,11 +19,11 @@ export interface Subscriber {
   readonly send: (event: GatewayEvent) => void;
 }
 
-/** Admin implies every scope, and write implies read. */
+/** Admin implies every scope, and write implies read and talk. */
 export const holdsScope = (held: ReadonlyArray<string>, needed: OperatorScope): boolean =>
   held.includes(needed) ||
   held.includes("operator.admin") ||
-  (needed === "operator.read" && held.includes("operator.write"));
+  ((needed === "operator.read" || needed === "operator.talk") && held.includes("operator.write"));
 
 export const reaches = (
   { scope, caps, connIds }: Pick<GatewayEvent, "scope" | "caps" | "connIds">,

@@ -20,6 +20,9 @@ export const HOST_METHODS = (
   "wake environments.list environments.status environments.create environments.destroy " +
   "channels.status channels.start channels.stop send " +
   "channels.pairing.list channels.pairing.approve channels.pairing.dismiss channels.pairing.revoke " +
+  "talk.catalog talk.session.create talk.session.appendAudio talk.session.acknowledgeMark talk.session.cancelOutput " +
+  "talk.session.submitToolResult talk.session.close talk.client.toolCall " +
+  "transcripts.sources transcripts.start transcripts.stop transcripts.import " +
   "node.list node.describe node.invoke node.rename node.pair.list node.pair.approve node.pair.reject node.pair.remove " +
   `${NODE_METHODS.join(" ")} ` +
   "gateway.suspend.prepare gateway.suspend.status gateway.suspend.resume gateway.restart.request"

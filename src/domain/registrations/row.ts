@@ -103,7 +103,9 @@ export const toolMatcher = optional(
 );
 
 export const scope = oneOf(
-  ...["admin", "write", "read", "approvals", "questions", "pairing", "talk.secrets"].map((name) => `operator.${name}`),
+  ...["admin", "write", "read", "approvals", "questions", "pairing", "talk", "talk.secrets"].map(
+    (name) => `operator.${name}`,
+  ),
 );
 
 export const byId = (subject: { readonly id: string }): ReadonlyArray<string> => [subject.id.trim()];

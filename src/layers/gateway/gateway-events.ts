@@ -6,6 +6,13 @@ import { GatewayEvents } from "../../services/gateway/gateway-events.js";
 export const gatewayEventsLayer = (first: ReadonlyArray<Subscriber>): Layer.Layer<GatewayEvents> =>
   Layer.sync(GatewayEvents, () => {
     const subscribers = new Set(first);
+    const watchers = new Set<{ readonly connId: string; readonly listener: () => void }>();
+    const leave = (subscriber: Subscriber): void => {
+      if (!subscribers.delete(subscriber)) return;
+      const told = [...watchers].filter(({ connId }) => connId === subscriber.connId);
+      if (told.length === 0 || [...subscribers].some(({ connId }) => connId === subscriber.connId)) return;
+      for (const { listener } of told) listener();
+    };
     return {
       publish: (event) => {
         for (const subscriber of subscribers) if (reaches(event, subscriber)) subscriber.send(event);
@@ -13,7 +20,12 @@ export const gatewayEventsLayer = (first: ReadonlyArray<Subscriber>): Layer.Laye
       hasAudience: (audience) => [...subscribers].some((subscriber) => reaches(audience, subscriber)),
       subscribe: (subscriber) => {
         subscribers.add(subscriber);
-        return () => void subscribers.delete(subscriber);
+        return () => leave(subscriber);
+      },
+      whenGone: (connId, listener) => {
+        const watcher = { connId, listener };
+        watchers.add(watcher);
+        return () => void watchers.delete(watcher);
       },
     };
   });

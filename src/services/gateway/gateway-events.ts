@@ -10,5 +10,7 @@ export class GatewayEvents extends Context.Tag("chela/GatewayEvents")<
     readonly hasAudience: (audience: Pick<GatewayEvent, "scope" | "caps" | "connIds">) => boolean;
     /** Gives the way to unsubscribe. */
     readonly subscribe: (subscriber: Subscriber) => () => void;
+    /** Calls `listener` when a connection's last subscription has ended. Gives the way to stop watching. */
+    readonly whenGone: (connId: string, listener: () => void) => () => void;
   }
 >() {}

@@ -1,1 +1,21 @@
-export const mediaSubpaths = {} as const;
+export const mediaSubpaths = {
+  "image-generation": "private",
+  "image-generation-core": "private",
+  "media-understanding": "public",
+  "music-generation": "private",
+  "music-generation-core": "deprecated",
+  "realtime-transcription": "private",
+  "realtime-transcription-session": "private",
+  "realtime-voice": "private",
+  "realtime-voice-activation": "private",
+  "realtime-voice-audio-queue": "private",
+  "realtime-voice-playback": "private",
+  "realtime-voice-provider": "private",
+  speech: "private",
+  "speech-core": "private",
+  "speech-provider": "private",
+  "speech-settings": "public",
+  transcripts: "private",
+  "video-generation": "private",
+  "video-generation-core": "deprecated",
+} as const;

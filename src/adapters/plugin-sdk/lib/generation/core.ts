@@ -1,0 +1,4 @@
+/** What the three `*-generation-core` subpaths share. */
+
+export { createSubsystemLogger } from "../logging/subsystem-logger.js";
+export { resolveAgentModelFallbackValues, resolveAgentModelPrimaryValue } from "../providers/onboard/agent-models.js";

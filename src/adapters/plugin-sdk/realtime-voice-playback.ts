@@ -1,0 +1,2 @@
+export * from "./lib/realtime/output-activity.js";
+export { isRealtimeVoiceAudioAudible } from "./lib/realtime/pcm.js";

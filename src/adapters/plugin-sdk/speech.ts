@@ -1,0 +1,2 @@
+export * from "./lib/speech/openai-compatible.js";
+export * from "./speech-core.js";
