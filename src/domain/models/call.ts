@@ -2,6 +2,7 @@ import * as Data from "effect/Data";
 import type { ThinkingContent, TokenCounts } from "../contract/messages.js";
 import type { TextContent } from "../contract/tools.js";
 import type { Awaitable } from "../contract/values.js";
+import type { FailureCode } from "./failures.js";
 import type { ModelRequest } from "./model.js";
 import type { Route } from "./providers.js";
 
@@ -49,4 +50,6 @@ export class CallFailure extends Data.TaggedError("CallFailure")<{
   readonly detail: string;
   readonly status?: number;
   readonly headers?: Readonly<Record<string, unknown>>;
+  /** What the provider's plugin makes of it, which beats the host's own guess. */
+  readonly verdict?: FailureCode;
 }> {}

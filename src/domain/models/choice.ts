@@ -1,9 +1,11 @@
 import * as Either from "effect/Either";
-import { rosterOf } from "../config/agents.js";
+import { type Roster, resolveSession, rosterOf } from "../config/agents.js";
 import type { Settings } from "../config/settings.js";
-import { childrenOf, getIn, isText } from "../data.js";
+import { childrenOf, formatIssues, getIn, isText } from "../data.js";
+import type { Manifest } from "../plugins/manifest.js";
 import { readAt, Selection } from "./config.js";
 import { type ModelChoice, ModelError, type ModelRef } from "./model.js";
+import { supporterOf } from "./offers.js";
 
 export type { ModelRef };
 
@@ -18,7 +20,7 @@ export const isAmong = (model: ModelRef, entries: ReadonlyArray<string>): boolea
 };
 
 /** A model's own id may have slashes. */
-const split = (ref: string): ModelRef | undefined => {
+export const split = (ref: string): ModelRef | undefined => {
   const [, provider, id] = /^([^/]+)\/(.+)$/s.exec(ref.trim()) ?? [];
   return provider && id ? { provider: provider.trim().toLowerCase(), id: id.trim() } : undefined;
 };
@@ -37,17 +39,27 @@ const listed = (settings: Settings): ReadonlyArray<ModelRef> =>
     childrenOf(getIn(config, ["models"])).flatMap(([, model]) => split(`${provider}/${getIn(model, ["id"])}`) ?? []),
   );
 
-/** A bare name is an alias, else the model that one provider alone lists, else a model of `usualProvider`. */
-const named = (settings: Settings, given: string, usualProvider?: string): Either.Either<ModelRef, ModelError> => {
+type Manifests = ReadonlyArray<Manifest>;
+
+/** A bare name is an alias, else the model that one provider alone lists or one plugin claims, else `usualProvider`'s. */
+const named = (settings: Settings, given: string, manifests: Manifests = [], usualProvider?: string): Either.Either<ModelRef, ModelError> => {
   const id = given.trim();
   const plain = aliased(settings, id) ?? split(id);
   if (plain) return Either.right(plain);
   const listers = listed(settings).filter((ref) => ref.id === id);
-  const provider = listers.length === 1 ? listers[0]?.provider : usualProvider;
+  const provider = listers.length === 1 ? listers[0]?.provider : (supporterOf(manifests, id) ?? usualProvider);
   if (provider) return Either.right({ provider, id });
   const message = `The model "${id}" names no provider, and is no alias.`;
   return Either.left(new ModelError({ code: "model_unknown", message, fix: "Write it as provider/model." }));
 };
+
+/** The default agent, if none is named. */
+export const agentNamed = (roster: Roster, agentId: string | undefined): Either.Either<string, ModelError> =>
+  Either.mapBoth(resolveSession(roster, { agentId }), {
+    onRight: (session) => session.agentId,
+    onLeft: (issue) =>
+      new ModelError({ code: "request_invalid", message: `${formatIssues([issue])}.`, fix: "Name one of those." }),
+  });
 
 const notConfigured = (): ModelError =>
   new ModelError({
@@ -61,7 +73,7 @@ const notConfigured = (): ModelError =>
 type Refs = readonly [ModelRef, ...ModelRef[]];
 
 /** An agent with a primary of its own has only its own fall-backs. */
-const agentsChain = (settings: Settings, agentId: string): Either.Either<Refs, ModelError> =>
+const agentsChain = (settings: Settings, agentId: string, manifests: Manifests): Either.Either<Refs, ModelError> =>
   Either.gen(function* () {
     const spelt = (selection: typeof Selection.Type = {}) =>
       typeof selection === "string" ? { primary: selection } : selection;
@@ -70,14 +82,14 @@ const agentsChain = (settings: Settings, agentId: string): Either.Either<Refs, M
     const own = spelt(yield* readAt(Selection, agents, ["agents", agentId, "model"]));
     const { primary, fallbacks = [] } = isText(own.primary) ? own : { ...shared, ...own, primary: shared.primary };
     if (!isText(primary)) return yield* Either.left(notConfigured());
-    const first = yield* named(settings, primary, split(shared.primary ?? "")?.provider);
-    const others = yield* Either.all(fallbacks.filter(isText).map((name) => named(settings, name, first.provider)));
+    const first = yield* named(settings, primary, manifests, split(shared.primary ?? "")?.provider);
+    const others = yield* Either.all(fallbacks.filter(isText).map((name) => named(settings, name, manifests, first.provider)));
     const distinct = new Map([first, ...others].map((ref) => [refOf(ref), ref]));
     return [first, ...[...distinct.values()].slice(1)] as const;
   });
 
 /** The policy limits callers, and not the config's own choice of a model for compaction. */
-const isAllowed = (settings: Settings, { agentId, model }: ModelChoice, ref: ModelRef): boolean => {
+export const isAllowed = (settings: Settings, { agentId, model }: ModelChoice, ref: ModelRef): boolean => {
   const shared = settings.agents?.defaults;
   const allow = rosterOf(settings).agents.get(agentId)?.modelPolicy?.allow ?? shared?.modelPolicy?.allow ?? [];
   const spelt = allow.map((entry) => Either.match(named(settings, entry), { onLeft: () => entry, onRight: refOf }));
@@ -85,9 +97,9 @@ const isAllowed = (settings: Settings, { agentId, model }: ModelChoice, ref: Mod
 };
 
 /** Whoever asks for another model than the agent's gets that one or an error, and no fall-back. */
-export const chosenRefs = (settings: Settings, choice: ModelChoice): Either.Either<Refs, ModelError> => {
+export const chosenRefs = (settings: Settings, choice: ModelChoice, manifests: Manifests = []): Either.Either<Refs, ModelError> => {
   if (choice.refs) return Either.right(choice.refs);
-  const usual = agentsChain(settings, choice.agentId);
+  const usual = agentsChain(settings, choice.agentId, manifests);
   const provider = choice.provider?.trim().toLowerCase();
   const model = choice.model?.trim();
   if (!provider && !model) return usual;
@@ -96,7 +108,7 @@ export const chosenRefs = (settings: Settings, choice: ModelChoice): Either.Eith
     const given = model || (yield* usual)[0].id;
     const ref = provider
       ? { provider, id: given.startsWith(`${provider}/`) ? given.slice(provider.length + 1) : given }
-      : yield* named(settings, given, chain?.[0].provider);
+      : yield* named(settings, given, manifests, chain?.[0].provider);
     if (chain && refOf(chain[0]) === refOf(ref)) return chain;
     if (isAllowed(settings, choice, ref)) return [ref] as const;
     const message = `The agent ${choice.agentId} may not use ${refOf(ref)}.`;

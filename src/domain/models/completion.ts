@@ -15,7 +15,7 @@ import type { ModelChain, ModelChoice, ModelRequest } from "./model.js";
 type Grantee = Pick<CatalogEntry, "entry" | "entryPath">;
 
 const positive = where((value) => Number.isSafeInteger(value) && Number(value) > 0, "must be a whole number above 0");
-const absent = where((value) => !value, "cannot be honoured, since Chela signs in only with a provider's key");
+const absent = where((value) => !value, "cannot be honoured, since the host chooses how a provider signs in");
 
 const PARAMS = object({
   messages: all(
@@ -76,7 +76,7 @@ export const grantedChain = (
     : Either.right([first, ...others.filter((model) => !barring(model))]);
 };
 
-const jsonOf = (format: LlmCompleteParams["responseFormat"]): ModelRequest["json"] => {
+export const jsonOf = (format: LlmCompleteParams["responseFormat"]): ModelRequest["json"] => {
   if (!format || format.type === "text") return undefined;
   if (format.type === "json_object") return {};
   const schema = format.type === "json_schema" ? (getIn(format, ["json_schema", "schema"]) ?? format.schema) : format;

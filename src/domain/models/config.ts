@@ -1,6 +1,6 @@
 import * as Either from "effect/Either";
 import * as Schema from "effect/Schema";
-import { formatIssues, getIn, type Path } from "../data.js";
+import { formatIssues, getIn, isRecord, type Path } from "../data.js";
 import { decode, recordOf, Strings, section, wholeNumber } from "../decode.js";
 import { ModelError } from "./model.js";
 
@@ -8,13 +8,14 @@ import { ModelError } from "./model.js";
 
 const tokens = wholeNumber(1, 1_000_000_000);
 
-const Params = section({
+/** Other keys are let through, for the wire format or the plugin that knows them. */
+export const Params = Schema.extend(recordOf(Schema.Unknown), section({
   temperature: Schema.Number,
   topP: Schema.Number,
   maxTokens: tokens,
   cacheRetention: Schema.Literal("none", "short", "long"),
   extra_body: recordOf(Schema.Unknown),
-});
+}));
 
 export type Params = typeof Params.Type;
 
@@ -88,4 +89,28 @@ export const readAt = <A, I>(
   const value = getIn(root, path);
   if (value === undefined) return Either.right(undefined);
   return Either.mapLeft(decode(schema, value), (issues) => invalidConfig(formatIssues(issues, path)));
+};
+
+const without = (value: unknown, [key, ...rest]: Path): unknown => {
+  if (!isRecord(value) || key === undefined) return undefined;
+  const { [key]: member, ...others } = value;
+  const kept = without(member, rest);
+  return kept === undefined ? others : { ...others, [key]: kept };
+};
+
+const defined = (value: unknown): unknown =>
+  isRecord(value) ? Object.fromEntries(Object.entries(value).filter(([, member]) => member !== undefined)) : {};
+
+/** For what a plugin gives: a member that cannot be read is as good as absent, and costs the others nothing. */
+export const usablePart = <A extends object>(schema: Schema.Schema<A>, given: unknown): Partial<A> => {
+  const value = defined(given);
+  return decode(schema, value).pipe(
+    Either.orElse((issues) =>
+      decode(
+        schema,
+        issues.reduce((rest, { path }) => without(rest, path), value),
+      ),
+    ),
+    Either.getOrElse(() => ({})),
+  );
 };

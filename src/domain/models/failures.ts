@@ -8,7 +8,7 @@ import type { Route } from "./providers.js";
 /** Each code, with what the model did and what to do about it. `$` stands for the provider's place in the config. */
 const TELLINGS = {
   model_context_full: ["has no room for the request", "Send less, start a new session, or correct its contextWindow."],
-  model_auth_failed: ["refused the key", "Check $.apiKey."],
+  model_auth_failed: ["refused the key", 'Check $.apiKey, or sign in again with "chela models auth login".'],
   model_billing: ["has no credit or quota left", "Add some to the account, or set a fall-back."],
   model_rate_limited: ["is rate-limited", "Wait, or add to agents.defaults.model.fallbacks."],
   model_unknown: ["was not found", "Check the model's name, and $.baseUrl and api."],
@@ -40,10 +40,10 @@ const CONTEXT_FULL = new RegExp(
 );
 
 const NO_CREDIT = /insufficient[_ ](quota|credits?|balance)|credit balance is too low|billing_(error|hard_limit)/i;
-const RATE_LIMITED = /rate[_ ]limit|tokens per min/i;
+const RATE_LIMITED = /rate[_ ]limit|tokens per min|RESOURCE_EXHAUSTED/i;
 
 const reportedCode = (status: number | undefined, detail: string): FailureCode => {
-  if (status === 401 || status === 403) return "model_auth_failed";
+  if (status === 401 || status === 403 || detail.includes("API_KEY_INVALID")) return "model_auth_failed";
   if (status === 402 || NO_CREDIT.test(detail)) return "model_billing";
   if (status === 429 || RATE_LIMITED.test(detail)) return "model_rate_limited";
   if (status === 413 || CONTEXT_FULL.test(detail)) return "model_context_full";
@@ -60,8 +60,22 @@ const UNREPORTED = {
   refused: "model_request_refused",
 } as const;
 
-export const codeOf = ({ kind, status, detail }: CallFailure): FailureCode =>
-  kind === "reported" ? reportedCode(status, detail) : UNREPORTED[kind];
+export const codeOf = ({ kind, status, detail, verdict }: CallFailure): FailureCode =>
+  verdict ?? (kind === "reported" ? reportedCode(status, detail) : UNREPORTED[kind]);
+
+/** What `classifyFailoverReason` may answer. Its other answers leave the matter to the host. */
+export const FAILOVER_REASONS: ReadonlyMap<unknown, FailureCode> = new Map([
+  ["auth", "model_auth_failed"],
+  ["auth_permanent", "model_auth_failed"],
+  ["billing", "model_billing"],
+  ["rate_limit", "model_rate_limited"],
+  ["overloaded", "model_unavailable"],
+  ["server_error", "model_unavailable"],
+  ["timeout", "model_unavailable"],
+  ["format", "model_request_refused"],
+  ["context_overflow", "model_context_full"],
+  ["model_not_found", "model_unknown"],
+]);
 
 const MESSAGE_PATHS = [
   ["error", "message"],
@@ -73,7 +87,7 @@ const MESSAGE_PATHS = [
 ];
 
 /** The sentence in an error's body, without the JSON around it. */
-const gistOf = (detail: string): string => {
+export const gistOf = (detail: string): string => {
   const body = fromJson(detail);
   return MESSAGE_PATHS.map((path) => getIn(body, path)).find(isText) ?? detail;
 };

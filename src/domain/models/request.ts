@@ -52,7 +52,7 @@ const replayed = (
   });
 };
 
-const fittedMessages = (messages: ReadonlyArray<Message>, route: Route): Message[] => {
+export const fittedMessages = (messages: ReadonlyArray<Message>, route: Route): Message[] => {
   const makeId = idMaker(route.compat.requiresMistralToolIds);
   // Results come in the order of their calls, which matters where one answer used an id twice.
   const awaited = new Map<string, string[]>();

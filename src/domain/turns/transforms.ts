@@ -6,11 +6,13 @@ import { type Registry, registered } from "../registrations/registry.js";
 
 type Rewrite = (text: string) => string;
 
+/** Nothing if there are no replacements. */
+export const rewriteWith = (all: TextTransforms["input"] = []): Rewrite | undefined =>
+  all.length === 0 ? undefined : (text) => all.reduce((soFar, { from, to }) => soFar.replace(from, to), text);
+
 /** All plugins' replacements for one direction, in load order. Nothing if there are none. */
-export const rewriteFor = (registry: Registry, direction: keyof TextTransforms): Rewrite | undefined => {
-  const all = registered(registry, "registerTextTransforms").flatMap(({ args: [given] }) => given[direction] ?? []);
-  return all.length === 0 ? undefined : (text) => all.reduce((soFar, { from, to }) => soFar.replace(from, to), text);
-};
+export const rewriteFor = (registry: Registry, direction: keyof TextTransforms): Rewrite | undefined =>
+  rewriteWith(registered(registry, "registerTextTransforms").flatMap(({ args: [given] }) => given[direction] ?? []));
 
 const inValues = (value: unknown, rewrite: Rewrite): unknown => {
   if (typeof value === "string") return rewrite(value);

@@ -4,8 +4,7 @@ import * as Exit from "effect/Exit";
 import * as Option from "effect/Option";
 import { type ApiCall, CallFailure, type RawAnswer } from "../../domain/models/call.js";
 import { codeOf } from "../../domain/models/failures.js";
-import type { CallObserver, CallReport } from "../../domain/models/model.js";
-import type { ModelApi } from "../../services/ports/model-apis.js";
+import type { CallObserver, CallReport, ModelError } from "../../domain/models/model.js";
 
 /** Long, since a model that thinks, or a small machine that reads a long prompt, is silent meanwhile. */
 const DEFAULT_SILENCE_SECONDS = 300;
@@ -17,20 +16,21 @@ const FAILURE_KINDS: Partial<Record<CallFailure["kind"], string>> = {
   broken: "terminated",
 };
 
-const outcomeOf = (exit: Exit.Exit<RawAnswer, CallFailure>): Omit<CallReport, "durationMs"> => {
+const outcomeOf = (exit: Exit.Exit<RawAnswer, CallFailure | ModelError>): Omit<CallReport, "durationMs"> => {
   if (Exit.isSuccess(exit)) return { outcome: "completed" };
   const failure = Option.getOrUndefined(Cause.failureOption(exit.cause));
+  if (failure?._tag === "ModelError") return { outcome: "error", errorCategory: failure.code };
   return failure
     ? { outcome: "error", errorCategory: codeOf(failure), failureKind: FAILURE_KINDS[failure.kind] }
     : { outcome: "error", errorCategory: "aborted", failureKind: "aborted" };
 };
 
 /** One request, measured, and ended if the provider falls silent. */
-export const attempt = (
-  api: ModelApi,
+export const attempt = <E extends CallFailure | ModelError>(
+  api: (call: ApiCall) => Effect.Effect<RawAnswer, E>,
   call: Omit<ApiCall, "onBytes">,
   onRequest: CallObserver["onRequest"],
-): Effect.Effect<RawAnswer, CallFailure> =>
+): Effect.Effect<RawAnswer, E | CallFailure> =>
   Effect.clockWith((clock) => {
     const now = (): number => clock.unsafeCurrentTimeMillis();
     const startedAt = now();

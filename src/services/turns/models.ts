@@ -2,9 +2,19 @@ import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type { ProviderAuth } from "../../domain/contract/llm.js";
 import type { AssistantMessage } from "../../domain/contract/messages.js";
+import type { ModelHost, PreparedModel } from "../../domain/contract/model-providers.js";
+import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import type { ListedModel, ModelQuery } from "../../domain/models/listing.js";
 import type { CallObserver, ModelChain, ModelChoice, ModelError, ModelRequest } from "../../domain/models/model.js";
 
-/** Finds models and calls them, with retries and fall-backs. It fires no hook, and knows no session. */
+/** `ModelHost`, as effects. Closing the host ends what they have begun. */
+export interface SdkCalls {
+  readonly stream: (...args: Parameters<ModelHost["stream"]>) => Effect.Effect<void, Problem>;
+  readonly prepare: (...args: Parameters<ModelHost["prepare"]>) => Effect.Effect<PreparedModel, ModelError>;
+  readonly complete: (...args: Parameters<ModelHost["complete"]>) => Effect.Effect<AssistantMessage, ModelError>;
+}
+
+/** Finds models and calls them, with retries and fall-backs. It calls providers' hooks and no others, and knows no session. */
 export class Models extends Context.Tag("chela/Models")<
   Models,
   {
@@ -20,5 +30,8 @@ export class Models extends Context.Tag("chela/Models")<
       request: ModelRequest,
       observer?: CallObserver,
     ) => Effect.Effect<AssistantMessage, ModelError>;
+    /** The config's models and the plugins'. It loads the plugins that have any, and a catalog that fails is left out. */
+    readonly list: (query: ModelQuery) => Effect.Effect<ReadonlyArray<ListedModel>, Problem>;
+    readonly sdk: Effect.Effect<SdkCalls>;
   }
 >() {}

@@ -1,17 +1,25 @@
 import type { ModelProviderApi } from "../../contract/model-providers.js";
-import { inactive } from "../../inactive.js";
+import { providersIn } from "../../models/offers.js";
 import { args, filledListOf, func, listOf, object, oneOf, optional, text } from "../../shape.js";
 import { inSetupModuleToo, provider } from "../provider-row.js";
 import type { Rows } from "../row.js";
+import { textTransforms } from "./providers.js";
+
+const catalog = optional(object({ run: func }));
 
 export const modelProviderRows: Rows<ModelProviderApi> = {
   registerProvider: {
-    ...provider({ auth: optional(listOf(object({ id: text, run: func }))), catalog: optional(object({ run: func })) }),
+    ...provider({
+      auth: optional(listOf(object({ id: text, run: func }))),
+      catalog,
+      staticCatalog: catalog,
+      discovery: catalog,
+      textTransforms: optional(textTransforms),
+    }),
     passes: inSetupModuleToo,
     listedAs: "providerIds",
     capability: "text-inference",
-    offeredBy: ({ providers = [], activation }) => [...providers, ...(activation?.onProviders ?? [])],
-    inactive: inactive.providers,
+    offeredBy: providersIn,
   },
   registerModelCatalogProvider: {
     shape: args({
@@ -22,10 +30,9 @@ export const modelProviderRows: Rows<ModelProviderApi> = {
         liveCatalog: optional(func),
       }),
     }),
-    names: (catalog) => [catalog.provider.trim()],
+    names: (given) => [given.provider.trim()],
     duplicate: "owner-adds",
-    keys: (catalog) => catalog.kinds.map((kind) => `${catalog.provider.trim()} ${kind}`),
-    inactive: inactive.providers,
+    keys: (given) => given.kinds.map((kind) => `${given.provider.trim()} ${kind}`),
     offeredBy: ({ providers = [] }) => providers,
   },
 };

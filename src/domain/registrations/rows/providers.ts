@@ -13,9 +13,11 @@ const replacements = optional(
   ),
 );
 
+export const textTransforms = object({ input: replacements, output: replacements });
+
 export const providerRows: Rows<ProviderApi> = {
   registerTextTransforms: {
-    shape: args({ transforms: object({ input: replacements, output: replacements }) }),
+    shape: args({ transforms: textTransforms }),
     duplicate: "accumulate",
   },
   registerWorkerProvider: {

@@ -1,1 +1,5 @@
-export const modelsSubpaths = { llm: "private" } as const;
+export const modelsSubpaths = {
+  llm: "private",
+  "model-ref-parse": "private",
+  "simple-completion-runtime": "private",
+} as const;
