@@ -29,6 +29,7 @@ export const startModels = async (config: any, given: any = {}) => {
         Effect.flatMap(resolve(), (chain) => models.complete(chain, { messages: [user("Hi")], ...request }, observer)),
         signal,
       ),
+    list: (query: any) => run(models.list(query)),
     pass: (ms: number) => run(TestClock.adjust(ms)),
     sleeps: async (): Promise<number[]> => [...(await run(TestClock.sleeps()))],
   };

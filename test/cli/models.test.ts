@@ -1,0 +1,24 @@
+import { expect, it } from "vitest";
+import { user } from "../support/cli.js";
+
+it("sets the model, lists a waiting plugin's models, and tells which key is missing", async () => {
+  const acme = {
+    source: `export default (api) => api.registerProvider({ id: "acme", label: "Acme", auth: [], envVars: ["ACME_KEY"] });`,
+    manifest: {
+      activation: { onStartup: false },
+      providers: ["acme"],
+      modelSupport: { modelPrefixes: ["a-"] },
+      modelCatalog: { providers: { acme: { baseUrl: "https://acme.invalid", models: [{ id: "a-1" }, { id: "a-2" }] } } },
+    },
+  };
+  const { run } = user({ acme });
+  expect((await run("models set a-2")).stdout).toContain("acme/a-2");
+  expect(JSON.parse((await run("models list --json", { ACME_KEY: "k" })).stdout)).toMatchObject({
+    count: 2,
+    models: [{ key: "acme/a-2", input: "text", available: true, tags: ["default"] }, { key: "acme/a-1" }],
+  });
+  expect(await run("models status --check")).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("models auth login --provider acme"),
+  });
+});
