@@ -8,12 +8,14 @@ it("sets the model, lists a waiting plugin's models, and tells which key is miss
       activation: { onStartup: false },
       providers: ["acme"],
       modelSupport: { modelPrefixes: ["a-"] },
-      modelCatalog: { providers: { acme: { baseUrl: "https://acme.invalid", models: [{ id: "a-1" }, { id: "a-2" }] } } },
+      modelCatalog: {
+        providers: { acme: { baseUrl: "https://acme.invalid", models: [{ id: "a-1" }, { id: "a-2" }] } },
+      },
     },
   };
-  const { run } = user({ acme });
+  const { chela: run } = user({ acme });
   expect((await run("models set a-2")).stdout).toContain("acme/a-2");
-  expect(JSON.parse((await run("models list --json", { ACME_KEY: "k" })).stdout)).toMatchObject({
+  expect(JSON.parse((await run("models list --json", { env: { ACME_KEY: "k" } })).stdout)).toMatchObject({
     count: 2,
     models: [{ key: "acme/a-2", input: "text", available: true, tags: ["default"] }, { key: "acme/a-1" }],
   });

@@ -9,7 +9,11 @@ it("DeepSeek answers a turn, with its catalog's limits, its default thinking and
   const env = { DEEPSEEK_API_KEY: "sk-deepseek-test" };
   const plugin = { ...published.deepseek, path: await install(published.deepseek), env };
   const chunks = [{ delta: { reasoning_content: "Hmm." } }, { delta: { content: "Hello." }, finish_reason: "stop" }];
-  const { texts, requests } = await visitInSandbox(plugin, { model: "deepseek/deepseek-v4-pro", chunks }, "providers.mjs");
+  const { texts, requests } = await visitInSandbox(
+    plugin,
+    { model: "deepseek/deepseek-v4-pro", chunks },
+    "providers.mjs",
+  );
   expect(texts).toEqual(["Hello.", "Hello."]);
   expect(requests).toMatchObject([
     {

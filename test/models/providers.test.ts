@@ -10,8 +10,13 @@ const env = { ACME_API_KEY: KEY };
 
 const acme = (members: any, manifest = {}) =>
   inline("acme", (api) => api.registerProvider({ id: "acme", label: "Acme", auth: [], ...members }), manifest);
-const offering = (baseUrl: string, models: any[] = [{ id: "m1" }]) => ({ run: () => ({ provider: { baseUrl, models } }) });
-const using = (model: unknown = "acme/m1", providers = {}) => ({ agents: { defaults: { model } }, models: { providers } });
+const offering = (baseUrl: string, models: any[] = [{ id: "m1" }]) => ({
+  run: () => ({ provider: { baseUrl, models } }),
+});
+const using = (model: unknown = "acme/m1", providers = {}) => ({
+  agents: { defaults: { model } },
+  models: { providers },
+});
 const said = (text: string, more = {}): any => ({ content: [{ type: "text", text }], stopReason: "stop", ...more });
 const never = () => new Promise(() => {});
 
@@ -55,7 +60,9 @@ describe("catalogs", () => {
       modelCatalog: { providers: { acme: { baseUrl: "https://acme.invalid", models: [row] } } },
     };
     const own = { baseUrl: "http://127.0.0.1:1/v1", models: [{ id: "a-1", contextWindow: 9000 }] };
-    const models = await startModels(using("a-old", { acme: own }), { plugins: [acme({ catalog: { run } }, manifest)] });
+    const models = await startModels(using("a-old", { acme: own }), {
+      plugins: [acme({ catalog: { run } }, manifest)],
+    });
     expect(await models.resolve()).toMatchObject([
       { provider: "acme", id: "a-1", baseUrl: own.baseUrl, contextWindow: 9000, reasoning: true, maxTokens: 8192 },
     ]);
@@ -117,11 +124,14 @@ describe("catalogs", () => {
       prepareDynamicModel: async () => {
         isWarm = true;
       },
-      resolveDynamicModel: ({ modelRegistry, modelId }) => isWarm && { ...modelRegistry.find("acme", "m1"), id: modelId },
+      resolveDynamicModel: ({ modelRegistry, modelId }) =>
+        isWarm && { ...modelRegistry.find("acme", "m1"), id: modelId },
       normalizeTransport: ({ baseUrl }) => ({ baseUrl: `${baseUrl}/v2` }),
       normalizeResolvedModel: ({ model }) => ({ ...model, reasoning: true }),
     });
-    const models = await startModels(using("acme/NEW", { proxy: { baseUrl: "http://127.0.0.1:2" } }), { plugins: [plugin] });
+    const models = await startModels(using("acme/NEW", { proxy: { baseUrl: "http://127.0.0.1:2" } }), {
+      plugins: [plugin],
+    });
     expect(await models.resolve()).toMatchObject([
       { id: "new", contextWindow: 1234, baseUrl: "http://127.0.0.1:1/v2", reasoning: true },
     ]);
@@ -138,7 +148,11 @@ describe("catalogs", () => {
       api.registerModelCatalogProvider({
         provider: "art",
         kinds: ["image_generation", "text"],
-        staticCatalog: () => [{ kind: "image_generation", model: "brush" }, { kind: "voice", model: "undeclared" }, null],
+        staticCatalog: () => [
+          { kind: "image_generation", model: "brush" },
+          { kind: "voice", model: "undeclared" },
+          null,
+        ],
         liveCatalog: async () => [{ kind: "text", provider: "art", model: "pen", label: "Pen" }],
       });
     });
@@ -197,7 +211,10 @@ describe("a request", () => {
         );
         const outer = llm.createAssistantMessageEventStream();
         void (async () => {
-          for await (const event of inner) outer.push(event), seen.push(event.type);
+          for await (const event of inner) {
+            outer.push(event);
+            seen.push(event.type);
+          }
         })();
         return outer;
       };
@@ -267,7 +284,10 @@ describe("a plugin's own transport", () => {
     ],
   ])("fails with %s, and falls back", async (code, play) => {
     const model = await scriptedModel(["Saved"]);
-    const config = using({ primary: "acme/m1", fallbacks: ["mock/m1"] }, { acme: { maxRetries: 0 }, mock: model.provider });
+    const config = using(
+      { primary: "acme/m1", fallbacks: ["mock/m1"] },
+      { acme: { maxRetries: 0 }, mock: model.provider },
+    );
     const models = await startModels(config, { plugins: [transport(play)], env });
     expect((await models.complete()).provider).toBe("mock");
     expect(models.logs.map(({ diagnostic }) => diagnostic?.code)).toContain(code);

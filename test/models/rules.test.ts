@@ -58,7 +58,9 @@ it("a stream tells every answer but a silence, however it is split", () => {
 it("whatever a catalog gives, the model is well formed and the config's settings win", () => {
   const keys = ["baseUrl", "api", "contextWindow", "maxTokens", "input", "cost", "compat", "headers", "params", "name"];
   const row = fc.dictionary(fc.constantFrom(...keys), fc.anything());
-  const settings: any = { models: { providers: { p: { baseUrl: "http://mine", models: [{ id: "m", maxTokens: 5 }] } } } };
+  const settings: any = {
+    models: { providers: { p: { baseUrl: "http://mine", models: [{ id: "m", maxTokens: 5 }] } } },
+  };
   fc.assert(
     fc.property(row, row, (provider, own) => {
       const offer = { ...provider, models: [{ ...own, id: "m" }] };

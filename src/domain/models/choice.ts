@@ -42,7 +42,12 @@ const listed = (settings: Settings): ReadonlyArray<ModelRef> =>
 type Manifests = ReadonlyArray<Manifest>;
 
 /** A bare name is an alias, else the model that one provider alone lists or one plugin claims, else `usualProvider`'s. */
-const named = (settings: Settings, given: string, manifests: Manifests = [], usualProvider?: string): Either.Either<ModelRef, ModelError> => {
+const named = (
+  settings: Settings,
+  given: string,
+  manifests: Manifests = [],
+  usualProvider?: string,
+): Either.Either<ModelRef, ModelError> => {
   const id = given.trim();
   const plain = aliased(settings, id) ?? split(id);
   if (plain) return Either.right(plain);
@@ -83,7 +88,9 @@ const agentsChain = (settings: Settings, agentId: string, manifests: Manifests):
     const { primary, fallbacks = [] } = isText(own.primary) ? own : { ...shared, ...own, primary: shared.primary };
     if (!isText(primary)) return yield* Either.left(notConfigured());
     const first = yield* named(settings, primary, manifests, split(shared.primary ?? "")?.provider);
-    const others = yield* Either.all(fallbacks.filter(isText).map((name) => named(settings, name, manifests, first.provider)));
+    const others = yield* Either.all(
+      fallbacks.filter(isText).map((name) => named(settings, name, manifests, first.provider)),
+    );
     const distinct = new Map([first, ...others].map((ref) => [refOf(ref), ref]));
     return [first, ...[...distinct.values()].slice(1)] as const;
   });
@@ -97,7 +104,11 @@ export const isAllowed = (settings: Settings, { agentId, model }: ModelChoice, r
 };
 
 /** Whoever asks for another model than the agent's gets that one or an error, and no fall-back. */
-export const chosenRefs = (settings: Settings, choice: ModelChoice, manifests: Manifests = []): Either.Either<Refs, ModelError> => {
+export const chosenRefs = (
+  settings: Settings,
+  choice: ModelChoice,
+  manifests: Manifests = [],
+): Either.Either<Refs, ModelError> => {
   if (choice.refs) return Either.right(choice.refs);
   const usual = agentsChain(settings, choice.agentId, manifests);
   const provider = choice.provider?.trim().toLowerCase();

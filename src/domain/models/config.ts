@@ -9,13 +9,16 @@ import { ModelError } from "./model.js";
 const tokens = wholeNumber(1, 1_000_000_000);
 
 /** Other keys are let through, for the wire format or the plugin that knows them. */
-export const Params = Schema.extend(recordOf(Schema.Unknown), section({
-  temperature: Schema.Number,
-  topP: Schema.Number,
-  maxTokens: tokens,
-  cacheRetention: Schema.Literal("none", "short", "long"),
-  extra_body: recordOf(Schema.Unknown),
-}));
+export const Params = Schema.extend(
+  recordOf(Schema.Unknown),
+  section({
+    temperature: Schema.Number,
+    topP: Schema.Number,
+    maxTokens: tokens,
+    cacheRetention: Schema.Literal("none", "short", "long"),
+    extra_body: recordOf(Schema.Unknown),
+  }),
+);
 
 export type Params = typeof Params.Type;
 

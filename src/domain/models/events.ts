@@ -54,9 +54,10 @@ export class Narrator {
   private endBlock(): void {
     const { partial } = this;
     const block = partial.content.at(-1);
-    if (!block || block.type === "toolCall") return this.emit({ type: "start", partial });
-    const content = block.type === "text" ? block.text : block.thinking;
-    this.emit({ type: `${block.type}_end`, contentIndex: partial.content.length - 1, content, partial });
+    const place = { contentIndex: partial.content.length - 1, partial };
+    if (block?.type === "text") this.emit({ type: "text_end", ...place, content: block.text });
+    else if (block?.type === "thinking") this.emit({ type: "thinking_end", ...place, content: block.thinking });
+    else this.emit({ type: "start", partial });
   }
 }
 

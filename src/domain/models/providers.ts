@@ -21,7 +21,7 @@ export interface Provider extends ProviderConfig {
   readonly path: Path;
   /** Where its key is looked for if it has no `apiKey`. */
   readonly keyVariable: string;
-  /** It is OpenAI or Anthropic, at the vendor's own address. */
+  /** It is OpenAI, Anthropic or Google, at the vendor's own address. */
   readonly isVendor: boolean;
   /** It takes no request without a key: it is a vendor, or its plugin has ways to sign in. */
   readonly needsKey: boolean;
@@ -54,6 +54,7 @@ export interface Backing {
 const VENDORS: ReadonlyMap<string, { api: string; baseUrl: string }> = new Map([
   ["openai", { api: "openai-responses", baseUrl: "https://api.openai.com/v1" }],
   ["anthropic", { api: "anthropic-messages", baseUrl: "https://api.anthropic.com" }],
+  ["google", { api: "google-generative-ai", baseUrl: "https://generativelanguage.googleapis.com/v1beta" }],
 ]);
 
 const PROVIDERS = ["models", "providers"];
@@ -170,7 +171,7 @@ export const noAddress = ({ path }: Provider): ModelError =>
 
 /** The model as plugins see it. It is theirs to change. */
 export const streamModelOf = ({ model, row, provider: { authHeader } }: Route): StreamModel =>
-  copyData({ authHeader, ...row, ...model }) as StreamModel;
+  copyData({ authHeader, ...row, ...model, input: [...model.input] });
 
 /** The route, with the model that a plugin has made of `streamModelOf`'s. What is missing or unusable in it stays. */
 export const withStreamModel = (route: Route, given: unknown): Route => {

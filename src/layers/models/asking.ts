@@ -56,7 +56,9 @@ const judged = (parts: ModelParts, { model, provider }: Route, failure: CallFail
   const call = { what: `${provider.id}'s reading of an error`, timeoutMs: HOOK_TIMEOUT_MS };
   return parts.plugins
     .call(plugin.owner, call, async () =>
-      (await hooks.matchesContextOverflowError?.(context)) ? "context_overflow" : hooks.classifyFailoverReason?.(context),
+      (await hooks.matchesContextOverflowError?.(context))
+        ? "context_overflow"
+        : hooks.classifyFailoverReason?.(context),
     )
     .pipe(
       Effect.catchAll((error) => Effect.sync(() => warn(parts, error, "The host reads it alone."))),

@@ -66,13 +66,12 @@ const aborting = (signal: AbortSignal | undefined): Effect.Effect<never> =>
 export const hostStream = (parts: ModelParts, call: StreamCall): Effect.Effect<void> =>
   Effect.flatMap(Clock.currentTimeMillis, (now) => {
     const { route, context, options } = call;
+    if (isText(options.apiKey)) parts.reporter.conceal(options.apiKey);
     const narrator = new Narrator(route.model, now, call.emit);
     const answering = Effect.flatMap(wireApi(parts, route), (api) => call.send(api, callOf(call, narrator.delta))).pipe(
       Effect.map((raw) => narrator.done(answerOf(raw, route.model, context.messages, now))),
     );
-    const fail = (cause: Cause.Cause<CallFailure | ModelError>): void => {
-      if (Cause.isInterruptedOnly(cause)) return narrator.fail("aborted", "The request was aborted.");
-      const thrown = Cause.squash(cause);
+    const fail = (thrown: unknown): void => {
       const isKnown = thrown instanceof CallFailure || thrown instanceof ModelError;
       const failure = isKnown ? thrown : new CallFailure({ kind: "refused", detail: messageOf(thrown) });
       const words = parts.reporter.redact(failure instanceof CallFailure ? wordingOf(failure) : failure.message);
@@ -80,7 +79,13 @@ export const hostStream = (parts: ModelParts, call: StreamCall): Effect.Effect<v
       narrator.fail("error", words);
     };
     return Effect.raceFirst(aborting(options.signal), answering).pipe(
-      Effect.onError((cause) => Effect.sync(() => fail(cause))),
+      Effect.onError((cause) =>
+        Effect.sync(() =>
+          Cause.isInterruptedOnly(cause)
+            ? narrator.fail("aborted", "The request was aborted.")
+            : fail(Cause.squash(cause)),
+        ),
+      ),
       Effect.catchAllCause(() => Effect.void),
     );
   });

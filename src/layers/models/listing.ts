@@ -4,10 +4,25 @@ import type { ModelKind } from "../../domain/contract/model-providers.js";
 import type { Open } from "../../domain/contract/values.js";
 import { getIn, lowered } from "../../domain/data.js";
 import { agentNamed } from "../../domain/models/choice.js";
-import { type ListedModel, listedIn, listedOf, type ModelQuery, namedModels, viewOf } from "../../domain/models/listing.js";
-import type { ModelError, ModelRef } from "../../domain/models/model.js";
-import { answering, idOf, isAliasOf, type Offer, type ProviderRegistration, rowsIn } from "../../domain/models/offers.js";
+import {
+  type ListedModel,
+  listedIn,
+  listedOf,
+  type ModelQuery,
+  namedModels,
+  viewOf,
+} from "../../domain/models/listing.js";
+import type { ModelRef } from "../../domain/models/model.js";
+import {
+  answering,
+  idOf,
+  isAliasOf,
+  type Offer,
+  type ProviderRegistration,
+  rowsIn,
+} from "../../domain/models/offers.js";
 import { providerIds, providerOf, routeOf } from "../../domain/models/providers.js";
+import { warn } from "./asking.js";
 import type { Asker, Catalogs } from "./catalogs.js";
 import type { ModelParts } from "./parts.js";
 
@@ -88,15 +103,23 @@ export const list = Effect.fnUntraced(function* (parts: ModelParts, catalogs: Ca
   const backingOf = (id: string) => ({ plugin: answering(providers, id), offer: offers.get(id) });
   const isAvailable = yield* Effect.cachedFunction((id: string) => {
     const provider = Either.getOrUndefined(providerOf(settings, id, backingOf(id)));
-    if (provider?.needsKey) return provider.catalogKey ? Effect.succeed(true) : auth.isSignedIn(provider, query.agentId);
+    if (provider?.needsKey)
+      return provider.catalogKey ? Effect.succeed(true) : auth.isSignedIn(provider, query.agentId);
     const isKnown = provider?.plugin ?? provider?.baseUrl ?? getIn(provider?.models, [0, "baseUrl"]);
     return Effect.succeed(isKnown ? true : undefined);
   });
-  const described = (ref: ModelRef): Effect.Effect<ListedModel, ModelError> =>
-    Effect.zipWith(routeOf(settings, ref.provider, ref.id, backingOf(ref.provider)), isAvailable(ref.provider), listedOf);
+  const described = ({ provider, id }: ModelRef): Effect.Effect<ReadonlyArray<ListedModel>> =>
+    Either.match(routeOf(settings, provider, id, backingOf(provider)), {
+      onRight: (route) => Effect.map(isAvailable(provider), (available) => [listedOf(route, available)]),
+      onLeft: (error) =>
+        Effect.as(
+          Effect.sync(() => warn(parts, error, `${provider}/${id} is not listed.`)),
+          [],
+        ),
+    });
 
   const found = [
-    ...(yield* Effect.forEach([...named, ...offered], described)),
+    ...(yield* Effect.forEach([...named, ...offered], described)).flat(),
     ...(yield* Effect.forEach(published, (model) =>
       Effect.map(isAvailable(model.provider), (available): ListedModel => ({ ...model, available })),
     )),

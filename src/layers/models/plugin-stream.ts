@@ -54,7 +54,7 @@ class Relay {
     this.usesHost = true;
     const events = new AssistantMessageEventStream();
     const streaming = hostStream(this.parts, {
-      route: withStreamModel(this.call.route, model),
+      route: withStreamModel(this.call.route, { headers: this.call.credentials.headers, ...model }),
       context,
       options: { ...options, signal: options.signal ? AbortSignal.any([options.signal, this.signal]) : this.signal },
       emit: (event) => events.push(event),
@@ -106,7 +106,7 @@ class Relay {
       if (delta && event.type === "text_delta") call.onDelta("text", delta);
       hasToldText ||= delta !== "" && event.type === "text_delta";
       if (event.type === "done") last = event.message;
-      if (event.type === "error") last = { stopReason: "error", ...Object(event.error) };
+      if (event.type === "error") last = { ...Object(event.error), stopReason: "error" };
       if (last) break;
     }
     const failed = getIn(last, ["stopReason"]) === "error";
@@ -115,7 +115,8 @@ class Relay {
     if (failed) ignoreRejection(result);
     const outcome = rawAnswerIn(failed ? last : ((await result) ?? last));
     if (Either.isRight(outcome) && !hasToldText && !signal.aborted) {
-      for (const block of outcome.right.content) if (block.type === "text" && block.text) call.onDelta("text", block.text);
+      for (const block of outcome.right.content)
+        if (block.type === "text" && block.text) call.onDelta("text", block.text);
     }
     return outcome;
   }

@@ -3,10 +3,10 @@ import type { Message } from "../../domain/contract/messages.js";
 import type { ProviderPlugin } from "../../domain/contract/model-providers.js";
 import type { Open } from "../../domain/contract/values.js";
 import { childrenOf, copyData, formatIssues, isRecord, isText } from "../../domain/data.js";
-import { Params, usablePart } from "../../domain/models/config.js";
+import type { Params } from "../../domain/models/config.js";
 import type { ModelRequest, ToolSpec } from "../../domain/models/model.js";
 import type { ProviderRegistration } from "../../domain/models/offers.js";
-import { type Route, streamModelOf } from "../../domain/models/providers.js";
+import { type Route, streamModelOf, withStreamModel } from "../../domain/models/providers.js";
 import { fittedRequest } from "../../domain/models/request.js";
 import { mayWritePrompt } from "../../domain/plugins/owner.js";
 import { listOf, object, oneOf, type Shape, text } from "../../domain/shape.js";
@@ -74,7 +74,7 @@ const paramsOf = async (hooks: ProviderPlugin, context: Open, usual: Params): Pr
   const prepared: unknown = await hooks.prepareExtraParams?.({ ...context, extraParams: copyData(usual) });
   const extraParams = isRecord(prepared) ? prepared : copyData(usual);
   const more: Open | undefined = await hooks.extraParamsForTransport?.({ ...context, extraParams, transport: "sse" });
-  return usablePart(Params, { ...extraParams, ...more?.patch });
+  return { ...extraParams, ...more?.patch };
 };
 
 export interface Shaped {
@@ -108,12 +108,12 @@ export const shapedBy = async (
   };
   const turn = { ...context, turnId: origin?.runId ?? "", attempt: 1, transport: "stream" };
   const state: Open | undefined = await hooks.resolveTransportTurnState?.(turn);
-  const route: Route = {
-    ...usual,
+  const model = streamModelOf(usual);
+  const route = withStreamModel(usual, {
     params: await paramsOf(hooks, context, usual.params),
-    headers: { ...state?.headers, ...usual.headers },
-    compat: policy.toolCallIdMode === "strict9" ? { requiresMistralToolIds: true, ...usual.compat } : usual.compat,
-  };
+    headers: { ...state?.headers, ...model.headers },
+    compat: { ...(policy.toolCallIdMode === "strict9" && { requiresMistralToolIds: true }), ...model.compat },
+  });
   return {
     route,
     request: fittedRequest(rewrittenRequest(changed, rewriteWith(hooks.textTransforms?.input)), route),

@@ -114,13 +114,11 @@ export class Routing {
       const { offers, faults } = yield* this.catalogs.survey(asked, manifests, { agentId, withAliases: true });
       const offer = offers.get(id) ?? (plugin && isAliasOf(id, plugin) ? offers.get(idOf(plugin)) : undefined);
       if (plugin || offer) return { id, plugin, offer, faults };
-      if (claimants[0] && serving.length === 0) return yield* notServing(name, claimants[0]);
-      return isConfigured ? { id, faults } : yield* faults[0] && !isStray ? faults[0] : this.unknown(name, all);
+      if (claimants[0] && serving.length === 0 && !own.baseUrl) return yield* notServing(name, claimants[0]);
+      if (isConfigured) return { id, faults };
+      const [fault] = isStray ? [] : faults;
+      return yield* fault ?? unknownProvider(config.settings, name, all.map(idOf));
     });
-  }
-
-  private unknown(name: string, all: ReadonlyArray<ProviderRegistration>): ModelError {
-    return unknownProvider(this.parts.config.settings, name, all.map(idOf));
   }
 
   /** The plugin's hooks for a model, in OpenClaw's order. */
@@ -143,7 +141,8 @@ export class Routing {
       const describe = (id: string) =>
         Either.getOrUndefined(Either.map(routeOf(settings, provider, id, { plugin, offer }), streamModelOf));
       const getAll = () => ids.flatMap((id) => describe(id) ?? []);
-      const find = (of: string, id: string) => (lowered(of) === provider && ids.includes(id) ? describe(id) : undefined);
+      const find = (of: string, id: string) =>
+        lowered(of) === provider && ids.includes(id) ? describe(id) : undefined;
       const lookup = {
         ...context,
         modelRegistry: { find, getAll, getAvailable: getAll },

@@ -81,7 +81,12 @@ export const status = async (invocation: Invocation, flags: StatusFlags): Promis
     ...table([
       ["Default", defaultModel ?? 'none: run "chela models set <provider/model>"'],
       ["Fall-backs", fallbacks.join(", ") || "-"],
-      ["Aliases", Object.entries(aliases).map(([alias, ref]) => `${alias} = ${ref}`).join(", ") || "-"],
+      [
+        "Aliases",
+        Object.entries(aliases)
+          .map(([alias, ref]) => `${alias} = ${ref}`)
+          .join(", ") || "-",
+      ],
       ...missing.map((id) => ["No key", `${id}: run "chela models auth login --provider ${id}"`]),
     ]),
   );
@@ -97,7 +102,10 @@ export const set = async (invocation: Invocation, given: string): Promise<void> 
     const agents = { defaults: { models: config.settings.agents?.defaults?.models, model: given } };
     const [ref] = yield* chosenRefs({ ...config.settings, agents }, { agentId: "" }, manifests);
     const withModel = (draft: OpenClawConfig) =>
-      setIn(draft, CHOICE, { ...(isRecord(getIn(draft, CHOICE)) && Object(getIn(draft, CHOICE))), primary: refOf(ref) });
+      setIn(draft, CHOICE, {
+        ...(isRecord(getIn(draft, CHOICE)) && Object(getIn(draft, CHOICE))),
+        primary: refOf(ref),
+      });
     yield* config.update((draft) => Effect.succeed(withModel(draft) as OpenClawConfig));
     return refOf(ref);
   });

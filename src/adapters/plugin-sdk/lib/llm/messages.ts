@@ -19,7 +19,8 @@ const replayed = (message: AssistantMessage, model: StreamModel, rename: (id: st
   const isOwn = message.provider === model.provider && message.api === model.api && message.model === model.id;
   const content = message.content.flatMap((block): AssistantMessage["content"] => {
     if (isOwn) {
-      const isEmpty = block.type === "thinking" && !block.redacted && !block.thinkingSignature && !block.thinking.trim();
+      const isEmpty =
+        block.type === "thinking" && !block.redacted && !block.thinkingSignature && !block.thinking.trim();
       return isEmpty ? [] : [block];
     }
     if (block.type === "text") return [{ type: "text", text: block.text }];
@@ -55,7 +56,9 @@ export const transformMessages = (messages: Message[], model: StreamModel, renam
     close();
     if (message.role === "user") {
       const { content } = message;
-      result.push(isBlind && Array.isArray(content) ? { ...message, content: withoutImages(content, "image") } : message);
+      result.push(
+        isBlind && Array.isArray(content) ? { ...message, content: withoutImages(content, "image") } : message,
+      );
     } else if (message.stopReason !== "error" && message.stopReason !== "aborted") {
       const answer = replayed(message, model, (id) => {
         const made = renameCall?.(id, model, message) ?? id;

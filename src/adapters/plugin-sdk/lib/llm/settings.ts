@@ -16,12 +16,14 @@ const LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
 
 /** The nearest level that the model has: a higher one if there is any, else a lower one. */
 export const clampThinkingLevel = ({ reasoning, thinkingLevelMap: map }: StreamModel, level: string): string => {
-  const has = (name: string): boolean => (["xhigh", "max"].includes(name) ? Boolean(map?.[name]) : map?.[name] !== null);
+  const has = (name: string): boolean =>
+    ["xhigh", "max"].includes(name) ? Boolean(map?.[name]) : map?.[name] !== null;
   const place = Math.max(0, LEVELS.indexOf(level));
   return (reasoning && (LEVELS.slice(place).find(has) ?? LEVELS.slice(0, place).findLast(has))) || "off";
 };
 
-export const clampReasoning = (effort: string | undefined): string | undefined => (effort === "xhigh" ? "high" : effort);
+export const clampReasoning = (effort: string | undefined): string | undefined =>
+  effort === "xhigh" ? "high" : effort;
 
 const BUDGETS: Record<string, number> = { minimal: 1024, low: 2048, medium: 8192, high: 16_384, max: 32_768 };
 
@@ -40,7 +42,16 @@ export const adjustMaxTokensForThinking = (
 };
 
 const SHARED_OPTIONS = [
-  ...["temperature", "maxTokens", "responseFormat", "stop", "cacheRetention", "sessionId", "promptCacheKey", "metadata"],
+  ...[
+    "temperature",
+    "maxTokens",
+    "responseFormat",
+    "stop",
+    "cacheRetention",
+    "sessionId",
+    "promptCacheKey",
+    "metadata",
+  ],
   ...["signal", "transport", "headers", "onPayload", "onResponse"],
   ...["timeoutMs", "firstEventTimeoutMs", "onFirstEventTimeout", "maxRetryDelayMs"],
 ];
