@@ -74,12 +74,20 @@ export class Routing {
         const call = { what: `${provider}'s look-up of ${id}`, timeoutMs: HOOK_TIMEOUT_MS };
         route = yield* yield* plugins.call(plugin.owner, call, () => this.refined(route, found, plugin, agentId));
       }
-      if (!lacksAddress(route)) return route;
+      if (!lacksAddress(route)) return yield* this.withCatalogKey(route, agentId);
       if (!plugin || offer) return yield* noAddress(route.provider);
       // Most catalogs give nothing while there is no key.
       if (route.provider.needsKey) yield* auth.authOf(route.provider, { agentId });
       return yield* found.faults[0] ?? noAddress(route.provider);
     });
+  }
+
+  private withCatalogKey(route: Route, agentId: string): Effect.Effect<Route> {
+    const { provider } = route;
+    if (!provider.catalogKey) return Effect.succeed(route);
+    return Effect.map(this.parts.auth.isSignedIn(provider, agentId), (hasKey) =>
+      hasKey ? route : { ...route, provider: { ...provider, apiKey: provider.catalogKey } },
+    );
   }
 
   private claimants(id: string): ReadonlyArray<CatalogEntry> {
