@@ -59,3 +59,8 @@ describe("the choice of a provider", () => {
     expect(wishOf("router")).toEqual({ provider: "router" });
   });
 });
+
+it("an entry of a shared list that is meant for another family leaves auto-detection on", () => {
+  const offer = { provider: { id: "a" }, owner: application };
+  expect(candidatesOf([offer], [{ provider: "b", shared: true }], false)).toEqual([{ offer, wish: undefined }]);
+});

@@ -1,4 +1,5 @@
-import { lowered } from "../data.js";
+import type { OpenClawConfig } from "../contract/values.js";
+import { isRecord, isText, lowered } from "../data.js";
 import type { Offer, Provided, Wish } from "./family.js";
 
 /** One place in the order of tries. A wish that no plugin serves has no offer, and keeps its place so that it is told. */
@@ -31,11 +32,12 @@ export const candidatesOf = <P extends Provided>(
   const wished = new Map<string, Candidate<P>>();
   for (const wish of wishes) {
     const offer = offerNamed(offers, wish.provider);
+    if (!offer && wish.shared) continue;
     const key = JSON.stringify([lowered(offer?.provider.id ?? wish.provider), wish.model]);
     if (!wished.has(key)) wished.set(key, { offer, wish });
   }
   const taken = new Set([...wished.values()].map(({ offer }) => offer));
-  const others = wishes.length === 0 || fallsBack ? offers.filter((offer) => !taken.has(offer)) : [];
+  const others = wished.size === 0 || fallsBack ? offers.filter((offer) => !taken.has(offer)) : [];
   return [...wished.values(), ...others.map((offer) => ({ offer, wish: undefined }))];
 };
 
@@ -44,3 +46,13 @@ export const wishOf = (reference: string): Wish => {
   const [provider = "", ...rest] = reference.trim().split("/");
   return rest.join("/") ? { provider, model: rest.join("/") } : { provider };
 };
+
+/** A model setting: one reference, or `{ primary, fallbacks }`. */
+export const wishesIn = (setting: unknown): ReadonlyArray<Wish> =>
+  (isRecord(setting) ? [setting.primary, setting.fallbacks].flat() : [setting]).filter(isText).map(wishOf);
+
+export const wishesFor = (name: unknown): ReadonlyArray<Wish> => (isText(name) ? [{ provider: name.trim() }] : []);
+
+/** For a row's `rank`: the provider of the default model comes before all others. */
+export const servesDefaultModel = ({ id }: Provided, config: OpenClawConfig): boolean =>
+  lowered(wishesIn(config.agents?.defaults?.model)[0]?.provider) === lowered(id);

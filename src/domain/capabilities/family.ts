@@ -18,6 +18,8 @@ export interface Offer<P extends Provided> {
 export interface Wish {
   readonly provider: string;
   readonly model?: string;
+  /** It comes from a list that several families share, and counts only if this one has such a provider. */
+  readonly shared?: boolean;
   /** The config's own entry, where it holds more than a name. */
   readonly entry?: Readonly<Record<string, unknown>>;
 }
@@ -53,6 +55,8 @@ export interface Family<P extends Provided, Setup> {
   readonly fallsBack?: boolean;
   /** Where one method registers for several families, whether this provider is of this one. */
   readonly includes?: (provider: P) => boolean;
+  /** What the host itself offers for a wish that no plugin serves. */
+  readonly standIn?: (wish: Wish) => P | undefined;
   /** Auto-detection takes the lowest first, then those with none, and breaks ties by id. */
   readonly rank?: (provider: P, config: OpenClawConfig) => number | undefined;
   /** Runs as the plugin's code. Secrets in the setup, under keys such as `apiKey`, are masked from then on. */

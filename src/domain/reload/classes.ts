@@ -29,6 +29,7 @@ const LIVE_KEYS = [
   ...["tools", "$schema", "bindings", "cron", "mcp", "messages", "meta", "models", "session", "skills", "ui", "wizard"],
   "cloudWorkers",
   "accessGroups",
+  "tts",
 ];
 
 /** A running account holds the config that it was started with, and these keys say whom it answers. */

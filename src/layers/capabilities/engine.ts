@@ -10,6 +10,7 @@ import type { Awaitable } from "../../domain/contract/values.js";
 import { setIn } from "../../domain/data.js";
 import type { HostUnavailable } from "../../domain/errors.js";
 import type { ProviderFault } from "../../domain/plugins/provider-fault.js";
+import { application } from "../../domain/tools/application.js";
 import { HostConfig, type Revision } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Providers } from "../../services/plugins/providers.js";
@@ -141,8 +142,11 @@ export const makeEngine: Effect.Effect<Engine, never, EngineNeeds> = Effect.gen(
     const fallsBack = !ask.only && family.fallsBack === true;
     const offered = yield* offers.all(family, config, fallsBack ? [] : wishes);
     const attempts: Attempt[] = [];
-    for (const candidate of candidatesOf(offered, wishes, fallsBack)) {
-      const ready = yield* prepare(family, { ...ask, config }, candidate);
+    for (const named of candidatesOf(offered, wishes, fallsBack)) {
+      const own = named.offer ? undefined : family.standIn?.(named.wish);
+      const candidate = own ? { offer: { provider: own, owner: application }, wish: named.wish } : named;
+      // It reads the config anew, which has the secrets of the plugins that have just been loaded.
+      const ready = yield* prepare(family, ask, candidate);
       if (Either.isLeft(ready)) {
         attempts.push(ready.left);
         continue;

@@ -16,6 +16,7 @@ import type { Exchange } from "./exchange.js";
 import type { OutboundMedia } from "./media.js";
 import type { ChannelParts } from "./parts.js";
 import { progressListener } from "./progress.js";
+import { makeTranscriber } from "./voice-notes.js";
 
 /** The sender as `Chat` knows them. The channel has vouched for the id, so it is the run's requester. */
 export const senderOf = (message: InboundMessage) => {
@@ -34,6 +35,7 @@ export const makeAnswer = Effect.fnUntraced(function* (parts: ChannelParts, medi
   const chat = yield* Chat;
   const config = yield* HostConfig;
   const events = yield* AgentEvents;
+  const transcriptOf = yield* makeTranscriber;
   const reporter = yield* Reporter;
 
   /** The channel's say in the run. If it cannot tell which tools a group may use, there is no run. */
@@ -77,7 +79,7 @@ export const makeAnswer = Effect.fnUntraced(function* (parts: ChannelParts, medi
       ...session,
       ...senderOf(message),
       runId,
-      message: promptOf(message, ctx),
+      message: promptOf({ ...message, transcript: yield* transcriptOf(exchange) }, ctx),
       typed: typedIn(message),
       images: options.images,
       extraSystemPrompt: guidanceFor(message, ctx, formatting),

@@ -7,6 +7,7 @@ import { about, type Problem, problemOf } from "../../domain/diagnostics/diagnos
 import { isNeeded } from "../../domain/plugins/activation.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
 import { nearest } from "../../domain/text.js";
+import type { Capabilities } from "../../services/capabilities/capabilities.js";
 import type { Channels } from "../../services/channels/channels.js";
 import type { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
@@ -27,7 +28,17 @@ import type { Chat } from "../../services/turns/chat.js";
 export type { Channel };
 
 export type EngineNeeds =
-  | (Activity | AgentEvents | Approvals | Chat | Environment | HookDecisions | HostConfig | InternalHooks)
+  | (
+      | Activity
+      | AgentEvents
+      | Approvals
+      | Capabilities
+      | Chat
+      | Environment
+      | HookDecisions
+      | HostConfig
+      | InternalHooks
+    )
   | (PluginCatalog | Plugins | RegistrationModes | Reporter | Sessions | SessionStore | Storage);
 
 const ANSWER_MS = 30_000;

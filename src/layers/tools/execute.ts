@@ -138,14 +138,14 @@ export const makeExecute: Effect.Effect<
   };
 
   const finish = (
-    { built, context }: Call,
+    { built, context, options: { runtime = "openclaw" } }: Call,
     { output }: ToolSchemas,
     args: Params,
     result: AgentToolResult,
   ): Step<AgentToolResult> => {
     const { toolName, toolCallId, agentId, sessionId, sessionKey, runId } = context;
     const event = { toolCallId, toolName, args, result, isError: result.isError === true };
-    return Effect.matchEffect(hooks.middleware(event, { runtime: "openclaw", agentId, sessionId, sessionKey, runId }), {
+    return Effect.matchEffect(hooks.middleware(event, { runtime, agentId, sessionId, sessionKey, runId }), {
       onFailure: (error): Step<AgentToolResult> =>
         error._tag === "HookError" ? Effect.succeed(withheldResult()) : error,
       onSuccess: (final): Step<AgentToolResult> => {

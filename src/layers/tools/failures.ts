@@ -1,3 +1,4 @@
+import { CapabilityError } from "../../domain/capabilities/attempts.js";
 import { formatIssues, type Issue } from "../../domain/data.js";
 import { about, type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import { type HookError, InvalidToolCall, ToolBlocked, ToolFailed, ToolNotFound } from "../../domain/errors.js";
@@ -60,7 +61,10 @@ export const toolThrew = (
   built: BuiltTool,
   thrown: unknown,
 ): InvalidToolCall | ToolBlocked | ToolFailed => {
-  if (thrown instanceof McpError) return toolFailed(reporter, built, thrown);
+  if (thrown instanceof CapabilityError && thrown.code === "capability_input_invalid") {
+    return badArguments(built.name, [], reporter.redact(`${thrown.message} ${thrown.fix}`));
+  }
+  if (thrown instanceof McpError || thrown instanceof CapabilityError) return toolFailed(reporter, built, thrown);
   if (thrown instanceof NodeError) {
     return thrown.status === "UNAVAILABLE"
       ? toolFailed(reporter, built, thrown)

@@ -134,9 +134,13 @@ export class Toolbox {
     return undefined;
   }
 
-  /** With the tools that no registry holds: `first` takes its name from the registered ones, and `last` yield theirs. */
-  all(context: ContextFor, first?: BuiltTool, last: ReadonlyArray<BuiltTool> = []): ReadonlyArray<BuiltTool> {
-    const winners = new Map<string, BuiltTool>(first && [[first.name, first]]);
+  /** With the tools that no registry holds: `first` take their names from the registered ones, and `last` yield theirs. */
+  all(
+    context: ContextFor,
+    first: ReadonlyArray<BuiltTool> = [],
+    last: ReadonlyArray<BuiltTool> = [],
+  ): ReadonlyArray<BuiltTool> {
+    const winners = new Map(first.map((tool) => [tool.name, tool]));
     for (const tool of [...this.sources.flatMap((source) => build(source, context, this.report)), ...last]) {
       const holder = winners.get(tool.name.toLowerCase());
       if (holder) this.report(taken(tool, `Refused: it is already registered (in the plugin "${holder.owner.id}").`));

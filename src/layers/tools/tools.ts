@@ -6,7 +6,6 @@ import type { Settings } from "../../domain/config/settings.js";
 import type { AgentToolResult } from "../../domain/contract/tools.js";
 import { formatIssues } from "../../domain/data.js";
 import { InvalidToolCall, type ToolError } from "../../domain/errors.js";
-import { SKILL_TOOL } from "../../domain/prompts/skills.js";
 import { perRegistry, type Registry, registered } from "../../domain/registrations/registry.js";
 import { nearest } from "../../domain/text.js";
 import type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";
@@ -19,15 +18,15 @@ import { Nodes } from "../../services/nodes/nodes.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { Tools } from "../../services/plugins/tools.js";
 import { Schemas } from "../../services/ports/schemas.js";
-import { Skills } from "../../services/turns/skills.js";
 import { Tenancy } from "../bridge/plugin-call.js";
 import { makeExecute } from "./execute.js";
 import { blockedByFailure, notFound } from "./failures.js";
 import { makeMcpTools } from "./mcp-tools.js";
 import { hiddenAsPublished, nodeTool } from "./node-tools.js";
+import { makeOfferedTools } from "./offered-tools.js";
 import { hookContext, toolContext } from "./tool-context.js";
 import { compileToolSchemas, type ToolSchemas } from "./tool-schemas.js";
-import { type BuiltTool, hostTool, Toolbox } from "./toolbox.js";
+import { type BuiltTool, Toolbox } from "./toolbox.js";
 
 const describe = (registry: Registry, built: BuiltTool, { parameters, output }: ToolSchemas): ToolInfo => {
   const { name, tool, owner, pluginId, optional } = built;
@@ -60,7 +59,7 @@ const misspelt = (name: string, known: ReadonlyArray<string>): string => {
 export const toolsLayer: Layer.Layer<
   Tools,
   never,
-  Effect.Effect.Context<typeof makeExecute> | HostConfig | McpConnections | Nodes | Plugins | Skills
+  Effect.Effect.Context<typeof makeExecute | typeof makeOfferedTools> | HostConfig | McpConnections | Nodes | Plugins
 > = Layer.effect(
   Tools,
   Effect.gen(function* () {
@@ -70,7 +69,7 @@ export const toolsLayer: Layer.Layer<
     const plugins = yield* Plugins;
     const { report } = yield* Reporter;
     const schemas = yield* Schemas;
-    const skills = yield* Skills;
+    const offers = yield* makeOfferedTools;
     const execute = yield* makeExecute;
     const mcpTools = yield* makeMcpTools;
     const toolboxOf = perRegistry((registry) => new Toolbox(registry, report));
@@ -98,21 +97,25 @@ export const toolsLayer: Layer.Layer<
         });
       });
 
-    /** It exists only in a run whose agent has skills. */
-    const skillToolFor = (caller: Caller): Effect.Effect<BuiltTool | undefined> => {
-      const session = caller.runId && Either.getOrUndefined(resolveSession(config.roster, caller));
-      return session
-        ? Effect.map(skills.toolFor(session.agentId), (tool) => tool && hostTool(tool))
-        : Effect.succeed(undefined);
-    };
+    /** A tool that the policy hides is not made, so its providers are not loaded. */
+    const ownTools = (session: Session, caller: Caller, hidden: ToolFilter): Effect.Effect<ReadonlyArray<BuiltTool>> =>
+      Effect.allSuccesses(
+        [...offers]
+          .filter(([name]) => !hidden({ name, pluginId: undefined, optional: false }))
+          .map(([, { make }]) => make(session, caller)),
+      );
 
-    /** The generation is held in the same step in which the tool is found, so no reload can come between. */
+    /**
+     * The generation is held in the same step in which the tool is found, so no reload can come between. `lacks` says why
+     * the host has no tool of its own by this name, once that has been asked.
+     */
     const call = (
       name: string,
       args: unknown,
       options: CallOptions,
       restore: <A, E>(work: Effect.Effect<A, E>) => Effect.Effect<A, E>,
       own?: BuiltTool,
+      lacks?: string,
     ): Effect.Effect<AgentToolResult, ToolError> => {
       const resolved = sessionOf(options, name);
       if (Either.isLeft(resolved)) return resolved.left;
@@ -125,9 +128,20 @@ export const toolsLayer: Layer.Layer<
         return restore(
           Effect.flatMap(
             Effect.promise(() => handover),
-            () => invoke(name, args, options),
+            () => start(name, args, options),
           ),
         );
+      const offer = own ? undefined : offers.get(name);
+      if (offer && !lacks && (offer.keepsName || !(built ?? nodes.tools().find((tool) => tool.name === name)))) {
+        const fix = filterFor(session, options)({ name, pluginId: undefined, optional: false });
+        if (fix) return notFound(name, fix);
+        return restore(
+          Effect.matchEffect(offer.make(session, options), {
+            onSuccess: (tool) => start(name, args, options, tool),
+            onFailure: (why) => start(name, args, options, undefined, why),
+          }),
+        );
+      }
       if (!built && mcpTools.mayOffer(name)) {
         const found = mcpTools.find(name, session, options, filterFor(session, options));
         return restore(Effect.flatMap(found, (tool) => start(name, args, options, tool)));
@@ -137,7 +151,8 @@ export const toolsLayer: Layer.Layer<
         const fix = hiddenAsPublished(ofNode, filterFor(session, options));
         return fix ? notFound(name, fix) : call(name, args, options, restore, nodeTool(ofNode, session, options));
       }
-      if (built?.name !== name) return notFound(name, misspelt(name, built ? [built.name] : toolbox.knownNames()));
+      if (built?.name !== name)
+        return notFound(name, lacks ?? misspelt(name, built ? [built.name] : toolbox.knownNames()));
       const hiddenFix = filterFor(session, options)(built);
       if (hiddenFix) return notFound(name, hiddenFix);
 
@@ -158,16 +173,12 @@ export const toolsLayer: Layer.Layer<
       args: unknown,
       options: CallOptions,
       own?: BuiltTool,
+      lacks?: string,
     ): Effect.Effect<AgentToolResult, ToolError> =>
       Effect.matchEffect(plugins.ensure({ for: "tool-call", toolName: name }), {
-        onSuccess: () => Effect.uninterruptibleMask((restore) => call(name, args, options, restore, own)),
+        onSuccess: () => Effect.uninterruptibleMask((restore) => call(name, args, options, restore, own, lacks)),
         onFailure: (error) => Effect.fail(error._tag === "HostUnavailable" ? error : blockedByFailure(name, error)),
       });
-
-    const invoke = (name: string, args: unknown, options: CallOptions): Effect.Effect<AgentToolResult, ToolError> =>
-      name === SKILL_TOOL
-        ? Effect.flatMap(skillToolFor(options), (own) => start(name, args, options, own))
-        : start(name, args, options);
 
     return {
       list: (caller = {}) =>
@@ -181,13 +192,15 @@ export const toolsLayer: Layer.Layer<
               .tools()
               .filter((tool) => !mcpTools.mayOffer(tool.name) && !hiddenAsPublished(tool, hidden))
               .map((tool) => nodeTool(tool, session, caller));
+            const own = yield* ownTools(session, caller, hidden);
             const { registry } = plugins.current();
-            const offered = toolboxOf(registry)
-              .all(() => toolContext(config, session, caller, () => false), yield* skillToolFor(caller), [
-                ...ofServers,
-                ...ofNodes,
-              ])
-              .filter((tool) => !hidden(tool));
+            const others = toolboxOf(registry).all(
+              () => toolContext(config, session, caller, () => false),
+              own.filter(({ name }) => offers.get(name)?.keepsName),
+              [...ofServers, ...ofNodes],
+            );
+            const taken = new Set(others.map(({ name }) => name.toLowerCase()));
+            const offered = [...others, ...own.filter(({ name }) => !taken.has(name))].filter((tool) => !hidden(tool));
             const [unusable, listed] = yield* Effect.partition(offered, (tool) =>
               Effect.map(compileToolSchemas(schemas, tool), (compiled) => describe(registry, tool, compiled)),
             );
@@ -196,7 +209,7 @@ export const toolsLayer: Layer.Layer<
           }),
         ),
 
-      invoke: (name, args, options = {}) => activity.admit(invoke(name, args, options)),
+      invoke: (name, args, options = {}) => activity.admit(start(name, args, options)),
     };
   }),
 );

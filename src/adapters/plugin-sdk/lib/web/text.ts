@@ -11,6 +11,8 @@ const tidy = (text: string): string =>
     .replaceAll(" \n", "\n")
     .replace(/\n{3,}/g, "\n\n");
 
+export const normalizeWhitespace = (text: string): string => tidy(text.replaceAll("\r", "")).trim();
+
 /**
  * Drops images, link targets, code fences, and heading and list marks. Emphasis stays. The input is a stranger's, so
  * no pattern here rescans it.

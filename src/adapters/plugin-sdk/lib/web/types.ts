@@ -15,6 +15,8 @@ export type WebCredentialResolutionSource = "config" | "secretRef" | "env" | "mi
 
 export interface WebToolExecutionContext {
   signal?: AbortSignal;
+  /** Throws once the caller has lost its authority. */
+  assertCurrent?: () => void;
 }
 
 export interface WebToolDefinition {
