@@ -238,7 +238,7 @@ describe("speech", () => {
     const model = await scriptedModel(({ messages }, index) =>
       index === 0
         ? { toolCalls: [{ name: "tts", arguments: { text: "Hi" } }] }
-        : /MEDIA:.*/.exec(messages.at(-1).content)![0],
+        : messages.at(-1).content.split("\n").at(-1),
     );
     const config = { ...model.config, tts: { providers: keyed("a") } };
     await hostOf({ registerSpeechProvider: [speechProvider("a")] }, { config, real: true, beside: [chat.plugin] });
@@ -296,7 +296,13 @@ describe("media understanding", () => {
     const scope = { default: "deny", rules: [{ action: "allow", match: { chatType: "direct" } }] };
     const config = { ...model.config, tools: { media: { audio: { scope } } } };
     const providers = { registerMediaUnderstandingProvider: [ears(async () => ({ text: "Buy oolong" }))] };
-    const { host } = await hostOf(providers, { manifest, config, env: { EARS_KEY: KEY }, real: true, beside: [chat.plugin] });
+    const { host } = await hostOf(providers, {
+      manifest,
+      config,
+      env: { EARS_KEY: KEY },
+      real: true,
+      beside: [chat.plugin],
+    });
     const MediaPath = join(writeFiles(join(host.stateDir, "media"), { "a.mp3": "ID3 sound" }), "a.mp3");
     const context = { MediaPath, MediaType: "audio/mpeg" };
     await chat.receive({ from: "al", text: "", context });

@@ -29,7 +29,9 @@ it("speaks into a file, and transcribes it", async () => {
 
 it("numbers the images that it makes, and tells of a hint that was ignored", async () => {
   const { chela, home } = withProviders();
-  const { json } = await chela("infer image generate --prompt Dot --count 2 --quality low --output dot.gif --json", { env });
+  const { json } = await chela("infer image generate --prompt Dot --count 2 --quality low --output dot.gif --json", {
+    env,
+  });
   expect(json).toMatchObject({
     model: "m",
     ignoredOverrides: [{ key: "quality" }],

@@ -262,7 +262,7 @@ describe("a tool that fails", () => {
   it("on a runtime member that Chela lacks names the member", async () => {
     const register = (api) => api.registerTool(echoTool("t", { execute: () => api.runtime.tts.speak("hi") }));
     const host = await hostWith({ plugins: [inline("p", register)] });
-    expect((await refusal(host.tools.invoke("t"))).message).toContain("api.runtime.tts, which Chela lacks");
+    expect((await refusal(host.tools.invoke("t"))).message).toContain("api.runtime.tts.speak, which Chela lacks");
   });
 
   it("over its input blames the arguments", async () => {

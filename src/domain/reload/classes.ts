@@ -29,6 +29,7 @@ const LIVE_KEYS = [
   ...["tools", "$schema", "bindings", "cron", "mcp", "messages", "meta", "models", "session", "skills", "ui", "wizard"],
   "cloudWorkers",
   "accessGroups",
+  "auth",
   "tts",
 ];
 
