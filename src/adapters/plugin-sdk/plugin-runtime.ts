@@ -5,6 +5,7 @@ export type {
   PluginConversationBindingRequestResult,
 } from "../../domain/contract/conversations.js";
 export * from "./lib/plugin-runtime/commands.js";
+export * from "./lib/plugin-runtime/guidance.js";
 export * from "./lib/plugin-runtime/hook-runner.js";
 export * from "./lib/plugin-runtime/interactive.js";
 export type { PluginRuntime } from "./lib/types/core.js";

@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema";
+import { CLI_FRESH_WATCHDOG_DEFAULTS, CLI_RESUME_WATCHDOG_DEFAULTS } from "../contract/cli-watchdogs.js";
 import { childrenOf, isRecord } from "../data.js";
 import { recordOf, Strings, section, wholeNumber } from "../decode.js";
 
@@ -57,10 +58,7 @@ export const mergedConfig = (base: unknown, over: unknown, key?: string | number
   return { ...base, ...Object.fromEntries(laid) };
 };
 
-const WATCHDOGS = {
-  fresh: { noOutputTimeoutRatio: 0.8, minMs: 180_000, maxMs: 600_000 },
-  resume: { noOutputTimeoutRatio: 0.3, minMs: 60_000, maxMs: 180_000 },
-};
+const WATCHDOGS = { fresh: CLI_FRESH_WATCHDOG_DEFAULTS, resume: CLI_RESUME_WATCHDOG_DEFAULTS };
 
 /** How long the program may write nothing: a share of the turn's time, within bounds. `timeoutMs` is 0 for no limit. */
 export const silenceLimitMs = ({ reliability }: CliConfig, useResume: boolean, timeoutMs: number): number => {

@@ -1,3 +1,4 @@
+import type { CodexToolResultHandler } from "../contract/agent-runtimes.js";
 import type { BeforeToolCallEvent, PluginHookName } from "../contract/hooks.js";
 import type {
   MiddlewareRuntime,
@@ -87,8 +88,34 @@ const middlewareHandlers = (registry: Registry, runtime: MiddlewareRuntime): Rea
   });
 };
 
+/** The older form of middleware for Codex. A factory runs once, when the first result comes. */
+const extensionHandlers = (registry: Registry): ReadonlyArray<Middleware> =>
+  registered(registry, "registerCodexAppServerExtensionFactory").map(({ owner, args: [factory] }) => {
+    const listeners: CodexToolResultHandler[] = [];
+    let made: Promise<void> | undefined;
+    const make = async (): Promise<void> =>
+      factory({ on: (name, listener) => void (name === "tool_result" && listeners.push(listener)) });
+    const pass = async (event: ToolResultMiddlewareEvent, context: ToolResultMiddlewareContext) => {
+      made ??= make();
+      await made;
+      const told = { threadId: context.sessionId, turnId: context.runId, ...event };
+      for (const listener of listeners) told.result = (await listener({ ...told }, context))?.result ?? told.result;
+      return { result: told.result };
+    };
+    return {
+      owner,
+      label: "Codex extension",
+      timeoutMs: budgetOf(owner, "after_tool_call", undefined, middlewareRule.timeoutMs),
+      timedAs: "after_tool_call",
+      call: (event, context) => owner.enter(() => pass(event, context), context),
+    };
+  });
+
 export const handlersOf = (registry: Registry): Handlers => ({
   hooks: hookHandlers(registry),
   policies: policyHandlers(registry),
-  middleware: { openclaw: middlewareHandlers(registry, "openclaw"), codex: middlewareHandlers(registry, "codex") },
+  middleware: {
+    openclaw: middlewareHandlers(registry, "openclaw"),
+    codex: [...middlewareHandlers(registry, "codex"), ...extensionHandlers(registry)],
+  },
 });

@@ -1,3 +1,4 @@
+import type { AgentHarnessResetParams } from "../contract/agent-runtimes.js";
 import type { Owner } from "../plugins/owner.js";
 import { labelOf } from "../registrations/judge.js";
 import { type Registry, registered } from "../registrations/registry.js";
@@ -23,7 +24,13 @@ const cleanup = ({ owner, method, names }: Registration, run: () => unknown): Cl
   run,
 });
 
-/** Extensions, then scheduler jobs, then runtime lifecycles. `isSession` says whether a job's key names the session. */
+/** Has each harness forget its thread for a session that has ended. */
+export const harnessResets = (registry: Registry, ended: AgentHarnessResetParams): ReadonlyArray<Cleanup> =>
+  registered(registry, "registerAgentHarness").map((harness) =>
+    cleanup(harness, () => harness.args[0].reset?.({ ...ended })),
+  );
+
+/** Extensions, then scheduler jobs, then runtime lifecycles, and at a generation's end its harnesses. `isSession` says whether a job's key names the session. */
 export const cleanupsFor = (
   registry: Registry,
   occasion: Occasion,
@@ -45,4 +52,7 @@ export const cleanupsFor = (
   ...registered(registry, "registerRuntimeLifecycle").map((lifecycle) =>
     cleanup(lifecycle, () => lifecycle.args[0].cleanup?.({ ...occasion })),
   ),
+  ...registered(registry, "registerAgentHarness")
+    .filter(() => occasion.sessionKey === undefined)
+    .map((harness) => cleanup(harness, () => harness.args[0].dispose?.())),
 ];

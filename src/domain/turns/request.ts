@@ -22,3 +22,7 @@ export const sessionForTurn = (roster: Roster, request: TurnRequest): Either.Eit
   request.message.trim() || request.images?.length
     ? sessionFor(roster, request)
     : Either.left(invalid({ path: ["message"], message: "is empty" }, "Send some text, or an image."));
+
+/** Whether the conversation that the run is for takes any tool away. */
+export const hasToolPolicy = ({ toolPolicies = [] }: RunRequest): boolean =>
+  toolPolicies.some(({ allow, deny }) => allow?.length || deny?.length);

@@ -198,7 +198,9 @@ export const makeCommandRuns = (
       const work = Effect.zipRight(place.earlier, play(command, call, stopped, place.leave)).pipe(
         Effect.interruptible,
         Effect.catchAllCause((cause) => Effect.succeed(resultOf(command, call, [], problemIn(cause)))),
-        Effect.tap((result) => (isForHistory(result) ? record(call, result.payloads) : Effect.void)),
+        Effect.tap((result) =>
+          isForHistory(result) && !command.leavesNoTrace ? record(call, result.payloads) : Effect.void,
+        ),
         Effect.tap((result) => (isKept ? orReport(keep(result)) : Effect.void)),
         Effect.map(settle),
         Effect.uninterruptible,

@@ -25,6 +25,8 @@ export interface Command {
    * messages wait for one that is `renewing`, since it aborts whatever it finds there.
    */
   readonly order?: "urgent" | "renewing";
+  /** Neither it nor its reply enters the session's history. */
+  readonly leavesNoTrace?: boolean;
   readonly run: (call: CommandCall) => Effect.Effect<CommandReply, Problem>;
 }
 

@@ -11,11 +11,13 @@ import { InternalHooks } from "../../services/plugins/internal-hooks.js";
 import { SessionEnds } from "../../services/sessions/session-ends.js";
 import { SessionStore } from "../../services/sessions/session-store.js";
 import { Sessions } from "../../services/sessions/sessions.js";
+import { AgentRuntimes } from "../../services/turns/agent-runtimes.js";
 import type { Chat } from "../../services/turns/chat.js";
 import { Turns } from "../../services/turns/turns.js";
 import { AUTHORIZED, type Command, type CommandCall, type CommandReply, notAllowed, saying } from "./command.js";
 
-export type HostCommandNeeds = Approvals | HostConfig | InternalHooks | SessionEnds | Sessions | SessionStore | Turns;
+export type HostCommandNeeds =
+  AgentRuntimes | Approvals | HostConfig | InternalHooks | SessionEnds | Sessions | SessionStore | Turns;
 
 export type HostCommand = Command & CommandInfo;
 
@@ -37,6 +39,7 @@ export const makeHostCommands = (
     const config = yield* HostConfig;
     const ends = yield* SessionEnds;
     const hooks = yield* InternalHooks;
+    const runtimes = yield* AgentRuntimes;
     const sessions = yield* Sessions;
     const store = yield* SessionStore;
     const turns = yield* Turns;
@@ -88,9 +91,14 @@ export const makeHostCommands = (
           ...notices,
           compactedCount === 0
             ? "There is nothing to compact."
-            : `Compacted ${compactedCount} messages, from about ${tokensBefore} tokens to ${tokensAfter}.`,
+            : `Compacted ${compactedCount} messages${tokensAfter ? `, from about ${tokensBefore} tokens to ${tokensAfter}` : ""}.`,
         ),
       );
+
+    const btw = ({ accepted, args, message }: CommandCall): Reply =>
+      args === ""
+        ? Effect.succeed(saying("Ask a side question with /btw <question>."))
+        : Effect.map(runtimes.askAside({ ...message, ...accepted, message: args }), saying);
 
     const approve = Effect.fnUntraced(function* (call: CommandCall) {
       if (!mayApprove(call.standing)) {
@@ -137,6 +145,13 @@ export const makeHostCommands = (
         description: "Summarise the conversation. Any text after it says what to keep.",
         acceptsArgs: true,
         run: authorized(compact),
+      },
+      {
+        name: "btw",
+        description: "Ask a side question. Neither it nor the answer is kept.",
+        acceptsArgs: true,
+        leavesNoTrace: true,
+        run: authorized(btw),
       },
       {
         name: "approve",

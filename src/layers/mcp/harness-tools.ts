@@ -1,3 +1,4 @@
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { AgentToolResult, AnyAgentTool } from "../../domain/contract/tools.js";
@@ -18,6 +19,7 @@ import { HarnessTools } from "../../services/mcp/harness-tools.js";
 import { McpConnections, type McpTool } from "../../services/mcp/mcp-connections.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { Tools } from "../../services/plugins/tools.js";
+import { AgentRuntimes } from "../../services/turns/agent-runtimes.js";
 
 /** Past this many, the session that has been silent the longest starts over. */
 const MAX_SESSIONS = 10_000;
@@ -104,6 +106,10 @@ export const harnessToolsLayer: Layer.Layer<
       const bound = (spec: Spec): AnyAgentTool =>
         toolOf(spec, async (toolCallId, args, signal, onUpdate) => {
           if (!connected.has(spec.serverName)) return refusal(spec);
+          // In a harness's attempt it is that run's call: for its requester, within its limits, and in its transcript.
+          const services = running.services();
+          const run = services && Context.get(services, AgentRuntimes).harnessRun({ sessionId });
+          if (run) return run.execute(spec.name)(toolCallId, args, signal);
           const result = Effect.catchAll(tools.invoke(spec.name, args, { ...caller, toolCallId, onUpdate }), (error) =>
             Effect.succeed(error._tag === "ToolNotFound" ? refusal(spec) : failureAsResult(spec.name, error)),
           );

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import type { Session } from "../../domain/config/agents.js";
-import { cleanupsFor } from "../../domain/sessions/cleanups.js";
+import { cleanupsFor, harnessResets } from "../../domain/sessions/cleanups.js";
 import { newEntry, type SessionEntry } from "../../domain/sessions/entry.js";
 import { injectionsOf } from "../../domain/sessions/injection.js";
 import { storedKey } from "../../domain/sessions/keys.js";
@@ -42,16 +42,21 @@ export const makeEnding = Effect.gen(function* () {
   const clock = yield* Effect.clock;
 
   /** Side by side, so that slow ones cost 5 s in all. */
-  const cleanUp = (reason: "reset" | "delete", { sessionKey }: SessionEntry): Effect.Effect<void> =>
-    Effect.forEach(
-      cleanupsFor(
-        plugins.current().registry,
-        { reason, sessionKey },
-        (key) => storedKey(config.roster, key) === sessionKey,
-      ),
+  const cleanUp = Effect.fnUntraced(function* (entry: SessionEntry, why: string) {
+    const { agentHarnessId: id, sessionKey } = entry;
+    // After a restart, the harness that has a thread for it may still be waiting to be loaded.
+    if (id) yield* Effect.ignore(plugins.ensure({ for: "provider", method: "registerAgentHarness", id }));
+    const { registry } = plugins.current();
+    const reason = why === "deleted" ? "delete" : "reset";
+    yield* Effect.forEach(
+      [
+        ...cleanupsFor(registry, { reason, sessionKey }, (key) => storedKey(config.roster, key) === sessionKey),
+        ...harnessResets(registry, { ...idsOf(entry), reason: why }),
+      ],
       ({ owner, label, run }) => endStep(reporter, owner, label, run),
       { concurrency: "unbounded", discard: true },
     );
+  });
 
   /** Gives the entry that `next` has taken the place of. */
   const replace = Effect.fnUntraced(function* (
@@ -95,7 +100,7 @@ export const makeEnding = Effect.gen(function* () {
       const end = { ...endOf(previous, reason, fresh.createdAt), nextSessionId: sessionId };
       hooks.notify("session_end", end, idsOf(previous));
       // Before `session_start`, so that a clean-up does not take away what a plugin sets up for the new session.
-      yield* cleanUp("reset", previous);
+      yield* cleanUp(previous, reason);
     }
     const start = { sessionId, sessionKey, ...(previous && { resumedFrom: previous.sessionId }) };
     hooks.notify("session_start", start, idsOf(entry));
@@ -106,7 +111,7 @@ export const makeEnding = Effect.gen(function* () {
     const { previous } = yield* replace(sessionKey, () => undefined, claim);
     if (!previous) return undefined;
     hooks.notify("session_end", endOf(previous, "deleted", clock.unsafeCurrentTimeMillis()), idsOf(previous));
-    yield* cleanUp("delete", previous);
+    yield* cleanUp(previous, "deleted");
     return previous;
   }, Effect.uninterruptible);
 

@@ -15,6 +15,7 @@ import { Plugins } from "../../services/plugins/plugins.js";
 import { Storage } from "../../services/ports/storage.js";
 import { SessionStore } from "../../services/sessions/session-store.js";
 import { AgentEvents } from "../../services/turns/agent-events.js";
+import { AgentRuntimes } from "../../services/turns/agent-runtimes.js";
 import { Models } from "../../services/turns/models.js";
 import { type Run, Runs } from "../../services/turns/runs.js";
 import { type ContextWindow, makeWindowOpener, type WindowNeeds } from "../context/window.js";
@@ -32,7 +33,17 @@ export interface Job {
 }
 
 export type ConductorNeeds =
-  AgentEvents | HookDecisions | HostConfig | Models | Plugins | WindowNeeds | Reporter | Runs | SessionStore | Storage;
+  | AgentEvents
+  | AgentRuntimes
+  | HookDecisions
+  | HostConfig
+  | Models
+  | Plugins
+  | WindowNeeds
+  | Reporter
+  | Runs
+  | SessionStore
+  | Storage;
 
 const NOTHING: Outcome = {
   text: "",
@@ -61,6 +72,9 @@ const timedOut = (ms: number): TurnError =>
     fix: "Give it more time, with its own timeout or agents.defaults.timeoutSeconds.",
   });
 
+const timed = <E>(ms: number, work: Effect.Effect<void, E>): Effect.Effect<void, E | TurnError> =>
+  ms > 0 ? Effect.timeoutFail(work, { duration: ms, onTimeout: () => timedOut(ms) }) : work;
+
 /** Takes a turn from waiting for its session to its last event. It always gives a result, even if `stopped` ends first. */
 export const makeConductor: Effect.Effect<
   (job: Job, stopped: Effect.Effect<void>) => Effect.Effect<TurnResult>,
@@ -80,6 +94,7 @@ export const makeConductor: Effect.Effect<
     hooks: yield* HookDecisions,
     models: yield* Models,
     plugins: yield* Plugins,
+    runtimes: yield* AgentRuntimes,
     store: yield* SessionStore,
     now: () => clock.unsafeCurrentTimeMillis(),
   };
@@ -121,11 +136,6 @@ export const makeConductor: Effect.Effect<
     };
   };
 
-  const timed = <E>({ timeoutMs }: TurnRequest, work: Effect.Effect<void, E>): Effect.Effect<void, E | TurnError> => {
-    const ms = timeoutMs ?? (config.settings.agents?.defaults?.timeoutSeconds ?? TIMEOUT_SECONDS) * 1000;
-    return ms > 0 ? Effect.timeoutFail(work, { duration: ms, onTimeout: () => timedOut(ms) }) : work;
-  };
-
   return (job, stopped) =>
     Effect.uninterruptible(
       Effect.gen(function* () {
@@ -160,8 +170,9 @@ export const makeConductor: Effect.Effect<
           }
           conversation = yield* Conversation.load(parts, run.entry, run.claim);
           window = yield* openWindow(run, conversation);
-          turn = new Turn(parts, run, conversation, window, request, ledgerOf(run));
-          yield* timed(request, turn.play());
+          const { timeoutMs = (config.settings.agents?.defaults?.timeoutSeconds ?? TIMEOUT_SECONDS) * 1000 } = request;
+          turn = new Turn(parts, run, conversation, window, { ...request, timeoutMs }, ledgerOf(run));
+          yield* timed(timeoutMs, turn.play());
         });
 
         const exit = yield* Effect.exit(

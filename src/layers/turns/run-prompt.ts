@@ -14,6 +14,7 @@ import type { Write } from "../../domain/storage/records.js";
 import { type Caller, isOwner, type ToolInfo } from "../../domain/tools/call.js";
 import { leftBy, narrowed } from "../../domain/tools/policy.js";
 import { assemble, paragraphs } from "../../domain/turns/prompt.js";
+import { hasToolPolicy } from "../../domain/turns/request.js";
 import { type RunRequest, TurnError } from "../../domain/turns/turn.js";
 import { SystemEvents } from "../../services/cron/system-events.js";
 import { HookDecisions } from "../../services/plugins/hook-decisions.js";
@@ -43,9 +44,32 @@ const blocked = (pluginId: string | undefined, message: unknown): TurnError =>
     fix: `See the rules of the plugin "${pluginId}".`,
   });
 
+/** Asks `before_agent_run`. The user is told the hook's `message`, and never its `reason` or its fault. */
+export const passGate = (
+  hooks: HookDecisions["Type"],
+  request: RunRequest,
+  asked: Pick<Prepared, "prompt" | "systemPrompt"> & { readonly messages: AgentMessage[] },
+  context: AgentHookContext,
+): Effect.Effect<void, RunError> => {
+  const channelId = request.conversation?.conversationId;
+  const sender = {
+    accountId: request.agentAccountId,
+    senderIsOwner: isOwner(request),
+    ...(channelId && { channelId, senderId: request.requesterSenderId }),
+  };
+  return hooks.run("before_agent_run", { ...asked, ...sender }, context).pipe(
+    Effect.catchTag("HookError", ({ pluginId }) => blocked(pluginId, undefined)),
+    Effect.flatMap(({ result, endedBy }) =>
+      result?.outcome === "block" ? blocked(endedBy, result.message) : Effect.void,
+    ),
+  );
+};
+
+const limits = (toolsAllow: unknown): boolean => Array.isArray(toolsAllow) && !toolsAllow.includes("*");
+
 /** The steps of a run that come before its first model call. */
 export const makeRunPrompt: Effect.Effect<
-  (basis: RunBasis) => Pick<Run, "answer" | "chooseModel" | "prepare" | "usedUpBy">,
+  (basis: RunBasis) => Pick<Run, "answer" | "chooseModel" | "isRestricted" | "prepare" | "usedUpBy">,
   never,
   RunPromptNeeds
 > = Effect.gen(function* () {
@@ -60,6 +84,7 @@ export const makeRunPrompt: Effect.Effect<
     const { runId } = caller;
     let legacy: (ModelOverride & PromptBuildResult) | undefined;
     let isPrepared = false;
+    let isRestricted = false;
     let ofNotes: ReadonlyArray<Write> = [];
     let ofInjections: ReadonlyArray<Write> = [];
 
@@ -97,23 +122,6 @@ export const makeRunPrompt: Effect.Effect<
       ] as (PromptBuildResult | undefined)[];
     });
 
-    /** The user is told `message`, and never the hook's `reason` or its fault. */
-    const passGate = (prepared: Prepared, messages: AgentMessage[]): Effect.Effect<void, RunError> => {
-      const { prompt, systemPrompt } = prepared;
-      const { channelId, senderId } = context;
-      const sender = {
-        accountId: request.agentAccountId,
-        senderIsOwner: isOwner(request),
-        ...(channelId && { channelId, senderId }),
-      };
-      return hooks.run("before_agent_run", { prompt, messages, systemPrompt, ...sender }, context).pipe(
-        Effect.catchTag("HookError", ({ pluginId }) => blocked(pluginId, undefined)),
-        Effect.flatMap(({ result, endedBy }) =>
-          result?.outcome === "block" ? blocked(endedBy, result.message) : Effect.void,
-        ),
-      );
-    };
-
     /** A heartbeat's system events are its message, so a plugin that answers it has dealt with them. */
     const offer = Effect.fnUntraced(function* (prompt: string) {
       const notes = context.trigger === "heartbeat" ? yield* systemEvents.pending(sessionKey) : undefined;
@@ -137,7 +145,7 @@ export const makeRunPrompt: Effect.Effect<
         };
       }),
 
-      prepare: Effect.fnUntraced(function* ({ prompt, messages: history, model, imagesCount = 0, base }) {
+      prepare: Effect.fnUntraced(function* ({ prompt, messages: history, model, imagesCount = 0, base, runtime }) {
         Object.assign(context, {
           modelProviderId: model.provider,
           modelId: model.id,
@@ -146,10 +154,13 @@ export const makeRunPrompt: Effect.Effect<
         // Hooks share one copy, so that none can change what the model is sent.
         const messages = copyData([...history]);
         const { toolsAllow, toolPolicies = [] } = request;
-        const listed = toolsAllow?.length === 0 ? [] : narrowed(yield* tools.list(caller), toolsAllow);
+        const hasNone = toolsAllow?.length === 0 || runtime?.takesTools === false;
+        const listed = hasNone ? [] : narrowed(yield* tools.list(caller), toolsAllow);
         const allowed = toolPolicies.reduce((left, policy) => leftBy(policy, left), listed);
+        isPrepared = false;
         const additions = yield* additionsTo(prompt, messages, allowed);
         isPrepared = true;
+        isRestricted = hasToolPolicy(request) || [request, ...additions].some((source) => limits(source?.toolsAllow));
         const offered = additions.reduce((left, added) => narrowed(left, added?.toolsAllow), allowed);
         const system = yield* prompts.system({
           agentId,
@@ -157,6 +168,7 @@ export const makeRunPrompt: Effect.Effect<
           sessionId,
           workspaceDir: context.workspaceDir,
           surface: entry.spawnedBy ? "subagent" : "openclaw_main",
+          runtimeSurface: runtime?.surface,
           toolNames: offered.map(({ name }) => name),
           base,
         });
@@ -164,7 +176,12 @@ export const makeRunPrompt: Effect.Effect<
           ...assemble({ prompt, systemPrompt: paragraphs(system, request.extraSystemPrompt) }, additions),
           tools: offered,
         };
-        yield* passGate(prepared, messages);
+        yield* passGate(
+          hooks,
+          request,
+          { prompt: prepared.prompt, messages, systemPrompt: prepared.systemPrompt },
+          context,
+        );
         if (hooks.has("llm_input")) {
           const attempt = { runId, sessionId, provider: model.provider, model: model.id };
           hooks.notify(
@@ -175,6 +192,8 @@ export const makeRunPrompt: Effect.Effect<
         }
         return prepared;
       }),
+
+      isRestricted: () => isRestricted,
 
       usedUpBy: (step) => (step === "answer" ? ofNotes : [...ofNotes, ...ofInjections]),
     };

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import type { AgentToolResult } from "../../domain/contract/tools.js";
+import type { AgentToolResult, MiddlewareRuntime } from "../../domain/contract/tools.js";
 import { copyData, isText } from "../../domain/data.js";
 import type { CallReport } from "../../domain/models/model.js";
 import { registered } from "../../domain/registrations/registry.js";
@@ -63,6 +63,7 @@ export const runsLayer: Layer.Layer<Runs, never, AgentEvents | EndingNeeds | Run
       const revisions: string[] = [];
       let offered = new Set<string>();
       let asked: { readonly provider: string; readonly model: string } | undefined;
+      let runtime: MiddlewareRuntime | undefined;
       let requests = 0;
 
       const emit: Run["emit"] = (stream, data) => events.emit({ runId, stream, data, agentId, sessionKey, sessionId });
@@ -88,7 +89,7 @@ export const runsLayer: Layer.Layer<Runs, never, AgentEvents | EndingNeeds | Run
         const outcome = !offered.has(name)
           ? notFound(name, "")
           : unreadable === undefined
-            ? tools.invoke(name, args, { ...caller, toolCallId, onUpdate })
+            ? tools.invoke(name, args, { ...caller, toolCallId, onUpdate, runtime })
             : badArguments(name, [], unreadable);
         const result = yield* Effect.catchAll(outcome, (error) => Effect.succeed(failureAsResult(name, error)));
         tell("result", { isError: result.isError === true, result });
@@ -131,11 +132,13 @@ export const runsLayer: Layer.Layer<Runs, never, AgentEvents | EndingNeeds | Run
         runId,
         entry,
         context,
+        caller,
         emit,
         ...promptSteps,
         prepare: (input) =>
           Effect.tap(promptSteps.prepare(input), (prepared) => {
             offered = new Set(prepared.tools.map(({ name }) => name));
+            runtime = input.runtime?.middleware;
             asked = { provider: input.model.provider, model: input.model.id };
           }),
         onRequest,

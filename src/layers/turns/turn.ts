@@ -1,9 +1,17 @@
 import * as Effect from "effect/Effect";
-import type { AssistantMessage, Message, ToolCall, Usage, UserMessage } from "../../domain/contract/messages.js";
+import type {
+  AssistantMessage,
+  Message,
+  ToolCall,
+  ToolResultMessage,
+  Usage,
+  UserMessage,
+} from "../../domain/contract/messages.js";
+import type { AgentToolResult } from "../../domain/contract/tools.js";
 import type { ReplyPayload } from "../../domain/contract/values.js";
 import { isText } from "../../domain/data.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
-import type { ModelChain, ModelError } from "../../domain/models/model.js";
+import type { ModelChain, ModelChoice, ModelError } from "../../domain/models/model.js";
 import type { SessionEntry } from "../../domain/sessions/entry.js";
 import type { Write } from "../../domain/storage/records.js";
 import { CUT_SHORT, errorResult, wellFormed } from "../../domain/turns/context.js";
@@ -15,6 +23,7 @@ import type { HostConfig } from "../../services/host/host-config.js";
 import type { Reporter } from "../../services/host/reporter.js";
 import type { HookDecisions } from "../../services/plugins/hook-decisions.js";
 import type { Plugins } from "../../services/plugins/plugins.js";
+import type { AgentRuntimes, Attempt, Delegate, Delegated, Leg } from "../../services/turns/agent-runtimes.js";
 import type { Models } from "../../services/turns/models.js";
 import type { Prepared, Run, RunError } from "../../services/turns/runs.js";
 import type { ContextWindow } from "../context/window.js";
@@ -28,6 +37,7 @@ export interface TurnParts {
   readonly models: Models["Type"];
   readonly plugins: Plugins["Type"];
   readonly reporter: Reporter["Type"];
+  readonly runtimes: AgentRuntimes["Type"];
   readonly now: () => number;
 }
 
@@ -53,17 +63,18 @@ const tooManyRounds = (most: number): TurnError =>
     fix: "Send another message to have it go on, or raise agents.defaults.maxToolRounds.",
   });
 
-const counted =
-  ({ usage, provider: modelProvider, model }: AssistantMessage) =>
-  ({ inputTokens = 0, outputTokens = 0 }: SessionEntry): Partial<SessionEntry> => ({
-    inputTokens: inputTokens + usage.input,
-    outputTokens: outputTokens + usage.output,
-    totalTokens: usage.totalTokens,
-    modelProvider,
-    model,
-  });
+const counted = (
+  { usage, provider: modelProvider, model }: AssistantMessage,
+  { inputTokens = 0, outputTokens = 0 }: SessionEntry,
+): Partial<SessionEntry> => ({
+  inputTokens: inputTokens + usage.input,
+  outputTokens: outputTokens + usage.output,
+  totalTokens: usage.totalTokens,
+  modelProvider,
+  model,
+});
 
-/** One turn of the host's own loop. Each message is stored before the next step begins. */
+/** One turn, in the host's own loop or handed to a CLI backend or a harness. Each message is stored before the next step begins. */
 export class Turn {
   private readonly answers: AssistantMessage[] = [];
   private readonly toolNames: string[] = [];
@@ -71,6 +82,8 @@ export class Turn {
   /** The calls of the last answer that have no result yet, and the text of the answer that is still coming. */
   private unanswered: ReadonlyArray<ToolCall> = [];
   private streamed = "";
+  /** The conversation before the user's message, once a leg has been taken. */
+  private earlier?: ReadonlyArray<Message>;
   private reply: ReplyPayload = {};
   private stopReason = "stop";
 
@@ -92,18 +105,12 @@ export class Turn {
       const reply = yield* run.answer(request.message);
       if (reply) return yield* this.acceptReply(reply);
 
-      const chain = yield* this.chooseModels();
-      const prepared = yield* run.prepare({
-        prompt: request.message,
-        messages: conversation.messages(),
-        model: chain[0],
-        imagesCount: request.images?.length,
-      });
-      yield* conversation.write(this.userMessage(request.message), {
-        shownAs: this.userMessage(prepared.prompt),
-        also: this.ledger.begun,
-      });
-      yield* this.loop(chain, prepared);
+      yield* this.parts.runtimes.through(
+        yield* this.chooseModel(),
+        (leg) => this.take(leg),
+        // No text is told twice. The host's loop can go on from the transcript, but any other would begin anew.
+        (next) => this.streamed === "" && (next === "chain" || this.answers.length === 0),
+      );
     });
   }
 
@@ -116,7 +123,7 @@ export class Turn {
     this.reply = { text: this.streamed };
     // If these cannot be stored, the next turn makes up the results as it reads the transcript.
     return Effect.ignore(
-      Effect.forEach(isText(this.streamed) ? [partial] : left, (last) =>
+      Effect.forEach(isText(this.streamed) ? [...left, partial] : left, (last) =>
         conversation.write(last, { isSynthetic: true }),
       ),
     );
@@ -164,37 +171,64 @@ export class Turn {
   }
 
   /** A plugin's choice comes before the caller's, and that before the session's. */
-  private chooseModels(): Step<ModelChain> {
+  private chooseModel(): Step<ModelChoice> {
     const { message, images, model } = this.request;
     const { entry } = this.run;
-    return Effect.flatMap(this.run.chooseModel(message, images), (chosen) => {
+    return Effect.map(this.run.chooseModel(message, images), (chosen) => {
       const { providerOverride, modelOverride } =
         [chosen, { modelOverride: model }, entry].find(
           (source: Pick<SessionEntry, "providerOverride" | "modelOverride">) =>
             source.providerOverride ?? source.modelOverride,
         ) ?? chosen;
-      return this.parts.models.resolve({ agentId: entry.agentId, provider: providerOverride, model: modelOverride });
+      return { agentId: entry.agentId, provider: providerOverride, model: modelOverride };
     });
   }
 
-  private loop(chain: ModelChain, prepared: Prepared): Step<void> {
+  /** Each leg has prompts and tools of its own. The user's message is stored once, when the first is ready. */
+  private take(leg: Leg): Step<void> {
+    return Effect.gen(this, function* () {
+      const { run, conversation, request, window } = this;
+      const isFirst = this.earlier === undefined;
+      this.earlier ??= conversation.messages();
+      const prepared = yield* run.prepare({
+        prompt: request.message,
+        messages: this.earlier,
+        imagesCount: request.images?.length,
+        ...("chain" in leg ? { model: leg.chain[0] } : { model: leg.delegate.model, runtime: leg.delegate }),
+      });
+      if (isFirst) {
+        const options = { shownAs: this.userMessage(prepared.prompt), also: this.ledger.begun };
+        yield* conversation.write(this.userMessage(request.message), options);
+      }
+      if ("delegate" in leg)
+        return yield* this.loop((instruction) => this.delegate(leg.delegate, prepared, instruction));
+      const { chain } = leg;
+      yield* this.loop(() =>
+        Effect.map(
+          window.answer(chain, prepared, (fitting, messages) => this.complete(chain, fitting, messages)),
+          (answer) => ({ answer }),
+        ),
+      );
+    });
+  }
+
+  /** `next` gives one answer. It is told what a plugin wants changed in the last, if one does. */
+  private loop(next: (instruction: string | undefined) => Step<Delegated>): Step<void> {
     return Effect.gen(this, function* () {
       const maxRounds = this.parts.config.settings.agents?.defaults?.maxToolRounds ?? MAX_TOOL_ROUNDS;
       let rounds = 0;
+      let instruction: string | undefined;
       while (true) {
-        const answer = yield* this.window.answer(chain, prepared, (fitting, messages) =>
-          this.complete(chain, fitting, messages),
-        );
+        const { answer, mediaUrls = [], patch: kept }: Delegated = yield* next(instruction);
+        const patch = (entry: SessionEntry): Partial<SessionEntry> => ({ ...counted(answer, entry), ...kept });
         this.answers.push(answer);
-        this.reply = { text: textOf(answer) };
+        this.reply = { text: textOf(answer), ...(mediaUrls.length > 0 && { mediaUrls: [...mediaUrls] }) };
         this.stopReason = answer.stopReason;
         const isFinal = toolCallsOf(answer).length === 0;
-        if (isFinal && !this.parts.hooks.has("before_agent_finalize")) {
-          return yield* this.endWith(answer, { patch: counted(answer) });
-        }
-        yield* this.store(answer);
+        if (isFinal && !this.parts.hooks.has("before_agent_finalize")) return yield* this.endWith(answer, { patch });
+        yield* this.store(answer, patch);
         if (isFinal) {
-          const instruction = yield* this.run.review(textOf(answer), this.conversation.messages("plain"));
+          instruction = yield* this.run.review(textOf(answer), this.conversation.messages("plain"));
           if (instruction === undefined) return yield* this.ledger.complete(this.outcome());
           this.conversation.show({ role: "user", content: instruction, timestamp: this.parts.now() });
         } else if (++rounds > maxRounds) return yield* tooManyRounds(maxRounds);
@@ -203,21 +237,31 @@ export class Turn {
     });
   }
 
-  /** A replacement may span two deltas, so with output transforms the text is told only once it is whole. */
-  private complete(chain: ModelChain, { systemPrompt, tools }: Prepared, messages: ReadonlyArray<Message>) {
-    const { config, models, plugins } = this.parts;
-    const { maxTokens, temperature } = this.request;
-    const thinking =
-      this.request.thinking ?? this.run.entry.thinkingLevel ?? config.settings.agents?.defaults?.thinkingDefault;
-    const { registry } = plugins.current();
-    const output = rewriteFor(registry, "output");
+  private thinking(): string | undefined {
+    const { defaults } = this.parts.config.settings.agents ?? {};
+    return this.request.thinking ?? this.run.entry.thinkingLevel ?? defaults?.thinkingDefault;
+  }
+
+  /** The way to tell one answer as it comes. */
+  private teller(): Attempt["onDelta"] {
     let thought = "";
-    const onDelta = (kind: "text" | "thinking", delta: string): void => {
-      if (kind === "text") this.streamed += delta;
-      else thought += delta;
+    return (kind, delta, isFresh) => {
+      if (kind === "text") this.streamed = (isFresh ? "" : this.streamed) + delta;
+      else thought = (isFresh ? "" : thought) + delta;
       this.run.emit(kind === "text" ? "assistant" : kind, { text: kind === "text" ? this.streamed : thought, delta });
     };
-    const request = { systemPrompt, messages, tools, maxTokens, temperature, thinking };
+  }
+
+  /** A replacement may span two deltas, so with output transforms the text is told only once it is whole. */
+  private complete(chain: ModelChain, { systemPrompt, tools }: Prepared, messages: ReadonlyArray<Message>) {
+    const { models, plugins } = this.parts;
+    const { maxTokens, temperature } = this.request;
+    const { agentId, sessionId, sessionKey } = this.run.entry;
+    const { registry } = plugins.current();
+    const output = rewriteFor(registry, "output");
+    const onDelta = this.teller();
+    const origin = { agentId, sessionId, sessionKey, runId: this.run.runId };
+    const request = { systemPrompt, messages, tools, maxTokens, temperature, thinking: this.thinking(), origin };
     const observer = { onRequest: this.run.onRequest, onDelta: output ? undefined : onDelta };
     return Effect.map(
       models.complete(chain, rewrittenRequest(request, rewriteFor(registry, "input")), observer),
@@ -229,8 +273,44 @@ export class Turn {
     );
   }
 
-  private store(answer: AssistantMessage): Step<void> {
-    return this.conversation.write(answer, { also: this.run.usedUpBy("answer"), patch: counted(answer) }).pipe(
+  /** A final answer, from a CLI backend or a harness. It calls the host's tools on the way, as it sees fit. */
+  private delegate(delegate: Delegate, prepared: Prepared, instruction: string | undefined): Step<Delegated> {
+    const { run, conversation, request } = this;
+    const onDelta = this.teller();
+    const attempt = delegate.attempt({
+      ...prepared,
+      run,
+      entry: conversation.entry,
+      request: { ...request, thinking: this.thinking(), ...(instruction !== undefined && { images: [] }) },
+      prompt: instruction ?? prepared.prompt,
+      history: conversation.messages("plain").slice(0, -1),
+      needsHistory: instruction !== undefined || request.history !== undefined,
+      onDelta,
+      callTool: (asking) => this.callFor(asking),
+    });
+    return Effect.tap(attempt, ({ answer }) => {
+      const [text, told] = [textOf(answer), this.streamed.trim()];
+      if (text === "" || told.endsWith(text)) return;
+      const goesOn = text.startsWith(this.streamed);
+      onDelta("text", goesOn ? text.slice(this.streamed.length) : text, !goesOn);
+    });
+  }
+
+  private callFor(asking: AssistantMessage): Effect.Effect<AgentToolResult, RunError> {
+    return Effect.gen(this, function* () {
+      const [call] = toolCallsOf(asking) as [ToolCall];
+      const begin = Effect.andThen(this.conversation.write(asking, { also: this.run.usedUpBy("answer") }), () => {
+        this.unanswered = [call];
+      });
+      yield* Effect.uninterruptible(begin);
+      const { result, message } = yield* this.call(call);
+      yield* this.conversation.write(message, { shownAs: wellFormed(message) });
+      return result;
+    });
+  }
+
+  private store(answer: AssistantMessage, patch: WriteOptions["patch"]): Step<void> {
+    return this.conversation.write(answer, { also: this.run.usedUpBy("answer"), patch }).pipe(
       Effect.andThen(() => {
         this.unanswered = toolCallsOf(answer);
         this.streamed = "";
@@ -243,17 +323,23 @@ export class Turn {
     return this.ledger.complete(this.outcome(), (also) => this.conversation.write(last, { ...options, also }));
   }
 
+  /** Runs the first of the unanswered calls. */
+  private call(call: ToolCall): Effect.Effect<{ result: AgentToolResult; message: ToolResultMessage }> {
+    this.toolNames.push(call.name);
+    return Effect.map(this.run.callTool(call), (result) => {
+      if (result.isError) this.toolFailures += 1;
+      this.unanswered = this.unanswered.slice(1);
+      return { result, message: resultMessage(call, result, this.parts.now()) };
+    });
+  }
+
   /** Calls run in the model's order, one at a time. If every one of them asks for it, the turn ends, and this tells so. */
   private callTools(): Step<boolean> {
     return Effect.gen(this, function* () {
       let terminate = true;
       for (const call of this.unanswered) {
-        this.toolNames.push(call.name);
-        const result = yield* this.run.callTool(call);
-        if (result.isError) this.toolFailures += 1;
+        const { result, message } = yield* this.call(call);
         terminate &&= result.terminate === true;
-        this.unanswered = this.unanswered.slice(1);
-        const message = resultMessage(call, result, this.parts.now());
         const options = { shownAs: wellFormed(message) };
         const isLast = terminate && this.unanswered.length === 0;
         yield* isLast ? this.endWith(message, options) : this.conversation.write(message, options);

@@ -20,6 +20,7 @@ import { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Storage } from "../../services/ports/storage.js";
+import { AgentRuntimes } from "../../services/turns/agent-runtimes.js";
 import { Turns } from "../../services/turns/turns.js";
 import { type ManualCompactionNeeds, makeManualCompaction } from "../context/manual-compaction.js";
 import { type ConductorNeeds, type Job, makeConductor } from "./conductor.js";
@@ -52,6 +53,8 @@ export const turnsLayer: Layer.Layer<Turns, never, Activity | ConductorNeeds | M
       const config = yield* HostConfig;
       const reporter = yield* Reporter;
       const conduct = yield* makeConductor;
+      const runtimes = yield* AgentRuntimes;
+      const compactByHost = yield* makeManualCompaction;
       const inbox = new Inbox(yield* Storage);
       yield* Effect.addFinalizer(() => Effect.suspend(() => inbox.flush()));
       const clock = yield* Effect.clock;
@@ -143,7 +146,8 @@ export const turnsLayer: Layer.Layer<Turns, never, Activity | ConductorNeeds | M
         wait,
         abort: (which) => Effect.suspend(() => abort(matching(which))),
         active: () => [...active.values()].map(({ accepted }) => accepted),
-        compact: yield* makeManualCompaction,
+        compact: (...args) =>
+          Effect.flatMap(runtimes.compact(...args), (done) => (done ? Effect.succeed(done) : compactByHost(...args))),
         recover: Effect.catchAll(activity.admit(recover), (problem) =>
           Effect.sync(
             () => problem._tag === "StorageError" && reporter.incident({ ...problemOf(problem), level: "error" }),

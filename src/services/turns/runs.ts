@@ -1,16 +1,17 @@
 import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
+import type { PromptSurface } from "../../domain/contract/commands.js";
 import type { AgentHookContext, ModelOverride } from "../../domain/contract/hooks.js";
 import type { ToolCall, Usage } from "../../domain/contract/messages.js";
-import type { AgentToolResult, ImageContent } from "../../domain/contract/tools.js";
+import type { AgentToolResult, ImageContent, MiddlewareRuntime } from "../../domain/contract/tools.js";
 import type { AgentMessage, ReplyPayload } from "../../domain/contract/values.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { HookError, HostUnavailable, InvalidToolCall, RequiredPluginError } from "../../domain/errors.js";
 import type { CallReport, Model } from "../../domain/models/model.js";
 import type { SessionEntry } from "../../domain/sessions/entry.js";
 import type { Claim, StorageError, Write } from "../../domain/storage/records.js";
-import type { ToolInfo } from "../../domain/tools/call.js";
+import type { Caller, ToolInfo } from "../../domain/tools/call.js";
 import type { RunRequest, TurnError } from "../../domain/turns/turn.js";
 
 export type RunError = HookError | HostUnavailable | InvalidToolCall | RequiredPluginError | StorageError | TurnError;
@@ -22,6 +23,16 @@ export interface Prepared {
   /** The user's text, with what plugins put around it. It is for the model, and not for the transcript. */
   readonly prompt: string;
   readonly tools: ReadonlyArray<ToolInfo>;
+}
+
+/** How a run differs when a CLI backend or a harness carries it out. */
+export interface RuntimeTerms {
+  /** Whose guidance it gets, if not that of the host's own loop. */
+  readonly surface?: PromptSurface;
+  /** Whose result middleware its tool calls pass, likewise. */
+  readonly middleware?: MiddlewareRuntime;
+  /** False if it has no way to call the host's tools. */
+  readonly takesTools: boolean;
 }
 
 export interface Ending {
@@ -40,6 +51,7 @@ export interface Run {
   readonly entry: SessionEntry;
   readonly claim: Claim;
   readonly context: AgentHookContext;
+  readonly caller: Caller;
   readonly emit: (stream: string, data: Record<string, unknown>) => void;
   /** A plugin's own answer, in place of a model's. */
   readonly answer: (prompt: string) => Effect.Effect<ReplyPayload | undefined, RunError>;
@@ -47,14 +59,20 @@ export interface Run {
     prompt: string,
     images?: ReadonlyArray<ImageContent>,
   ) => Effect.Effect<ModelOverride, RunError>;
-  /** It fails with `turn_blocked` if a plugin refuses the run. `base` is the application's own system prompt. */
+  /**
+   * It fails with `turn_blocked` if a plugin refuses the run. `base` is the application's own system prompt. Call it again
+   * if the run falls back to another runtime.
+   */
   readonly prepare: (input: {
     readonly prompt: string;
     readonly messages: ReadonlyArray<AgentMessage>;
     readonly model: ModelName;
     readonly imagesCount?: number;
     readonly base?: string;
+    readonly runtime?: RuntimeTerms;
   }) => Effect.Effect<Prepared, RunError>;
+  /** After `prepare`: whether the caller, the conversation or a hook has limited this run's tools. */
+  readonly isRestricted: () => boolean;
   /** Tells of one request to a provider, and gives what to tell at its end. */
   readonly onRequest: (model: ModelName) => (report: CallReport) => void;
   /**

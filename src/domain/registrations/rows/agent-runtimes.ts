@@ -1,21 +1,23 @@
 import type { AgentRuntimeApi } from "../../contract/agent-runtimes.js";
-import { inactive } from "../../inactive.js";
-import { args, func, object, text } from "../../shape.js";
+import { args, func, object, oneOf, optional, text } from "../../shape.js";
 import { inSetupModuleToo, provider } from "../provider-row.js";
 import { mustDeclare, type Rows } from "../row.js";
 
 export const agentRuntimeRows: Rows<AgentRuntimeApi> = {
   registerCliBackend: {
-    ...provider({ config: object({ command: text }) }),
+    ...provider({
+      config: object({ command: text }),
+      bundleMcpMode: optional(oneOf("claude-config-file", "codex-config-overrides", "gemini-system-settings")),
+      nativeToolMode: optional(oneOf("none", "always-on", "selectable")),
+      toolAvailabilityEnforcement: optional(oneOf("execution-args", "prepare-execution")),
+    }),
     passes: inSetupModuleToo,
     listedAs: "cliBackendIds",
     capability: "cli-backend",
     offeredBy: ({ cliBackends = [] }) => cliBackends,
-    inactive: inactive.providers,
   },
   registerAgentHarness: {
     ...provider({ supports: func, runAttempt: func }),
-    inactive: inactive.harnesses,
     listedAs: "agentHarnessIds",
     capability: "agent-harness",
     offeredBy: ({ activation }) => activation?.onAgentHarnesses ?? [],
@@ -31,6 +33,6 @@ export const agentRuntimeRows: Rows<AgentRuntimeApi> = {
             fix: "Use registerAgentToolResultMiddleware.",
           },
     duplicate: "accumulate",
-    inactive: inactive.never("codex runtime"),
+    guards: () => true,
   },
 };

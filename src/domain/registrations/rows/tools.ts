@@ -129,7 +129,5 @@ export const toolRows: Rows<ToolApi> = {
     },
     duplicate: "accumulate",
     guards: () => true,
-    inactive: (_handler, options) =>
-      runtimesOf(options).includes("openclaw") ? undefined : "Chela has no codex runtime",
   },
 };

@@ -1,1 +1,5 @@
-export const agentsSubpaths = {} as const;
+export const agentsSubpaths = {
+  "agent-harness": "public",
+  "agent-harness-registration": "private",
+  "cli-backend": "private",
+} as const;
