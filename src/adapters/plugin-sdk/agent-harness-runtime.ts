@@ -14,7 +14,6 @@ export {
 } from "./lib/agents/hooks.js";
 export * from "./lib/agents/outcome.js";
 export { formatErrorMessage } from "./lib/errors/format.js";
-export { resolveUserPath } from "./lib/files/home.js";
 export { isSubagentSessionKey } from "./lib/routing/session-keys.js";
 
 /**

@@ -78,7 +78,6 @@ export const firstOf = Effect.fnUntraced(function* <A>(
     if (Either.isRight(outcome) || outcome.left._tag !== "ModelError") return yield* outcome;
     failures.push(outcome.left);
   }
-  return yield* failures.reduce(
-    (first, next) => new ModelError({ ...first, message: `${first.message} Then: ${next.message}` }),
-  );
+  const message = failures.map((failure) => failure.message).join(" Then: ");
+  return yield* new ModelError({ ...(failures[0] as ModelError), message });
 });
