@@ -430,7 +430,7 @@ describe("/btw", () => {
     const release: any[] = [];
     const answers = [calling("t"), new Promise((resolve) => release.push(resolve)), "Aside."];
     const gate = (api) =>
-      api.on("before_agent_run", ({ prompt }) => ({ outcome: prompt === "secret" ? "block" : "pass", reason: "r" }));
+      api.on("before_agent_run", ({ prompt }) => (prompt === "secret" ? { outcome: "block", reason: "r" } : undefined));
     const { send, sent, stored, model } = await agent(answers, { tools: [echoTool("t")], plugins: [trusted(gate)] });
     const turn = send("Work");
     await model.request(2);

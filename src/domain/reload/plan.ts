@@ -107,6 +107,7 @@ const LASTING_METHODS = [
   "registerChannel",
   "registerGatewayDiscoveryService",
   "registerRuntimeLifecycle",
+  "registerAgentHarness",
 ];
 const LASTING_WITH_CLEANUP = ["registerSessionExtension", "registerSessionSchedulerJob"];
 const LASTING_HOOKS = ["gateway_start", "gateway_stop", "deactivate"];

@@ -169,7 +169,7 @@ export const makeConductor: Effect.Effect<
             return known ? undefined : yield* interrupted();
           }
           conversation = yield* Conversation.load(parts, run.entry, run.claim);
-          window = yield* openWindow(run, conversation);
+          window = yield* openWindow(run, conversation, request);
           const { timeoutMs = (config.settings.agents?.defaults?.timeoutSeconds ?? TIMEOUT_SECONDS) * 1000 } = request;
           turn = new Turn(parts, run, conversation, window, { ...request, timeoutMs }, ledgerOf(run));
           yield* timed(timeoutMs, turn.play());

@@ -196,6 +196,7 @@ export class Turn {
         imagesCount: request.images?.length,
         ...("chain" in leg ? { model: leg.chain[0] } : { model: leg.delegate.model, runtime: leg.delegate }),
       });
+      if ("delegate" in leg) yield* window.handOver(leg.delegate.label);
       if (isFirst) {
         const options = { shownAs: this.userMessage(prepared.prompt), also: this.ledger.begun };
         yield* conversation.write(this.userMessage(request.message), options);
