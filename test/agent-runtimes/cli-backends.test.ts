@@ -218,6 +218,12 @@ describe("in a chain", () => {
     expect(await stored()).toEqual(["user: a", "assistant: one", "user: b", "assistant: two"]);
   });
 
+  it("can be chosen for a session", async () => {
+    const { host, send } = await backend([{ out: "ok" }]);
+    await host.call("sessions.patch", { key: "main", model: "cli/other" });
+    expect(await send("a")).toMatchObject({ provider: "cli", model: "other" });
+  });
+
   it("falls back to a model, and tells of every failure when all fail", async () => {
     const cli = script([{ out: "Not signed in", code: 3 }]);
     const { send, sent } = await chain(cli, { primary: "cli/m", fallbacks: ["mock/m1"] }, ["Here.", DOWN]);

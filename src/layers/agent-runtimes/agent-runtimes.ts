@@ -16,6 +16,7 @@ export const agentRuntimesLayer: Layer.Layer<AgentRuntimes, never, RuntimeNeeds>
     );
     return {
       through: (...args) => Effect.flatMap(engine, ({ through }) => through(...args)),
+      modelFor: (choice) => Effect.flatMap(engine, ({ modelFor }) => modelFor(choice)),
       askAside: (request) => Effect.flatMap(engine, ({ askAside }) => askAside(request)),
       compact: (...args) => Effect.flatMap(engine, ({ compact }) => compact(...args)),
       harnessRun: (which) => {

@@ -1,5 +1,7 @@
 import * as Effect from "effect/Effect";
-import type { AgentRuntimes, HarnessRun } from "../../services/turns/agent-runtimes.js";
+import { problemOf } from "../../domain/diagnostics/diagnostic.js";
+import { ModelError, type ModelRef } from "../../domain/models/model.js";
+import type { AgentRuntimes, HarnessRun, RuntimeStep } from "../../services/turns/agent-runtimes.js";
 import { candidatesOf, firstOf } from "./candidates.js";
 import { type Parts, type RuntimeNeeds, services } from "./parts.js";
 
@@ -25,6 +27,14 @@ export const makeEngine = (harnessRuns: Set<HarnessRun>): Effect.Effect<Engine, 
                 ),
           mayFallTo,
         ),
+
+      modelFor: (choice) =>
+        firstOf(
+          parts,
+          choice,
+          ({ kind, open }): RuntimeStep<ModelRef> =>
+            kind === "chain" ? Effect.map(open, ([model]) => model) : Effect.map(open, ({ model }) => model),
+        ).pipe(Effect.mapError((error) => new ModelError(problemOf(error)))),
 
       askAside: (request) => Effect.flatMap(sideQuestions, ({ askAside }) => askAside(parts, request)),
 

@@ -4,7 +4,7 @@ import type { Session } from "../../domain/config/agents.js";
 import type { RunIds } from "../../domain/contract/agent-runtimes.js";
 import type { AssistantMessage, Message } from "../../domain/contract/messages.js";
 import type { AgentToolResult, AnyAgentTool } from "../../domain/contract/tools.js";
-import type { ModelChain, ModelChoice, ModelError } from "../../domain/models/model.js";
+import type { ModelChain, ModelChoice, ModelError, ModelRef } from "../../domain/models/model.js";
 import type { SessionEntry } from "../../domain/sessions/entry.js";
 import type { TurnRequest } from "../../domain/turns/turn.js";
 import type { ModelName, Prepared, Run, RunError, RuntimeTerms } from "./runs.js";
@@ -66,6 +66,8 @@ export class AgentRuntimes extends Context.Tag("chela/AgentRuntimes")<
       take: (leg: Leg) => RuntimeStep<A>,
       mayFallTo: (next: "chain" | "delegate") => boolean,
     ) => RuntimeStep<A>;
+    /** The model that a turn with this choice would begin on, whatever carries it out. */
+    readonly modelFor: (choice: ModelChoice) => Effect.Effect<ModelRef, ModelError>;
     /** Answers a question about the session, on its model. It uses no tool, stores nothing, and waits for no turn. */
     readonly askAside: (request: TurnRequest & Session & { readonly runId: string }) => RuntimeStep<string>;
     /** Has the session's CLI backend or harness compact its own thread. Nothing if the host's loop has the session. */

@@ -13,7 +13,7 @@ import { InternalHooks } from "../../../../services/plugins/internal-hooks.js";
 import { SessionEnds } from "../../../../services/sessions/session-ends.js";
 import { SessionStore } from "../../../../services/sessions/session-store.js";
 import { Sessions } from "../../../../services/sessions/sessions.js";
-import { Models } from "../../../../services/turns/models.js";
+import { AgentRuntimes } from "../../../../services/turns/agent-runtimes.js";
 import { Turns } from "../../../../services/turns/turns.js";
 import type { Choices, SessionOperations } from "../../groups/sessions.js";
 import type { Handlers } from "../../handler.js";
@@ -26,7 +26,7 @@ export const writingHandlers = Effect.gen(function* () {
   const config = yield* HostConfig;
   const ends = yield* SessionEnds;
   const hooks = yield* InternalHooks;
-  const models = yield* Models;
+  const runtimes = yield* AgentRuntimes;
   const sessions = yield* Sessions;
   const store = yield* SessionStore;
   const turns = yield* Turns;
@@ -46,7 +46,7 @@ export const writingHandlers = Effect.gen(function* () {
       const message = `label already in use: ${label}`;
       return yield* new SessionError({ code: "session_conflict", message, fix: "Choose another label." });
     }
-    const [model] = choices.model ? yield* models.resolve({ agentId, model: choices.model }) : [];
+    const model = choices.model ? yield* runtimes.modelFor({ agentId, model: choices.model }) : undefined;
     return {
       ...(choices.label !== undefined && { label }),
       ...(choices.model !== undefined && { providerOverride: model?.provider, modelOverride: model?.id }),
