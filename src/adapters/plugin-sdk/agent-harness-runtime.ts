@@ -5,8 +5,8 @@ import type {
 import { requireHost } from "./lib/require-host.js";
 
 export * from "./agent-harness.js";
-export * from "./agent-harness-registration.js";
 export { resolveAgentDir } from "./agent-scope-runtime.js";
+export * from "./lib/agents/basics.js";
 export * from "./lib/agents/hooks.js";
 export {
   awaitAgentEndSideEffects as awaitAgentHarnessAgentEndHook,
