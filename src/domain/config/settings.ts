@@ -50,6 +50,7 @@ const agent = section({
   ...agentMemorySettings,
   heartbeat: heartbeatSettings,
   tools: toolPolicy,
+  tts: Schema.Unknown,
 });
 
 export type AgentSettings = typeof agent.Type;
