@@ -89,10 +89,10 @@ describe("signing in unattended", () => {
     expect(await method({ preserveExistingPrimary: true }).runNonInteractive(having("profile"))).toMatchObject(config);
   });
 
-  it("does nothing without a key, and says that it cannot save a new one", async () => {
+  it("does nothing without a key, or one that can be saved", async () => {
     expect(await method().validateNonInteractive(having(null))).toBe(false);
     expect(await method().runNonInteractive(having(null))).toBeNull();
-    await expect(method().runNonInteractive(having("flag"))).rejects.toMatchObject({ code: "sdk_symbol_missing" });
+    expect(await method().runNonInteractive({ ...having("flag"), toApiKeyCredential: () => null })).toBeNull();
   });
 });
 

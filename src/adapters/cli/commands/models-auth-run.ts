@@ -87,8 +87,7 @@ const paste =
         const what = type === "token" ? "token" : "API key";
         const asked = () => dialogue.prompter.text({ message: `The ${what} for ${provider}`, sensitive: true });
         const typed = yield* Effect.orElseSucceed(Effect.tryPromise(asked), () => "");
-        // Only a line from a shell is taken apart: a key may itself end in "=".
-        const secret = /^(?:export\s|[A-Z][A-Z\d_]*=[^=]|["'])/.test(typed) ? normalizeApiKeyInput(typed) : typed;
+        const secret = normalizeApiKeyInput(typed);
         if (!/^[\x20-\x7e]+$/.test(secret))
           return yield* invalid(
             `No ${what} was given that a request could carry.`,

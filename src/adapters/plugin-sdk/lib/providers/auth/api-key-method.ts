@@ -1,13 +1,25 @@
-import { withProfile as applyAuthProfileConfig } from "../../../../../domain/auth/config-edits.js";
-import type { Open, OpenClawConfig } from "../../../../../domain/contract/values.js";
+import { withProfile } from "../../../../../domain/auth/config-edits.js";
+import type { Open, OpenClawConfig, SecretInput } from "../../../../../domain/contract/values.js";
 import { normalizeUniqueStringEntries } from "../../coerce/lists.js";
 import { normalizeOptionalString } from "../../coerce/strings.js";
+import { coerceSecretRef } from "../../credentials/secret-input.js";
 import type { ProviderAuthMethod } from "../../types/provider.js";
 import { hasPrimaryModel, selectModel, withAgentDefaults, withAgentModelAliases } from "../onboard/agent-models.js";
-import { type AuthContext, captureApiKey, type KeyRequest } from "./capture.js";
+import { type AuthContext, type CapturedKey, captureProviderApiKey, readEnv } from "./capture.js";
+import { buildApiKeyCredential, envRef } from "./credentials.js";
 import { normalizeOptionalSecretInput } from "./key-input.js";
+import { persistProviderApiKey } from "./profiles.js";
 
-export interface ApiKeyAuthOptions extends KeyRequest {
+export interface ApiKeyAuthOptions {
+  providerId: string;
+  /** The member of `opts` that the provider's own flag fills. */
+  optionKey: string;
+  envVar: string;
+  promptMessage: string;
+  /** The providers for which a given key is taken. The default is `providerId`. */
+  expectedProviders?: string[];
+  noteMessage?: string;
+  noteTitle?: string;
   methodId: string;
   label: string;
   hint?: string;
@@ -63,14 +75,30 @@ const withPrimaryModel = (config: OpenClawConfig, model: string): OpenClawConfig
     models: withAgentModelAliases(config.agents?.defaults?.models, [model]),
   });
 
+/** A key from a flag that is to be saved as a reference is saved as one to the provider's variable. */
+const toStore = (options: ApiKeyAuthOptions, ctx: AuthContext, { input, mode }: CapturedKey): SecretInput => {
+  if (mode !== "ref" || coerceSecretRef(input)) return input;
+  if (readEnv(ctx, options.envVar)) return envRef(ctx.config, options.envVar);
+  throw new Error(`The key is to be saved as a reference to ${options.envVar}, which is not set. Set it first.`);
+};
+
 const signIn = async (options: ApiKeyAuthOptions, ctx: AuthContext): Promise<Open> => {
-  const { config, signal } = ctx;
-  const { apiKey, stored } = await captureApiKey(ctx, options);
+  const { config, signal, opts } = ctx;
+  const own = normalizeOptionalSecretInput(opts?.[options.optionKey]);
+  const captured = await captureProviderApiKey(ctx, {
+    ...options,
+    provider: options.providerId,
+    envLabel: options.envVar,
+    token: own ?? normalizeOptionalSecretInput(opts?.token),
+    tokenProvider: own ? options.providerId : opts?.tokenProvider,
+  });
+  const { apiKey, mode: secretInputMode } = captured;
+  const input = toStore(options, ctx, captured);
   const defaultModel = await chooseModel(options, { apiKey, config, ...(signal && { signal }) });
   return {
     profiles: profilesOf(options).map(({ profileId, provider }) => ({
       profileId,
-      credential: { type: "api_key", provider, ...stored, ...(options.metadata && { metadata: options.metadata }) },
+      credential: buildApiKeyCredential(provider, input, options.metadata, { secretInputMode }),
     })),
     ...(options.applyConfig && { configPatch: options.applyConfig(config) }),
     ...(defaultModel && { defaultModel }),
@@ -89,14 +117,16 @@ const findKey = (options: ApiKeyAuthOptions, ctx: UnattendedContext): ReturnType
 const signInUnattended = async (options: ApiKeyAuthOptions, ctx: UnattendedContext): Promise<OpenClawConfig | null> => {
   const found = await findKey(options, ctx);
   if (!found) return null;
-  if (found.source !== "profile") {
-    const message =
-      "createProviderApiKeyAuthMethod: runNonInteractive cannot save a new key, because Chela has no store of auth " +
-      `profiles. Set ${options.envVar}, or models.providers.${options.providerId}.apiKey.`;
-    throw Object.assign(new Error(message), { code: "sdk_symbol_missing" });
+  for (const { profileId, provider } of profilesOf(options)) {
+    const isSaved = await persistProviderApiKey(ctx, profileId, {
+      provider,
+      resolved: found,
+      metadata: options.metadata,
+    });
+    if (!isSaved) return null;
   }
   const listed = profilesOf(options).reduce(
-    (config, profile) => applyAuthProfileConfig(config, { ...profile, mode: "api_key" }),
+    (config, profile) => withProfile(config, { ...profile, mode: "api_key" }),
     ctx.config,
   );
   const config = options.applyConfig?.(listed) ?? listed;

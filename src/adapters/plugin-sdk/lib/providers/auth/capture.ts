@@ -1,124 +1,123 @@
 /** Gets an API key from the user who is signing in. Nothing here saves it. */
-import type { Open, OpenClawConfig, SecretRef } from "../../../../../domain/contract/values.js";
-import { coerceSecretRef } from "../../credentials/secret-input.js";
-import { findHost } from "../../host.js";
+import type { WizardPrompter } from "../../../../../domain/contract/channel-setup.js";
+import type { Open, OpenClawConfig, SecretInput, SecretRef } from "../../../../../domain/contract/values.js";
+import { currentEnv, type Env } from "../../files/home.js";
 import { normalizeProviderId } from "../model-ids.js";
+import { envRef, type SecretInputMode } from "./credentials.js";
 import { normalizeApiKeyInput, normalizeOptionalSecretInput, validateApiKeyInput } from "./key-input.js";
+import { getProviderEnvVars } from "./variables.js";
 
-type SecretInputMode = "plaintext" | "ref";
-
-export type AuthContext = Open<{
+interface Asking {
   config: OpenClawConfig;
-  env?: Record<string, string | undefined>;
-  /** The command line's options. */
-  opts?: Open;
+  env?: Env;
+  prompter: WizardPrompter;
   secretInputMode?: SecretInputMode;
-  allowSecretRefPrompt?: boolean;
-  signal?: AbortSignal;
-  prompter: {
-    note(message: string, title?: string): Promise<void>;
-    select(question: Open): Promise<string>;
-    text(question: Open): Promise<string>;
-    confirm(question: Open): Promise<boolean>;
-  };
-}>;
+}
 
-export interface KeyRequest {
-  providerId: string;
-  /** The member of `opts` that the provider's own flag fills. */
-  optionKey: string;
-  envVar: string;
+export type AuthContext = Open<
+  Asking & {
+    /** The command line's options. */
+    opts?: Open;
+    allowSecretRefPrompt?: boolean;
+    signal?: AbortSignal;
+  }
+>;
+
+export type KeyRequest = Open<{
+  provider: string;
+  /** The variable that may hold the key. */
+  envLabel: string;
   promptMessage: string;
-  /** The providers for which a given key is taken. The default is `providerId`. */
+  /** A key from the command line, which is taken only if it is meant for one of `expectedProviders`. */
+  token?: string;
+  tokenProvider?: string;
   expectedProviders?: string[];
+  normalize?(value: string): string;
+  validate?(value: string): string | undefined;
   noteMessage?: string;
   noteTitle?: string;
-}
+}>;
 
 export interface CapturedKey {
   apiKey: string;
   /** What a credential holds: the key, or only where to find it. */
-  stored: { key: string } | { keyRef: SecretRef };
+  input: SecretInput;
+  mode?: SecretInputMode;
 }
 
 const ENV_NAME = /^[A-Z][A-Z0-9_]{0,127}$/;
 
-const readEnv = (ctx: AuthContext, name: string): string | undefined =>
-  normalizeOptionalSecretInput((ctx.env ?? findHost()?.env ?? process.env)[name]);
+export const readEnv = ({ env = currentEnv() }: { env?: Env }, name: string): string | undefined =>
+  ENV_NAME.test(name) ? normalizeOptionalSecretInput(env[name]) : undefined;
 
-const envRef = (ctx: AuthContext, id: string): { keyRef: SecretRef } => ({
-  keyRef: { source: "env", provider: ctx.config.secrets?.defaults?.env ?? "default", id },
-});
-
-/** `$NAME` and `${NAME}` are references, unless the user asked for plain text. */
-const storeGivenKey = (ctx: AuthContext, request: KeyRequest, key: string): CapturedKey["stored"] => {
-  const mode = ctx.secretInputMode ?? (ctx.allowSecretRefPrompt === false ? "plaintext" : undefined);
-  const keyRef = mode === "plaintext" ? null : coerceSecretRef(key);
-  if (keyRef) return { keyRef };
-  if (mode !== "ref") return { key };
-  if (readEnv(ctx, request.envVar)) return envRef(ctx, request.envVar);
-  throw new Error(`The key is to be saved as a reference to ${request.envVar}, which is not set. Set it first.`);
-};
-
-const keyFromOptions = ({ opts }: AuthContext, request: KeyRequest): string | undefined => {
-  const own = normalizeOptionalSecretInput(opts?.[request.optionKey]);
-  const meantFor = normalizeProviderId(own ? request.providerId : opts?.tokenProvider);
-  const expected = (request.expectedProviders ?? [request.providerId]).map(normalizeProviderId);
-  return expected.includes(meantFor) ? (own ?? normalizeOptionalSecretInput(opts?.token)) : undefined;
-};
-
-const askForMode = async (ctx: AuthContext): Promise<SecretInputMode> => {
-  if (ctx.secretInputMode) return ctx.secretInputMode;
-  if (ctx.allowSecretRefPrompt === false) return "plaintext";
-  const answer = await ctx.prompter.select({
-    message: "What should be saved?",
+export const resolveSecretInputModeForEnvSelection = async (params: {
+  prompter: Pick<WizardPrompter, "select">;
+  explicitMode?: SecretInputMode;
+  copy?: Open;
+}): Promise<SecretInputMode> => {
+  const { prompter, explicitMode, copy = {} } = params;
+  if (explicitMode) return explicitMode;
+  const answer = await prompter.select({
+    message: copy.modeMessage ?? "What should be saved?",
     initialValue: "plaintext",
     options: [
-      { value: "plaintext", label: "The API key itself" },
-      { value: "ref", label: "The name of an environment variable that holds it" },
+      { value: "plaintext", label: copy.plaintextLabel ?? "The API key itself", hint: copy.plaintextHint },
+      { value: "ref", label: copy.refLabel ?? "The name of an environment variable that holds it", hint: copy.refHint },
     ],
   });
   return answer === "ref" ? "ref" : "plaintext";
 };
 
-const askForVariable = async (ctx: AuthContext, request: KeyRequest): Promise<CapturedKey> => {
+/** It offers only variables, since only the host reads secret files and runs resolvers. */
+export const promptSecretRefForSetup = async (
+  params: Asking & { provider: string; preferredEnvVar?: string; copy?: Open },
+): Promise<{ ref: SecretRef; resolvedValue: string }> => {
+  const { preferredEnvVar: usual = getProviderEnvVars(params.provider)[0] ?? "" } = params;
   // The answer is never quoted, since a user may paste the key here by mistake.
   const fault = "Give the name of an environment variable that is set, in capitals, digits and underscores.";
-  const read = (name: string): string | undefined => (ENV_NAME.test(name) ? readEnv(ctx, name) : undefined);
-  const answer = await ctx.prompter.text({
-    message: "Which environment variable holds the key?",
-    initialValue: request.envVar,
-    validate: (name: string) => (read(name.trim()) ? undefined : fault),
+  const answer = await params.prompter.text({
+    message: params.copy?.envVarMessage ?? "Which environment variable holds the key?",
+    initialValue: usual,
+    sensitive: false,
+    validate: (name) => (readEnv(params, name.trim()) ? undefined : fault),
   });
-  const name = answer.trim() || request.envVar;
-  const apiKey = read(name);
-  if (!apiKey) throw new Error(fault);
-  return { apiKey, stored: envRef(ctx, name) };
+  const name = answer.trim() || usual;
+  const resolvedValue = readEnv(params, name);
+  if (!resolvedValue) throw new Error(fault);
+  return { ref: envRef(params.config, name), resolvedValue };
 };
 
 /** Tries the command line, then the environment, then asks. */
-export const captureApiKey = async (ctx: AuthContext, request: KeyRequest): Promise<CapturedKey> => {
-  const given = keyFromOptions(ctx, request);
-  if (given) {
-    const apiKey = normalizeApiKeyInput(given);
-    return { apiKey, stored: storeGivenKey(ctx, request, apiKey) };
+export const captureProviderApiKey = async (ctx: AuthContext, request: KeyRequest): Promise<CapturedKey> => {
+  const { prompter } = ctx;
+  const { provider, normalize = normalizeApiKeyInput, validate = validateApiKeyInput } = request;
+  const explicitMode = ctx.secretInputMode ?? (ctx.allowSecretRefPrompt === false ? "plaintext" : undefined);
+  const expected = (request.expectedProviders ?? [provider]).map(normalizeProviderId);
+  if (request.token && expected.includes(normalizeProviderId(request.tokenProvider ?? ""))) {
+    const apiKey = normalize(request.token);
+    return { apiKey, input: apiKey, mode: explicitMode };
   }
-  if (request.noteMessage) await ctx.prompter.note(request.noteMessage, request.noteTitle);
-  if ((await askForMode(ctx)) === "ref") return askForVariable(ctx, request);
+  if (request.noteMessage) await prompter.note(request.noteMessage, request.noteTitle);
+  const mode = await resolveSecretInputModeForEnvSelection({ prompter, explicitMode });
+  const variables = [...request.envLabel.split(/[\s,]+/), ...getProviderEnvVars(provider)];
+  const variable = variables.find((name) => readEnv(ctx, name));
+  if (mode === "ref") {
+    const chosen = await promptSecretRefForSetup({ ...ctx, provider, preferredEnvVar: variable ?? variables[0] });
+    return { apiKey: chosen.resolvedValue, input: chosen.ref, mode };
+  }
+  const fromEnv =
+    variable &&
+    (await prompter.confirm({ message: `Take the key from ${variable}?`, initialValue: true })) &&
+    readEnv(ctx, variable);
+  const question = { message: request.promptMessage, placeholder: "API key", validate, sensitive: true };
+  const apiKey = fromEnv || normalize(await prompter.text(question));
+  return { apiKey, input: apiKey, mode };
+};
 
-  const fromEnv = readEnv(ctx, request.envVar);
-  if (
-    fromEnv &&
-    (await ctx.prompter.confirm({ message: `Take the key from ${request.envVar}?`, initialValue: true }))
-  ) {
-    return { apiKey: fromEnv, stored: { key: fromEnv } };
-  }
-  const typed = await ctx.prompter.text({
-    message: request.promptMessage,
-    placeholder: "API key",
-    validate: validateApiKeyInput,
-    sensitive: true,
-  });
-  const apiKey = normalizeApiKeyInput(typed);
-  return { apiKey, stored: { key: apiKey } };
+export const ensureApiKeyFromOptionEnvOrPrompt = async (
+  params: Asking & KeyRequest & { setCredential(input: SecretInput, mode?: SecretInputMode): Promise<void> },
+): Promise<string> => {
+  const { apiKey, input, mode } = await captureProviderApiKey(params, params);
+  await params.setCredential(input, mode);
+  return apiKey;
 };

@@ -1,0 +1,1 @@
+export { resolveProviderIdForAuth } from "./lib/providers/auth/variables.js";

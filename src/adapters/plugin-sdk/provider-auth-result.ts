@@ -1,0 +1,1 @@
+export { buildOauthProviderAuthResult } from "./lib/providers/auth/credentials.js";

@@ -1,0 +1,6 @@
+export {
+  getProviderEnvVars,
+  listKnownProviderAuthEnvVarNames,
+  omitEnvKeysCaseInsensitive,
+  resolveProviderAuthEnvVarCandidates,
+} from "./lib/providers/auth/variables.js";
