@@ -1,6 +1,7 @@
 import { describe, expect, it, vi } from "vitest";
 import * as llm from "../../src/adapters/plugin-sdk/llm.js";
 import * as simple from "../../src/adapters/plugin-sdk/simple-completion-runtime.js";
+import { chatting } from "../chat/support.js";
 import { echoTool, inline, refusal, startHost } from "../support/host.js";
 import { scriptedModel } from "../support/model.js";
 import { startModels } from "./support.js";
@@ -166,6 +167,14 @@ describe("catalogs", () => {
     ]);
     expect((await models.list({}))[0]).toMatchObject({ tags: ["default"], local: true, available: true });
   });
+});
+
+it("the gateway lists the models for a picker", async () => {
+  const user = await (await chatting([], [acme({ catalog: offering("http://127.0.0.1:1") })])).client();
+  expect((await user.call("models.list", {})).payload.models).toMatchObject([
+    { provider: "mock", id: "m1", tags: ["default"] },
+    { provider: "acme", id: "m1", name: "m1", contextWindow: 200_000 },
+  ]);
 });
 
 describe("a request", () => {

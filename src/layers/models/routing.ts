@@ -106,11 +106,12 @@ export class Routing {
       const { config, plugins } = this.parts;
       const claimants = this.claimants(name);
       const isConfigured = providerIds(config.settings).includes(name);
-      // A plugin's `register` may wait for the config's own model, so that must not wait for the plugins.
-      if (claimants.length > 0 || !isConfigured) yield* plugins.started;
-      let all = yield* plugins.load("registerProvider", name);
       const own = yield* providerOf(config.settings, name);
-      const isStray = claimants.length === 0 && !answering(all, name) && !own.baseUrl && !own.models;
+      const isAddressed = Boolean(own.baseUrl ?? own.models);
+      // A plugin's `register` may wait for the config's own model, so that must not wait for the plugins.
+      if (claimants.length > 0 || !isAddressed) yield* plugins.started;
+      let all = yield* plugins.load("registerProvider", name);
+      const isStray = claimants.length === 0 && !answering(all, name) && !isAddressed;
       if (isStray) all = yield* plugins.load("registerProvider");
       const plugin = answering(all, name);
       const id = this.ownId(name, plugin);
