@@ -32,6 +32,7 @@ it("indexes and searches notes with another plugin's provider", async () => {
 it("lists the memory plugin only once it is asked for", async () => {
   const { chela } = user();
   expect((await chela("plugins list --json")).json.plugins).toEqual([]);
+  expect((await chela("memory search zebra --json")).json).toMatchObject({ results: [] });
   expect((await chela("plugins enable memory-core")).code).toBe(0);
   expect((await chela("plugins list --json")).json.plugins).toMatchObject([
     { id: "memory-core", origin: "bundled", enabled: true },

@@ -33,9 +33,13 @@ const hasNotes = (workspaceDir: string): boolean => {
   return holds(top, true) || folders.some(({ name }) => holds(entriesOf(join(workspaceDir, name)), false));
 };
 
-/** The bundled CLI sits at the same depth as this file. An application's own bundle has no such folder. */
+/** The bundled CLI sits at the same depth as this file. */
+export const bundledMemoryDir = (): string =>
+  fileURLToPath(new URL(`../bundled/${DEFAULT_MEMORY_PLUGIN}`, import.meta.url));
+
+/** An application's own bundle has no such folder. */
 const read = (): ReadonlyArray<Candidate> => {
-  const root = fileURLToPath(new URL(`../bundled/${DEFAULT_MEMORY_PLUGIN}`, import.meta.url));
+  const root = bundledMemoryDir();
   return existsSync(root) ? [readPluginPackage({ root, names: readdirSync(root), origin: "bundled" }, false)] : [];
 };
 

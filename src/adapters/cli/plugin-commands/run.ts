@@ -1,6 +1,7 @@
 import { type Command, CommanderError } from "commander";
 import * as Effect from "effect/Effect";
 import { startsWith } from "../../../domain/data.js";
+import { DEFAULT_MEMORY_PLUGIN } from "../../../domain/embeddings/demand.js";
 import { kindsOf } from "../../../domain/plugins/manifest.js";
 import type { Fault, Owner } from "../../../domain/plugins/owner.js";
 import { registered } from "../../../domain/registrations/registry.js";
@@ -11,6 +12,7 @@ import { PluginCatalog } from "../../../services/plugins/plugin-catalog.js";
 import { RegistrationModes } from "../../../services/plugins/registration-modes.js";
 import { attachCommands, type Cli } from "../../commander/attach.js";
 import { addPlaceholder, groupAt } from "../../commander/tree.js";
+import { bundledMemoryDir } from "../../discovery/bundled-memory.js";
 import { catalogHost, toolHost } from "../../presets/cli.js";
 import { CliError } from "../command-line.js";
 import { type Invocation, runOn } from "../invocation.js";
@@ -98,22 +100,32 @@ const runCommand = ({ program, args, invocation }: Reading, path: Path, leftover
     return true;
   });
 
-/** A memory plugin's commands embed text, and so need a host that can load other plugins' providers. */
-const needsProviders = (path: Path) =>
+/**
+ * A memory plugin's commands embed text, so they run on a host that can load other plugins' providers. For such a command,
+ * this gives what to hand that host: asking for `memory` brings in the bundled plugin, if nothing else has.
+ */
+const memoryPluginsFor = ([word]: Path) =>
   Effect.gen(function* () {
     const { plugins } = yield* PluginCatalog;
     const ofMemory = plugins.filter(({ manifest }) => kindsOf(manifest.kind).includes("memory")).map(({ id }) => id);
-    const commands = ofMemory.length > 0 ? yield* knownCommands : [];
-    return commands.some((command) => command.path[0] === path[0] && ofMemory.includes(command.pluginId));
+    if (ofMemory.length === 0 && word !== "memory") return undefined;
+    const owners = (yield* knownCommands).filter(({ path }) => path[0] === word).map(({ pluginId }) => pluginId);
+    if (owners.some((id) => ofMemory.includes(id))) return [];
+    const isUnclaimed =
+      owners.length + ofMemory.length === 0 && !plugins.some(({ id }) => id === DEFAULT_MEMORY_PLUGIN);
+    return isUnclaimed ? [{ path: bundledMemoryDir(), bundled: true }] : undefined;
   });
 
 /** Runs the command at `path` if a plugin brings it, and says whether one does. */
 export const runPluginCommand = async (reading: Reading, path: Path, leftovers: Leftovers): Promise<boolean> => {
   const { options } = reading.invocation;
   const run = runCommand(reading, path, leftovers);
-  const ran = await runOn(
+  const outcome = await runOn(
     catalogHost(options),
-    Effect.flatMap(needsProviders(path), (needs) => (needs ? Effect.succeed(undefined) : run)),
+    Effect.gen(function* () {
+      return (yield* memoryPluginsFor(path)) ?? (yield* run);
+    }),
   );
-  return ran ?? runOn(toolHost(options), run);
+  if (typeof outcome === "boolean") return outcome;
+  return runOn(toolHost({ ...options, plugins: [...(options.plugins ?? []), ...outcome] }), run);
 };

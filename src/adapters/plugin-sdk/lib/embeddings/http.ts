@@ -1,4 +1,5 @@
 import { isRecord } from "../../../../domain/data.js";
+import { extractErrorCode } from "../errors/inspect.js";
 import { readProviderJsonResponse } from "../http/bodies.js";
 import { assertOkOrThrowProviderError, ProviderHttpError } from "../http/provider-errors.js";
 import { shouldUseEnvHttpProxyForUrl } from "../network/env-proxy.js";
@@ -55,10 +56,18 @@ export const postJsonWithRetry = <T>(params: Post & { retryImpl?: typeof retryAs
     shouldRetry: (error) => error instanceof ProviderHttpError && (error.status === 429 || error.status >= 500),
   });
 
+/** `fetch` keeps the reason for a lost connection in its error's cause, which no message would show. */
+const explained =
+  (url: string) =>
+  (error: unknown): never => {
+    const code = error instanceof TypeError && extractErrorCode(error.cause);
+    throw code ? new TypeError(`${error.message} (${code} at ${new URL(url).host})`, { cause: error.cause }) : error;
+  };
+
 /** Posts to an endpoint of OpenAI's kind. The vectors come in the order of their `index`, where they have one. */
 export const fetchRemoteEmbeddingVectors = async (params: Post): Promise<number[][]> => {
   const malformed = (why: string): Error => new Error(`${params.errorPrefix}: malformed JSON response (${why})`);
-  const { data } = Object(await postJson(params));
+  const { data } = Object(await postJson(params).catch(explained(params.url)));
   if (!Array.isArray(data) || !data.every(isRecord)) throw malformed('"data" is no list of embeddings');
   const { input } = Object(params.body);
   if (Array.isArray(input) && input.length !== data.length)
