@@ -83,6 +83,22 @@ describe("the bundled memory plugin", () => {
       [{ kind: "daily-note", relativePath: "memory/a.md" }],
     ]);
   });
+
+  it("plans a flush into the user's note of the day, unless that is turned off", async () => {
+    const { host } = await notesHost(NOTE);
+    await host.tools.list();
+    const [{ args }] = await host.plugins.registrations("registerMemoryCapability");
+    const plan = (memoryFlush) =>
+      args[0].flushPlanResolver({
+        cfg: { agents: { defaults: { userTimezone: "Asia/Tokyo", compaction: { memoryFlush } } } },
+        nowMs: Date.UTC(2026, 0, 1, 20),
+      });
+    expect(plan({ model: "lab/small", forceFlushTranscriptBytes: "1kb" })).toMatchObject({
+      ...{ relativePath: "memory/2026-01-02.md", model: "lab/small", forceFlushTranscriptBytes: 1_024 },
+      prompt: expect.stringContaining("memory/2026-01-02.md"),
+    });
+    expect(plan({ enabled: false })).toBeNull();
+  });
 });
 
 describe("memory_search", () => {
