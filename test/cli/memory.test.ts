@@ -25,7 +25,7 @@ it("indexes and searches notes with another plugin's provider", async () => {
   expect((await chela("memory search automobile")).stdout).toBe("0.700 car.md:1-1\nMy car is red.\n");
   expect(await chela("memory search x --agent nobody")).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining('no agent "nobody"'),
+    stderr: expect.stringContaining('error: There is no agent "nobody"'),
   });
 });
 

@@ -70,6 +70,8 @@ const call = (
         const wait = Math.min(Math.max(delay, asCount(Object(thrown).retryAfterMs) ?? 0), MAX_RETRY_DELAY_MS);
         return Effect.delay(call(parts, source, timeoutMs, body, later), wait);
       }
+      if (Object(thrown).code === "model_key_missing")
+        return Effect.fail({ code: "embedding_key_missing", message, fix: "Or set memory.search.remote.apiKey." });
       const fix = source.owner === application ? "Check the endpoint, and memory.search in the config." : fault.fix;
       return Effect.fail({ ...problemOf(fault), message: message.replace(/[^.!?]$/, "$&."), fix });
     }),

@@ -48,6 +48,12 @@ const numberOf = (text: string | undefined, pattern: RegExp, rule: string): numb
   return text === undefined ? undefined : Number(text);
 };
 
+/** What fails here is the user's input or provider, so the host is given no line of this plugin's to point at. */
+const plainly =
+  <Args extends unknown[]>(action: (...args: Args) => Promise<void>) =>
+  (...args: Args): Promise<void> =>
+    action(...args).catch((error) => Promise.reject(Object.assign(error, { stack: undefined })));
+
 export const commandsOf =
   (agents: Agents): Registrar =>
   ({ program, config }) => {
@@ -110,14 +116,14 @@ export const commandsOf =
       .option("--deep", "also try the embedding provider")
       .option("--index", "first embed what has changed")
       .option("--json", "print JSON")
-      .action(status);
+      .action(plainly(status));
     memory
       .command("index")
       .description("Embed the notes that have changed")
       .option("--agent <id>", "only this agent")
       .option("--force", "drop the stored vectors, and embed everything")
       .option("--verbose", "show the status too")
-      .action(index);
+      .action(plainly(index));
     memory
       .command("search")
       .description("Search an agent's notes")
@@ -127,5 +133,5 @@ export const commandsOf =
       .option("--max-results <n>", "how many to show")
       .option("--min-score <n>", "the lowest score to show, from 0 to 1")
       .option("--json", "print JSON")
-      .action(search);
+      .action(plainly(search));
   };

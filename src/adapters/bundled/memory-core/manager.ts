@@ -55,12 +55,14 @@ export class Manager {
     const { maxResults = usual.maxResults, minScore = usual.minScore, signal } = options;
     const limits = { maxResults, minScore, keepsMatches: options.minScore === undefined, hybrid: usual.hybrid };
     const chunks = await this.notes.refresh();
+    const earlier = this.last.failure;
     const needsVectors = !options.lexicalOnly && chunks.length > 0 && query.trim() !== "";
     const {
       value: nearness,
       semantic,
       failure,
     } = needsVectors ? await this.withProvider((each) => this.nearness(each, chunks, query, signal), signal) : {};
+    if (failure && failure !== earlier) this.warn(failure);
     const waiting = semantic?.missing(chunks).length;
     const { issues } = this.notes;
     const warning = [
@@ -177,7 +179,6 @@ export class Manager {
         await this.drop(id);
       }
     }
-    if (failure && failure !== this.last.failure) this.warn(failure);
     this.last = { failure };
     return { failure };
   }
