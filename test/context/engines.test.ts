@@ -190,6 +190,29 @@ describe("an older or a demanding engine", () => {
   });
 });
 
+describe("a harness's turn", () => {
+  const onHarness = async (info: object) => {
+    const runAttempt = vi.fn(async () => ({ assistantTexts: ["theirs"] }));
+    const more = (api) =>
+      api.registerAgentHarness({ id: "h", label: "H", supports: () => ({ supported: true }), runAttempt });
+    return { runAttempt, ...(await withEngine([], { info }, { more, defaults: { model: "own/m" } })) };
+  };
+
+  it("is ingested, and not assembled", async () => {
+    const { send, names, paramsOf } = await onHarness({});
+    await send("hi");
+    expect(names()).not.toContain("assemble");
+    expect(lines(paramsOf("ingest").map(({ message }) => message))).toEqual(["user: hi", "assistant: theirs"]);
+  });
+
+  it("does not start if the engine must assemble", async () => {
+    const hostRequirements = { "agent-run": { requiredCapabilities: ["assemble-before-prompt"] } };
+    const { send, runAttempt } = await onHarness({ hostRequirements });
+    expect((await refusal(send("hi"))).code).toBe("context_engine_unsupported");
+    expect(runAttempt).not.toHaveBeenCalled();
+  });
+});
+
 describe("a faulty engine", () => {
   const boom = async () => {
     throw new Error("boom");

@@ -210,6 +210,10 @@ describe("a flush", () => {
     await denied.twoTurns();
     expect(denied.model.requests.some(isFlush)).toBe(false);
 
+    const narrowed = await withPlan(saving(), AT_ONCE);
+    for (const message of ["first", "second"]) await narrowed.send(message, { toolsAllow: ["other"] });
+    expect(narrowed.model.requests.some(isFlush)).toBe(false);
+
     const gate = trusted((api) => api.on("before_tool_call", () => ({ block: true, blockReason: "Read only." })));
     const gated = await withPlan(saving(), AT_ONCE, { plugins: [gate] });
     await gated.twoTurns();

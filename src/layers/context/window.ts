@@ -52,7 +52,7 @@ interface View {
 }
 
 export const makeWindowOpener: Effect.Effect<
-  (run: Run, conversation: Conversation, request?: RunRequest) => Effect.Effect<ContextWindow, never, Scope.Scope>,
+  (run: Run, conversation: Conversation, request: RunRequest) => Effect.Effect<ContextWindow, never, Scope.Scope>,
   never,
   WindowNeeds
 > = Effect.gen(function* () {
@@ -66,7 +66,7 @@ export const makeWindowOpener: Effect.Effect<
     ({ makeFlush }) => makeFlush,
   );
 
-  return Effect.fnUntraced(function* (run, conversation, request = {}) {
+  return Effect.fnUntraced(function* (run, conversation, request) {
     const notices: ReplyPayload[] = [];
     const { engine, compact } = yield* openCompactor(conversation, run.context);
     const memoryLines = engine && (yield* memory.watch(run.entry.sessionKey));
