@@ -12,7 +12,7 @@ import { ContextEngines } from "../../services/memory/context-engines.js";
 import { SessionEnds } from "../../services/sessions/session-ends.js";
 import { SessionStore } from "../../services/sessions/session-store.js";
 import { Sessions } from "../../services/sessions/sessions.js";
-import { Models } from "../../services/turns/models.js";
+import { AgentRuntimes } from "../../services/turns/agent-runtimes.js";
 import { type Parent, Subagents } from "../../services/turns/subagents.js";
 import { Turns } from "../../services/turns/turns.js";
 import { type Child, makeReports, type ReportNeeds } from "./reports.js";
@@ -32,7 +32,7 @@ const reentered = (what: string): Problem => ({
 export const subagentsLayer: Layer.Layer<
   Subagents,
   never,
-  Activity | ContextEngines | HostConfig | Models | ReportNeeds | SessionEnds | Sessions | SessionStore | Turns
+  Activity | ContextEngines | HostConfig | AgentRuntimes | ReportNeeds | SessionEnds | Sessions | SessionStore | Turns
 > = Layer.effect(
   Subagents,
   Effect.gen(function* () {
@@ -40,7 +40,7 @@ export const subagentsLayer: Layer.Layer<
     const config = yield* HostConfig;
     const engines = yield* ContextEngines;
     const ends = yield* SessionEnds;
-    const models = yield* Models;
+    const runtimes = yield* AgentRuntimes;
     const sessions = yield* Sessions;
     const store = yield* SessionStore;
     const turns = yield* Turns;
@@ -82,7 +82,7 @@ export const subagentsLayer: Layer.Layer<
 
     const submit = Effect.fnUntraced(function* ({ plugin }: Parent, entered: Entered, deliver: boolean) {
       const { session, above, request, leave } = entered;
-      const [model] = yield* models.resolve({ agentId: session.agentId, model: request.model });
+      const model = yield* runtimes.modelFor({ agentId: session.agentId, model: request.model });
       if (request.model) yield* mayChoose(plugin, model);
       const requesterSessionKey = above.sessions.at(-1) ?? `agent:${session.agentId}:main`;
       // A plugin that merely speaks first in an agent's main session does not come to own it.
