@@ -142,6 +142,27 @@ describe("an attempt", () => {
     await expect(kept.tools[0].execute("c2", {})).rejects.toThrow("has ended");
   });
 
+  it.each([
+    [undefined, "the-key"],
+    ["harness", "none"],
+  ])("with the authBootstrap %s, gets the key %s", async (authBootstrap, text) => {
+    const runAttempt = async ({ resolvedApiKey = "none" }) => saying(resolvedApiKey);
+    const own = { baseUrl: "http://127.0.0.1:1", api: "openai-completions", apiKey: "the-key", models: [{ id: "m" }] };
+    const { send } = await harnessed({ runAttempt, authBootstrap }, { config: { models: { providers: { own } } } });
+    expect((await send("Hi")).text).toBe(text);
+  });
+
+  it("is told of a restriction, and refused under a conversation's policy that it has not promised to keep", async () => {
+    const runAttempt = async ({ toolsAllow, tools }) => saying(`${toolsAllow} ${tools.map(({ name }) => name)}`);
+    const tools = [echoTool("a"), echoTool("b")];
+    const inGroup = { toolPolicies: [{ deny: ["a"] }] };
+    const plain = await harnessed({ runAttempt }, { tools });
+    expect((await plain.send("Hi", { toolsAllow: ["a"] })).text).toBe("a a");
+    expect((await refusal(plain.send("Hi", inGroup))).code).toBe("runtime_cannot_restrict");
+    const exact = await harnessed({ runAttempt, conversationToolPolicySupport: "exact" }, { tools });
+    expect((await exact.send("Hi", inGroup)).text).toBe("b b");
+  });
+
   it("is aborted with its tool call, which gets a result", async () => {
     const signals: AbortSignal[] = [];
     const slow = echoTool("slow", { execute: (_id, _args, signal) => new Promise(() => signals.push(signal)) });

@@ -13,7 +13,6 @@ export {
   runAgentEndSideEffects as runAgentHarnessAgentEndHook,
 } from "./lib/agents/hooks.js";
 export * from "./lib/agents/outcome.js";
-export { formatErrorMessage } from "./lib/errors/format.js";
 export { isSubagentSessionKey } from "./lib/routing/session-keys.js";
 
 /**

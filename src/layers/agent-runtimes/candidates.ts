@@ -49,8 +49,12 @@ export const candidatesOf = Effect.fnUntraced(function* (parts: Parts, choice: M
     kind: "chain",
     open: Effect.suspend(() => parts.models.resolve({ ...choice, refs })),
   });
+  const manifests = parts.catalog.plugins.flatMap(({ enablement, manifest }) => (enablement.enabled ? manifest : []));
   // `Models` says what is wrong with a choice that cannot be read.
-  const refs: ReadonlyArray<ModelRef> = Either.getOrElse(chosenRefs(parts.config.settings, choice), () => []);
+  const refs: ReadonlyArray<ModelRef> = Either.getOrElse(
+    chosenRefs(parts.config.settings, choice, manifests),
+    () => [],
+  );
   const runtimes = yield* Effect.forEach(refs, (ref) => runtimeFor(parts, choice.agentId, ref));
   if (!runtimes.some(Boolean)) return [chainOf()];
   return refs.flatMap((ref, index): ReadonlyArray<Candidate> => {

@@ -8,6 +8,7 @@ import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { McpConnections } from "../../services/mcp/mcp-connections.js";
 import { HookDecisions } from "../../services/plugins/hook-decisions.js";
+import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { type ProviderCall, Providers } from "../../services/plugins/providers.js";
 import { Environment } from "../../services/ports/environment.js";
@@ -17,12 +18,15 @@ import { ToolBridge } from "../../services/ports/tool-bridge.js";
 import { SessionStore } from "../../services/sessions/session-store.js";
 import { Sessions } from "../../services/sessions/sessions.js";
 import type { HarnessRun, RuntimeStep } from "../../services/turns/agent-runtimes.js";
+import { ModelAuth } from "../../services/turns/model-auth.js";
 import { Models } from "../../services/turns/models.js";
 import { makeGates } from "../tools/gates.js";
 
 export const services = Effect.all({
   activity: Activity,
+  auth: ModelAuth,
   bridge: ToolBridge,
+  catalog: PluginCatalog,
   clock: Effect.clock,
   config: HostConfig,
   environment: Environment,

@@ -17,12 +17,12 @@ import type {
   CliBackendPreparedExecution,
   CliBackendPrepareExecutionContext,
 } from "../../../domain/contract/agent-runtimes.js";
-import type { TextTransforms } from "../../../domain/contract/providers.js";
 import { formatIssues, fromJson, isText } from "../../../domain/data.js";
 import { decode, Strings } from "../../../domain/decode.js";
 import { about } from "../../../domain/diagnostics/diagnostic.js";
 import { refOf } from "../../../domain/models/choice.js";
 import { ModelError } from "../../../domain/models/model.js";
+import { rewriteWith } from "../../../domain/turns/transforms.js";
 import type { TurnRequest } from "../../../domain/turns/turn.js";
 import type { BridgedTools } from "../../../services/ports/tool-bridge.js";
 import type { RuntimeStep } from "../../../services/turns/agent-runtimes.js";
@@ -43,9 +43,6 @@ export interface Job
   readonly allowed?: ReadonlyArray<string>;
   readonly offer?: BridgedTools;
 }
-
-const rewriteWith = (all: TextTransforms["input"]): ((text: string) => string) | undefined =>
-  all && ((text) => all.reduce((soFar, { from, to }) => soFar.replace(from, to), text));
 
 const SECRET_NAME = /key|token|secret|password|credential/i;
 

@@ -30,7 +30,7 @@ const LONGEST_MESSAGE = 1_000;
 /** `$` stands for the backend's place in the config. */
 const FIXES = {
   cli_backend_invalid: "Mend $, or the model's name.",
-  cli_backend_not_started: 'Install it, or set $.command to its full path. For E2BIG, set $.input to "stdin".',
+  cli_backend_not_started: 'Install it, or set $.command to its full path. A very long prompt needs the input "stdin".',
   cli_backend_failed: "Run the program by hand, to see that it works and is signed in, and check $.args and output.",
   cli_backend_stalled: "See that it asks no question, or raise $.reliability.watchdog.",
   cli_backend_output_limit: "Raise $.reliability.outputLimits.",

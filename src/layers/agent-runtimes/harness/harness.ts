@@ -34,7 +34,7 @@ export const harnessRuntime = (
   ref: ModelRef,
   known: Model | undefined,
 ): Runtime => {
-  const { config, harnessRuns, models, providers, reporter } = parts;
+  const { config, harnessRuns, providers, reporter } = parts;
   const id = lowered(harness.id);
   const label = `the harness ${id}`;
   const contextTokenBudget = contextBudgetOf(config.settings, ref, known?.contextWindow);
@@ -74,7 +74,9 @@ export const harnessRuntime = (
     const { entry, request, run } = task;
     const { agentAccountId, messageChannel, requesterSenderId: senderId } = run.caller;
     const wantsKey = known && harness.authBootstrap !== "harness";
-    const auth = wantsKey ? yield* Effect.orElseSucceed(models.authOf(ref.provider), () => undefined) : undefined;
+    const auth = wantsKey
+      ? yield* Effect.orElseSucceed(parts.auth.authOf(ref.provider, { agentId: entry.agentId }), () => undefined)
+      : undefined;
     const toolsAllow = run.isRestricted() ? task.tools.map(({ name }) => name) : undefined;
     return {
       ...about(entry),
