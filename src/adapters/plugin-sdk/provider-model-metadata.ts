@@ -7,3 +7,4 @@ export {
   buildFirstTemplateModel,
   DEFAULT_CONTEXT_TOKENS,
 } from "./lib/providers/models/templates.js";
+export { normalizeOpenAIServiceTier, supportsOpenAIResponsesFastMode } from "./lib/providers/stream/openai.js";

@@ -5,3 +5,5 @@ export {
   clampPercent,
   PROVIDER_LABELS,
 } from "./lib/providers/usage/snapshot.js";
+export { fetchJson } from "./lib/providers/usage/fetch.js";
+export * from "./lib/providers/usage/quotas.js";

@@ -6,5 +6,8 @@ export const providersSubpaths = {
   "provider-model-metadata": "private",
   "provider-model-types": "private",
   "provider-selection-runtime": "private",
+  "provider-stream": "private",
+  "provider-stream-family": "private",
   "provider-thinking-runtime": "private",
+  "provider-transport-runtime": "private",
 } as const;

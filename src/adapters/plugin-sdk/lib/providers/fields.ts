@@ -1,3 +1,6 @@
+import type { Open } from "../../../../domain/contract/values.js";
+import { isRecord } from "../../../../domain/data.js";
+
 /** `fields` without its `undefined` members, for objects in which a key's presence has meaning. */
 export const definedFields = <Fields extends object>(fields: Fields): Fields =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Fields;
@@ -15,3 +18,5 @@ export const keepFields = <Value>(
 /** `definedFields`, or nothing if no member is left. */
 export const unlessEmpty = <Fields extends object>(fields: Fields): Fields | undefined =>
   Object.values(fields).some((value) => value !== undefined) ? definedFields(fields) : undefined;
+
+export const recordsIn = (list: unknown): Open[] => (Array.isArray(list) ? list.filter(isRecord) : []);

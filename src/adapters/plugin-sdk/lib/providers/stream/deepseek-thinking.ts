@@ -1,7 +1,6 @@
 import type { Open } from "../../../../../domain/contract/values.js";
-import { isRecord } from "../../../../../domain/data.js";
-import { normalizeLowercaseStringOrEmpty } from "../../coerce/strings.js";
 import type { StreamFn } from "../types.js";
+import { isOpenAICompatibleThinkingEnabled, normalizeOpenAICompatibleReasoningReplay } from "./completions.js";
 import { createPayloadPatchStreamWrapper } from "./payload-patch.js";
 
 interface ThinkingOptions {
@@ -12,37 +11,21 @@ interface ThinkingOptions {
   shouldBackfillAssistantReasoningContent?(message: Open): boolean;
 }
 
-const messagesOf = (payload: Open): Open[] =>
-  Array.isArray(payload.messages) ? payload.messages.filter(isRecord) : [];
-
 const defaultEffort = (level: string | undefined): string => (level === "xhigh" || level === "max" ? "max" : "high");
 
-const turnOff = (payload: Open): void => {
-  payload.thinking = { type: "disabled" };
-  delete payload.reasoning_effort;
-  delete payload.reasoning;
-  for (const message of messagesOf(payload)) delete message.reasoning_content;
-};
-
-const turnOn = (payload: Open, options: ThinkingOptions): void => {
-  payload.thinking = { type: "enabled" };
-  payload.reasoning_effort = (options.resolveReasoningEffort ?? defaultEffort)(options.thinkingLevel);
-  // The API wants this member on every earlier reply, even one that came from another model.
-  for (const message of messagesOf(payload)) {
-    if (message.role !== "assistant" || "reasoning_content" in message) continue;
-    if (options.shouldBackfillAssistantReasoningContent?.(message) ?? true) message.reasoning_content = "";
-  }
+const patch = (payload: Open, options: ThinkingOptions): void => {
+  const { thinkingLevel, resolveReasoningEffort = defaultEffort } = options;
+  const thinkingEnabled = isOpenAICompatibleThinkingEnabled({ thinkingLevel });
+  payload.thinking = { type: thinkingEnabled ? "enabled" : "disabled" };
+  if (thinkingEnabled) payload.reasoning_effort = resolveReasoningEffort(thinkingLevel);
+  else for (const key of ["reasoning_effort", "reasoning"]) delete payload[key];
+  const shouldBackfillAssistantMessage = options.shouldBackfillAssistantReasoningContent;
+  normalizeOpenAICompatibleReasoningReplay(payload, { thinkingEnabled, shouldBackfillAssistantMessage });
 };
 
 /** Puts a thinking level into the terms of DeepSeek V4's chat completions, whichever provider serves the model. */
-export const createDeepSeekV4OpenAICompatibleThinkingWrapper = (options: ThinkingOptions): StreamFn | undefined => {
-  const isOff = ["off", "none"].includes(normalizeLowercaseStringOrEmpty(options.thinkingLevel));
-  return (
-    options.baseStreamFn &&
-    createPayloadPatchStreamWrapper(
-      options.baseStreamFn,
-      ({ payload }) => (isOff ? turnOff(payload) : turnOn(payload, options)),
-      { shouldPatch: ({ model }) => options.shouldPatchModel(model) },
-    )
-  );
-};
+export const createDeepSeekV4OpenAICompatibleThinkingWrapper = (options: ThinkingOptions): StreamFn | undefined =>
+  options.baseStreamFn &&
+  createPayloadPatchStreamWrapper(options.baseStreamFn, ({ payload }) => patch(payload, options), {
+    shouldPatch: ({ model }) => options.shouldPatchModel(model),
+  });

@@ -1,4 +1,6 @@
 import type { Open, Untyped } from "../../../../../domain/contract/values.js";
+import { streamSimple } from "../../llm/calls.js";
+import { recordsIn } from "../fields.js";
 import type { StreamFn } from "../types.js";
 
 interface Call {
@@ -23,22 +25,40 @@ export const streamWithPayloadPatch = (
     },
   });
 
+/** With no stream to wrap, it wraps the host's own. */
 export const createPayloadPatchStreamWrapper =
   (
-    baseStreamFn: StreamFn | undefined,
+    baseStreamFn: StreamFn = streamSimple as StreamFn,
     patch: (call: Call & { payload: Open }) => void,
     wrapperOptions?: { shouldPatch?(call: Call): boolean },
   ): StreamFn =>
   (model, context, options) => {
-    if (!baseStreamFn) {
-      const message =
-        "createPayloadPatchStreamWrapper has no default for baseStreamFn in Chela. Pass it the hook's ctx.streamFn.";
-      throw Object.assign(new Error(message), { code: "sdk_symbol_missing" });
-    }
     const call = { model, context, options };
     if (wrapperOptions?.shouldPatch && !wrapperOptions.shouldPatch(call)) return baseStreamFn(model, context, options);
     return streamWithPayloadPatch(baseStreamFn, model, context, options, (payload) => patch({ payload, ...call }));
   };
+
+/** Replaces a call's model or options with those that `change` gives. */
+export const changingCall =
+  (baseStreamFn: StreamFn = streamSimple as StreamFn, change: (call: Call) => Partial<Call>): StreamFn =>
+  (model, context, options) => {
+    const changed = change({ model, context, options });
+    return baseStreamFn(changed.model ?? model, context, changed.options ?? options);
+  };
+
+/** The caller's own headers win. */
+export const withHeaders = (stream: StreamFn, headersFor: (model: Open) => Record<string, string>): StreamFn =>
+  changingCall(stream, ({ model, options }) => ({
+    options: { ...options, headers: { ...headersFor(model), ...options?.headers } },
+  }));
+
+export const messagesOf = (payload: Open): Open[] => recordsIn(payload.messages);
+
+export const blocksOf = (message: Open): Open[] => recordsIn(message.content);
+
+/** One of a model's `params`, which users write in either `camelCase` or `snake_case`. */
+export const paramOf = (params: Open | undefined, name: string): unknown =>
+  params?.[name] ?? params?.[name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`)];
 
 type Wrap = (stream: StreamFn | undefined) => StreamFn | undefined;
 

@@ -38,3 +38,23 @@ export const cleanSchemaForOpenAI = (schema: unknown): unknown => {
   if (!isRecord(root)) return root;
   return complete(Object.keys(root).length > 0 ? root : { type: "object" });
 };
+
+/** Where a schema falls short of strict mode, which wants closed objects, every property required, and no unions. */
+export const findOpenAIStrictSchemaViolations = (
+  schema: unknown,
+  path: string,
+  options?: { requireObjectRoot?: boolean },
+): string[] => {
+  if (!isRecord(schema)) return options?.requireObjectRoot ? [`${path}.type`] : [];
+  const { required, properties } = schema;
+  const faults = ["anyOf", "oneOf", "allOf", "type"].filter((keyword) => Array.isArray(schema[keyword]));
+  if (schema.type === "object") {
+    if (schema.additionalProperties !== false) faults.push("additionalProperties");
+    const names = Object.keys(isRecord(properties) ? properties : {});
+    if (!Array.isArray(required)) faults.push("required");
+    else faults.push(...names.filter((name) => !required.includes(name)).map((name) => `required.${name}`));
+  }
+  const found = faults.map((fault) => `${path}.${fault}`);
+  mapSubschemas(schema, (child, step) => found.push(...findOpenAIStrictSchemaViolations(child, path + step)));
+  return found;
+};

@@ -76,3 +76,10 @@ export const literalsOf = (schema: Schema): unknown[] | undefined => {
   if ("const" in schema) return [schema.const];
   return Array.isArray(schema.enum) ? schema.enum : undefined;
 };
+
+/** A property that is named like one of the keywords stays. */
+export const stripUnsupportedSchemaKeywords = (schema: unknown, keywords: ReadonlySet<string>): unknown => {
+  const strip = (child: unknown): unknown => stripUnsupportedSchemaKeywords(child, keywords);
+  if (Array.isArray(schema)) return schema.map(strip);
+  return isRecord(schema) ? keepFields(mapSubschemas(schema, strip), (keyword) => !keywords.has(keyword)) : schema;
+};

@@ -1,17 +1,9 @@
-import { getIn, isRecord } from "../../../../../domain/data.js";
+import type { Open } from "../../../../../domain/contract/values.js";
 import { parseStrictFiniteNumber } from "../../coerce/numbers.js";
 import { normalizeOptionalString } from "../../coerce/strings.js";
-import { readProviderJsonResponse } from "../../http/bodies.js";
-import { buildTimeoutAbortSignal } from "../../timing/timeout-signal.js";
-import {
-  buildUsageErrorSnapshot,
-  buildUsageHttpErrorSnapshot,
-  emptySnapshot,
-  type ProviderUsageSnapshot,
-} from "./snapshot.js";
+import { recordsIn } from "../fields.js";
+import { usageFrom } from "./fetch.js";
 
-const PROVIDER = "deepseek";
-const BALANCE_URL = "https://api.deepseek.com/user/balance";
 const SIGNS = new Map([
   ["USD", "$"],
   ["CNY", "¥"],
@@ -25,9 +17,8 @@ interface Balance {
   toppedUp: number;
 }
 
-const readBalances = (body: unknown): Balance[] => {
-  const rows = getIn(body, ["balance_infos"]);
-  return (Array.isArray(rows) ? rows.filter(isRecord) : []).flatMap((row) => {
+const readBalances = (body: Open): Balance[] =>
+  recordsIn(body.balance_infos).flatMap((row) => {
     const total = parseStrictFiniteNumber(row.total_balance);
     if (total === undefined) return [];
     return {
@@ -37,7 +28,6 @@ const readBalances = (body: unknown): Balance[] => {
       toppedUp: parseStrictFiniteNumber(row.topped_up_balance) ?? 0,
     };
   });
-};
 
 const describe = ({ currency, total, granted, toppedUp }: Balance): string[] => {
   const sign = SIGNS.get(currency);
@@ -50,37 +40,18 @@ const describe = ({ currency, total, granted, toppedUp }: Balance): string[] => 
   ];
 };
 
-const toSnapshot = (body: unknown): ProviderUsageSnapshot => {
-  const balances = readBalances(body);
-  if (balances.length === 0) return buildUsageErrorSnapshot(PROVIDER, "No balance data");
-  return {
-    ...emptySnapshot(PROVIDER),
-    billing: balances
-      .filter(({ total }) => total >= 0)
-      .map(({ total, currency }) => ({ type: "balance", amount: total, unit: currency || "credits" })),
-    summary: balances.flatMap(describe).join(" · "),
-    ...(getIn(body, ["is_available"]) === false && { plan: "Unavailable" }),
-  };
-};
-
-/** The account's balances. A bad answer is a snapshot with an `error`; no answer in time is a rejection. */
-export const fetchDeepSeekUsage = async (
-  apiKey: string,
-  timeoutMs: number,
-  fetchFn: typeof fetch,
-): Promise<ProviderUsageSnapshot> => {
-  const { signal, cleanup } = buildTimeoutAbortSignal({ timeoutMs: Math.max(timeoutMs, 1), url: BALANCE_URL });
-  try {
-    const headers = { Authorization: `Bearer ${apiKey}`, Accept: "application/json" };
-    const response = await fetchFn(BALANCE_URL, { method: "GET", headers, signal });
-    if (!response.ok) {
-      response.body?.cancel().catch(() => {});
-      return buildUsageHttpErrorSnapshot({ provider: PROVIDER, status: response.status });
-    }
-    return await readProviderJsonResponse(response, "usage").then(toSnapshot, () =>
-      buildUsageErrorSnapshot(PROVIDER, "Malformed usage response"),
-    );
-  } finally {
-    cleanup();
-  }
-};
+export const fetchDeepSeekUsage = usageFrom({
+  provider: "deepseek",
+  url: "https://api.deepseek.com/user/balance",
+  read: (body) => {
+    const balances = readBalances(body);
+    if (balances.length === 0) return { error: "No balance data" };
+    return {
+      billing: balances
+        .filter(({ total }) => total >= 0)
+        .map(({ total, currency }) => ({ type: "balance", amount: total, unit: currency || "credits" })),
+      summary: balances.flatMap(describe).join(" · "),
+      ...(body.is_available === false && { plan: "Unavailable" }),
+    };
+  },
+});

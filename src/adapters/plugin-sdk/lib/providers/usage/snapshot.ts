@@ -1,12 +1,18 @@
 import { getIn } from "../../../../../domain/data.js";
 import { normalizeOptionalString } from "../../coerce/strings.js";
 
+export interface UsageWindow {
+  label: string;
+  usedPercent: number;
+  resetAt?: number;
+}
+
 /** What a provider's `fetchUsageSnapshot` answers. */
 export interface ProviderUsageSnapshot {
   provider: string;
   displayName: string;
-  windows: { label: string; usedPercent: number; resetAt?: number }[];
-  billing?: { type: "balance"; amount: number; unit: string }[];
+  windows: UsageWindow[];
+  billing?: ({ unit: string; label?: string; period?: string } & ({ type: "balance" | "spend"; amount: number } | { type: "budget"; used: number; limit: number }))[];
   summary?: string;
   plan?: string;
   error?: string;
