@@ -17,6 +17,7 @@ afterAll(() => rmSync(dir, { recursive: true, force: true }));
 
 it.each([
   ["tool", "Hello"],
+  ["provider", "Example Chat"],
   ["feature", "so far"],
 ])("a new %s project installs, tests, builds and checks, wherever it is moved", async (type, word) => {
   const chela = join(app, "node_modules/.bin/chela");

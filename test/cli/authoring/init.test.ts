@@ -29,6 +29,14 @@ it("makes a valid feature plugin, on the Chela that is named", async () => {
   expect(await chela("plugins validate --root 2nd_try")).toMatchObject({ code: 0, stderr: "" });
 });
 
+it("makes a provider plugin whose model is listed", async () => {
+  const { chela, home } = user();
+  await chela("plugins init 2-acme --type provider --chela github:someone/chela");
+  expect(await chela("plugins validate --root 2-acme")).toMatchObject({ code: 0, stderr: "" });
+  expect(read(home, "2-acme/openclaw.plugin.json").setup.providers[0].envVars).toEqual(["PROVIDER_2_ACME_API_KEY"]);
+  expect((await chela("--plugin 2-acme models list --provider 2-acme --plain")).stdout).toBe("2-acme/example-chat\n");
+});
+
 it("overwrites only with --force, and then only its own files", async () => {
   const { chela, home } = user();
   writeFiles(home, { "p/package.json": { mine: 1 }, "p/src/notes.json": { mine: 2 } });
@@ -39,7 +47,7 @@ it("overwrites only with --force, and then only its own files", async () => {
   expect(read(home, "p/src/notes.json")).toEqual({ mine: 2 });
 });
 
-it.each([["../up"], ['a"b'], ["größe"], ["constructor"], ["p", "--name", "a\nb"], ["p", "--type", "provider"]])(
+it.each([["../up"], ['a"b'], ["größe"], ["constructor"], ["p", "--name", "a\nb"]])(
   "refuses %j, and makes nothing",
   async (...args) => {
     const { chela, home } = user();

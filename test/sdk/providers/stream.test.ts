@@ -64,8 +64,8 @@ it("patches from the innermost wrapper out, before the caller sees the body", ()
   expect(stream?.({}, {}, { onPayload: (payload) => payload.reasoning_effort })).toBe("low12");
 });
 
-it("says that there is no default stream to wrap", () => {
+it("wraps the host's stream when it is given none, and says so outside a host", () => {
   expect(() => createPayloadPatchStreamWrapper(undefined, () => {})({}, {})).toThrow(
-    expect.objectContaining({ code: "sdk_symbol_missing" }),
+    expect.objectContaining({ code: "sdk_no_host" }),
   );
 });

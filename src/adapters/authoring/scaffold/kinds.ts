@@ -134,4 +134,103 @@ for (const { name, run } of pluginContracts(plugin)) test(name, run);
   };
 };
 
-export const kinds: Readonly<Record<"tool" | "feature", (identity: Identity) => Kind>> = { tool, feature };
+const provider = (identity: Identity): Kind => {
+  const description = "Adds a provider of OpenAI-compatible models";
+  const { id, name } = identity;
+  const words = id.toUpperCase().replaceAll("-", "_");
+  // A variable's name cannot start with a digit.
+  const envVar = `${words.replace(/^\d/, "PROVIDER_$&")}_API_KEY`;
+  const [label, optionKey, flag] = [`${name} API key`, `${words.toLowerCase()}ApiKey`, `--${id}-api-key`];
+  const choice = { provider: id, method: "api-key", choiceId: `${id}-api-key`, choiceLabel: label };
+  return {
+    description,
+    manifest: {
+      activation: { onStartup: false },
+      providers: [id],
+      setup: { providers: [{ id, envVars: [envVar] }] },
+      providerAuthChoices: [{ ...choice, optionKey, cliFlag: flag }],
+      configSchema: { type: "object", properties: {}, additionalProperties: false },
+    },
+    isGenerated: false,
+    dependencies: [],
+    entry: `import { definePluginEntry } from "openclaw/plugin-sdk/plugin-entry";
+import { createProviderApiKeyAuthMethod } from "openclaw/plugin-sdk/provider-auth";
+
+// Put your service's address and models here. Prices are for a million tokens.
+const service = {
+  baseUrl: "https://api.example.com/v1",
+  api: "openai-completions" as const,
+  models: [
+    {
+      id: "example-chat",
+      name: "Example Chat",
+      reasoning: false,
+      input: ["text" as const],
+      cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 },
+      contextWindow: 128_000,
+      maxTokens: 8192,
+    },
+  ],
+};
+
+export default definePluginEntry({
+${identityLines(identity, description)}
+  register(api) {
+    api.registerProvider({
+      id: "${id}",
+      label: ${JSON.stringify(name)},
+      envVars: ["${envVar}"],
+      auth: [
+        createProviderApiKeyAuthMethod({
+          providerId: "${id}",
+          methodId: "api-key",
+          label: ${JSON.stringify(label)},
+          promptMessage: ${JSON.stringify(`Enter your ${label}`)},
+          optionKey: "${optionKey}",
+          flagName: "${flag}",
+          envVar: "${envVar}",
+          defaultModel: "${id}/example-chat",
+        }),
+      ],
+      staticCatalog: { order: "simple", run: async () => ({ provider: service }) },
+      catalog: {
+        order: "simple",
+        run: async (ctx) => {
+          const { apiKey } = ctx.resolveProviderApiKey("${id}");
+          return apiKey ? { provider: { ...service, apiKey } } : null;
+        },
+      },
+    });
+  },
+});
+`,
+    tests: `const config = { agents: { defaults: { model: "${id}/example-chat" } } };
+const env = { ${envVar}: "a-key-for-tests" };
+
+test("lists its model", async () => {
+  const host = await open({ env });
+  const listed = await host.call("models.list", { provider: "${id}" });
+  expect(listed).toMatchObject({ models: [{ id: "example-chat", name: "Example Chat" }] });
+});
+
+// The model's answer is scripted, so no request leaves the machine.
+test("serves a turn", async () => {
+  const host = await open({ config, env, model: ["Hello."] });
+  expect((await host.chat.send("Hi")).text).toBe("Hello.");
+});
+
+test("says which variable holds its key", async () => {
+  const host = await open({ config, log: () => {} });
+  await expect(host.chat.send("Hi")).rejects.toThrow("${envVar}");
+});
+
+for (const { name, run } of pluginContracts(plugin)) test(name, run);
+`,
+  };
+};
+
+export const kinds: Readonly<Record<"tool" | "provider" | "feature", (identity: Identity) => Kind>> = {
+  tool,
+  provider,
+  feature,
+};

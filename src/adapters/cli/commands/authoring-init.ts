@@ -15,7 +15,7 @@ import { shellWord } from "../terminal.js";
 export interface InitFlags {
   readonly directory?: string;
   readonly name?: string;
-  readonly type: keyof typeof kinds | "provider";
+  readonly type: keyof typeof kinds;
   readonly force?: boolean;
   readonly chela?: string;
 }
@@ -59,10 +59,6 @@ const writing = <A>(root: string, work: () => A): A =>
   });
 
 export const initPlugin = async (id: string, flags: InitFlags, { terminal }: Invocation): Promise<void> => {
-  if (flags.type === "provider") {
-    const fix = 'Use --type tool or --type feature, or make this one with "openclaw plugins init".';
-    throw invalid("Chela does not run plugins' model providers, so it could not test such a project.", fix);
-  }
   const identity = identityOf(id, flags.name);
   const blank = (["directory", "chela"] as const).find((flag) => flags[flag]?.trim() === "");
   if (blank) throw invalid(`--${blank} is blank.`, "Give it a value, or leave it out.");

@@ -12,6 +12,7 @@ export type {
   ModelCatalogProvider as UnifiedModelCatalogProviderPlugin,
   ProviderPlugin,
 } from "../../../../domain/contract/model-providers.js";
+export type * from "../../../../domain/contract/provider-hooks.js";
 export type { WorkerLease, WorkerProvider } from "../../../../domain/contract/providers.js";
 export type {
   RealtimeTranscriptionProviderPlugin,
@@ -19,8 +20,6 @@ export type {
 } from "../../../../domain/contract/realtime.js";
 
 export type ProviderAuthMethod = ProviderPlugin["auth"][number];
-export type ProviderAuthContext = Argument<ProviderAuthMethod["run"]>;
-export type ProviderAuthResult = Result<ProviderAuthMethod["run"]>;
 
 type Catalog = NonNullable<ProviderPlugin["catalog"]>;
 export type ProviderCatalogContext = Argument<Catalog["run"]>;
@@ -29,6 +28,7 @@ export type ProviderCatalogResult = Result<Catalog["run"]>;
 export type ProviderDiscoveryContext = ProviderCatalogContext;
 
 export type UnifiedModelCatalogKind = ModelCatalogProvider["kinds"][number];
+export type UnifiedModelCatalogSource = "manifest" | "provider-index" | "static" | "live" | "cache" | "configured" | "runtime-refresh";
 export type UnifiedModelCatalogProviderContext = Argument<ModelCatalogProvider["staticCatalog"]>;
 export type UnifiedModelCatalogEntry = NonNullable<Result<ModelCatalogProvider["staticCatalog"]>>[number];
 

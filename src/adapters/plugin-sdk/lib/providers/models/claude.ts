@@ -1,7 +1,8 @@
 /** What each release of Claude can do, whichever provider serves it. */
+import type { ProviderThinkingProfile } from "../../../../../domain/contract/provider-hooks.js";
 import type { Open } from "../../../../../domain/contract/values.js";
 import { lowered } from "../../../../../domain/data.js";
-import { type ThinkingProfile, thinkingProfile } from "./thinking.js";
+import { thinkingProfile } from "./thinking.js";
 
 export type ClaudeModelRef = Open<{ id?: string; params?: Record<string, unknown> }>;
 
@@ -69,7 +70,7 @@ export const resolveClaudeThinkingProfile = (
   id: string,
   params?: Record<string, unknown>,
   options?: { includeNativeMax?: boolean },
-): ThinkingProfile => {
+): ProviderThinkingProfile => {
   const model = { id, params };
   const [, levels = BASIC, defaultLevel] = PROFILES.find(([releases]) => isOneOf(releases)(model)) ?? [];
   const addsMax = options?.includeNativeMax && supportsClaudeNativeMaxEffort(model);

@@ -1,22 +1,17 @@
 /** The thinking levels that a model offers. */
+import type { ProviderThinkingProfile } from "../../../../../domain/contract/provider-hooks.js";
 import type { Open } from "../../../../../domain/contract/values.js";
 import { normalizeUniqueTrimmedStringList, uniqueStrings } from "../../coerce/lists.js";
 import { asRecord } from "../../coerce/records.js";
 import { definedFields } from "../fields.js";
 
-export interface ThinkingProfile {
-  levels: { id: string }[];
-  defaultLevel?: string;
-  preserveWhenCatalogReasoningFalse?: boolean;
-}
-
 export const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
 
-export const thinkingProfile = (levels: readonly string[], defaultLevel?: string): ThinkingProfile =>
+export const thinkingProfile = (levels: readonly string[], defaultLevel?: string): ProviderThinkingProfile =>
   definedFields({ levels: uniqueStrings(levels).map((id) => ({ id })), defaultLevel });
 
 /** From a model's `compat.supportedReasoningEfforts`. Thinking can always be turned off. */
-export const resolveEffortThinkingProfile = (efforts?: readonly string[] | null): ThinkingProfile | undefined => {
+export const resolveEffortThinkingProfile = (efforts?: readonly string[] | null): ProviderThinkingProfile | undefined => {
   if (!efforts?.length) return undefined;
   const defaultLevel = ["medium", "high", "low"].find((level) => efforts.includes(level)) ?? "off";
   return thinkingProfile(

@@ -1,3 +1,4 @@
+import type { ProviderUsageSnapshot } from "../../../../../domain/contract/provider-hooks.js";
 import type { Open } from "../../../../../domain/contract/values.js";
 import { asRecord } from "../../coerce/records.js";
 import { readProviderJsonResponse } from "../../http/bodies.js";
@@ -7,7 +8,6 @@ import {
   buildUsageErrorSnapshot,
   buildUsageHttpErrorSnapshot,
   emptySnapshot,
-  type ProviderUsageSnapshot,
 } from "./snapshot.js";
 
 /** Despite its name it gives the response. The time limit covers the body too. */

@@ -1,4 +1,5 @@
 /** Plans whose use is counted against a quota for a window of time. */
+import type { ProviderUsageSnapshot } from "../../../../../domain/contract/provider-hooks.js";
 import type { Open } from "../../../../../domain/contract/values.js";
 import { lowered } from "../../../../../domain/data.js";
 import { parseDateStringTimestampMs } from "../../coerce/dates.js";
@@ -6,7 +7,9 @@ import { parseStrictFiniteNumber } from "../../coerce/numbers.js";
 import { normalizeOptionalString } from "../../coerce/strings.js";
 import { definedFields, recordsIn } from "../fields.js";
 import { usageFrom } from "./fetch.js";
-import { clampPercent, type ProviderUsageSnapshot, type UsageWindow } from "./snapshot.js";
+import { clampPercent } from "./snapshot.js";
+
+type UsageWindow = ProviderUsageSnapshot["windows"][number];
 
 const usageWindow = (label: string, percent: unknown, resetAt?: number): UsageWindow =>
   definedFields({ label, usedPercent: clampPercent(Number(percent)), resetAt });

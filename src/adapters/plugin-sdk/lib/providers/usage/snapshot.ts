@@ -1,22 +1,6 @@
+import type { ProviderUsageSnapshot } from "../../../../../domain/contract/provider-hooks.js";
 import { getIn } from "../../../../../domain/data.js";
 import { normalizeOptionalString } from "../../coerce/strings.js";
-
-export interface UsageWindow {
-  label: string;
-  usedPercent: number;
-  resetAt?: number;
-}
-
-/** What a provider's `fetchUsageSnapshot` answers. */
-export interface ProviderUsageSnapshot {
-  provider: string;
-  displayName: string;
-  windows: UsageWindow[];
-  billing?: ({ unit: string; label?: string; period?: string } & ({ type: "balance" | "spend"; amount: number } | { type: "budget"; used: number; limit: number }))[];
-  summary?: string;
-  plan?: string;
-  error?: string;
-}
 
 export const PROVIDER_LABELS: Readonly<Record<string, string>> = {
   anthropic: "Claude",
