@@ -31,8 +31,7 @@ export const createBoundedProviderBinaryStream = (
 
   const stream = new ReadableStream<Uint8Array>({
     async pull(controller) {
-      if (failure) throw failure;
-      const { done, value } = await reader.read();
+      const { done, value } = await reader.read().catch((error) => Promise.reject(failure ?? error));
       if (failure) throw failure;
       if (done) return controller.close();
       const room = maxBytes - size;
@@ -44,7 +43,7 @@ export const createBoundedProviderBinaryStream = (
       controller.enqueue(value.subarray(0, room));
     },
     cancel: (reason) => close(reason).then(throwFirst),
-  });
+  }, { highWaterMark: 0 });
   const release = async (): Promise<void> => {
     failure ??= limits.createReleaseError();
     throwFirst((await close(failure)).slice(0, 1));

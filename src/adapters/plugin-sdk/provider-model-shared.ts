@@ -35,3 +35,4 @@ export * from "./lib/providers/replay/policies.js";
 export { resolveProviderEndpoint } from "./lib/providers/requests/endpoints.js";
 export { createMoonshotThinkingWrapper, resolveMoonshotThinkingType } from "./lib/providers/stream/moonshot.js";
 export { parseModelRef } from "./model-ref-parse.js";
+export * from "./lib/providers/self-hosted/define-entry.js";

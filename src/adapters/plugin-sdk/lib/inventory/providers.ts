@@ -6,8 +6,10 @@ export const providersSubpaths = {
   "provider-model-metadata": "private",
   "provider-model-types": "private",
   "provider-selection-runtime": "private",
+  "provider-setup": "private",
   "provider-stream": "private",
   "provider-stream-family": "private",
   "provider-thinking-runtime": "private",
   "provider-transport-runtime": "private",
+  "self-hosted-provider-setup": "private",
 } as const;
