@@ -10,7 +10,7 @@ import { normalizeBaseUrl } from "../../http/requests.js";
 import { parseHttpUrl } from "../../network/hostnames.js";
 import { normalizeOptionalSecretInput } from "../auth/key-input.js";
 import { applyAuthProfileConfig } from "../auth/profile-config.js";
-import { upsertAuthProfileWithLock } from "../auth/profiles.js";
+import { persistProviderApiKey } from "../auth/profiles.js";
 import { applyProviderDefaultModel } from "../onboard/agent-models.js";
 import { type ModelFacts, selfHostedModel } from "./defaults.js";
 
@@ -86,12 +86,8 @@ export const configureOpenAICompatibleSelfHostedProviderNonInteractive = async (
   const resolved = await ctx.resolveApiKey({ provider, flagValue, flagName: "--custom-api-key", envVar, envVarName: envVar });
   if (!resolved) return null;
   const profileId = `${provider}:default`;
-  let config = withServer(ctx.config, setup, ctx.opts.customBaseUrl, modelId);
-  if (resolved.source !== "profile") {
-    const credential = ctx.toApiKeyCredential({ provider, resolved });
-    if (!credential) return null;
-    await upsertAuthProfileWithLock({ profileId, credential, agentDir: ctx.agentDir });
-    config = applyAuthProfileConfig(config, { profileId, provider, mode: "api_key" });
-  }
+  if (!(await persistProviderApiKey(ctx, profileId, { provider, resolved }))) return null;
+  const server = withServer(ctx.config, setup, ctx.opts.customBaseUrl, modelId);
+  const config = applyAuthProfileConfig(server, { profileId, provider, mode: "api_key" });
   return applyProviderDefaultModel(config, `${provider}/${modelId}`);
 };
