@@ -51,7 +51,12 @@ compare(
   fc.tuple(
     all(
       { defaultBaseUrl: one("https://acme.test/"), baseUrl },
-      { headers, defaultHeaders: headers, allowPrivateNetwork: fc.boolean(), request: request.filter((r) => !/" "/.test(JSON.stringify(r))) },
+      {
+        headers,
+        defaultHeaders: headers,
+        allowPrivateNetwork: fc.boolean(),
+        request: request.filter((r) => !/" "/.test(JSON.stringify(r))),
+      },
     ),
   ),
   (resolve, given) => {
@@ -95,7 +100,11 @@ compare("provider-model-shared", "buildAnthropicReplayPolicyForModel", fc.tuple(
 
 const level = one(undefined, "off", "minimal", "low", "medium", "adaptive", "high", "xhigh", "max");
 const efforts = few(one("none", "off", "low", "medium", "high", "max", "other"));
-compare("provider-stream-shared", "resolveAnthropicThinkingEffort", fc.tuple(all({ id: claude, reasoning: one(true) }), level));
+compare(
+  "provider-stream-shared",
+  "resolveAnthropicThinkingEffort",
+  fc.tuple(all({ id: claude, reasoning: one(true) }), level),
+);
 compare("provider-thinking-runtime", "resolveEffortThinkingProfile", fc.tuple(efforts));
 compare(
   "provider-catalog-shared",
@@ -105,16 +114,33 @@ compare(
 compare(
   "provider-model-shared",
   "selectPreferredLocalModelId",
-  fc.tuple(few(one("gemma4", "qwen3:8b", "qwen3.5", "qwen3-coder", "qwen3-vl", "llama3.3", "nomic-embed", "phi4", "other"))),
+  fc.tuple(
+    few(one("gemma4", "qwen3:8b", "qwen3.5", "qwen3-coder", "qwen3-vl", "llama3.3", "nomic-embed", "phi4", "other")),
+  ),
 );
 
 const price = one("0", "0.000001", "0.0000025", 0.000003, "-1", "x");
 const rates = { prompt: price, completion: price, input_cache_read: price };
 const override = some({ ...rates, min_prompt_tokens: one(0, 100, 200), utc_start: one(1), image: one("1") });
-compare("model-catalog-pricing", "normalizeOpenRouterModelPricing", fc.tuple(some({ ...rates, overrides: few(override) })));
+compare(
+  "model-catalog-pricing",
+  "normalizeOpenRouterModelPricing",
+  fc.tuple(some({ ...rates, overrides: few(override) })),
+);
 
-const modelId = one("gemini-3-pro", "gemini-3-flash", "gemini-3.7-flash", "gemini-2.5-pro", "gemini-2.5-flash", "gemma-4-31b");
-const thinkingConfig = some({ thinkingBudget: one(-1, 0, 100, 4000, 9000), thinkingLevel: one("LOW", "HIGH"), includeThoughts: one(true) });
+const modelId = one(
+  "gemini-3-pro",
+  "gemini-3-flash",
+  "gemini-3.7-flash",
+  "gemini-2.5-pro",
+  "gemini-2.5-flash",
+  "gemma-4-31b",
+);
+const thinkingConfig = some({
+  thinkingBudget: one(-1, 0, 100, 4000, 9000),
+  thinkingLevel: one("LOW", "HIGH"),
+  includeThoughts: one(true),
+});
 compare(
   "provider-stream-shared",
   "sanitizeGoogleThinkingPayload",
@@ -123,7 +149,10 @@ compare(
 );
 
 const message = all(
-  { role: one("system", "user", "assistant", "tool"), content: one("a", [{ type: "text", text: "a" }], [{ type: "tool_use" }]) },
+  {
+    role: one("system", "user", "assistant", "tool"),
+    content: one("a", [{ type: "text", text: "a" }], [{ type: "tool_use" }]),
+  },
   { tool_calls: one([{ id: "1" }]), reasoning_content: one("r", null) },
 );
 const payload = all(
@@ -146,7 +175,10 @@ compare(
   "normalizeOpenAICompatibleReasoningReplay",
   fc.tuple(
     payload,
-    all({ thinkingEnabled: fc.boolean() }, { stripAssistantMessagesOnly: one(true), replaceNullReasoningContent: one(true) }),
+    all(
+      { thinkingEnabled: fc.boolean() },
+      { stripAssistantMessagesOnly: one(true), replaceNullReasoningContent: one(true) },
+    ),
   ),
   changed,
 );
@@ -163,38 +195,69 @@ compare(
     one("moonshot-thinking", "kilocode-thinking", "openrouter-thinking", "minimax-fast-mode", "tool-stream-default-on"),
     model,
     level,
-    some({ thinking: one("on", false, { type: "enabled", keep: "all" }), fastMode: fc.boolean(), tool_stream: fc.boolean() }),
+    some({
+      thinking: one("on", false, { type: "enabled", keep: "all" }),
+      fastMode: fc.boolean(),
+      tool_stream: fc.boolean(),
+    }),
     payload,
   ),
   async (build, family, model, thinkingLevel, extraParams, body) => {
-    const streamFn = async ({ id }, _, options) => [id, options.reasoning, (await options.onPayload?.(body, model)) ?? body];
+    const streamFn = async ({ id }, _, options) => [
+      id,
+      options.reasoning,
+      (await options.onPayload?.(body, model)) ?? body,
+    ];
     return build(family).wrapStreamFn({ streamFn, modelId: model.id, thinkingLevel, extraParams })(model, {}, {});
   },
 );
 
 const blocks = few(
-  one({ type: "text", text: "a" }, { type: "text", text: "" }, { type: "image", data: "AA" }, { type: "image" }, { type: "audio", data: "AA" }, { type: "json", v: 1 }),
+  one(
+    { type: "text", text: "a" },
+    { type: "text", text: "" },
+    { type: "image", data: "AA" },
+    { type: "image" },
+    { type: "audio", data: "AA" },
+    { type: "json", v: 1 },
+  ),
 );
-compare("provider-transport-runtime", "extractToolResultText", fc.tuple(blocks, some({ includeStructured: fc.boolean() })));
+compare(
+  "provider-transport-runtime",
+  "extractToolResultText",
+  fc.tuple(blocks, some({ includeStructured: fc.boolean() })),
+);
 compare("provider-transport-runtime", "describeToolResultMediaPlaceholder", fc.tuple(blocks));
 compare(
   "provider-transport-runtime",
   "formatToolResultText",
-  fc.tuple(all({ text: one("", " ", "a"), isError: fc.boolean() }, { mediaPlaceholder: one("m"), omittedMediaPlaceholder: one("o") })),
+  fc.tuple(
+    all(
+      { text: one("", " ", "a"), isError: fc.boolean() },
+      { mediaPlaceholder: one("m"), omittedMediaPlaceholder: one("o") },
+    ),
+  ),
 );
 compare(
   "provider-transport-runtime",
   "parseTerminalToolCallArguments",
-  fc.tuple(one("", "{}", "[]", '{"a":"x\ny"}', '{"a":"\\q"}', { a: 1 }), one(undefined), some({ repairStringLiterals: fc.boolean() })),
+  fc.tuple(
+    one("", "{}", "[]", '{"a":"x\ny"}', '{"a":"\\q"}', { a: 1 }),
+    one(undefined),
+    some({ repairStringLiterals: fc.boolean() }),
+  ),
 );
 
 compare(
   "provider-selection-runtime",
   "resolveConfiguredCapabilityProvider",
   fc.tuple(
-    fc.uniqueArray(all({ id: one("a", "b", "c"), isReady: fc.boolean(), isThere: fc.boolean() }, { autoSelectOrder: one(1, 2) }), {
-      selector: ({ id }: any) => id,
-    }),
+    fc.uniqueArray(
+      all({ id: one("a", "b", "c"), isReady: fc.boolean(), isThere: fc.boolean() }, { autoSelectOrder: one(1, 2) }),
+      {
+        selector: ({ id }: any) => id,
+      },
+    ),
     one(undefined, "a", " b "),
   ),
   (resolve, providers, configuredProviderId) =>

@@ -29,21 +29,24 @@ export const createBoundedProviderBinaryStream = (
     for (const result of results) if (result.status === "rejected") throw result.reason;
   };
 
-  const stream = new ReadableStream<Uint8Array>({
-    async pull(controller) {
-      const { done, value } = await reader.read().catch((error) => Promise.reject(failure ?? error));
-      if (failure) throw failure;
-      if (done) return controller.close();
-      const room = maxBytes - size;
-      size += value.byteLength;
-      if (size <= maxBytes) return controller.enqueue(value);
-      failure = limits.createOverflowError({ size, maxBytes });
-      void close(failure);
-      if (room <= 0) throw failure;
-      controller.enqueue(value.subarray(0, room));
+  const stream = new ReadableStream<Uint8Array>(
+    {
+      async pull(controller) {
+        const { done, value } = await reader.read().catch((error) => Promise.reject(failure ?? error));
+        if (failure) throw failure;
+        if (done) return controller.close();
+        const room = maxBytes - size;
+        size += value.byteLength;
+        if (size <= maxBytes) return controller.enqueue(value);
+        failure = limits.createOverflowError({ size, maxBytes });
+        void close(failure);
+        if (room <= 0) throw failure;
+        controller.enqueue(value.subarray(0, room));
+      },
+      cancel: (reason) => close(reason).then(throwFirst),
     },
-    cancel: (reason) => close(reason).then(throwFirst),
-  }, { highWaterMark: 0 });
+    { highWaterMark: 0 },
+  );
   const release = async (): Promise<void> => {
     failure ??= limits.createReleaseError();
     throwFirst((await close(failure)).slice(0, 1));

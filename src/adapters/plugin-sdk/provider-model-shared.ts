@@ -33,6 +33,6 @@ export {
 export * from "./lib/providers/replay/families.js";
 export * from "./lib/providers/replay/policies.js";
 export { resolveProviderEndpoint } from "./lib/providers/requests/endpoints.js";
+export * from "./lib/providers/self-hosted/define-entry.js";
 export { createMoonshotThinkingWrapper, resolveMoonshotThinkingType } from "./lib/providers/stream/moonshot.js";
 export { parseModelRef } from "./model-ref-parse.js";
-export * from "./lib/providers/self-hosted/define-entry.js";

@@ -103,7 +103,10 @@ export type ProviderPrepareExtraParamsContext = OfModel<{
   thinkingLevel?: string;
 }>;
 export type ProviderWrapStreamFnContext = ProviderPrepareExtraParamsContext & { streamFn?: StreamFn };
-export type ProviderResolveWebSocketSessionPolicyContext = OfModel<{ model?: ProviderRuntimeModel; sessionId?: string }>;
+export type ProviderResolveWebSocketSessionPolicyContext = OfModel<{
+  model?: ProviderRuntimeModel;
+  sessionId?: string;
+}>;
 export type ProviderWebSocketSessionPolicy = { headers?: Record<string, string>; degradeCooldownMs?: number };
 export type ProviderResolveTransportTurnStateContext = ProviderResolveWebSocketSessionPolicyContext & {
   turnId: string;
@@ -113,7 +116,12 @@ export type ProviderResolveTransportTurnStateContext = ProviderResolveWebSocketS
 export type ProviderTransportTurnState = Open<{ headers?: Record<string, string>; metadata?: Record<string, string> }>;
 export type ProviderReconcileLocalServiceContext = Open<{ baseUrl: string; signal?: AbortSignal }>;
 export type ProviderCacheTtlEligibilityContext = OfModel<{ modelApi?: string; baseUrl?: string }>;
-export type ProviderFailoverErrorContext = Open<{ errorMessage: string; provider?: string; status?: number; code?: string }>;
+export type ProviderFailoverErrorContext = Open<{
+  errorMessage: string;
+  provider?: string;
+  status?: number;
+  code?: string;
+}>;
 
 export type ProviderUsageAuthToken = Open<{ token: string; accountId?: string }>;
 export type ProviderResolvedUsageAuth = ProviderUsageAuthToken | { handled: true };

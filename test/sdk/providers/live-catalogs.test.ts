@@ -19,12 +19,21 @@ it("keeps the plugin's models that are on offer, asks once for each key, and fal
   const models = [{ id: "a" }, { id: "b" }];
   const build = (more = {}) =>
     run(() =>
-      live.buildLiveModelProviderConfig({ providerId: "acme", endpoint: `${url}/models`, providerConfig: {}, models, apiKey: "k1", ...more }),
+      live.buildLiveModelProviderConfig({
+        providerId: "acme",
+        endpoint: `${url}/models`,
+        providerConfig: {},
+        models,
+        apiKey: "k1",
+        ...more,
+      }),
     );
   expect([await build(), await build(), await build({ apiKey: "k2" })].map(idsOf)).toEqual([["b"], ["b"], ["b"]]);
   expect(seen.map(({ headers }) => headers.authorization)).toEqual(["Bearer k1", "Bearer k2"]);
   expect(idsOf(await build({ endpoint: url }))).toEqual(["a", "b"]);
-  await expect(build({ endpoint: url, discoveryMode: "strict" })).rejects.toBeInstanceOf(live.LiveModelCatalogHttpError);
+  await expect(build({ endpoint: url, discoveryMode: "strict" })).rejects.toBeInstanceOf(
+    live.LiveModelCatalogHttpError,
+  );
 });
 
 it("reports on each provider of a family by itself", async () => {
@@ -37,18 +46,28 @@ it("reports on each provider of a family by itself", async () => {
     discoveryMode: "strict",
   });
   const { providers, outcomes } = await catalog.run(catalogContext());
-  expect([Object.keys(providers), outcomes.map(({ status }) => status)]).toEqual([["plain"], ["ready", "auth-rejected"]]);
+  expect([Object.keys(providers), outcomes.map(({ status }) => status)]).toEqual([
+    ["plain"],
+    ["ready", "auth-rejected"],
+  ]);
   expect(await catalog.run(catalogContext(undefined, { providerIds: ["other"] }))).toBeNull();
 });
 
 it("takes models from a public feed, but none that is withdrawn or on another origin", async () => {
   const limit = { context: 100, output: 10 };
-  const rows = [{ id: "new" }, { id: "old", status: "deprecated" }, { id: "away", provider: { api: "https://other.test" } }];
+  const rows = [
+    { id: "new" },
+    { id: "old", status: "deprecated" },
+    { id: "away", provider: { api: "https://other.test" } },
+  ];
   const feed = { acme: { models: Object.fromEntries(rows.map((row) => [row.id, { ...row, limit }])) } };
   const keys: unknown[] = [];
   const fetchGuard: any = async ({ url, init }) => {
     keys.push(init.headers.get("authorization"));
-    return { response: Response.json(url.includes("feed") ? feed : listing("away", "old", "New")), release: async () => {} };
+    return {
+      response: Response.json(url.includes("feed") ? feed : listing("away", "old", "New")),
+      release: async () => {},
+    };
   };
   const catalog = live.createUpstreamProviderCatalog({
     providerId: "acme",
@@ -67,7 +86,14 @@ it("takes models from a public feed, but none that is withdrawn or on another or
 describe("a self-hosted provider", () => {
   const define = (defaultBaseUrl: string) => {
     const registered: any[] = [];
-    const names = { id: "local", label: "Local", hint: "", groupHint: "", apiKeyEnvVar: "LOCAL_KEY", modelPlaceholder: "m" };
+    const names = {
+      id: "local",
+      label: "Local",
+      hint: "",
+      groupHint: "",
+      apiKeyEnvVar: "LOCAL_KEY",
+      modelPlaceholder: "m",
+    };
     const api: any = { registerProvider: (provider) => registered.push(provider) };
     setup.defineSelfHostedOpenAICompatibleProvider({ ...names, defaultBaseUrl }).register(api);
     return registered[0];
@@ -82,7 +108,9 @@ describe("a self-hosted provider", () => {
     expect((await catalog.run(catalogContext())).provider.models).toMatchObject([
       { id: "qwen-think", reasoning: true, contextWindow: 9000, contextTokens: 4096 },
     ]);
-    expect(await catalog.run(catalogContext(undefined, { config: { models: { providers: { local: {} } } } }))).toBeNull();
+    expect(
+      await catalog.run(catalogContext(undefined, { config: { models: { providers: { local: {} } } } })),
+    ).toBeNull();
   });
 
   it("has no models, and says why, while its server fails", async () => {
@@ -93,7 +121,10 @@ describe("a self-hosted provider", () => {
 
   it("asks for an address, a key and a model, and keeps the key out of the config", async () => {
     const answers = ["http://box.test/v1/", " secret ", "m1"];
-    const result = await define("http://default.test").auth[0].run({ config: {}, prompter: { text: async () => answers.shift() } });
+    const result = await define("http://default.test").auth[0].run({
+      config: {},
+      prompter: { text: async () => answers.shift() },
+    });
     expect(result).toMatchObject({
       profiles: [{ profileId: "local:default", credential: { key: "secret" } }],
       configPatch: { models: { providers: { local: { baseUrl: "http://box.test/v1", models: [{ id: "m1" }] } } } },

@@ -20,7 +20,12 @@ it("offers the levels among a model's efforts", () => {
 });
 
 describe("a model that the plugin does not list", () => {
-  const template = { id: "t", api: "openai-completions", baseUrl: "https://acme.test", compat: { supportsStrictMode: true } };
+  const template = {
+    id: "t",
+    api: "openai-completions",
+    baseUrl: "https://acme.test",
+    compat: { supportsStrictMode: true },
+  };
   const resolve = (modelId, templateIds, more = {}) =>
     shared.resolveFamilyForwardCompatModel({
       providerId: "acme",
@@ -61,7 +66,10 @@ describe("prices", () => {
 
   it("are refused whole for one bad row", () => {
     const read = (...rows) =>
-      pricing.normalizeModelPricingCatalog([{ id: "a", pricing: base }, ...rows], pricing.normalizeOpenRouterModelPricing);
+      pricing.normalizeModelPricingCatalog(
+        [{ id: "a", pricing: base }, ...rows],
+        pricing.normalizeOpenRouterModelPricing,
+      );
     expect(read({ id: "unpriced" })).toEqual(new Map([["a", { ...FREE, input: 1, output: 2 }]]));
     expect([read({ id: "a" }), read({ id: "b", pricing: { ...base, prompt: "-1" } })]).toEqual([undefined, undefined]);
   });

@@ -14,23 +14,49 @@ const all = async (source: any) => {
 
 describe("a stream family", () => {
   const sent = (family, model, ctx, body = {}) => {
-    const streamFn = (asked, _, options) => ({ id: asked.id, headers: options.headers, body: options.onPayload?.(body) ?? body });
-    return streams.buildProviderStreamFamilyHooks(family).wrapStreamFn({ streamFn, modelId: model.id, ...ctx })?.(model, {}, {});
+    const streamFn = (asked, _, options) => ({
+      id: asked.id,
+      headers: options.headers,
+      body: options.onPayload?.(body) ?? body,
+    });
+    return streams.buildProviderStreamFamilyHooks(family).wrapStreamFn({ streamFn, modelId: model.id, ...ctx })?.(
+      model,
+      {},
+      {},
+    );
   };
   const kimi = (id) => ({ id, provider: "moonshot" });
   const openai = { id: "gpt-5", provider: "openai", api: "openai-responses", baseUrl: "https://api.openai.com/v1" };
   const fast = { extraParams: { fastMode: true } };
 
   it.each([
-    ["moonshot-thinking", kimi("kimi-k2.5"), { thinkingLevel: "high" }, { tool_choice: "required" }, { thinking: { type: "enabled" }, tool_choice: "auto" }],
+    [
+      "moonshot-thinking",
+      kimi("kimi-k2.5"),
+      { thinkingLevel: "high" },
+      { tool_choice: "required" },
+      { thinking: { type: "enabled" }, tool_choice: "auto" },
+    ],
     ["moonshot-thinking", kimi("kimi-k3"), { thinkingLevel: "off" }, { temperature: 1 }, { reasoning_effort: "max" }],
-    ["openrouter-thinking", { id: "a/b" }, { thinkingLevel: "max" }, { reasoning_effort: "low" }, { reasoning: { effort: "xhigh" } }],
+    [
+      "openrouter-thinking",
+      { id: "a/b" },
+      { thinkingLevel: "max" },
+      { reasoning_effort: "low" },
+      { reasoning: { effort: "xhigh" } },
+    ],
     ["kilocode-thinking", { id: "x-ai/grok" }, { thinkingLevel: "high" }, { reasoning_effort: "low" }, {}],
     ["tool-stream-default-on", { id: "glm" }, {}, {}, { tool_stream: true }],
     ["tool-stream-default-on", { id: "glm" }, { extraParams: { tool_stream: false } }, {}, {}],
     ["openai-responses-defaults", openai, fast, {}, { service_tier: "priority" }],
     ["openai-responses-defaults", { ...openai, baseUrl: "https://proxy.test" }, fast, {}, {}],
-    ["google-thinking", { id: "gemini-3-pro", api: "google-generative-ai" }, {}, { generationConfig: { thinkingConfig: { thinkingBudget: 0 } } }, { generationConfig: { thinkingConfig: { thinkingLevel: "LOW" } } }],
+    [
+      "google-thinking",
+      { id: "gemini-3-pro", api: "google-generative-ai" },
+      {},
+      { generationConfig: { thinkingConfig: { thinkingBudget: 0 } } },
+      { generationConfig: { thinkingConfig: { thinkingLevel: "LOW" } } },
+    ],
   ])("%s shapes a request to %j", (family, model, ctx, body, expected) => {
     expect(sent(family, model, ctx, body).body).toEqual(expected);
   });
@@ -38,8 +64,12 @@ describe("a stream family", () => {
   it("may change the model, or add headers for its vendor alone", () => {
     const minimax = { id: "MiniMax-M2.7", provider: "minimax", api: "anthropic-messages" };
     expect(sent("minimax-fast-mode", minimax, fast).id).toBe("MiniMax-M2.7-highspeed");
-    const headersAt = (baseUrl) => sent("openrouter-thinking", { id: "m", baseUrl }, { extraParams: { response_cache: true } }).headers;
-    expect(["https://openrouter.ai/api/v1", "https://proxy.test"].map(headersAt)).toEqual([{ "X-OpenRouter-Cache": "true" }, {}]);
+    const headersAt = (baseUrl) =>
+      sent("openrouter-thinking", { id: "m", baseUrl }, { extraParams: { response_cache: true } }).headers;
+    expect(["https://openrouter.ai/api/v1", "https://proxy.test"].map(headersAt)).toEqual([
+      { "X-OpenRouter-Cache": "true" },
+      {},
+    ]);
   });
 
   it("must be one that exists", () => expect(() => sent("other", {}, {})).toThrow(/Use one of: google-thinking/));
@@ -47,12 +77,14 @@ describe("a stream family", () => {
 
 describe("an answer", () => {
   /** It comes a character at a time. */
-  const saying = (text: string, { type = "text", stopReason = "stop" } = {}) => async () => {
-    const events: any = createAssistantMessageEventStream();
-    for (const delta of text) events.push({ type: `${type}_delta`, delta });
-    events.end({ content: [{ type, [type]: text }], stopReason });
-    return events;
-  };
+  const saying =
+    (text: string, { type = "text", stopReason = "stop" } = {}) =>
+    async () => {
+      const events: any = createAssistantMessageEventStream();
+      for (const delta of text) events.push({ type: `${type}_delta`, delta });
+      events.end({ content: [{ type, [type]: text }], stopReason });
+      return events;
+    };
   const hear = async (stream) => {
     const answer = stream({}, { tools: [{ name: "read" }] });
     const shown = (await all(answer)).flatMap((event) => (event.type === "text_delta" ? event.delta : []));
@@ -85,9 +117,13 @@ describe("an answer", () => {
   });
 
   it("that is only thinking becomes text, and one that throws becomes an error", async () => {
-    const wrapped = (baseStreamFn) => streams.createThinkingOnlyFinalTextWrapper({ baseStreamFn, shouldPatchModel: () => true });
+    const wrapped = (baseStreamFn) =>
+      streams.createThinkingOnlyFinalTextWrapper({ baseStreamFn, shouldPatchModel: () => true });
     expect((await hear(wrapped(saying("Hi", { type: "thinking" })))).content).toEqual([{ type: "text", text: "Hi" }]);
-    expect(await hear(wrapped(() => Promise.reject(new Error("down"))))).toMatchObject({ stopReason: "error", errorMessage: "down" });
+    expect(await hear(wrapped(() => Promise.reject(new Error("down"))))).toMatchObject({
+      stopReason: "error",
+      errorMessage: "down",
+    });
   });
 });
 
@@ -103,7 +139,10 @@ describe("a provider's own transport", () => {
 
   it("makes no call runnable while a sibling's arguments are broken", () => {
     const calls = ['{"a":"x\ny"}', '{"a":'].map((raw) => ({ raw, arguments: {} }));
-    const finalize = (some) => transport.finalizeTerminalToolCallArguments(some, ({ raw }: any) => raw, "broken", { repairStringLiterals: true });
+    const finalize = (some) =>
+      transport.finalizeTerminalToolCallArguments(some, ({ raw }: any) => raw, "broken", {
+        repairStringLiterals: true,
+      });
     expect(() => finalize(calls)).toThrow("broken");
     expect(calls[0]?.arguments).toEqual({});
     finalize(calls.slice(0, 1));
@@ -131,7 +170,9 @@ describe("a bounded stream", () => {
   });
 
   it("hands on what fits, then fails, and cleans up once", async () => {
-    const { stream, release, cleanup } = bounded(new ReadableStream({ pull: (queue) => queue.enqueue(Buffer.from("abc")) }));
+    const { stream, release, cleanup } = bounded(
+      new ReadableStream({ pull: (queue) => queue.enqueue(Buffer.from("abc")) }),
+    );
     const reader = stream.getReader();
     expect(`${(await reader.read()).value}${(await reader.read()).value}`).toBe("abcab");
     await expect(reader.read()).rejects.toThrow("too big: 6");
@@ -140,7 +181,10 @@ describe("a bounded stream", () => {
   });
 
   it("fails a reader that waits when it is released, and reports a clean-up that fails", async () => {
-    const { stream, release } = bounded(new ReadableStream(), vi.fn(() => Promise.reject(new Error("stuck"))));
+    const { stream, release } = bounded(
+      new ReadableStream(),
+      vi.fn(() => Promise.reject(new Error("stuck"))),
+    );
     const read = expect(stream.getReader().read()).rejects.toThrow("released");
     await new Promise(setImmediate);
     await expect(release()).rejects.toThrow("stuck");
@@ -150,6 +194,8 @@ describe("a bounded stream", () => {
 
 it("reads a plan's quotas", async () => {
   const limits = [{ type: "TOKENS_LIMIT", unit: 3, number: 5, percentage: 120 }, { type: "OTHER" }];
-  const usage = await fetchZaiUsage("k", 30_000, async () => Response.json({ success: true, code: 200, data: { limits } }));
+  const usage = await fetchZaiUsage("k", 30_000, async () =>
+    Response.json({ success: true, code: 200, data: { limits } }),
+  );
   expect(usage.windows).toEqual([{ label: "Tokens (5h)", usedPercent: 100 }]);
 });

@@ -28,7 +28,8 @@ export type ProviderCatalogResult = Result<Catalog["run"]>;
 export type ProviderDiscoveryContext = ProviderCatalogContext;
 
 export type UnifiedModelCatalogKind = ModelCatalogProvider["kinds"][number];
-export type UnifiedModelCatalogSource = "manifest" | "provider-index" | "static" | "live" | "cache" | "configured" | "runtime-refresh";
+export type UnifiedModelCatalogSource =
+  "manifest" | "provider-index" | "static" | "live" | "cache" | "configured" | "runtime-refresh";
 export type UnifiedModelCatalogProviderContext = Argument<ModelCatalogProvider["staticCatalog"]>;
 export type UnifiedModelCatalogEntry = NonNullable<Result<ModelCatalogProvider["staticCatalog"]>>[number];
 

@@ -11,7 +11,9 @@ export const thinkingProfile = (levels: readonly string[], defaultLevel?: string
   definedFields({ levels: uniqueStrings(levels).map((id) => ({ id })), defaultLevel });
 
 /** From a model's `compat.supportedReasoningEfforts`. Thinking can always be turned off. */
-export const resolveEffortThinkingProfile = (efforts?: readonly string[] | null): ProviderThinkingProfile | undefined => {
+export const resolveEffortThinkingProfile = (
+  efforts?: readonly string[] | null,
+): ProviderThinkingProfile | undefined => {
   if (!efforts?.length) return undefined;
   const defaultLevel = ["medium", "high", "low"].find((level) => efforts.includes(level)) ?? "off";
   return thinkingProfile(

@@ -1,4 +1,7 @@
-import type { ProviderAuthContext, ProviderAuthMethodNonInteractiveContext } from "../../../../../domain/contract/provider-hooks.js";
+import type {
+  ProviderAuthContext,
+  ProviderAuthMethodNonInteractiveContext,
+} from "../../../../../domain/contract/provider-hooks.js";
 import type { Open } from "../../../../../domain/contract/values.js";
 import { type DefinedPluginEntry, definePluginEntry } from "../../entry/define-plugin-entry.js";
 import type { CatalogContext } from "../types.js";
@@ -18,14 +21,24 @@ interface SelfHostedOptions {
 /** The default export of a plugin for an OpenAI-compatible server that the user runs. Its workings load on first use. */
 export const defineSelfHostedOpenAICompatibleProvider = (options: SelfHostedOptions): DefinedPluginEntry => {
   const { id, label, hint, groupHint, defaultBaseUrl, apiKeyEnvVar, modelPlaceholder } = options;
-  const setup = { providerId: id, providerLabel: label, defaultBaseUrl, defaultApiKeyEnvVar: apiKeyEnvVar, modelPlaceholder };
+  const setup = {
+    providerId: id,
+    providerLabel: label,
+    defaultBaseUrl,
+    defaultApiKeyEnvVar: apiKeyEnvVar,
+    modelPlaceholder,
+  };
   const method = {
     id: "custom",
     kind: "custom" as const,
     label,
     hint,
     run: async ({ config: cfg, prompter }: ProviderAuthContext) =>
-      (await import("./setup.js")).promptAndConfigureOpenAICompatibleSelfHostedProviderAuth({ ...setup, cfg, prompter }),
+      (await import("./setup.js")).promptAndConfigureOpenAICompatibleSelfHostedProviderAuth({
+        ...setup,
+        cfg,
+        prompter,
+      }),
     runNonInteractive: async (ctx: ProviderAuthMethodNonInteractiveContext) =>
       (await import("./setup.js")).configureOpenAICompatibleSelfHostedProviderNonInteractive({ ...setup, ctx }),
   };

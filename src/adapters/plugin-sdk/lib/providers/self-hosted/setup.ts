@@ -23,7 +23,12 @@ export interface SelfHostedSetup extends ModelFacts {
 }
 
 /** The config names the key's variable. The key itself goes into a profile. */
-const withServer = (config: OpenClawConfig, setup: SelfHostedSetup, baseUrl: string, modelId: string): OpenClawConfig => {
+const withServer = (
+  config: OpenClawConfig,
+  setup: SelfHostedSetup,
+  baseUrl: string,
+  modelId: string,
+): OpenClawConfig => {
   const provider = {
     baseUrl: normalizeBaseUrl(baseUrl, setup.defaultBaseUrl),
     api: "openai-completions",
@@ -78,12 +83,20 @@ export const configureOpenAICompatibleSelfHostedProviderNonInteractive = async (
   const { ctx, providerId: provider, defaultApiKeyEnvVar: envVar } = setup;
   const modelId = normalizeOptionalString(ctx.opts.customModelId);
   if (!modelId) {
-    ctx.runtime.error(`${setup.providerLabel} needs a model. Give --custom-model-id, such as ${setup.modelPlaceholder}.`);
+    ctx.runtime.error(
+      `${setup.providerLabel} needs a model. Give --custom-model-id, such as ${setup.modelPlaceholder}.`,
+    );
     ctx.runtime.exit(1);
     return null;
   }
   const flagValue = normalizeOptionalSecretInput(ctx.opts.customApiKey);
-  const resolved = await ctx.resolveApiKey({ provider, flagValue, flagName: "--custom-api-key", envVar, envVarName: envVar });
+  const resolved = await ctx.resolveApiKey({
+    provider,
+    flagValue,
+    flagName: "--custom-api-key",
+    envVar,
+    envVarName: envVar,
+  });
   if (!resolved) return null;
   const profileId = `${provider}:default`;
   if (!(await persistProviderApiKey(ctx, profileId, { provider, resolved }))) return null;

@@ -56,7 +56,8 @@ export const createAnthropicToolPayloadCompatibilityWrapper = (
     if (model.api !== "anthropic-messages") return;
     const both = model.compat?.requiresOpenAiAnthropicToolPayload === true;
     if ((both || modes.toolSchemaMode) && Array.isArray(payload.tools)) payload.tools = payload.tools.map(asFunction);
-    if ((both || modes.toolChoiceMode) && payload.tool_choice) payload.tool_choice = asOpenAIChoice(payload.tool_choice);
+    if ((both || modes.toolChoiceMode) && payload.tool_choice)
+      payload.tool_choice = asOpenAIChoice(payload.tool_choice);
   });
 
 export const createOpenAIAnthropicToolPayloadCompatibilityWrapper = (baseStreamFn: StreamFn | undefined): StreamFn =>

@@ -7,7 +7,9 @@ import { createPayloadPatchStreamWrapper, messagesOf } from "./payload-patch.js"
 
 /** A call's own level comes before the session's. With neither, thinking is on. */
 export const isOpenAICompatibleThinkingEnabled = (params: { thinkingLevel?: string; options?: Open }): boolean =>
-  !["off", "none"].includes(lowered(params.options?.reasoningEffort ?? params.options?.reasoning ?? params.thinkingLevel));
+  !["off", "none"].includes(
+    lowered(params.options?.reasoningEffort ?? params.options?.reasoning ?? params.thinkingLevel),
+  );
 
 const EFFORTS: Readonly<Record<string, string>> = { off: "none", adaptive: "medium", max: "xhigh", ultra: "xhigh" };
 

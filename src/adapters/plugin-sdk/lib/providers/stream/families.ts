@@ -32,7 +32,11 @@ const FAMILIES = {
   "minimax-fast-mode": (ctx) => createMinimaxFastModeWrapper(ctx.streamFn, ctx.extraParams?.fastMode),
   "moonshot-thinking": ({ streamFn, thinkingLevel, extraParams }) => {
     const wanted = { configuredThinking: extraParams?.thinking, thinkingLevel };
-    return createMoonshotThinkingWrapper(streamFn, resolveMoonshotThinkingType(wanted), resolveMoonshotThinkingKeep(wanted));
+    return createMoonshotThinkingWrapper(
+      streamFn,
+      resolveMoonshotThinkingType(wanted),
+      resolveMoonshotThinkingKeep(wanted),
+    );
   },
   "openai-responses-defaults": ({ streamFn, extraParams }) => {
     const [tier, verbosity] = [resolveOpenAIServiceTier(extraParams), resolveOpenAITextVerbosity(extraParams)];

@@ -36,7 +36,8 @@ const mend = (config: Open, { modelId, thinkingLevel }: Wanted): boolean => {
     else delete config.thinkingLevel;
     return hadChoice;
   };
-  if (/(?:^|\/)gemma-4/.test(lowered(modelId))) return choose(gemmaLevel(config, thinkingLevel)) || thinkingLevel === "off";
+  if (/(?:^|\/)gemma-4/.test(lowered(modelId)))
+    return choose(gemmaLevel(config, thinkingLevel)) || thinkingLevel === "off";
   if (isGoogleGemini3ThinkingLevelModel(modelId)) {
     const level = resolveGoogleGemini3ThinkingLevel({ modelId, thinkingLevel, thinkingBudget: config.thinkingBudget });
     choose(thinkingLevel === "adaptive" ? undefined : (level ?? config.thinkingLevel));
@@ -61,7 +62,10 @@ export const sanitizeGoogleThinkingPayload = (params: Wanted & { payload: unknow
   }
 };
 
-export const createGoogleThinkingPayloadWrapper = (baseStreamFn: StreamFn | undefined, thinkingLevel?: string): StreamFn =>
+export const createGoogleThinkingPayloadWrapper = (
+  baseStreamFn: StreamFn | undefined,
+  thinkingLevel?: string,
+): StreamFn =>
   createPayloadPatchStreamWrapper(
     baseStreamFn,
     ({ payload, model }) => sanitizeGoogleThinkingPayload({ payload, modelId: model.id, thinkingLevel }),

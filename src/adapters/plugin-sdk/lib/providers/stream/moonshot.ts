@@ -35,7 +35,8 @@ const fixedLevelOf = (model: Open): string | undefined => {
 const FIXED = ["thinking", "reasoning_effort", "temperature", "top_p", "n", "presence_penalty", "frequency_penalty"];
 
 /** While it thinks, Kimi cannot be made to call a tool. */
-const forcesCall = ({ tool_choice: choice }: Open): boolean => !["auto", "none"].includes(choice?.type ?? choice ?? "auto");
+const forcesCall = ({ tool_choice: choice }: Open): boolean =>
+  !["auto", "none"].includes(choice?.type ?? choice ?? "auto");
 
 const replayThinking = (payload: Open): void =>
   normalizeOpenAICompatibleReasoningReplay(payload, {

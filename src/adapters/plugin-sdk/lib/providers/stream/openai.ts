@@ -39,7 +39,8 @@ export const createOpenAIFastModeWrapper = (
   fastMode: boolean | (() => boolean | undefined) = true,
 ): StreamFn =>
   createPayloadPatchStreamWrapper(baseStreamFn, ({ payload, model }) => {
-    if (supportsOpenAIResponsesFastMode(model) && resolveOpenAIFastMode({ fastMode })) payload.service_tier ??= "priority";
+    if (supportsOpenAIResponsesFastMode(model) && resolveOpenAIFastMode({ fastMode }))
+      payload.service_tier ??= "priority";
   });
 
 /** ChatGPT's requests always carry a default verbosity, so there this one replaces it. */

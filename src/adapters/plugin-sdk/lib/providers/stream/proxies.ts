@@ -23,7 +23,9 @@ const responseCacheHeaders = (params: Open | undefined): Record<string, string> 
   const clears = parseBooleanValue(paramOf(params, "responseCacheClear"));
   const isOn = parseBooleanValue(paramOf(params, "responseCache")) ?? (clears || undefined);
   if (!isOn) return isOn === false ? { "X-OpenRouter-Cache": "false" } : {};
-  const ttl = parseStrictFiniteNumber(paramOf(params, "responseCacheTtlSeconds") ?? paramOf(params, "responseCacheTtl"));
+  const ttl = parseStrictFiniteNumber(
+    paramOf(params, "responseCacheTtlSeconds") ?? paramOf(params, "responseCacheTtl"),
+  );
   return {
     "X-OpenRouter-Cache": "true",
     ...(ttl !== undefined && { "X-OpenRouter-Cache-TTL": String(clampInt(ttl, 1, 86_400)) }),

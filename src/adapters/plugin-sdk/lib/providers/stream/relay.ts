@@ -37,7 +37,9 @@ export const lastEventOf = (message: AssistantMessage): AssistantMessageEvent =>
 };
 
 const withThinkingAsText = (message: AssistantMessage): AssistantMessage => {
-  const saysSomething = message.content.some((block) => (block.type === "text" ? block.text.trim() : block.type === "toolCall"));
+  const saysSomething = message.content.some((block) =>
+    block.type === "text" ? block.text.trim() : block.type === "toolCall",
+  );
   if (saysSomething || message.stopReason === "toolUse") return message;
   const content = message.content.map((block) =>
     block.type === "thinking" && block.thinking.trim() ? { type: "text" as const, text: block.thinking } : block,

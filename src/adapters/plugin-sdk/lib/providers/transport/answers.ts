@@ -40,7 +40,8 @@ export const failTransportStream = (params: Ending & { error: unknown; cleanup?(
   const { stream, output, signal, error } = params;
   params.cleanup?.();
   const [{ status }, message] = [asRecord(error), redact(coerceErrorMessage(error))];
-  const errorMessage = typeof status === "number" && !message.startsWith(`${status}`) ? `${status}: ${message}` : message;
+  const errorMessage =
+    typeof status === "number" && !message.startsWith(`${status}`) ? `${status}: ${message}` : message;
   const stopReason = signal?.aborted ? "aborted" : "error";
   Object.assign(output, definedFields({ stopReason, errorMessage, errorCode: extractErrorCode(error) }));
   stream.push(lastEventOf(output));
@@ -56,7 +57,10 @@ export const coerceTransportToolCallArguments = (value: unknown): Record<string,
 /** Escapes the line breaks and stray backslashes that models leave inside strings. */
 const repairStrings = (json: string): string =>
   json.replace(/"(?:[^"\\]|\\.)*"/gs, (literal) =>
-    literal.replace(/(\\["\\/bfnrt]|\\u[\da-fA-F]{4})|[\\\p{Cc}]/gu, (one, valid) => valid ?? JSON.stringify(one).slice(1, -1)),
+    literal.replace(
+      /(\\["\\/bfnrt]|\\u[\da-fA-F]{4})|[\\\p{Cc}]/gu,
+      (one, valid) => valid ?? JSON.stringify(one).slice(1, -1),
+    ),
   );
 
 type Repair = { repairStringLiterals?: boolean };
@@ -80,7 +84,9 @@ export const finalizeTerminalToolCallArguments = <Call extends { arguments: Reco
   errorMessage?: string,
   options?: Repair,
 ): void => {
-  const parsed = calls.map((call) => [call, parseTerminalToolCallArguments(readArguments(call), errorMessage, options)] as const);
+  const parsed = calls.map(
+    (call) => [call, parseTerminalToolCallArguments(readArguments(call), errorMessage, options)] as const,
+  );
   for (const [call, values] of parsed) call.arguments = values;
 };
 

@@ -50,7 +50,10 @@ const asText = (block: Block): string =>
   redact(JSON.stringify(block, (key, value) => (/^(?:encrypted_|blob$)/.test(key) ? `[omitted ${key}]` : value)));
 
 /** The text blocks. With none, or if asked, other blocks that are not media follow as JSON, masked and cut short. */
-export const extractToolResultText = (blocks: readonly unknown[], options?: { includeStructured?: boolean }): string => {
+export const extractToolResultText = (
+  blocks: readonly unknown[],
+  options?: { includeStructured?: boolean },
+): string => {
   const readable = blocks.filter(isRecord).filter((block) => !mediaKindOf(block));
   const texts = readable.flatMap(({ type, text }) => (type === "text" && readStringValue(text)) || []);
   const others = texts.length === 0 || options?.includeStructured ? readable.filter(({ type }) => type !== "text") : [];

@@ -4,14 +4,15 @@ import { asRecord } from "../../coerce/records.js";
 import { readProviderJsonResponse } from "../../http/bodies.js";
 import { resolveTimerTimeoutMs } from "../../timing/delays.js";
 import { anySignal } from "../../timing/timeout-signal.js";
-import {
-  buildUsageErrorSnapshot,
-  buildUsageHttpErrorSnapshot,
-  emptySnapshot,
-} from "./snapshot.js";
+import { buildUsageErrorSnapshot, buildUsageHttpErrorSnapshot, emptySnapshot } from "./snapshot.js";
 
 /** Despite its name it gives the response. The time limit covers the body too. */
-export const fetchJson = (url: string, init: RequestInit, timeoutMs: number, fetchFn: typeof fetch): Promise<Response> =>
+export const fetchJson = (
+  url: string,
+  init: RequestInit,
+  timeoutMs: number,
+  fetchFn: typeof fetch,
+): Promise<Response> =>
   fetchFn(url, { ...init, signal: anySignal(AbortSignal.timeout(resolveTimerTimeoutMs(timeoutMs, 1)), init.signal) });
 
 export interface UsageSource {

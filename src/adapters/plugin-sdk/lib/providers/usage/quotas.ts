@@ -27,7 +27,10 @@ export const fetchZaiUsage = usageFrom({
   url: "https://api.z.ai/api/monitor/usage/quota/limit",
   read: ({ success, code, msg, data }) =>
     success === true && code === 200
-      ? { windows: recordsIn(data?.limits).flatMap(zaiWindow), plan: normalizeOptionalString(data?.planName ?? data?.plan) }
+      ? {
+          windows: recordsIn(data?.limits).flatMap(zaiWindow),
+          plan: normalizeOptionalString(data?.planName ?? data?.plan),
+        }
       : { error: normalizeOptionalString(msg) ?? "API error" },
 });
 
@@ -36,12 +39,22 @@ export const fetchClaudeUsage = usageFrom({
   url: "https://api.anthropic.com/api/oauth/usage",
   init: { headers: { "anthropic-version": "2023-06-01", "anthropic-beta": "oauth-2025-04-20" } },
   read: ({ five_hour, seven_day, seven_day_sonnet: sonnet, seven_day_opus: opus, extra_usage: extra }) => {
-    const quotas: Record<string, Open> = { "5h": five_hour, Week: seven_day, ...(sonnet ? { Sonnet: sonnet } : { Opus: opus }) };
+    const quotas: Record<string, Open> = {
+      "5h": five_hour,
+      Week: seven_day,
+      ...(sonnet ? { Sonnet: sonnet } : { Opus: opus }),
+    };
     const windows = Object.entries(quotas).flatMap(([label, quota]) =>
-      quota?.utilization === undefined ? [] : usageWindow(label, quota.utilization, parseDateStringTimestampMs(quota.resets_at)),
+      quota?.utilization === undefined
+        ? []
+        : usageWindow(label, quota.utilization, parseDateStringTimestampMs(quota.resets_at)),
     );
     if (!extra?.is_enabled || !(extra.monthly_limit >= 0 && extra.used_credits >= 0)) return { windows };
-    const [used, limit, unit] = [extra.used_credits / 100, extra.monthly_limit / 100, extra.currency?.toUpperCase() ?? "USD"];
+    const [used, limit, unit] = [
+      extra.used_credits / 100,
+      extra.monthly_limit / 100,
+      extra.currency?.toUpperCase() ?? "USD",
+    ];
     return { windows, billing: [{ type: "budget", used, limit, unit, period: "month" }] };
   },
 });
