@@ -65,7 +65,7 @@ export const resolveConfiguredCapabilityProvider = <Config, Whole, Provider exte
   }
   const available: Provider[] = [];
   for (const provider of candidates) {
-    if (params.isProviderAvailable?.({ provider }) === false) continue;
+    if (!configuredProviderId && params.isProviderAvailable?.({ provider }) === false) continue;
     available.push(provider);
     const rawConfig = resolveProviderRawConfig({ ...params, providerId: provider.id, configuredProviderId });
     const providerConfig = params.resolveProviderConfig({ provider, cfg: params.cfgForResolve, rawConfig });

@@ -31,7 +31,7 @@ export const normalizeModelCompat = <Model extends Open>(model: Model): Model =>
   // The Anthropic client adds the version itself.
   if (api === "anthropic-messages") return { ...model, baseUrl: baseUrl.replace(/\/v1\/?$/, "") };
   const route = resolveProviderRequestCapabilities(model);
-  if (api !== "openai-completions" || route.usesVerifiedOpenAIAttributionHost) return model;
+  if (api !== "openai-completions" || route.endpointClass === "openai-public") return model;
   const supportsUsageInStreaming =
     route.endpointClass === "local" ||
     route.supportsNativeStreamingUsageCompat ||

@@ -27,9 +27,8 @@ export const normalizeOpenRouterModelReasoning = (reasoning: unknown): Open | un
   const { mandatory, supported_efforts: given } = asRecord(reasoning);
   if (typeof mandatory !== "boolean") return undefined;
   const listed = given === null ? THINKING_LEVELS.slice(1) : normalizeUniqueTrimmedStringList(given);
-  const efforts = mandatory
-    ? listed.filter((effort) => effort !== "none")
-    : [...(listed.length === 0 || listed.includes("none") ? [] : ["none"]), ...listed];
+  const others = listed.filter((effort) => effort !== "none");
+  const efforts = mandatory || listed.length === 0 ? others : ["none", ...others];
   return {
     reasoning: true,
     compat: {

@@ -9,7 +9,7 @@ import { normalizeOptionalString } from "../../coerce/strings.js";
 import { normalizeBaseUrl } from "../../http/requests.js";
 import { parseHttpUrl } from "../../network/hostnames.js";
 import { normalizeOptionalSecretInput } from "../auth/key-input.js";
-import { applyAuthProfileConfig } from "../auth/profile-config.js";
+import { withProfile } from "../../../../../domain/auth/config-edits.js";
 import { persistProviderApiKey } from "../auth/profiles.js";
 import { applyProviderDefaultModel } from "../onboard/agent-models.js";
 import { type ModelFacts, selfHostedModel } from "./defaults.js";
@@ -101,6 +101,6 @@ export const configureOpenAICompatibleSelfHostedProviderNonInteractive = async (
   const profileId = `${provider}:default`;
   if (!(await persistProviderApiKey(ctx, profileId, { provider, resolved }))) return null;
   const server = withServer(ctx.config, setup, ctx.opts.customBaseUrl, modelId);
-  const config = applyAuthProfileConfig(server, { profileId, provider, mode: "api_key" });
+  const config = withProfile(server, { profileId, provider, mode: "api_key" });
   return applyProviderDefaultModel(config, `${provider}/${modelId}`);
 };

@@ -10,9 +10,11 @@ export const markFor = (retention: unknown): Mark | null =>
 
 const isSystem = ({ role }: Open): boolean => role === "system" || role === "developer";
 
-const markLastText = (message: Open | undefined, mark: Mark): void => {
+const isText = ({ type }: Open): boolean => type === "text";
+
+const markLast = (message: Open | undefined, mark: Mark, fits = isText): void => {
   if (typeof message?.content === "string") message.content = [{ type: "text", text: message.content }];
-  const block = message && blocksOf(message).findLast(({ type }) => type === "text");
+  const block = message && blocksOf(message).findLast(fits);
   if (block) block.cache_control = mark;
 };
 
@@ -25,14 +27,14 @@ const unmarkThinking = (payload: Open): void => {
 
 /** Marks the system prompt. */
 export const applyAnthropicEphemeralCacheControlMarkers = (payload: Open, mark = markFor("short")): void => {
+  if (mark) for (const message of messagesOf(payload).filter(isSystem)) markLast(message, mark, () => true);
   unmarkThinking(payload);
-  if (mark) for (const message of messagesOf(payload).filter(isSystem)) markLastText(message, mark);
 };
 
 const markStablePart = (system: Open, mark: Mark): void => {
   const parts = typeof system.content === "string" ? splitSystemPromptCacheBoundary(system.content) : undefined;
   if (parts) system.content = parts.stablePrefix;
-  markLastText(system, mark);
+  markLast(system, mark);
   if (parts?.dynamicSuffix) system.content.push({ type: "text", text: parts.dynamicSuffix });
 };
 
@@ -52,7 +54,7 @@ export const applyCompletionsAnthropicCacheControl = (
   if (!markMessages) return;
   const system = messages.find(isSystem);
   if (system) markStablePart(system, mark);
-  const isCandidate = ({ role }: Open, index: number): boolean =>
-    ["user", "tool"].includes(role) && !unmarkedIndexes?.has(index);
-  markLastText(messages.findLast(isCandidate), mark);
+  const isCandidate = (message: Open, index: number): boolean =>
+    ["user", "tool"].includes(message.role) && !unmarkedIndexes?.has(index) && (typeof message.content === "string" || blocksOf(message).some(isText));
+  markLast(messages.findLast(isCandidate), mark);
 };

@@ -23,12 +23,11 @@ export const createMinimaxFastModeWrapper = (baseStreamFn: StreamFn | undefined,
   });
 
 /** A proxy's `auto` model may turn out to be one that takes no level. */
-const proxyLevel = ({ modelId, thinkingLevel }: Open, auto: readonly string[]): string | undefined =>
-  auto.includes(modelId) || isProxyReasoningUnsupported(modelId) ? undefined : thinkingLevel;
+const levelUnless = (auto: string, ctx: Open): string | undefined => (ctx.modelId === auto ? undefined : ctx.thinkingLevel);
 
 const FAMILIES = {
   "google-thinking": createGoogleThinkingStreamWrapper,
-  "kilocode-thinking": (ctx) => createKilocodeWrapper(ctx.streamFn, proxyLevel(ctx, ["kilo-auto/balanced"])),
+  "kilocode-thinking": (ctx) => createKilocodeWrapper(ctx.streamFn, isProxyReasoningUnsupported(ctx.modelId) ? undefined : levelUnless("kilo-auto/balanced", ctx)),
   "minimax-fast-mode": (ctx) => createMinimaxFastModeWrapper(ctx.streamFn, ctx.extraParams?.fastMode),
   "moonshot-thinking": ({ streamFn, thinkingLevel, extraParams }) => {
     const wanted = { configuredThinking: extraParams?.thinking, thinkingLevel };
@@ -49,7 +48,7 @@ const FAMILIES = {
       verbosity !== undefined && ((stream) => createOpenAITextVerbosityWrapper(stream, verbosity)),
     );
   },
-  "openrouter-thinking": (ctx) => createOpenRouterWrapper(ctx.streamFn, proxyLevel(ctx, ["auto"]), ctx.extraParams),
+  "openrouter-thinking": (ctx) => createOpenRouterWrapper(ctx.streamFn, levelUnless("auto", ctx), ctx.extraParams),
   "tool-stream-default-on": (ctx) => createToolStreamWrapper(ctx.streamFn, ctx.extraParams?.tool_stream !== false),
 } satisfies Record<string, (ctx: Open) => StreamFn | undefined>;
 
