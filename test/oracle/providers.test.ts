@@ -158,7 +158,6 @@ const message = all(
 const payload = all(
   { messages: few(message) },
   {
-    model: one("kimi-k2.6"),
     temperature: one(1),
     reasoning_effort: one("high"),
     reasoning: one({}, { effort: "none" }, { max_tokens: 1 }),
@@ -203,6 +202,7 @@ compare(
     payload,
   ),
   async (build, family, model, thinkingLevel, extraParams, body) => {
+    body.model = model.id;
     const streamFn = async ({ id }, _, options) => [
       id,
       options.reasoning,

@@ -1,4 +1,6 @@
 /** Setting up a server that the user runs: its address, a key and one model. */
+
+import { withProfile } from "../../../../../domain/auth/config-edits.js";
 import type { WizardPrompter } from "../../../../../domain/contract/channel-setup.js";
 import type {
   ProviderAuthMethodNonInteractiveContext,
@@ -9,7 +11,6 @@ import { normalizeOptionalString } from "../../coerce/strings.js";
 import { normalizeBaseUrl } from "../../http/requests.js";
 import { parseHttpUrl } from "../../network/hostnames.js";
 import { normalizeOptionalSecretInput } from "../auth/key-input.js";
-import { withProfile } from "../../../../../domain/auth/config-edits.js";
 import { persistProviderApiKey } from "../auth/profiles.js";
 import { applyProviderDefaultModel } from "../onboard/agent-models.js";
 import { type ModelFacts, selfHostedModel } from "./defaults.js";

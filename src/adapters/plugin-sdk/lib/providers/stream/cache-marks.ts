@@ -55,6 +55,8 @@ export const applyCompletionsAnthropicCacheControl = (
   const system = messages.find(isSystem);
   if (system) markStablePart(system, mark);
   const isCandidate = (message: Open, index: number): boolean =>
-    ["user", "tool"].includes(message.role) && !unmarkedIndexes?.has(index) && (typeof message.content === "string" || blocksOf(message).some(isText));
+    ["user", "tool"].includes(message.role) &&
+    !unmarkedIndexes?.has(index) &&
+    (typeof message.content === "string" || blocksOf(message).some(isText));
   markLast(messages.findLast(isCandidate), mark);
 };

@@ -23,11 +23,16 @@ export const createMinimaxFastModeWrapper = (baseStreamFn: StreamFn | undefined,
   });
 
 /** A proxy's `auto` model may turn out to be one that takes no level. */
-const levelUnless = (auto: string, ctx: Open): string | undefined => (ctx.modelId === auto ? undefined : ctx.thinkingLevel);
+const levelUnless = (auto: string, ctx: Open): string | undefined =>
+  ctx.modelId === auto ? undefined : ctx.thinkingLevel;
 
 const FAMILIES = {
   "google-thinking": createGoogleThinkingStreamWrapper,
-  "kilocode-thinking": (ctx) => createKilocodeWrapper(ctx.streamFn, isProxyReasoningUnsupported(ctx.modelId) ? undefined : levelUnless("kilo-auto/balanced", ctx)),
+  "kilocode-thinking": (ctx) =>
+    createKilocodeWrapper(
+      ctx.streamFn,
+      isProxyReasoningUnsupported(ctx.modelId) ? undefined : levelUnless("kilo-auto/balanced", ctx),
+    ),
   "minimax-fast-mode": (ctx) => createMinimaxFastModeWrapper(ctx.streamFn, ctx.extraParams?.fastMode),
   "moonshot-thinking": ({ streamFn, thinkingLevel, extraParams }) => {
     const wanted = { configuredThinking: extraParams?.thinking, thinkingLevel };
