@@ -156,6 +156,12 @@ describe("web_fetch", () => {
     expect(execute).not.toHaveBeenCalled();
   });
 
+  it("withholds a page that was redirected to a refused address", async () => {
+    const { host, execute, url } = await open({ ssrfPolicy: { allowedHostnames: ["127.0.0.1"] } });
+    execute.mockReturnValue({ text: "Inner", finalUrl: url.replace("127.0.0.1", "localhost") } as never);
+    expect((await refusal(host.tools.invoke("web_fetch", { url }))).message).toContain("Blocked localhost");
+  });
+
   it("fences and cuts the page of an address that the policy allows", async () => {
     const { host, execute, url } = await open({ maxCharsCap: 4, ssrfPolicy: { allowedHostnames: ["127.0.0.1"] } });
     const { details } = await host.tools.invoke("web_fetch", { url, maxChars: 100 });

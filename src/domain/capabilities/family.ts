@@ -72,6 +72,8 @@ export interface Ask {
   readonly once?: boolean;
   /** In place of the host's, as plugins pass it. */
   readonly config?: OpenClawConfig;
+  /** Whose logins count. By default, the default agent's. */
+  readonly agentId?: string;
   readonly timeoutMs?: number;
 }
 

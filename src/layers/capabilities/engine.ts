@@ -16,7 +16,7 @@ import { Reporter } from "../../services/host/reporter.js";
 import { Providers } from "../../services/plugins/providers.js";
 import { Environment } from "../../services/ports/environment.js";
 import { Secrets } from "../../services/ports/secrets.js";
-import { Models } from "../../services/turns/models.js";
+import { ModelAuth } from "../../services/turns/model-auth.js";
 import { plainError } from "../bridge/plugin-call.js";
 import { makeOffers, type Offers, type Unavailable } from "./offers.js";
 
@@ -60,21 +60,18 @@ export interface Engine extends Offers {
   ) => Effect.Effect<ReadonlyArray<Standing<P>>, Unavailable>;
 }
 
-export type EngineNeeds = Effect.Effect.Context<typeof makeOffers> | Environment | HostConfig | Models | Secrets;
+export type EngineNeeds = Effect.Effect.Context<typeof makeOffers> | Environment | HostConfig | ModelAuth | Secrets;
 
 export const makeEngine: Effect.Effect<Engine, never, EngineNeeds> = Effect.gen(function* () {
   const host = yield* HostConfig;
   const { variables: env } = yield* Environment;
-  const models = yield* Models;
+  const auth = yield* ModelAuth;
   const providers = yield* Providers;
   const reporter = yield* Reporter;
   const secrets = yield* Secrets;
   const offers = yield* makeOffers;
   const promised = Runtime.runPromise(yield* Effect.runtime<never>());
   const resolved = new WeakMap<Revision, Map<string, string>>();
-
-  const keyOf: Surroundings["keyOf"] = (provider) =>
-    promised(Effect.catchAll(models.authOf(provider), ({ fix }) => Effect.succeed({ lacks: fix })));
 
   /** A reference is resolved once for each reading of the config, since it may start a command. */
   const unlock = async <T>(value: T): Promise<T> => {
@@ -106,12 +103,14 @@ export const makeEngine: Effect.Effect<Engine, never, EngineNeeds> = Effect.gen(
 
   const prepare = <P extends Provided, S>(
     family: Family<P, S>,
-    { config = host.current(), timeoutMs }: Ask,
+    { config = host.current(), agentId, timeoutMs }: Ask,
     candidate: Candidate<P>,
   ): Effect.Effect<Either.Either<Choice<P, S>, Attempt>, HostUnavailable> => {
     const { offer, wish } = candidate;
     if (!offer) return Effect.succeed(Either.left(passedOver(candidate, "unknown", "No enabled plugin provides it.")));
     const { provider, owner } = offer;
+    const keyOf: Surroundings["keyOf"] = (id) =>
+      promised(Effect.catchAll(auth.authOf(id, { agentId }), ({ fix }) => Effect.succeed({ lacks: fix })));
     const judged = providers.call(owner, { what: "Reading its settings", timeoutMs: PREPARE_TIMEOUT_MS }, async () => {
       const readiness = await family.prepare(provider, { config, env, wish, owner, keyOf, unlock });
       if ("lacks" in readiness) return Either.left(passedOver(candidate, "unconfigured", readiness.lacks));

@@ -11,11 +11,24 @@ import type { Parts } from "./parts.js";
 
 const DESCRIPTIVE = ["label", "envVars", "defaultModel", "defaultModels", "models", "voices", "capabilities"];
 
-export const makeListings = ({ engine }: Parts): CapabilityWork["providers"] => {
-  const listed = <P extends Open<Provided>, S>(family: Family<P, S>) =>
-    Effect.map(engine.survey(family), (standings) =>
+const FAMILIES = {
+  search: () => webSearch,
+  fetch: () => webFetch,
+  speech: (agentId) => speech({ agentId }),
+  "image-understanding": () => understanding("image"),
+  "audio-understanding": () => understanding("audio"),
+  "video-understanding": () => understanding("video"),
+  "image-generation": () => generation("image"),
+  "music-generation": () => generation("music"),
+  "video-generation": () => generation("video"),
+} satisfies Record<FamilyName, (agentId?: string) => unknown>;
+
+export const makeListings =
+  ({ engine }: Parts): CapabilityWork["providers"] =>
+  (name, agentId) =>
+    Effect.map(engine.survey(FAMILIES[name](agentId) as unknown as Family<Open<Provided>, unknown>, { agentId }), (standings) =>
       standings.map(({ provider, owner, lacks, selected }) => ({
-        available: true as const,
+        available: true,
         configured: lacks === undefined,
         selected,
         id: provider.id,
@@ -24,16 +37,3 @@ export const makeListings = ({ engine }: Parts): CapabilityWork["providers"] => 
         ...(lacks && { lacks }),
       })),
     );
-  const listings: Record<FamilyName, (agentId?: string) => ReturnType<CapabilityWork["providers"]>> = {
-    search: () => listed(webSearch),
-    fetch: () => listed(webFetch),
-    speech: (agentId) => listed(speech({ agentId })),
-    "image-understanding": () => listed(understanding("image")),
-    "audio-understanding": () => listed(understanding("audio")),
-    "video-understanding": () => listed(understanding("video")),
-    "image-generation": () => listed(generation("image")),
-    "music-generation": () => listed(generation("music")),
-    "video-generation": () => listed(generation("video")),
-  };
-  return (family, agentId) => listings[family](agentId);
-};

@@ -3,7 +3,7 @@ import { badInput, type CapabilityError } from "../../domain/capabilities/attemp
 import type { Ask } from "../../domain/capabilities/family.js";
 import type { Open } from "../../domain/contract/values.js";
 import { formatIssues } from "../../domain/data.js";
-import { between, object, optional, type Shape } from "../../domain/shape.js";
+import { between, object, optional, type Shape, text } from "../../domain/shape.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Environment } from "../../services/ports/environment.js";
@@ -29,8 +29,8 @@ export type Parts = Effect.Effect.Success<typeof makeParts>;
 
 /** Checks a caller's params, with the members that all calls share, and reads those. */
 export const askIn = (params: Open, members: Readonly<Record<string, Shape>>): Effect.Effect<Ask, CapabilityError> => {
-  const issue = object({ cfg: optional(object()), timeoutMs: optional(between(1, 2 ** 31 - 1)), ...members })(params);
+  const issue = object({ cfg: optional(object()), agentId: optional(text), timeoutMs: optional(between(1, 2 ** 31 - 1)), ...members })(params);
   return issue
     ? badInput(`${formatIssues([issue])}.`)
-    : Effect.succeed({ config: params.cfg ?? undefined, timeoutMs: params.timeoutMs ?? undefined });
+    : Effect.succeed({ config: params.cfg ?? undefined, agentId: params.agentId ?? undefined, timeoutMs: params.timeoutMs ?? undefined });
 };

@@ -109,7 +109,7 @@ export const makeTools = Effect.fnUntraced(function* ({ engine, config, foldersO
         );
 
   const generate = Effect.fnUntraced(function* (kind: GenerationKind, caller: Who, args: Open) {
-    if (args.action === "list") return asJson({ providers: yield* work.providers(`${kind}-generation`) });
+    if (args.action === "list") return asJson({ providers: yield* work.providers(`${kind}-generation`, caller.agentId) });
     // Only what the schema names is taken, since `cfg` or `ssrfPolicy` would be honoured too.
     const named = Object.keys(TOOL_SPECS[`${kind}_generate`].parameters.properties as object);
     const given: Open = Object.fromEntries(named.flatMap((key) => (args[key] === "" ? [] : [[key, args[key]]])));
@@ -134,21 +134,21 @@ export const makeTools = Effect.fnUntraced(function* ({ engine, config, foldersO
 
   const generating = (kind: GenerationKind) => (caller: Who) =>
     Effect.as(
-      engine.first(generation(kind, foldersOf(caller.agentId).agentDir)),
+      engine.first(generation(kind, foldersOf(caller.agentId).agentDir), { agentId: caller.agentId }),
       tool(`${kind}_generate`, TOOL_SPECS[`${kind}_generate`], (args) => generate(kind, caller, args)),
     );
 
   const makers: ToolMakers = {
-    web_search: () =>
+    web_search: ({ agentId }) =>
       Effect.map(
-        engine.first(webSearch),
+        engine.first(webSearch, { agentId }),
         ({
           setup: {
             tool: { description, parameters },
           },
         }) =>
           tool("web_search", { label: "Web Search", description, parameters }, (args) =>
-            Effect.map(work.search({ args }), ({ provider, result }) =>
+            Effect.map(work.search({ args, agentId }), ({ provider, result }) =>
               asJson(searchOutput(provider, args.query, result, fenceId())),
             ),
           ),
@@ -169,7 +169,7 @@ export const makeTools = Effect.fnUntraced(function* ({ engine, config, foldersO
       ),
     view_image: (caller) =>
       Effect.as(
-        engine.first(understanding("image")),
+        engine.first(understanding("image"), { agentId: caller.agentId }),
         tool("view_image", TOOL_SPECS.view_image, (args) => view(caller, args)),
       ),
     image_generate: generating("image"),

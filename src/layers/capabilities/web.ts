@@ -28,11 +28,11 @@ export const makeWeb = ({
     params: WebParams,
     accept = (payload: Payload) => payload,
   ) {
-    yield* askIn(params, { args: object(), providerId: optional(text), assertCurrent: optional(func) });
+    const given = yield* askIn(params, { args: object(), providerId: optional(text), assertCurrent: optional(func) });
     const { args, assertCurrent } = params;
     const { value, choice, attempts } = yield* engine.run(
       family,
-      { config: params.config, only: wishesFor(params.providerId)[0] },
+      { ...given, config: params.config, only: wishesFor(params.providerId)[0] },
       async ({ setup }, signal) => {
         assertCurrent?.();
         return accept(checked(object(), await setup.tool.execute({ ...args }, { signal, assertCurrent })));
@@ -57,6 +57,8 @@ export const makeWeb = ({
       };
       const began = clock.unsafeCurrentTimeMillis();
       const answer = yield* ask(webFetch, { ...params, args: { ...request } }, pageIn);
+      const finalUrl = webAddress(answer.result.finalUrl) ?? url;
+      if (new URL(finalUrl).hostname !== new URL(url).hostname) yield* files.admit(finalUrl);
       const now = clock.unsafeCurrentTimeMillis();
       const facts = { id: fenceId(), fetchedAt: new Date(now).toISOString(), tookMs: now - began };
       return { ...answer, result: pageOutput(answer.provider, request, answer.result, facts) };

@@ -2,7 +2,6 @@ import type { GenerationProviderPlugin } from "../../contract/capabilities.js";
 import type { OpenClawConfig } from "../../contract/values.js";
 import { servesDefaultModel, wishesIn } from "../choice.js";
 import type { Family } from "../family.js";
-import { keyFor, modelKeyHint } from "../hints.js";
 
 /** `member` is the provider's method, `assets` the list in its answer, and `media` the kind of file in that list. */
 export const GENERATION = {
@@ -49,9 +48,9 @@ export const generation = (kind: GenerationKind, agentDir?: string): GenerationF
       const model = around.wish?.model ?? provider.defaultModel ?? provider.models?.[0];
       if (!model) return { lacks: `Name one of its models in ${setting}.` };
       // The provider fetches its own key. It is looked up here so that it is masked.
-      const key = await keyFor(provider.id, around);
+      const key = await around.keyOf(provider.id);
       const isReady = provider.isConfigured?.({ cfg: around.config, agentDir }) ?? (!("lacks" in key) || !!around.wish);
-      if (!isReady) return { lacks: modelKeyHint(around.owner, provider.id) };
+      if (!isReady) return "lacks" in key ? key : { lacks: `See the settings of the plugin "${around.owner.id}".` };
       return { setup: { model, apiKey: "apiKey" in key ? key.apiKey : undefined } };
     },
   };

@@ -4,7 +4,6 @@ import type { Open, OpenClawConfig } from "../../contract/values.js";
 import { getIn, isRecord, isText, lowered } from "../../data.js";
 import { servesDefaultModel, wishesIn } from "../choice.js";
 import type { Family, Surroundings, Wish } from "../family.js";
-import { keyFor } from "../hints.js";
 
 const MIB = 1024 * 1024;
 
@@ -81,7 +80,7 @@ const authFor = async (provider: MediaUnderstandingProviderPlugin, around: Surro
     provider: provider.id,
     providerConfig: getIn(config, ["models", "providers", provider.id]),
   };
-  const found = await keyFor(provider.id, around);
+  const found = await around.keyOf(provider.id);
   const key = "lacks" in found ? (provider.resolveAuth?.(context) ?? provider.resolveSyntheticAuth?.(context)) : found;
   if (!key) return found as { readonly lacks: string };
   const { apiKey, source } = key;

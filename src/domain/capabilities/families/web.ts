@@ -6,7 +6,7 @@ import { func, object } from "../../shape.js";
 import { checked } from "../answers.js";
 import { wishesFor } from "../choice.js";
 import type { Family, Surroundings } from "../family.js";
-import { keyFor, setOneOf } from "../hints.js";
+import { setOneOf } from "../hints.js";
 
 export type WebFamily = Family<WebProviderPlugin, { readonly tool: WebTool; readonly apiKey?: string }>;
 
@@ -37,7 +37,7 @@ const credentialOf = async (provider: WebProviderPlugin, section: unknown, aroun
     provider.getConfiguredCredentialFallback?.(config)?.value,
   ].find((value) => isText(value) || asSecretRef(value));
   if (written) return String(await unlock(written)).trim();
-  const shared = isText(provider.authProviderId) && (await keyFor(provider.authProviderId, around));
+  const shared = isText(provider.authProviderId) && (await around.keyOf(provider.authProviderId));
   return shared && "apiKey" in shared ? shared.apiKey : undefined;
 };
 
