@@ -26,14 +26,16 @@ const FAMILIES = {
 export const makeListings =
   ({ engine }: Parts): CapabilityWork["providers"] =>
   (name, agentId) =>
-    Effect.map(engine.survey(FAMILIES[name](agentId) as unknown as Family<Open<Provided>, unknown>, { agentId }), (standings) =>
-      standings.map(({ provider, owner, lacks, selected }) => ({
-        available: true,
-        configured: lacks === undefined,
-        selected,
-        id: provider.id,
-        pluginId: owner.id,
-        ...Object.fromEntries(DESCRIPTIVE.flatMap((key) => (provider[key] ? [[key, copyData(provider[key])]] : []))),
-        ...(lacks && { lacks }),
-      })),
+    Effect.map(
+      engine.survey(FAMILIES[name](agentId) as unknown as Family<Open<Provided>, unknown>, { agentId }),
+      (standings) =>
+        standings.map(({ provider, owner, lacks, selected }) => ({
+          available: true,
+          configured: lacks === undefined,
+          selected,
+          id: provider.id,
+          pluginId: owner.id,
+          ...Object.fromEntries(DESCRIPTIVE.flatMap((key) => (provider[key] ? [[key, copyData(provider[key])]] : []))),
+          ...(lacks && { lacks }),
+        })),
     );

@@ -29,8 +29,17 @@ export type Parts = Effect.Effect.Success<typeof makeParts>;
 
 /** Checks a caller's params, with the members that all calls share, and reads those. */
 export const askIn = (params: Open, members: Readonly<Record<string, Shape>>): Effect.Effect<Ask, CapabilityError> => {
-  const issue = object({ cfg: optional(object()), agentId: optional(text), timeoutMs: optional(between(1, 2 ** 31 - 1)), ...members })(params);
+  const issue = object({
+    cfg: optional(object()),
+    agentId: optional(text),
+    timeoutMs: optional(between(1, 2 ** 31 - 1)),
+    ...members,
+  })(params);
   return issue
     ? badInput(`${formatIssues([issue])}.`)
-    : Effect.succeed({ config: params.cfg ?? undefined, agentId: params.agentId ?? undefined, timeoutMs: params.timeoutMs ?? undefined });
+    : Effect.succeed({
+        config: params.cfg ?? undefined,
+        agentId: params.agentId ?? undefined,
+        timeoutMs: params.timeoutMs ?? undefined,
+      });
 };

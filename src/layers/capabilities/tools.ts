@@ -109,7 +109,8 @@ export const makeTools = Effect.fnUntraced(function* ({ engine, config, foldersO
         );
 
   const generate = Effect.fnUntraced(function* (kind: GenerationKind, caller: Who, args: Open) {
-    if (args.action === "list") return asJson({ providers: yield* work.providers(`${kind}-generation`, caller.agentId) });
+    if (args.action === "list")
+      return asJson({ providers: yield* work.providers(`${kind}-generation`, caller.agentId) });
     // Only what the schema names is taken, since `cfg` or `ssrfPolicy` would be honoured too.
     const named = Object.keys(TOOL_SPECS[`${kind}_generate`].parameters.properties as object);
     const given: Open = Object.fromEntries(named.flatMap((key) => (args[key] === "" ? [] : [[key, args[key]]])));
