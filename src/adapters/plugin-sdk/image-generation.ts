@@ -1,1 +1,2 @@
 export * from "./lib/generation/images.js";
+export * from "./lib/generation/openai-compatible-images.js";

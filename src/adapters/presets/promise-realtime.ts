@@ -4,7 +4,7 @@ import * as Exit from "effect/Exit";
 import * as Scope from "effect/Scope";
 import * as Stream from "effect/Stream";
 import type { TranscriptUtterance } from "../../domain/contract/realtime.js";
-import type { RealtimeCatalog } from "../../domain/realtime/catalog.js";
+import type { ProviderInfo, RealtimeCatalog } from "../../domain/realtime/catalog.js";
 import type { CaptureEvent } from "../../domain/realtime/events.js";
 import type {
   CaptureOptions,
@@ -40,6 +40,7 @@ type Abortable<Options> = Options & { readonly signal?: AbortSignal };
 
 export interface HostRealtime {
   catalog(): Promise<RealtimeCatalog>;
+  sources(): Promise<ReadonlyArray<ProviderInfo>>;
   /** Speech to text. */
   transcribe(options?: Abortable<TranscriptionOptions>): Promise<LiveSession<TranscriptionSession>>;
   /** Speech to speech. */
@@ -86,6 +87,7 @@ export const promiseRealtime = ({ services, settle }: OpenHost): HostRealtime =>
 
   return {
     catalog: () => settle(realtime.catalog),
+    sources: () => settle(realtime.sources),
     transcribe: calling((options: TranscriptionOptions) => Effect.map(realtime.transcribe(options), live)),
     converse: calling((options: VoiceOptions) => Effect.map(realtime.converse(options), live)),
     capture: calling((options: CaptureOptions) => Effect.map(realtime.capture(options), live)),

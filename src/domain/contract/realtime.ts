@@ -1,4 +1,7 @@
-import type { Awaitable, Labelled, Open, OpenClawConfig, OrFactory } from "./values.js";
+import type { Awaitable, Labelled, Open, OpenClawConfig, OrFactory, Untyped } from "./values.js";
+
+/** A Node `Buffer`, which these types cannot name. */
+type Bytes = Untyped;
 
 /** A provider's own settings. */
 export type RealtimeProviderConfig = Record<string, unknown>;
@@ -32,7 +35,7 @@ export type RealtimeTranscriptionSessionCreateRequest = RealtimeTranscriptionSes
 
 export interface RealtimeTranscriptionSession {
   connect(): Promise<void>;
-  sendAudio(audio: Buffer): void;
+  sendAudio(audio: Bytes): void;
   /** Last transcripts are still taken until a promise that it gives has settled. */
   close(): Awaitable<void>;
   isConnected(): boolean;
@@ -77,7 +80,7 @@ export interface RealtimeVoiceResponseOutcome {
 }
 
 export interface RealtimeVoiceBridgeCallbacks {
-  onAudio: (audio: Buffer, metadata?: { itemId: string }) => void;
+  onAudio: (audio: Bytes, metadata?: { itemId: string }) => void;
   onClearAudio: (reason?: "barge-in") => void;
   /** With `acknowledge`, that is called in place of the bridge's `acknowledgeMark`. */
   onMark?: (markName: string, acknowledge?: () => void) => void;
@@ -108,7 +111,7 @@ export type RealtimeVoiceBridge = Open<{
   supportsToolResultContinuation?: boolean;
   supportsToolResultSuppression?: boolean;
   connect(): Promise<void>;
-  sendAudio(audio: Buffer): void;
+  sendAudio(audio: Bytes): void;
   setMediaTimestamp(ms: number): void;
   sendUserMessage?(text: string): void;
   triggerGreeting?(instructions?: string): void;
@@ -226,7 +229,18 @@ export interface RealtimeApi {
 export type MediaProviderMethod =
   keyof RealtimeApi | `register${"Speech" | `${"Image" | "Music" | "Video"}Generation`}Provider`;
 
+export type ImagesDescriptionRequest = Open<{
+  images: { buffer: Bytes; fileName?: string; mime?: string }[];
+  provider: string;
+  model: string;
+  prompt?: string;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}>;
+
 export interface RealtimeHost {
   /** Those of the plugins that have loaded, in the order of auto-detection. With `name`, only the one that goes by it. */
   readonly providers: (method: MediaProviderMethod, name?: string) => ReadonlyArray<Open<{ id: string }>>;
+  /** Asks a chat model about images, past any plugin's `describeImage`. */
+  readonly lookWithModel: (request: ImagesDescriptionRequest) => Promise<{ text: string; model?: string }>;
 }

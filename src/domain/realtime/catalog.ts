@@ -20,7 +20,6 @@ export interface ProviderGroup {
 export interface RealtimeCatalog {
   readonly transcription: ProviderGroup;
   readonly voice: ProviderGroup;
-  readonly sources: ReadonlyArray<ProviderInfo>;
 }
 
 interface Standing {

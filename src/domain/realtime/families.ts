@@ -1,4 +1,5 @@
 import type { Family, Wish } from "../capabilities/family.js";
+import { keyHint } from "../capabilities/hints.js";
 import type {
   RealtimeProvider,
   RealtimeProviderConfig,
@@ -44,7 +45,7 @@ const liveFamily = <P extends RealtimeProvider>(
     [sectionOf(config)?.provider].filter(isText).map((provider) => ({ provider })),
   rank: (provider) => provider.autoSelectOrder,
   timeoutMs,
-  prepare: async (provider, { config: cfg, wish, unlock }) => {
+  prepare: async (provider, { config: cfg, wish, unlock, owner }) => {
     const section = sectionOf(cfg);
     const names = [provider.id, ...(Array.isArray(provider.aliases) ? provider.aliases : [])].map(lowered);
     // The section's model and voice are meant for the provider that it pins.
@@ -58,7 +59,7 @@ const liveFamily = <P extends RealtimeProvider>(
     const providerConfig = { ...resolved, ...wanted };
     return provider.isConfigured({ cfg, providerConfig, ...context }) === true
       ? { setup: { providerConfig } }
-      : { lacks: `Set ${key}.providers.${provider.id}.apiKey.` };
+      : { lacks: keyHint(owner, provider.id, `${key}.providers.${provider.id}.apiKey`) };
   },
 });
 

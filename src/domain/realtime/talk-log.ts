@@ -28,6 +28,8 @@ export class TalkLog {
   private seq = 0;
   private turns = 0;
   private open: string | undefined;
+  /** The client has cancelled an answer, and the provider has yet to say that it is over. */
+  private isCancelling = false;
 
   constructor(private readonly context: TalkContext) {}
 
@@ -99,11 +101,13 @@ export class TalkLog {
       case "responseDone": {
         const { responseId, status, message } = it;
         const type = status === "cancelled" ? "turn.cancelled" : "turn.ended";
-        // A cancellation by the client has ended the turn already.
-        if (!this.open && message === undefined) return [];
+        const isTold = !this.open || (this.isCancelling && status === "cancelled");
+        this.isCancelling = false;
+        if (isTold && message === undefined) return [];
         return this.endingTurn([{ type: "audioDone", responseId }, type, { reason: status, message }, FINAL]);
       }
       case "cancelled":
+        this.isCancelling = true;
         return this.endingTurn([{ type: "clear" }, "turn.cancelled", { reason: it.reason }, FINAL]);
       case "ended": {
         const reason = it.problem ? "error" : "completed";

@@ -9,7 +9,7 @@ import * as Stream from "effect/Stream";
 import type { Offer, Provided } from "../../domain/capabilities/family.js";
 import { formatIssues } from "../../domain/data.js";
 import { about, problemOf } from "../../domain/diagnostics/diagnostic.js";
-import { RealtimeError, sessionClosed } from "../../domain/realtime/errors.js";
+import { RealtimeError, sessionClosed, tooSlow, unloaded } from "../../domain/realtime/errors.js";
 import { type RealtimeEvent, weightOf } from "../../domain/realtime/events.js";
 import { CLOSE_TIMEOUT_MS, MAX_UNREAD_BYTES } from "../../domain/realtime/limits.js";
 import { args, type Shape } from "../../domain/shape.js";
@@ -29,13 +29,6 @@ interface Surroundings {
   /** Called once, when nothing is left of the session. */
   readonly onGone: () => void;
 }
-
-const tooSlow = (): RealtimeError =>
-  new RealtimeError({
-    code: "realtime_reader_too_slow",
-    message: `Over ${MAX_UNREAD_BYTES} bytes of the session's events were left unread.`,
-    fix: "Read the events as they come.",
-  });
 
 /**
  * The life of one session: where a provider's callbacks become a stream, and where all the ways to end meet. It is plain
@@ -57,7 +50,9 @@ export class Line<Event extends RealtimeEvent> {
     private readonly unread: Unread<Event>,
     private readonly around: Surroundings,
   ) {
-    this.letGo = around.activity.hold("socket", offer.owner.generation, (why) => this.end(why));
+    this.letGo = around.activity.hold("socket", offer.owner.generation, (why) =>
+      this.end(why.code === "plugin_unloaded" ? unloaded(offer.owner.id) : why),
+    );
   }
 
   get isOpen(): boolean {

@@ -14,6 +14,7 @@ export const realtimeLayer: Layer.Layer<Realtime, never, Exclude<SwitchboardNeed
     ),
     (workings) => ({
       catalog: Effect.flatMap(workings, ({ catalog }) => catalog),
+      sources: Effect.flatMap(workings, ({ sources }) => sources),
       transcribe: (options) => Effect.flatMap(workings, ({ transcribe }) => transcribe(options)),
       converse: (options) => Effect.flatMap(workings, ({ converse }) => converse(options)),
       capture: (options) => Effect.flatMap(workings, ({ capture }) => capture(options)),

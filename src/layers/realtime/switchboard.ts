@@ -8,7 +8,7 @@ import { formatIssues } from "../../domain/data.js";
 import { problemOf } from "../../domain/diagnostics/diagnostic.js";
 import { HostUnavailable } from "../../domain/errors.js";
 import { ProviderFault } from "../../domain/plugins/provider-fault.js";
-import { busy, invalid, type RealtimeError } from "../../domain/realtime/errors.js";
+import { busy, invalid, type RealtimeError, unloaded } from "../../domain/realtime/errors.js";
 import type { RealtimeEvent } from "../../domain/realtime/events.js";
 import { MAX_SESSIONS } from "../../domain/realtime/limits.js";
 import { registered } from "../../domain/registrations/registry.js";
@@ -83,7 +83,7 @@ export const makeSwitchboard: Effect.Effect<Switchboard, never, SwitchboardNeeds
           const inForce = registered(plugins.current().registry, family.method).some(
             (it) => it.owner.generation === owner.generation,
           );
-          if (!inForce) line.end(new HostUnavailable("plugin_unloaded"));
+          if (!inForce) line.end(unloaded(owner.id));
           const connecting = Effect.suspend(() =>
             line.isOpen
               ? providers.call(owner, { what: "Connecting", timeoutMs }, () => connect(choice, line))

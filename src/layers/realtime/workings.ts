@@ -29,18 +29,20 @@ export const makeRealtime: Effect.Effect<Realtime["Type"], never, SwitchboardNee
     });
 
   const catalog = Effect.gen(function* () {
-    const sources = sourceFamily.switchedOff?.(config.current())
-      ? []
-      : yield* engine.all(sourceFamily, config.current());
     return {
       transcription: groupOf(yield* engine.survey(transcriptionFamily({}))),
       voice: groupOf(yield* engine.survey(voiceFamily({ agentId: yield* agentOf() }))),
-      sources: sources.map(infoOf),
     };
+  });
+
+  const sources = Effect.gen(function* () {
+    const current = config.current();
+    return sourceFamily.switchedOff?.(current) ? [] : (yield* engine.all(sourceFamily, current)).map(infoOf);
   });
 
   return {
     catalog: activity.admit(catalog),
+    sources: activity.admit(sources),
     transcribe: Effect.fnUntraced(function* (options: TranscriptionOptions = {}) {
       yield* valid(shapes.transcription, "options", options);
       return yield* open(transcriptionFamily(options), options.provider, connectTranscription);

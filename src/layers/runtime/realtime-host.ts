@@ -3,6 +3,7 @@ import { offerNamed } from "../../domain/capabilities/choice.js";
 import type { Family } from "../../domain/capabilities/family.js";
 import type { RealtimeHost } from "../../domain/contract/realtime.js";
 import type { Open } from "../../domain/contract/values.js";
+import { Capabilities } from "../../services/capabilities/capabilities.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { RunningHost } from "../../services/host/running-host.js";
@@ -18,6 +19,13 @@ export const makeRealtimeHost: Effect.Effect<RealtimeHost, never, HostConfig | R
     let offers: Offers | undefined;
 
     return {
+      lookWithModel: (request) =>
+        running.call(
+          Effect.flatMap(Capabilities, ({ work }) =>
+            Effect.flatMap(work, ({ lookWithModel }) => lookWithModel(request)),
+          ),
+          request.signal,
+        ),
       providers: (method, name) => {
         const services = running.services();
         if (!services) return [];

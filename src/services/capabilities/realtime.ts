@@ -6,7 +6,7 @@ import type { CapabilityError } from "../../domain/capabilities/attempts.js";
 import type { RealtimeVoiceToolResultOptions, TranscriptUtterance } from "../../domain/contract/realtime.js";
 import type { HostUnavailable, RequiredPluginError } from "../../domain/errors.js";
 import type { AudioFormat } from "../../domain/realtime/audio.js";
-import type { RealtimeCatalog } from "../../domain/realtime/catalog.js";
+import type { ProviderInfo, RealtimeCatalog } from "../../domain/realtime/catalog.js";
 import type { RealtimeError } from "../../domain/realtime/errors.js";
 import type { CaptureEvent, TranscriptionEvent, VoiceEvent } from "../../domain/realtime/events.js";
 import type {
@@ -63,6 +63,7 @@ export class Realtime extends Context.Tag("chela/Realtime")<
   Realtime,
   {
     readonly catalog: Effect.Effect<RealtimeCatalog, RealtimeFailure>;
+    readonly sources: Effect.Effect<ReadonlyArray<ProviderInfo>, RealtimeFailure>;
     /** Speech to text. */
     readonly transcribe: (options?: TranscriptionOptions) => Opening<TranscriptionSession>;
     /** Speech to speech. */

@@ -18,7 +18,7 @@ export const realtimeHandlers: Effect.Effect<
 
   return {
     ...(yield* talkHandlers),
-    "transcripts.sources": () => Effect.map(realtime.catalog, ({ sources }) => ({ providers: sources })),
+    "transcripts.sources": () => Effect.map(realtime.sources, (providers) => ({ providers })),
     "transcripts.start": ({ providerId, source, title }, { connId }) => {
       const connIds = new Set([connId]);
       const opening = Effect.map(realtime.capture({ source: { ...source, providerId }, title }), (session) => ({
