@@ -224,6 +224,13 @@ describe("in a chain", () => {
     expect(await send("a")).toMatchObject({ provider: "cli", model: "other" });
   });
 
+  it("serves a subagent", async () => {
+    let subagent: any;
+    const { runs } = await backend([{ out: "ok" }], { also: (api) => ({ subagent } = api.runtime) });
+    const { runId } = await subagent.run({ sessionKey: "agent:main:subagent:a", message: "Dig" });
+    expect([(await subagent.waitForRun({ runId })).status, runs()[0].args]).toEqual(["ok", ["Dig"]]);
+  });
+
   it("falls back to a model, and tells of every failure when all fail", async () => {
     const cli = script([{ out: "Not signed in", code: 3 }]);
     const { send, sent } = await chain(cli, { primary: "cli/m", fallbacks: ["mock/m1"] }, ["Here.", DOWN]);
