@@ -48,6 +48,15 @@ describe("the order of profiles", () => {
       }),
     ));
 
+  it("has an agent's own before the default agent's, whatever is written", () =>
+    fc.assert(
+      fc.property(profiles, fc.option(fc.uniqueArray(id)), fc.uniqueArray(id), (all, acme, others) => {
+        const inherited = new Set<string>(others);
+        const chosen = profileOrder({ ...selection(all, { order: { acme } }), inherited });
+        expect(chosen.map((id) => Number(inherited.has(id))).join("")).toMatch(/^0*1*$/);
+      }),
+    ));
+
   it("has a profile once it is listed, and the config forgets it once it is removed", () =>
     fc.assert(
       fc.property(profiles, fc.option(fc.uniqueArray(id)), (all, written) => {

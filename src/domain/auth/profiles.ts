@@ -73,7 +73,7 @@ export interface Selection {
 }
 
 /** The profiles that can serve, best first. One that a written order leaves out is never among them. */
-export const profileOrder = ({ store, names, provider, auth, now, inherited }: Selection): string[] => {
+export const profileOrder = ({ store, names, provider, auth, now, inherited = new Set() }: Selection): string[] => {
   const isOwn = (id: unknown): boolean => authIdOf(names, id) === authIdOf(names, provider);
   const entryOf = (id: string): unknown => getIn(auth, ["profiles", id]);
   const usable = profilesFor(store, names, provider).filter((id) => {
@@ -85,13 +85,15 @@ export const profileOrder = ({ store, names, provider, auth, now, inherited }: S
   });
 
   const written = [store.order, getIn(auth, ["order"])].flatMap(childrenOf).find(([id]) => isOwn(id))?.[1];
-  if (Array.isArray(written)) return [...new Set(written)].filter((id) => usable.includes(id));
+  // The config's order is all agents', so it does not put the default agent's account before this one's.
+  const ownFirst = (ids: string[]): string[] => ids.sort((a, b) => Number(inherited.has(a)) - Number(inherited.has(b)));
+  if (Array.isArray(written)) return ownFirst([...new Set(written)].filter((id) => usable.includes(id)));
 
   const listed = usable.filter((id) => entryOf(id) !== undefined);
   const rankOf = (id: string): number => {
     const credential = store.profiles[id] as AuthProfileCredential;
     const isDue = credential.type === "oauth" && !lastsUntil(credential, now);
-    return (inherited?.has(id) ? 100 : 0) + TYPES.indexOf(credential.type) * 10 + (isDue ? 1 : 0);
+    return TYPES.indexOf(credential.type) * 2 + (isDue ? 1 : 0);
   };
-  return (listed.length > 0 ? listed : usable).sort((a, b) => rankOf(a) - rankOf(b));
+  return ownFirst((listed.length > 0 ? listed : usable).sort((a, b) => rankOf(a) - rankOf(b)));
 };

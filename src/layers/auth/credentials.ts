@@ -39,6 +39,7 @@ export const makeLookups = (parts: Parts, scope: Scope.Scope): Lookups => {
   const written = makeWritten(parts);
   const keys = makeKeys(parts, written, makeRenew(parts, scope));
   const exchanged = new Map<string, { readonly under: ReadonlyArray<unknown>; readonly auth: ProviderRuntimeAuth }>();
+  const turns = new Map<string, Effect.Semaphore>();
   /** What each route was last given. */
   const given = new WeakMap<Route, Found>();
 
@@ -49,7 +50,7 @@ export const makeLookups = (parts: Parts, scope: Scope.Scope): Lookups => {
     };
     const context = { provider: provider.id, modelId: model.id, model: copyData(model), authMode: auth.mode };
     const asked = parts.hook(provider.plugin, "prepareRuntimeAuth", {
-      ...parts.surroundings(agentId),
+      ...parts.plugins.contextFor(agentId),
       ...context,
       apiKey: auth.apiKey ?? "__aws_sdk_auth__",
       profileId: auth.profileId,
@@ -77,8 +78,9 @@ export const makeLookups = (parts: Parts, scope: Scope.Scope): Lookups => {
     if (!hasKey || !provider.plugin?.args[0].prepareRuntimeAuth) return Effect.succeed(auth);
     const name = `${provider.id} ${model.id} ${agentId}`;
     const under = [auth.apiKey, model.baseUrl, provider.plugin.owner.generation];
-    return parts.inTurn(
-      name,
+    const turn = turns.get(name) ?? Effect.unsafeMakeSemaphore(1);
+    turns.set(name, turn);
+    return turn.withPermits(1)(
       Effect.gen(function* () {
         const kept = exchanged.get(name);
         const lasts = (kept?.auth.expiresAt ?? 0) > (yield* Clock.currentTimeMillis) + EXCHANGE_MARGIN_MS;

@@ -137,8 +137,7 @@ export const makeKeys = (parts: Parts, written: Written, renew: Renew) => {
   const noKey = (provider: Provider, situation: Situation, agentId: string): ModelError => {
     const { id, path, plugin } = provider;
     const agent = agentId === config.roster.defaultId ? undefined : agentId;
-    const command = loginCommand(plugin?.args[0].id ?? id, agent);
-    const run = plugin?.args[0].auth?.length ? command : command.replace(" login ", " paste-api-key ");
+    const run = loginCommand(plugin?.args[0].id ?? id, agent, plugin?.args[0].auth?.length ? "login" : "paste-api-key");
     const unusable = profilesFor(situation.store, situation.names, id);
     const why = unusable.length > 0 ? ` Expired, or left out by the config's auth: ${unusable.join(", ")}.` : "";
     const fix = `Set ${situation.variables[0]} or ${formatPath(path)}.apiKey, or run ${run}.`;

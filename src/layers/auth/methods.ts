@@ -7,14 +7,14 @@ import type { AuthProfileCredential } from "../../domain/contract/model-auth.js"
 import type { Awaitable, Open, OpenClawConfig } from "../../domain/contract/values.js";
 import { copyData, formatIssues, getIn, isRecord, isText, lowered, sameData, setIn } from "../../domain/data.js";
 import { ModelError } from "../../domain/models/model.js";
+import { idOf, type ProviderRegistration } from "../../domain/models/offers.js";
 import { listOf, object, optional, string, text } from "../../domain/shape.js";
 import type { Login } from "../../services/turns/model-auth.js";
-import type { Parts, ProviderPlugin } from "./parts.js";
-import { asModelError } from "./profiles.js";
+import type { Parts } from "./parts.js";
 
 export interface Chosen {
-  readonly plugin: ProviderPlugin;
-  readonly method: ProviderPlugin["args"][0]["auth"][number];
+  readonly plugin: ProviderRegistration;
+  readonly method: ProviderRegistration["args"][0]["auth"][number];
 }
 
 export interface Outcome {
@@ -59,16 +59,15 @@ const pick = <A extends Open<{ id: string }>>(login: Login, what: "provider" | "
 };
 
 export const choose = Effect.fnUntraced(function* (parts: Parts, login: Login) {
-  const { find } = yield* parts.providers;
-  const offered = (id?: string) =>
-    Effect.mapBoth(find("registerProvider", id), {
-      onFailure: asModelError,
-      onSuccess: (all) =>
-        all.flatMap((plugin) => (plugin.args[0].auth?.length ? { id: plugin.args[0].id, plugin } : [])),
-    });
-  const found = yield* offered(login.provider);
+  const signsIn = (plugin: ProviderRegistration | undefined) =>
+    plugin?.args[0].auth?.length ? [{ id: idOf(plugin), label: plugin.args[0].label, plugin }] : [];
+  const offered = Effect.map(
+    Effect.suspend(() => parts.plugins.load("registerProvider")),
+    (all) => all.flatMap(signsIn),
+  );
+  const found = login.provider === undefined ? yield* offered : signsIn(yield* parts.pluginOf(login.provider));
   if (found.length === 0) {
-    const others = (yield* offered()).map(({ id }) => id).join(", ");
+    const others = (yield* offered).map(({ id }) => id).join(", ");
     const message = `No plugin has a way to sign in to ${login.provider ? `"${login.provider}"` : "a provider"}.`;
     const paste = `store a key with "chela models auth paste-api-key --provider ${login.provider ?? "<id>"}"`;
     return yield* unknown(message, `${others ? `Name one of ${others}` : "Install its plugin"}, or ${paste}.`);
@@ -112,12 +111,18 @@ const createVpsAwareHandlers = (given: Open<Required<Pick<Login, "prompter" | "r
 });
 
 /** It has no time limit, since it may be waiting for the user. */
-const callMethod = (parts: Parts, { plugin }: Chosen, body: (signal: AbortSignal) => Awaitable<unknown>) =>
-  Effect.flatMap(parts.providers, ({ call }) =>
-    Effect.mapError(call(plugin.owner, { what: `Signing in to "${plugin.args[0].id}"` }, body), (fault) =>
-      getIn(fault, ["thrown", "name"]) === "WizardCancelledError" ? CANCELLED : failed(fault.message),
-    ),
-  );
+const callMethod = (parts: Parts, { plugin }: Chosen, body: (signal: AbortSignal) => Awaitable<unknown>) => {
+  let isCancelled = false;
+  const calling = parts.plugins.call(plugin.owner, { what: `Signing in to "${idOf(plugin)}"` }, async (signal) => {
+    try {
+      return await body(signal);
+    } catch (error) {
+      isCancelled = error instanceof Error && error.name === "WizardCancelledError";
+      throw error;
+    }
+  });
+  return Effect.mapError(calling, ({ message }) => (isCancelled ? CANCELLED : failed(message)));
+};
 
 const attended = Effect.fnUntraced(function* (parts: Parts, chosen: Chosen, login: Login, context: Open) {
   const { runtime, isRemote = true, openUrl = async (url) => runtime.log(`Open this in your browser: ${url}`) } = login;
@@ -195,9 +200,7 @@ const unattended = Effect.fnUntraced(function* (
   return { profiles, config, defaultModel } satisfies Outcome;
 });
 
-/**
- * With no terminal, `runNonInteractive` is used where it can be: it takes no input but a key, and names its own profiles.
- */
+/** With no terminal, `runNonInteractive` is used where it can be: it takes no input but a key, and names its profiles. */
 export const runMethod = Effect.fnUntraced(function* (
   parts: Parts,
   chosen: Chosen,
@@ -206,7 +209,7 @@ export const runMethod = Effect.fnUntraced(function* (
   config: OpenClawConfig,
 ) {
   const { peek, profileId } = login;
-  const context = { ...parts.surroundings(agentId), config };
+  const context = { ...parts.plugins.contextFor(agentId), config };
   const mayGoAlone = peek && profileId === undefined && typeof chosen.method.runNonInteractive === "function";
   const goesAlone = mayGoAlone && (chosen.method.kind === "api_key" || (yield* Effect.promise(peek)) === undefined);
   const outcome: Outcome = yield* goesAlone

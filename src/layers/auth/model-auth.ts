@@ -10,7 +10,7 @@ import type { AuthNeeds } from "./parts.js";
 import { makeProfiles } from "./profiles.js";
 
 /** Only the store is loaded with the host, since plugins read it without waiting. */
-export const modelAuthLayer: Layer.Layer<ModelAuth, never, AuthNeeds | PluginCatalog> = Layer.scoped(
+export const modelAuthLayer: Layer.Layer<ModelAuth, never, AuthNeeds> = Layer.scoped(
   ModelAuth,
   Effect.gen(function* () {
     const catalog = yield* PluginCatalog;

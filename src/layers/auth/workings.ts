@@ -9,4 +9,7 @@ export const makeWorkings = (
   profiles: Profiles,
   names: () => AuthNames,
 ): Effect.Effect<Lookups & { readonly parts: Parts }, never, AuthNeeds | Scope.Scope> =>
-  Effect.zipWith(makeParts(profiles, names), Effect.scope, (parts, scope) => ({ ...makeLookups(parts, scope), parts }));
+  Effect.zipWith(Effect.context<AuthNeeds>(), Effect.scope, (services, scope) => {
+    const parts = makeParts(services, profiles, names);
+    return { ...makeLookups(parts, scope), parts };
+  });
