@@ -207,6 +207,14 @@ describe("voice", () => {
     expect(host.logs.map(({ message }) => message).join()).toContain("did not close in 5 s");
   });
 
+  it("does not wait for a provider that has failed to close", async () => {
+    const close = vi.fn(() => new Promise(() => {}));
+    const { session, call } = await talking({ close });
+    call.onError(new Error("It broke."));
+    await session.close();
+    expect(close).toHaveBeenCalledOnce();
+  });
+
   it("closes a bridge whose caller stopped waiting for it", async () => {
     const controller = new AbortController();
     const { provider, closes } = mouth({ connect: () => new Promise(() => controller.abort("enough")) });

@@ -20,6 +20,7 @@ export const HOST_METHODS = (
   "wake environments.list environments.status environments.create environments.destroy " +
   "channels.status channels.start channels.stop send " +
   "channels.pairing.list channels.pairing.approve channels.pairing.dismiss channels.pairing.revoke " +
+  "tts.providers tts.status tts.convert tts.speak models.list " +
   "talk.catalog talk.session.create talk.session.appendAudio talk.session.acknowledgeMark talk.session.cancelOutput " +
   "talk.session.submitToolResult talk.session.close talk.client.toolCall " +
   "transcripts.sources transcripts.start transcripts.stop transcripts.import " +

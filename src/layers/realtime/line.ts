@@ -140,20 +140,22 @@ export class Line<Event extends RealtimeEvent> {
     this.hasEnded = true;
     this.letGo();
     Deferred.unsafeDone(this.ending, why ?? Effect.void);
-    void this.released().then(() => {
+    void this.released(why?.code === "realtime_provider_failed").then(() => {
       this.unread.unsafeDone(Exit.void);
       this.around.onGone();
       this.gone.unsafeOpen();
     });
   }
 
-  private async released(): Promise<void> {
+  /** A provider that has failed has no last words, and its being slow to close is no news. */
+  private async released(hasFailed: boolean): Promise<void> {
     const { activity, reporter } = this.around;
     const { owner } = this.offer;
     await Promise.resolve();
     await new Promise((resolve, reject) => {
-      const watch = activity.watch(() => reject(new Error(`It did not close in ${CLOSE_TIMEOUT_MS / 1000} s.`)));
-      watch.start(CLOSE_TIMEOUT_MS);
+      const late = (): void => reject(new Error(`It did not close in ${CLOSE_TIMEOUT_MS / 1000} s.`));
+      const watch = activity.watch(hasFailed ? resolve : late);
+      watch.start(hasFailed ? 0 : CLOSE_TIMEOUT_MS);
       void (async () => owner.launch(this.release))()
         .then(resolve, reject)
         .finally(() => watch.stop());
