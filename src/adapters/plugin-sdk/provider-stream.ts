@@ -1,3 +1,4 @@
+export * from "./lib/providers/discovery/openrouter.js";
 export { isProxyReasoningUnsupported } from "./lib/providers/models/names.js";
 export {
   createAnthropicToolPayloadCompatibilityWrapper,

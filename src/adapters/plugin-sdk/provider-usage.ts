@@ -1,3 +1,5 @@
+export { parseStrictFiniteNumber as parseProviderUsageNumber } from "./lib/coerce/numbers.js";
+export { asOptionalRecord as asProviderUsageObject } from "./lib/coerce/records.js";
 export { fetchDeepSeekUsage } from "./lib/providers/usage/deepseek.js";
 export { fetchJson } from "./lib/providers/usage/fetch.js";
 export * from "./lib/providers/usage/quotas.js";
@@ -6,4 +8,6 @@ export {
   buildUsageHttpErrorSnapshot,
   clampPercent,
   PROVIDER_LABELS,
+  parseProviderUsageNonNegativeInteger,
+  parseProviderUsageNonNegativeNumber,
 } from "./lib/providers/usage/snapshot.js";

@@ -1,7 +1,8 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import * as live from "../../../src/adapters/plugin-sdk/provider-catalog-live-runtime.js";
 import { buildManifestProviderCatalogFamily } from "../../../src/adapters/plugin-sdk/provider-catalog-shared.js";
 import * as setup from "../../../src/adapters/plugin-sdk/provider-setup.js";
+import * as stream from "../../../src/adapters/plugin-sdk/provider-stream.js";
 import { makeHost, serve } from "../web/support.js";
 import { catalogContext } from "./support.js";
 
@@ -81,6 +82,27 @@ it("takes models from a public feed, but none that is withdrawn or on another or
   expect(idsOf(catalog.buildStaticProvider())).toEqual(["old"]);
   expect(idsOf(await catalog.buildLiveProvider({ apiKey: "k", fetchGuard }))).toEqual(["new"]);
   expect([idsOf(catalog.buildStaticProvider()), keys]).toEqual([[], [null, "Bearer k"]]);
+});
+
+it("knows an OpenRouter model once its list is loaded, and does not ask again at once for one that it lacks", async () => {
+  const row = {
+    id: "a/b",
+    context_length: 9000,
+    supported_parameters: ["tools"],
+    pricing: { prompt: "0.000001", completion: "0" },
+  };
+  const asked = vi.spyOn(globalThis, "fetch").mockImplementation(async () => Response.json({ data: [row] }));
+  onTestFinished(() => asked.mockRestore());
+  await makeHost().run(async () => {
+    expect(stream.getOpenRouterModelCapabilities("a/b")).toBeUndefined();
+    for (const id of ["a/b", "other"]) await stream.loadOpenRouterModelCapabilities(id);
+    expect(stream.getOpenRouterModelCapabilities("a/b")).toMatchObject({
+      contextWindow: 9000,
+      supportsTools: true,
+      cost: { input: 1 },
+    });
+  });
+  expect(asked).toHaveBeenCalledOnce();
 });
 
 describe("a self-hosted provider", () => {

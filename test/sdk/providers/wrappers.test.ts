@@ -137,6 +137,19 @@ describe("a provider's own transport", () => {
     expect(errorMessage).not.toContain("0123456789abcdef");
   });
 
+  it("shows every response to the caller, and only an accepted one to the observer", async () => {
+    const [observer, onResponse] = [vi.fn(), vi.fn()];
+    const options = transport.copyProviderAcceptanceObserver(transport.withProviderAcceptanceObserver({}, observer), {
+      onResponse,
+    });
+    for (const status of [500, 200])
+      await transport.notifyProviderHttpResponse({ options, model: {}, response: new Response(null, { status }) });
+    expect([onResponse, observer].map(({ mock }) => mock.calls.map(([{ status }]) => status))).toEqual([
+      [500, 200],
+      [200],
+    ]);
+  });
+
   it("makes no call runnable while a sibling's arguments are broken", () => {
     const calls = ['{"a":"x\ny"}', '{"a":'].map((raw) => ({ raw, arguments: {} }));
     const finalize = (some) =>

@@ -1,3 +1,4 @@
+import { isPlaceholder, pointsElsewhere } from "../../../../../domain/auth/names.js";
 import { getIn } from "../../../../../domain/data.js";
 import { asNonArrayRecord } from "../../coerce/records.js";
 import { normalizeOptionalString } from "../../coerce/strings.js";
@@ -65,16 +66,13 @@ export class LiveModelCatalogHttpError extends Error {
   }
 }
 
-/** What a config holds in place of a key: a variable's name, or a word for a secret that is elsewhere or not needed. */
-const MARKERS = [
-  /^[A-Z][A-Z0-9_]*_(?:KEY|TOKEN|PROFILE)$/,
-  /^(?:secretref-env|oauth):/,
-  /^(?:secretref-managed|custom-local|ollama-local|minimax-oauth|gcp-vertex-credentials)$/,
-];
+/** A config may hold a variable's name in place of a key, or a word for a secret that is elsewhere or not needed. */
+const isMarker = (key: string): boolean =>
+  /^[A-Z][A-Z0-9_]*_(?:KEY|TOKEN|PROFILE)$/.test(key) || pointsElsewhere(key) || isPlaceholder(key);
 
 export const headersOf = (request: ModelListRequest): Headers => {
   const key = normalizeOptionalString(request.apiKey);
-  const apiKey = key && !MARKERS.some((marker) => marker.test(key)) ? key : undefined;
+  const apiKey = key && !isMarker(key) ? key : undefined;
   const token = normalizeOptionalString(request.discoveryApiKey) ?? apiKey;
   const headers = new Headers(
     request.buildRequestHeaders?.({ apiKey, discoveryApiKey: token }) ??

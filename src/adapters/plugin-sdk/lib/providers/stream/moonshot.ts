@@ -27,8 +27,7 @@ export const resolveMoonshotThinkingKeep = (params: { configuredThinking: unknow
 
 /** The level at which a model that always thinks is called. */
 const fixedLevelOf = (model: Open): string | undefined => {
-  if (lowered(model.provider) !== "moonshot") return undefined;
-  if (lowered(model.id) === "kimi-k3") return "max";
+  if (lowered(model.id) === "kimi-k3" && lowered(model.provider) === "moonshot") return "max";
   return /^kimi-k2\.7-code(?:-highspeed)?$/.test(lowered(model.id)) ? "low" : undefined;
 };
 

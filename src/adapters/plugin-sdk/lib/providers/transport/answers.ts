@@ -90,6 +90,23 @@ export const finalizeTerminalToolCallArguments = <Call extends { arguments: Reco
   for (const [call, values] of parsed) call.arguments = values;
 };
 
+const OBSERVER = Symbol.for("chela.providers.acceptance-observer");
+
+/** The observer hears once the provider has accepted the request that is made with these options. */
+export const withProviderAcceptanceObserver = <Options extends object>(
+  options: Options,
+  observer: (acceptance: Open<{ kind: string }>) => void,
+): Options => Object.assign(options, { [OBSERVER]: observer });
+
+const observerOf = (options: unknown): ((acceptance: Open) => void) | undefined =>
+  Reflect.get(asRecord(options), OBSERVER);
+
+/** For a wrapper that builds its options anew. */
+export const copyProviderAcceptanceObserver = <Options extends object>(source: unknown, target: Options): Options => {
+  const observer = observerOf(source);
+  return observer ? withProviderAcceptanceObserver(target, observer) : target;
+};
+
 interface Opened {
   options?: Open;
   signal?: AbortSignal;
@@ -97,23 +114,29 @@ interface Opened {
 }
 
 /** Runs `tell`, and cancels the body if that fails or the call has been aborted. */
-const orCancel = async (params: Opened, tell?: () => unknown): Promise<void> => {
+const orCancel = async (params: Opened, tell: () => unknown): Promise<void> => {
   const signal: AbortSignal | undefined = params.signal ?? params.options?.signal;
   try {
     signal?.throwIfAborted();
-    await tell?.();
+    await tell();
   } catch (error) {
     (async () => params.cancelStream?.(error))().catch(() => {});
     throw error;
   }
 };
 
-export const notifyProviderStreamOpened = (params: Opened): Promise<void> => orCancel(params);
+export const notifyProviderStreamOpened = (params: Opened): Promise<void> =>
+  orCancel(params, () => observerOf(params.options)?.({ kind: "provider_stream_opened" }));
 
 /** Shows a response's status and headers to the caller's `onResponse`, before its body is read. */
 export const notifyProviderHttpMetadata = (
   params: Opened & { response: { status: number; headers: Record<string, string> }; model: Open },
-): Promise<void> => orCancel(params, () => params.options?.onResponse?.(params.response, params.model));
+): Promise<void> =>
+  orCancel(params, () => {
+    const { options, response, model } = params;
+    if (response.status >= 200 && response.status < 300) observerOf(options)?.({ kind: "http_response", ...response });
+    return options?.onResponse?.(response, model);
+  });
 
 export const notifyProviderHttpResponse = ({
   response,

@@ -1,5 +1,6 @@
 import type { ProviderUsageSnapshot } from "../../../../../domain/contract/provider-hooks.js";
 import { getIn } from "../../../../../domain/data.js";
+import { asNonNegativeFiniteNumber, parseStrictFiniteNumber } from "../../coerce/numbers.js";
 import { normalizeOptionalString } from "../../coerce/strings.js";
 
 export const PROVIDER_LABELS: Readonly<Record<string, string>> = {
@@ -19,6 +20,12 @@ export const PROVIDER_LABELS: Readonly<Record<string, string>> = {
 };
 
 export const clampPercent = (value: number): number => (Number.isFinite(value) ? Math.min(100, Math.max(0, value)) : 0);
+
+export const parseProviderUsageNonNegativeNumber = (value: unknown): number | undefined =>
+  asNonNegativeFiniteNumber(parseStrictFiniteNumber(value));
+
+export const parseProviderUsageNonNegativeInteger = (value: unknown): number =>
+  Math.trunc(parseProviderUsageNonNegativeNumber(value) ?? 0);
 
 export const emptySnapshot = (provider: string): ProviderUsageSnapshot => ({
   provider,
