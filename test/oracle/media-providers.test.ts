@@ -181,6 +181,35 @@ compare(
     }),
   ),
 );
+compare(
+  "media-generation-runtime",
+  "resolveGeneratedMediaMaxBytes",
+  args(
+    some({ agents: some({ defaults: some({ mediaMaxMb: one(1.5, 0.1, 0, -1, "2") }) }) }),
+    one("image", "audio", "video"),
+  ),
+);
+compare(
+  "media-generation-runtime",
+  "downloadGeneratedVideoAsset",
+  args(
+    one("video/webm", "text/html", "application/octet-stream", undefined),
+    one(0, 3),
+    some({ maxBytes: one(2, 3), index: one(1), metadata: one({ a: 1 }), validateBinaryResponse: fc.boolean() }),
+  ),
+  (download, type, size, params) =>
+    download({
+      ...{
+        url: "https://video.test",
+        label: "L",
+        provider: "p",
+        requestFailedMessage: "F",
+        defaultTimeoutMs: 5_000,
+        ...params,
+      },
+      fetchFn: async () => new Response(new Uint8Array(size), { headers: type ? { "content-type": type } : {} }),
+    }),
+);
 const sources = fc.option(fc.array(some({ url: one(" u ", "") })), { nil: undefined });
 compare("video-generation", "resolveVideoGenerationReferenceUrls", args(sources, sources));
 

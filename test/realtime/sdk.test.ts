@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { describe, expect, it, vi } from "vitest";
 import { createOpenAiCompatibleImageGenerationProvider } from "../../src/adapters/plugin-sdk/image-generation.js";
+import { downloadGeneratedVideoAsset } from "../../src/adapters/plugin-sdk/media-generation-runtime.js";
 import {
   describeImageWithModel,
   describeOpenAiCompatibleVideo,
@@ -252,7 +253,7 @@ describe("providers like OpenAI's", () => {
     expect(seen[0].body).toContain("data:image/png;base64,eA==");
   });
 
-  it("downloads a track, up to its limit", async () => {
+  it("downloads a track or a video, up to its limit", async () => {
     const { url } = await answering("sound", 200, "application/octet-stream");
     const params = {
       candidate: { url, mimeType: "audio/wav" },
@@ -266,5 +267,16 @@ describe("providers like OpenAI's", () => {
       fileName: "track-1.wav",
     });
     await expect(downloadGeneratedMusicAsset({ ...params, maxBytes: 2 })).rejects.toThrow("over the limit");
+    const video = { ...params, url, label: "Acme video", defaultTimeoutMs: 5_000 };
+    expect(await downloadGeneratedVideoAsset(video)).toMatchObject({
+      buffer: Buffer.from("sound"),
+      fileName: "video-1.mp4",
+    });
+    const release = vi.fn(async () => {});
+    const fetchResponse = async () => ({ response: await fetch(url), release });
+    await expect(downloadGeneratedVideoAsset({ ...video, fetchResponse, maxBytes: 2 })).rejects.toThrow(
+      "over the limit",
+    );
+    expect(release).toHaveBeenCalledOnce();
   });
 });

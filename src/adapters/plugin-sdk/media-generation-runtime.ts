@@ -7,6 +7,7 @@ export {
   resolveClosestResolution,
   resolveClosestSize,
 } from "../../domain/messaging/geometry.js";
+export * from "./lib/generation/downloads.js";
 
 export interface MediaNormalizationEntry<Value> {
   requested?: Value;

@@ -1,10 +1,10 @@
 import type { Open, OpenClawConfig } from "../../../../domain/contract/values.js";
-import { asPositiveFiniteNumber } from "../coerce/numbers.js";
 import { normalizeOptionalString as textOf } from "../coerce/strings.js";
 import { readProviderJsonResponse } from "../http/bodies.js";
 import { isProviderApiKeyConfigured } from "../providers/auth/profiles.js";
 import { resolveApiKeyForProvider } from "../providers/auth/requests.js";
 import { sanitizeConfiguredModelProviderRequest } from "../providers/requests/settings.js";
+import { resolveGeneratedMediaMaxBytes } from "./downloads.js";
 import {
   type GeneratedImageAsset,
   type ImageNaming,
@@ -105,8 +105,7 @@ export const createOpenAiCompatibleImageGenerationProvider = (options: OpenAiCom
     const count = options.resolveCount?.({ req, mode }) ?? req.count ?? 1;
     const built = options[MODES[mode].build]({ req, inputImages, model, count, mode });
     const failure = options.failureLabels?.[mode] ?? `${label} failed to ${mode} an image`;
-    const imageBytes = (asPositiveFiniteNumber(cfg?.agents?.defaults?.mediaMaxMb) ?? 0) * 1024 * 1024;
-    const maxBytes = resolveInlineImageJsonResponseMaxBytes(count, imageBytes);
+    const maxBytes = resolveInlineImageJsonResponseMaxBytes(count, resolveGeneratedMediaMaxBytes(cfg, "image"));
     const sent = { path: MODES[mode].path, body: built.kind === "json" ? built.body : built.form, label: failure };
     const payload = await postToProvider(endpoint, sent, (response) =>
       readProviderJsonResponse(response, failure, { maxBytes }),

@@ -11,6 +11,7 @@ import type { Awaitable, OpenClawConfig } from "../../../../domain/contract/valu
 import { lowered } from "../../../../domain/data.js";
 import { toStringifiedError } from "../errors/inspect.js";
 import { type ProviderLookups, providerLookups } from "../providers/lookups.js";
+import { resolveConfiguredCapabilityProvider } from "../providers/selection.js";
 
 export const voiceProviders: ProviderLookups<RealtimeVoiceProviderPlugin> = providerLookups(
   "registerRealtimeVoiceProvider",
@@ -38,17 +39,25 @@ export const resolveConfiguredRealtimeVoiceProvider = (params: {
 }): ResolvedRealtimeVoiceProvider => {
   const { cfg, agentId, surface, providers = voiceProviders.list() } = params;
   const name = lowered(params.configuredProviderId);
-  const wanted = providers.filter(({ id, aliases = [] }) => !name || [id, ...aliases].map(lowered).includes(name));
-  for (const provider of wanted) {
-    const model = params.defaultModel ?? (params.useProviderDefaultModel ? provider.defaultModel : undefined);
-    const settings = settingsOf(provider, params.providerConfigs, name);
-    const rawConfig = { ...(model && { model }), ...settings, ...params.providerConfigOverrides };
-    const context = { cfg: params.cfgForResolve ?? cfg ?? {}, rawConfig, agentId, surface };
-    const providerConfig = provider.resolveConfig?.(context) ?? rawConfig;
-    if (provider.isConfigured({ cfg, agentId, providerConfig }))
-      return { provider, providerConfig, capabilities: provider.capabilities };
+  const chosen = resolveConfiguredCapabilityProvider({
+    cfg,
+    cfgForResolve: params.cfgForResolve ?? cfg ?? {},
+    configuredProviderId: name,
+    listProviders: () => providers,
+    getConfiguredProvider: () => providers.find(({ id, aliases = [] }) => [id, ...aliases].map(lowered).includes(name)),
+    resolveProviderConfig: ({ provider, cfg: whole }) => {
+      const model = params.defaultModel ?? (params.useProviderDefaultModel ? provider.defaultModel : undefined);
+      const settings = settingsOf(provider, params.providerConfigs, name);
+      const rawConfig = { ...(model && { model }), ...settings, ...params.providerConfigOverrides };
+      return provider.resolveConfig?.({ cfg: whole, rawConfig, agentId, surface }) ?? rawConfig;
+    },
+    isProviderConfigured: ({ provider, providerConfig }) => provider.isConfigured({ cfg, agentId, providerConfig }),
+  });
+  if (chosen.ok) {
+    const { provider, providerConfig } = chosen;
+    return { provider, providerConfig, capabilities: provider.capabilities };
   }
-  if (wanted.length > 0) throw new Error(`The realtime voice provider "${wanted[0]?.id}" is not configured.`);
+  if (chosen.provider) throw new Error(`The realtime voice provider "${chosen.provider.id}" is not configured.`);
   const none = params.noRegisteredProviderMessage ?? "No realtime voice provider is registered.";
   throw new Error(name ? `No realtime voice provider goes by "${name}".` : none);
 };
