@@ -1,5 +1,6 @@
-import { chmodSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import JSON5 from "json5";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import * as sdk from "../../src/adapters/plugin-sdk/provider-auth.js";
 import { runModelsAuthLoginFlow } from "../../src/adapters/plugin-sdk/provider-auth-login-flow-runtime.js";
@@ -8,6 +9,7 @@ import { getProviderEnvVars } from "../../src/adapters/plugin-sdk/provider-env-v
 import { signal } from "../http/support.js";
 import { refusal } from "../support/host.js";
 import { scriptedModel } from "../support/model.js";
+import { scratch } from "../support/scratch.js";
 import { apiKey, HOUR, oauth, startAuth } from "./support.js";
 
 const written = (apiKey: unknown, more = {}) => ({ models: { providers: { acme: { apiKey, ...more } } } });
@@ -344,6 +346,29 @@ describe("a plugin", () => {
       ]);
     });
     expect((await keyOf("acme", { agentId: "other" })).apiKey).toBe("access");
+  });
+
+  it.each([
+    ["api_key", "https://proxy.example", "stays"],
+    ["oauth", "https://vendor.example", "is now"],
+  ])("that signs in by %s leaves the provider at %s, and says so", async (kind, baseUrl, remark) => {
+    const configPatch = { models: { providers: { acme: { baseUrl: "https://vendor.example", timeoutSeconds: 9 } } } };
+    const auth = [
+      {
+        id: "m",
+        label: "M",
+        kind,
+        run: () => ({ profiles: [{ profileId: "a", credential: apiKey("new") }], configPatch }),
+      },
+    ];
+    const file = join(scratch(), "chela.json5");
+    writeFileSync(file, JSON.stringify(written("old", { baseUrl: "https://proxy.example" })));
+    const { inPlugin } = await startAuth({ provider: { auth }, config: file });
+    const note = vi.fn();
+    await inPlugin(() => runModelsAuthLoginFlow({ prompter: { note } } as any));
+    const config = JSON5.parse(readFileSync(file, "utf8"));
+    expect(config.models.providers.acme).toEqual({ apiKey: "old", baseUrl, timeoutSeconds: 9 });
+    expect(note.mock.calls[0]?.[0]).toMatch(new RegExp(`baseUrl ${remark}.*\\n.*apiKey is set, and comes first`));
   });
 
   it("runs a sign-in with a prompter of its own, and a malformed result stores nothing", async () => {

@@ -1,6 +1,6 @@
 /** What signing in and out make of the config. No secret is among it. */
 import type { Open, OpenClawConfig } from "../contract/values.js";
-import { childrenOf, getIn, isRecord, lowered, revertIn, setIn } from "../data.js";
+import { childrenOf, getIn, isRecord, lowered, type Path, revertIn, setIn } from "../data.js";
 import { ordersWithout } from "./profiles.js";
 
 export interface ProfileListing {
@@ -55,6 +55,13 @@ export const patched = (value: unknown, patch: unknown): unknown => {
   const changes = Object.entries(patch).map(([key, next]) => [key, patched(getIn(value, [key]), next)]);
   return { ...value, ...Object.fromEntries(changes.filter(([, next]) => next !== undefined)) };
 };
+
+/** The places of the providers whose written `baseUrl` differs afterwards. */
+export const movedProviders = (before: OpenClawConfig, after: OpenClawConfig): Path[] =>
+  childrenOf(before.models?.providers).flatMap(([id, provider]) => {
+    const [path, baseUrl] = [["models", "providers", id], getIn(provider, ["baseUrl"])];
+    return baseUrl && baseUrl !== getIn(after, [...path, "baseUrl"]) ? [path] : [];
+  });
 
 export const MODEL_PATH = ["agents", "defaults", "model"];
 

@@ -1,12 +1,18 @@
 /** Signing in and out. The store is written first, so a config that cannot be written loses no credential. */
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
-import { MODEL_PATH, withDefaultModel, withoutProfile, withProfile } from "../../domain/auth/config-edits.js";
+import {
+  MODEL_PATH,
+  movedProviders,
+  withDefaultModel,
+  withoutProfile,
+  withProfile,
+} from "../../domain/auth/config-edits.js";
 import { isPlaceholder, pointsElsewhere } from "../../domain/auth/names.js";
 import { dropProfiles, profilesFor, putProfile } from "../../domain/auth/profiles.js";
 import { closedRoster, resolveSession } from "../../domain/config/agents.js";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
-import { changedPaths, copyData, formatPath, isText, revertIn } from "../../domain/data.js";
+import { changedPaths, copyData, formatPath, getIn, isText, revertIn } from "../../domain/data.js";
 import { ModelError } from "../../domain/models/model.js";
 import { providerOf } from "../../domain/models/providers.js";
 import type { Accounts } from "../../services/turns/model-auth.js";
@@ -16,6 +22,31 @@ import { bareVariable } from "./written.js";
 
 const listings = (profiles: Outcome["profiles"]) =>
   profiles.map(({ profileId, credential: { provider, type } }) => ({ profileId, provider, mode: type }));
+
+/**
+ * The config that a method's outcome leads to. A key may be meant for the user's own proxy, so a method that only takes a
+ * key does not point the provider back at its vendor. Any other has dealt with the address that it gives.
+ */
+const settle = (
+  before: OpenClawConfig,
+  { config, defaultModel }: Outcome,
+  keepsAddress: boolean,
+  setsDefault = false,
+) => {
+  const moved = movedProviders(before, config);
+  const addresses = keepsAddress ? moved.flatMap((path) => ["baseUrl", "api"].map((key) => [...path, key])) : [];
+  const kept = [MODEL_PATH, ...addresses].reduce<unknown>(
+    (value, path) => revertIn(value, path, before),
+    config,
+  ) as OpenClawConfig;
+  return {
+    after: setsDefault && defaultModel ? withDefaultModel(kept, defaultModel) : kept,
+    remarks: moved.map((path) => {
+      const [key, url] = [formatPath([...path, "baseUrl"]), getIn(config, [...path, "baseUrl"])];
+      return keepsAddress ? `${key} stays as you wrote it. The plugin's own is ${url}.` : `${key} is now ${url}.`;
+    }),
+  };
+};
 
 export const makeAccounts = (parts: Parts): Accounts => {
   const { config, profiles: store, reporter } = parts;
@@ -69,8 +100,7 @@ export const makeAccounts = (parts: Parts): Accounts => {
     yield* put(agentId, profiles);
 
     const { defaultModel } = outcome;
-    const kept = revertIn(outcome.config, MODEL_PATH, before) as OpenClawConfig;
-    const after = asked.setDefault && defaultModel ? withDefaultModel(kept, defaultModel) : kept;
+    const { after, remarks } = settle(before, outcome, chosen.method.kind === "api_key", asked.setDefault);
     // Only what differs is written, so references and edits that were made meanwhile stand.
     const changes = changedPaths(before, after);
     const applied = (draft: OpenClawConfig): OpenClawConfig =>
@@ -86,7 +116,7 @@ export const makeAccounts = (parts: Parts): Accounts => {
               fix,
             }),
         });
-    const notes = [...(outcome.notes ?? []), ...faults, ...shadows(profiles)].map(reporter.redact);
+    const notes = [...(outcome.notes ?? []), ...remarks, ...faults, ...shadows(profiles)].map(reporter.redact);
     // All is done by now, so a prompter that fails spoils nothing.
     if (notes.length > 0)
       yield* Effect.ignore(Effect.tryPromise(async () => asked.prompter.note(notes.join("\n"), "Notes")));

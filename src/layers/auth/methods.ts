@@ -197,7 +197,7 @@ const unattended = Effect.fnUntraced(function* (
     (it) => getIn(it, [...MODEL_PATH, "primary"]) ?? getIn(it, MODEL_PATH),
   );
   const defaultModel = [model !== previous && model, chosen.method.starterModel].find(isText);
-  return { profiles, config, defaultModel } satisfies Outcome;
+  return { profiles, config: patched(context.config, config) as OpenClawConfig, defaultModel } satisfies Outcome;
 });
 
 /** With no terminal, `runNonInteractive` is used where it can be: it takes no input but a key, and names its profiles. */

@@ -1,11 +1,11 @@
 /** Gets an API key from the user who is signing in. Nothing here saves it. */
 import type { WizardPrompter } from "../../../../../domain/contract/channel-setup.js";
 import type { Open, OpenClawConfig, SecretInput, SecretRef } from "../../../../../domain/contract/values.js";
-import { currentEnv, type Env } from "../../files/home.js";
+import type { Env } from "../../files/home.js";
 import { normalizeProviderId } from "../model-ids.js";
 import { envRef, type SecretInputMode } from "./credentials.js";
 import { normalizeApiKeyInput, normalizeOptionalSecretInput, validateApiKeyInput } from "./key-input.js";
-import { getProviderEnvVars } from "./variables.js";
+import { getProviderEnvVars, hostEnv } from "./variables.js";
 
 interface Asking {
   config: OpenClawConfig;
@@ -47,7 +47,7 @@ export interface CapturedKey {
 
 const ENV_NAME = /^[A-Z][A-Z0-9_]{0,127}$/;
 
-export const readEnv = ({ env = currentEnv() }: { env?: Env }, name: string): string | undefined =>
+export const readEnv = ({ env = hostEnv() }: { env?: Env }, name: string): string | undefined =>
   ENV_NAME.test(name) ? normalizeOptionalSecretInput(env[name]) : undefined;
 
 export const resolveSecretInputModeForEnvSelection = async (params: {

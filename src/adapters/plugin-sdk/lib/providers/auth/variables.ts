@@ -11,13 +11,16 @@ import {
 import type { AuthNames } from "../../../../../domain/contract/model-auth.js";
 import { isText } from "../../../../../domain/data.js";
 import { normalizeUniqueStringEntries } from "../../coerce/lists.js";
-import { currentEnv, type Env } from "../../files/home.js";
+import type { Env } from "../../files/home.js";
 import { findHost } from "../../host.js";
 import { normalizeOptionalSecretInput } from "./key-input.js";
 
 export const CUSTOM_LOCAL_AUTH_MARKER = "custom-local";
 export const MINIMAX_OAUTH_MARKER = "minimax-oauth";
 export const NON_ENV_SECRETREF_MARKER = "secretref-managed";
+
+/** It imports nothing of Node's, so that a provider with only an API key bundles for any runtime. */
+export const hostEnv = (): Env => findHost()?.env ?? globalThis.process?.env ?? {};
 
 export const currentNames = (): AuthNames => findHost()?.modelAuth.names() ?? namesIn([]);
 
@@ -44,7 +47,7 @@ export const omitEnvKeysCaseInsensitive = (env: Env, keys: Iterable<string>): En
 
 export const resolveEnvApiKey = (
   provider: string,
-  env: Env = currentEnv(),
+  env: Env = hostEnv(),
   _options?: unknown,
 ): { apiKey: string; source: string } | null => {
   for (const name of variablesOf(currentNames(), provider)) {
@@ -58,7 +61,7 @@ export const resolveEnvApiKey = (
 
 /** The given key, then `<ID>_API_KEYS`, the provider's variables, and `<ID>_API_KEY_*`. */
 export const collectProviderApiKeysForExecution = (params: { provider: string; primaryApiKey?: string }): string[] => {
-  const env = currentEnv();
+  const env = hostEnv();
   const usual = `${variablePrefix(params.provider)}_API_KEY`;
   const numbered = Object.keys(env).filter((name) => name.startsWith(`${usual}_`));
   const keys = normalizeUniqueStringEntries([
@@ -70,7 +73,7 @@ export const collectProviderApiKeysForExecution = (params: { provider: string; p
   return keys;
 };
 
-export const resolveAwsSdkEnvVarName = (env: Env = currentEnv()): string | undefined =>
+export const resolveAwsSdkEnvVarName = (env: Env = hostEnv()): string | undefined =>
   [["AWS_BEARER_TOKEN_BEDROCK"], ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"], ["AWS_PROFILE"]].find((names) =>
     names.every((name) => isText(env[name])),
   )?.[0];
