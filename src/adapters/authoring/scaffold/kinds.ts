@@ -221,7 +221,7 @@ test("serves a turn", async () => {
 
 test("says which variable holds its key", async () => {
   const host = await open({ config, log: () => {} });
-  await expect(host.chat.send("Hi")).rejects.toThrow("${envVar}");
+  await expect(host.chat.send("Hi")).rejects.toMatchObject({ fix: expect.stringContaining("${envVar}") });
 });
 
 for (const { name, run } of pluginContracts(plugin)) test(name, run);
