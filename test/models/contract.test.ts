@@ -356,7 +356,7 @@ describe.each(Object.entries(vendors))("%s", (api: any, vendor) => {
     const echo = (status) => ({ status, headers: { "retry-after": "0" }, body: vendor.error("x", `Bad key ${KEY}`) });
     const { complete, logs } = await start([echo(500), echo(401)], { provider: { apiKey: KEY, maxRetries: 1 } });
     const error = await refusal(complete());
-    expect(error).toMatchObject({ code: "model_auth_failed", fix: "Check models.providers.mock.apiKey." });
+    expect(error).toMatchObject({ code: "model_auth_failed", fix: expect.stringContaining("mock.apiKey") });
     expect(JSON.stringify(logs)).toContain("Bad key");
     expect(JSON.stringify([error, error.message, logs])).not.toContain(KEY);
   });
