@@ -1,8 +1,5 @@
 /** Why an accepted registration does nothing. Each completes "It is inactive: …". */
 export const inactive = {
-  harnesses: "Chela runs turns only in its own loop",
-  providers: "Chela does not call plugins' providers",
-  memory: "Chela has no memory or context pipeline",
   ui: "Chela has no control UI",
   /** For parts of OpenClaw's own product, which a plugin host has no occasion for. */
   never: (feature: string): string => `Chela has no ${feature}`,

@@ -2,9 +2,10 @@ import { expect, it } from "vitest";
 import { methods } from "../../src/domain/registrations/table.js";
 import { NOT_PROMISED } from "../registrations/samples.js";
 import { hostScenarios } from "../registrations/scenarios/host.js";
+import { providerScenarios } from "../registrations/scenarios/providers.js";
 import { MARK } from "../registrations/scenarios/scenario.js";
 
-const scenarios = { ...hostScenarios };
+const scenarios = { ...hostScenarios, ...providerScenarios };
 
 it.each(methods.filter((method) => !NOT_PROMISED.includes(method)))("%s takes effect", async (method) => {
   const scenario = scenarios[method];

@@ -22,12 +22,21 @@ it.scoped.each(rows)("%s is kept in the passes where it is live, and only there"
       expect(loaded.outcome().status).toBe("loaded");
       expect(loaded.faults()).toEqual([]);
       expect(loaded.calls(sample.as ?? method), pass).toMatchObject(live ? [{ calledAs: method }] : []);
-      expect(loaded.coded("plugin_not_portable")).toHaveLength(live && sample.removed ? 1 : 0);
+      expect(loaded.coded("plugin_not_portable")).toEqual([]);
       // The plugin's own object, so that its methods keep their `this`.
       if (live && !sample.as) expect(loaded.calls(method)[0].args[0]).toBe(args[0]);
       if (!live && !["full", "discovery", "tool-discovery"].includes(pass)) expect(loaded.diagnostics()).toEqual([]);
     }
   }),
+);
+
+it.scoped.each(rows.filter(([, { removed }]) => removed))(
+  "%s is not portable, unless it is bundled",
+  ([method, sample]) =>
+    Effect.gen(function* () {
+      const plugin = { ...trusted((api) => api[method](...sample.valid("x"))), bundled: false };
+      expect((yield* load([plugin])).coded("plugin_not_portable")).toHaveLength(1);
+    }),
 );
 
 it.scoped.each(rows)("%s is refused without what it needs, and the plugin still loads", ([method, sample]) =>
@@ -195,6 +204,8 @@ it.scoped("tells which registrations nothing uses, and says nothing of those tha
     const loaded = yield* load([trusted((api) => rows.map(([method, { valid }]) => api[method](...valid("x"))))]);
     const told = (method) =>
       loaded.coded("registration_inactive").some(({ message }) => message.startsWith(`${method}(`));
-    expect(Object.keys(samples).filter(told).sort()).toEqual(NOT_PROMISED);
+    // The last two count only in a plugin's setup module.
+    const expected = [...NOT_PROMISED, "registerAutoEnableProbe", "registerConfigMigration"];
+    expect(Object.keys(samples).filter(told).sort()).toEqual(expected.sort());
   }),
 );

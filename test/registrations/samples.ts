@@ -169,7 +169,6 @@ export const declaresAll = {
 /** These belong to parts of OpenClaw's own product, and Chela promises only to accept them. */
 export const NOT_PROMISED = [
   "registerBoardWidgetContentKind",
-  "registerCodexAppServerExtensionFactory",
   "registerDecisionProvider",
   "registerDetachedTaskRuntime",
   "registerGatewayAccessPolicy",

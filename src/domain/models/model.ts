@@ -1,7 +1,7 @@
 import * as Data from "effect/Data";
 import type { Message, TokenCounts } from "../contract/messages.js";
 import type { JsonSchemaObject } from "../contract/values.js";
-import type { Problem } from "../diagnostics/diagnostic.js";
+import { type Problem, problemOf } from "../diagnostics/diagnostic.js";
 
 export interface ModelRef {
   readonly provider: string;
@@ -76,3 +76,5 @@ export interface CallObserver {
 
 /** No model gave an answer. With the code `model_context_full`, a shorter request may get one. */
 export class ModelError extends Data.TaggedError("ModelError")<Problem & { readonly retryAfterMs?: number }> {}
+
+export const asModelError = (problem: Problem): ModelError => new ModelError(problemOf(problem));

@@ -1,8 +1,7 @@
 import * as Effect from "effect/Effect";
 import { isCredential, isProfileId, secretsOf } from "../../domain/auth/profiles.js";
 import type { AuthProfileStore } from "../../domain/contract/model-auth.js";
-import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
-import { ModelError } from "../../domain/models/model.js";
+import { asModelError, ModelError } from "../../domain/models/model.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Storage } from "../../services/ports/storage.js";
@@ -12,8 +11,6 @@ import type { Profiles } from "../../services/turns/model-auth.js";
 const SPACE = "auth-profiles";
 const MAX_PROFILES = 256;
 const MAX_CREDENTIAL_LENGTH = 64 * 1024;
-
-export const asModelError = (problem: Problem): ModelError => new ModelError(problemOf(problem));
 
 /** An id is never quoted before it has passed, since it may be a key in the wrong place. */
 const faultIn = ({ profiles }: AuthProfileStore): string | undefined => {

@@ -1,12 +1,12 @@
 /** Renews OAuth tokens. A refresh token may be good only once, so two renewals at a time would sign the user out. */
+
 import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
 import type * as Scope from "effect/Scope";
 import type { AuthProfileStore, OAuthCredential } from "../../domain/contract/model-auth.js";
 import { getIn, isRecord, isText, sameData } from "../../domain/data.js";
-import { ModelError } from "../../domain/models/model.js";
+import { asModelError, ModelError } from "../../domain/models/model.js";
 import { loginCommand, type Parts } from "./parts.js";
-import { asModelError } from "./profiles.js";
 
 /** A profile as it was read, and the agent in whose store it is. */
 export interface Held<Credential> {

@@ -1,8 +1,7 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import type { Awaitable, Open } from "../../domain/contract/values.js";
-import type { Problem } from "../../domain/diagnostics/diagnostic.js";
-import { ModelError } from "../../domain/models/model.js";
+import { asModelError, type ModelError } from "../../domain/models/model.js";
 import type { ProviderRegistration } from "../../domain/models/offers.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
 import type { Owner } from "../../domain/plugins/owner.js";
@@ -19,9 +18,6 @@ export type AccessNeeds = Environment | HostConfig | PluginCatalog | RunningHost
 
 /** For a catalog, and for each group of hooks. A stream has the silence watchdog in its place. */
 export const HOOK_TIMEOUT_MS = 15_000;
-
-const asModelError = ({ code, message, fix, location }: Problem): ModelError =>
-  new ModelError({ code, message, fix, ...(location && { location }) });
 
 /** `Models` is built before any plugin loads, and also where none ever will. This is its way to them. */
 export class PluginAccess {
