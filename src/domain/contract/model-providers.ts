@@ -1,6 +1,7 @@
 import type { ProviderAuth } from "./llm.js";
 import type { AssistantMessage } from "./messages.js";
 import type { AssistantMessageEvent, StreamContext, StreamModel, StreamOptions } from "./model-stream.js";
+import type { ProviderHooks } from "./provider-hooks.js";
 import type { Awaitable, Labelled, Open, Untyped } from "./values.js";
 
 export interface ProviderCatalog {
@@ -33,6 +34,8 @@ export type ModelCatalogProvider = Open<{
 }>;
 
 export interface ModelProviderApi {
+  /** The first form types the hooks' arguments for a plugin. The host goes by the second, and trusts no hook's shape. */
+  registerProvider(provider: ProviderPlugin & ProviderHooks): void;
   registerProvider(provider: ProviderPlugin): void;
   registerModelCatalogProvider(provider: ModelCatalogProvider): void;
 }

@@ -31,6 +31,7 @@ export default definePluginEntry({
       auth: [{ id: "key", label: "Key", kind: "api_key", run: signIn }],
       resolveDynamicModel: afterKnown,
       wrapStreamFn: versioned,
+      normalizeModelId: (ctx) => ctx.modelId.trim(),
     });
   },
 });

@@ -1,5 +1,0 @@
-export const agentsSubpaths = {
-  "agent-harness": "public",
-  "agent-harness-registration": "private",
-  "cli-backend": "private",
-} as const;

@@ -1,5 +1,0 @@
-export const modelsSubpaths = {
-  llm: "private",
-  "model-ref-parse": "private",
-  "simple-completion-runtime": "private",
-} as const;
