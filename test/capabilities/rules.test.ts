@@ -1,5 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { resolveEffectiveTtsConfig } from "../../src/adapters/plugin-sdk/speech-settings.js";
 import { extractBasicHtmlContent, htmlToMarkdown } from "../../src/adapters/plugin-sdk/web-content-extractor.js";
+import { speechSettings } from "../../src/domain/capabilities/families/speech.js";
 import { fitted } from "../../src/domain/capabilities/fitting.js";
 import { searchOutput } from "../../src/domain/capabilities/web-results.js";
 import { fenced, unfenced } from "../../src/domain/messaging/external-content.js";
@@ -92,4 +94,18 @@ describe("web content", () => {
     });
     expect(htmlToMarkdown("<a ".repeat(20_000)).text).toHaveLength(59_999);
   });
+});
+
+it("the host and the SDK layer speech settings alike, whatever the case of the ids", () => {
+  const voice = (name: string) => ({ tts: { providers: { p: { [name]: true, last: name } } } });
+  const config: any = {
+    messages: voice("older"),
+    ...voice("root"),
+    agents: { list: [{ id: "Work", ...voice("agent") }] },
+    channels: { irc: { ...voice("channel"), accounts: { Home: voice("account") } } },
+  };
+  const p = { older: true, root: true, agent: true, channel: true, account: true, last: "account" };
+  const scope = { agentId: "WORK", accountId: "home" };
+  expect(speechSettings(config, { ...scope, channel: "IRC" })).toEqual({ providers: { p } });
+  expect(resolveEffectiveTtsConfig(config, { ...scope, channelId: "IRC" })).toEqual({ providers: { p } });
 });

@@ -162,9 +162,13 @@ describe("a turn", () => {
 });
 
 describe("an older or a demanding engine", () => {
-  it("is tried again without runtimeSettings, and is not sent it again", async () => {
+  it.each([
+    ["its message", new Error('Unrecognized key: "runtimeSettings"')],
+    ["its issues", Object.assign(new Error("Invalid input"), { issues: [{ keys: ["runtimeSettings"] }] })],
+    ["its cause", new Error("Validation failed", { cause: new Error("unknown key runtimeSettings") })],
+  ])("is tried again without the runtimeSettings that %s refuses, and is not sent it again", async (_, error) => {
     const assemble = async ({ messages, runtimeSettings }) => {
-      if (runtimeSettings) throw new Error('Unrecognized key: "runtimeSettings"');
+      if (runtimeSettings) throw error;
       return { messages, systemPromptAddition: "STRICT" };
     };
     const { send, system, paramsOf } = await withEngine(polite, { assemble });
@@ -222,6 +226,8 @@ describe("a faulty engine", () => {
     ["throws in assemble", { assemble: boom }, "assemble() failed: boom"],
     ["throws in bootstrap", { bootstrap: boom }, "bootstrap() failed: boom"],
     ["throws after the turn", { afterTurn: boom }, "afterTurn() failed: boom"],
+    ["throws in ingest", { ingest: boom }, "ingest() failed: boom"],
+    ["throws in maintain", { maintain: boom }, "maintain() failed: boom"],
     ["assembles nonsense", { assemble: async () => ({ messages: "none" }) }, "result.messages"],
     ["lacks a method", { compact: undefined }, "engine.compact must be a function"],
   ])("is set aside if it %s, and the turn goes on", async (_, members, words) => {
@@ -240,6 +246,18 @@ describe("a faulty engine", () => {
     expect((await send("hi")).text).toBe("ok");
     expect(logged()).toMatch(/context engine "other".*"e" or "legacy"/);
     expect(names()).toEqual([]);
+  });
+
+  it.each<[string, string, boolean]>([
+    ["no plugin has it", "other", true],
+    ["a plugin has it", "e", false],
+    ["it is the built-in one", "legacy", false],
+  ])("is among the diagnostics before any turn only if it is missing: %s", async (_, contextEngine, isMissing) => {
+    const { host, send } = await withEngine(polite, {}, { config: { plugins: { slots: { contextEngine } } } });
+    const told = async () => (await host.diagnostics()).filter(({ code }) => code === "context_engine_missing").length;
+    expect(await told()).toBe(Number(isMissing));
+    await send("hi");
+    expect(await told()).toBe(Number(isMissing));
   });
 
   it("is set aside if it hangs, until a reload, which disposes of it", async () => {
@@ -346,6 +364,48 @@ it("tells the engine of a subagent's start and end", async () => {
   expect(names().slice(0, 3)).toEqual(["factory", "prepareSubagentSpawn", "assemble"]);
   expect(paramsOf("prepareSubagentSpawn")).toMatchObject([{ parentSessionKey: "agent:main:main", childSessionKey }]);
   expect(paramsOf("onSubagentEnded")).toEqual(["completed", "deleted"].map((reason) => ({ childSessionKey, reason })));
+});
+
+it("rolls back what the engine prepared for a subagent whose turn is refused, and only that", async () => {
+  let subagent: any;
+  const rolledBack: string[] = [];
+  const prepareSubagentSpawn = async ({ childSessionKey }) => ({ rollback: () => rolledBack.push(childSessionKey) });
+  const more = (api) => {
+    subagent = api.runtime.subagent;
+  };
+  let answer = (_text: string) => {};
+  const held = new Promise<string>((resolve) => {
+    answer = resolve;
+  });
+  const { send } = await withEngine(() => held, { prepareSubagentSpawn }, { more });
+  await subagent.run({ sessionKey: "agent:main:subagent:a", message: "work" });
+  const sessionKey = "agent:main:subagent:b";
+  const aborts = Array.from({ length: 101 }, () => new AbortController());
+  const queued = aborts.map(({ signal }) => refusal(send("wait", { sessionKey, signal })));
+  expect((await Promise.race(queued)).code).toBe("turn_queue_full");
+  expect((await refusal(subagent.run({ sessionKey, message: "work" }))).code).toBe("turn_queue_full");
+  for (const each of aborts) each.abort();
+  await Promise.all(queued);
+  answer("ok");
+  expect(rolledBack).toEqual(["agent:main:subagent:b"]);
+});
+
+it("ends a turn while an engine that asks for it is still maintained in the background", async () => {
+  const events: string[] = [];
+  let finish = () => {};
+  const maintain = () =>
+    new Promise<void>((resolve) => {
+      finish = resolve;
+    }).then(() => events.push("maintained"));
+  const members = { info: { turnMaintenanceMode: "background" }, maintain, dispose: () => events.push("disposed") };
+  const { send, paramsOf, host } = await withEngine(polite, members);
+  expect((await send("hi")).text).toBe("ok");
+  await vi.waitFor(() => expect(paramsOf("maintain")).toHaveLength(1));
+  expect(paramsOf("maintain")[0].runtimeContext.allowDeferredCompactionExecution).toBe(true);
+  const closing = host.close();
+  finish();
+  await closing;
+  expect(events).toEqual(["maintained", "disposed"]);
 });
 
 describe("a compaction provider", () => {

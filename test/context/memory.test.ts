@@ -126,6 +126,20 @@ describe("another plugin", () => {
     expect(heard).toMatchObject([{ agentId: "work" }]);
   });
 
+  it("sees the three older registrations as one capability, in which a later part replaces its like", async () => {
+    const register = (api) => {
+      api.registerMemoryPromptSection(() => ["FIRST"]);
+      api.registerMemoryFlushPlan(() => ({ relativePath: "a.md" }));
+      api.registerMemoryRuntime({ getMemorySearchManager: async () => ({ manager: "mine" }) });
+      api.registerMemoryPromptSection(() => ["SECOND"]);
+    };
+    const run = await asPlugin([trusted(register, "mem", { kind: "memory" })]);
+    expect(await run(() => core.buildActiveMemoryPromptSection({ availableTools: new Set() }))).toEqual(["SECOND"]);
+    expect(await run(() => getActiveMemorySearchManager({ cfg: {}, agentId: "main" }))).toEqual({ manager: "mine" });
+    const plan = () => core.getMemoryCapabilityRegistration()?.capability.flushPlanResolver?.({});
+    expect(await run(plan)).toEqual({ relativePath: "a.md" });
+  });
+
   it("lists the holder's artifacts and gets its search manager, though the holder had yet to load", async () => {
     const workspace = scratch({ "MEMORY.md": "x", "memory/b.md": "x", "memory/a.txt": "x" });
     const cfg = { agents: { defaults: { workspace } } };

@@ -1,12 +1,17 @@
-import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { BundledMemory } from "../../src/adapters/discovery/bundled-memory.js";
 import { listActiveMemoryPublicArtifacts } from "../../src/adapters/plugin-sdk/memory-host-core.js";
 import { getActiveMemorySearchManager } from "../../src/adapters/plugin-sdk/memory-host-search.js";
 import { echoTool, inline, refusal, writePlugin } from "../support/host.js";
 import { scratch, writeFiles } from "../support/scratch.js";
 import { notesHost } from "./support.js";
+
+vi.mock("node:fs", async (original) => {
+  const fs = await original<typeof import("node:fs")>();
+  return { ...fs, readdirSync: vi.fn(fs.readdirSync) };
+});
 
 const NOTE = { "memory/a.md": "The zebra lives in Oslo." };
 const toolsOf = async (host) => (await host.tools.list()).map(({ name }) => name);
@@ -58,6 +63,32 @@ describe("the bundled memory plugin", () => {
     expect(stamps()).toHaveLength(2);
     expect(offer()).toMatchObject([{ origin: "bundled", manifest: { id: "memory-core" }, problem: undefined }]);
     expect(stamps()).toHaveLength(1);
+  });
+
+  it("reads no folder again while it waits for a first note, but for one that has changed", () => {
+    const [workspace, bundled] = [scratch({ "a/x.txt": "", "b/x.txt": "" }), new BundledMemory()];
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 60_000 });
+    onTestFinished(() => void vi.useRealTimers());
+    const look = () => {
+      vi.mocked(readdirSync).mockClear();
+      const stamp = Array.from({ length: 8 }, () => bundled.stamp()).at(-1);
+      return [stamp, vi.mocked(readdirSync).mock.calls.map(([dir]) => dir)];
+    };
+    bundled.offer({ named: false, workspaces: [workspace] }, []);
+    expect(look()).toEqual(["", []]);
+    const changedAt = () => statSync(join(workspace, "b")).ctimeMs;
+    // The file system's clock has to tick first.
+    for (let [before, nth] = [changedAt(), 0]; changedAt() === before; )
+      writeFiles(workspace, { [`b/${nth++}.md`]: "x" });
+    expect(look()).toEqual(["notes\n", [join(workspace, "b")]]);
+  });
+
+  it("says how to get its tools where there was no note, and has them after a reload", async () => {
+    const { host, workspace, find, paths } = await notesHost({});
+    expect((await refusal(find("zebra"))).fix).toContain("chela plugins enable memory-core");
+    writeFiles(workspace, NOTE);
+    await host.plugins.reload();
+    expect(await paths("zebra")).toEqual(["memory/a.md"]);
   });
 
   it("serves a turn, the host's search manager and public artifacts", async () => {
@@ -130,6 +161,26 @@ describe("memory_search", () => {
     const inGroup = await find("wifi", {}, { sessionKey: "agent:main:irc:group:1" });
     expect(inGroup.results[0]).not.toHaveProperty("citation");
     expect((await refusal(find("x".repeat(5_000)))).code).toBe("tool_arguments_invalid");
+  });
+
+  it("reads back every note that it finds, however that is named or encoded", async () => {
+    const files = {
+      " lead.md": "zebra",
+      "two\nlines.md": "zebra",
+      "cafe\u0301.md": "zebra",
+      "big-endian.md": Buffer.from("\uFEFFzebra", "utf16le").swap16(),
+    };
+    const { find, get } = await notesHost(files);
+    const { results } = await find("zebra");
+    expect(results.map(({ path }) => path).sort()).toEqual(Object.keys(files).sort());
+    for (const path of [...Object.keys(files), "caf\u00e9.md", "big-endian.md#L1", " big-endian.md "])
+      expect((await get(path)).text).toBe("zebra");
+  });
+
+  it.runIf(process.platform === "linux")("tells of a note whose name is not UTF-8", async () => {
+    const { find, workspace } = await notesHost(NOTE);
+    writeFileSync(Buffer.concat([Buffer.from(workspace), Buffer.from("/caf\xe9.md", "latin1")]), "zebra");
+    expect((await find("zebra")).warning).toContain("its name is not UTF-8");
   });
 
   it("sees an edit, a new note and a removal at once", async () => {

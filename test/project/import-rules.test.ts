@@ -56,7 +56,7 @@ it("the domain reads no clock, and the layers no process", () => {
   expect(
     using("domain/", /\b(Date\.now|new Date(?!\([^)])|setTimeout|performance\.|process\.\w|Math\.random)/),
   ).toEqual([]);
-  expect(using("layers/", /\b(Date\.now|new Date\(\)|process\.\w|Buffer\.)/)).toEqual([]);
+  expect(using("layers/", /\b(Date\.now|new Date\(\)|process\??\.\w|Buffer\??\.)/)).toEqual([]);
 });
 
 it("no typed SDK file leans on a private subpath, whose types are not shipped", () => {

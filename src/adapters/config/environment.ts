@@ -60,5 +60,6 @@ export const environmentLayer = (options: ConfigOptions): Layer.Layer<Environmen
       configDir: file ? dirname(file.path) : process.cwd(),
       resolvePath: pathResolver(variables),
       makeFolder: (path) => mkdir(path, { recursive: true, mode: 0o700 }),
+      copyBytes: (bytes) => Buffer.from(bytes),
     };
   });

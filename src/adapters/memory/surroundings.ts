@@ -19,6 +19,7 @@ export const memoryEnvironmentLayer = (variables: Variables): Layer.Layer<Enviro
     configDir: "/",
     resolvePath: (base, path) => (path.startsWith("/") ? path : `${base.replace(/\/$/, "")}/${path}`),
     makeFolder: async () => {},
+    copyBytes: (bytes) => globalThis.Buffer?.from(bytes) ?? bytes.slice(),
   });
 
 export const consoleLogLayer = ({ log, logLevel }: LogOptions): Layer.Layer<LogSink> =>

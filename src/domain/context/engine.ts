@@ -7,7 +7,7 @@ import type {
   ContextEngineRuntimeSettings,
 } from "../contract/context-engine.js";
 import type { AgentHookContext } from "../contract/hooks.js";
-import { getIn, isText } from "../data.js";
+import { isText } from "../data.js";
 import type { Problem } from "../diagnostics/diagnostic.js";
 import { anything, boolean, func, listOf, object, oneOf, optional, type Shape, string, text } from "../shape.js";
 import { messageOf } from "../text.js";
@@ -59,9 +59,16 @@ const paramsFor = <Params extends object>(
 const STRAY_KEY =
   /\b(unrecogni[sz]ed|unknown|unexpected|additional|extra)[ _](key|propert|field|param|option|arg)|not allowed/i;
 
+/** A validator's findings are often beside its message, or in the error that it wraps. */
+const wordsIn = (thrown: unknown, depth = 3): string => {
+  const { code, cause, issues, errors, details } = Object(thrown);
+  const findings = [issues, errors, details].filter(Array.isArray).map(messageOf);
+  return [messageOf(thrown), String(code), ...findings, cause && depth > 0 ? wordsIn(cause, depth - 1) : ""].join(" ");
+};
+
 /** Which of the host's added parameters an error complains of. A validator that names none means the newest. */
 const refusedIn = (thrown: unknown, params: object): ReadonlyArray<string> => {
-  const said = `${messageOf(thrown)} ${String(getIn(thrown, ["code"]))}`;
+  const said = wordsIn(thrown);
   const given = HOST_PARAMS.filter((key) => key in params);
   const named = STRAY_KEY.test(said) ? given.filter((key) => new RegExp(`\\b${key}\\b`).test(said)) : [];
   if (named.length > 0) return named;

@@ -27,3 +27,9 @@ export const memoryDemandOf = (
       isFree && allow.length === 0 ? [...new Set([roster.defaultId, ...roster.agents.keys()])].map(workspaceOf) : [],
   };
 };
+
+/** The way to get a memory tool that a host lacks. */
+export const memoryToolFix = (name: string): string | undefined =>
+  name === "memory_search" || name === "memory_get"
+    ? `Put a note in the workspace and reload, or run "chela plugins enable ${DEFAULT_MEMORY_PLUGIN}". Also check plugins.slots.memory and memory.search.enabled.`
+    : undefined;

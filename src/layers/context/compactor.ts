@@ -12,8 +12,9 @@ import { InternalHooks } from "../../services/plugins/internal-hooks.js";
 import { Models } from "../../services/turns/models.js";
 import type { RunError } from "../../services/turns/runs.js";
 import type { Compacted } from "../../services/turns/turns.js";
+import { onFirstUse } from "../bridge/on-first-use.js";
 import type { Conversation } from "../turns/conversation.js";
-import { makeSummariser, type SummaryNeeds } from "./summaries.js";
+import type { SummaryNeeds } from "./summaries.js";
 
 export interface CompactionJob {
   /** The request seems too long, the provider says that it is, or a user has asked. */
@@ -46,7 +47,10 @@ export const makeCompactorOpener: Effect.Effect<
   const hooks = yield* HookDecisions;
   const internal = yield* InternalHooks;
   const models = yield* Models;
-  const summarise = yield* makeSummariser;
+  const summariser = yield* onFirstUse(
+    () => import("./summaries.js"),
+    ({ makeSummariser }) => makeSummariser,
+  );
 
   return Effect.fnUntraced(function* (conversation, context) {
     const { agentId, sessionKey, sessionId } = conversation.entry;
@@ -82,7 +86,7 @@ export const makeCompactorOpener: Effect.Effect<
       if (compactedCount === 0) return Effect.succeed(NOT_COMPACTED);
       const work = Effect.gen(function* () {
         const tokensBefore = size();
-        const summary = yield* summarise({
+        const summary = yield* (yield* summariser)({
           agentId,
           origin: { runId: context.runId, sessionKey },
           messages: conversation.recent().slice(0, compactedCount),

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { sessionFileOf } from "../../domain/context/session-file.js";
-import { slotsOf } from "../../domain/plugins/enablement.js";
+import { chosenEngine } from "../../domain/context/slot.js";
 import { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { ContextEngines, type Occasion } from "../../services/memory/context-engines.js";
@@ -36,14 +36,7 @@ export const contextEnginesLayer: Layer.Layer<ContextEngines, never, ConsultantN
     });
     yield* Effect.addFinalizer(() => Effect.sync(stop));
 
-    /** To disable the engine's plugin is to choose the built-in way, and no fault. */
-    const chosen = (): string | undefined => {
-      const id = slotsOf(config.settings, catalog.plugins).contextEngine.trim();
-      const isOff = catalog.plugins.some((plugin) => plugin.id === id && !plugin.enablement.enabled);
-      return ["legacy", "none", ""].includes(id) || isOff || config.settings.plugins?.enabled === false
-        ? undefined
-        : id;
-    };
+    const chosen = (): string | undefined => chosenEngine(config.settings, catalog.plugins);
 
     return {
       consult: Effect.fnUntraced(function* (occasion) {

@@ -7,6 +7,7 @@ import {
   QUICK_CALL_MS,
 } from "../../domain/context/engine.js";
 import { compactionMs } from "../../domain/context/settings.js";
+import { missingEngine } from "../../domain/context/slot.js";
 import type { ContextEngine } from "../../domain/contract/context-engine.js";
 import { formatIssues } from "../../domain/data.js";
 import { about } from "../../domain/diagnostics/diagnostic.js";
@@ -118,13 +119,7 @@ export const makeEnginePool: Effect.Effect<
   const tellIfMissing = (id: string, all: ReadonlyArray<Registration>, found: boolean): void => {
     if (found && !isMissing) return;
     isMissing = !found;
-    const others = all.flatMap(({ names }) => names.map((name) => `"${name}"`));
-    const missing = {
-      level: "error",
-      code: "context_engine_missing",
-      message: `No plugin has registered the context engine "${id}", so the built-in one serves.`,
-      fix: `Install and enable its plugin, or set plugins.slots.contextEngine to ${[...others, '"legacy"'].join(" or ")}.`,
-    } as const;
+    const missing = missingEngine(id, all);
     reporter.revise(({ code }) => code === missing.code, found ? [] : [missing]);
   };
 

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import { engineDiagnostics } from "../../domain/context/slot.js";
 import { about, diagnosticSet } from "../../domain/diagnostics/diagnostic.js";
 import { declaredServers } from "../../domain/mcp/declared.js";
 import { mismatchesIn, routingOf } from "../../domain/mcp/routes.js";
@@ -60,6 +61,7 @@ export const inspectorLayer: Layer.Layer<Inspector, never, PluginCatalog | Repor
             for (const diagnostic of mismatchesIn(routingOf(declared.servers, loaded).routes, loaded.registry)) {
               if (isWhole || diagnostic.code !== "mcp_server_unresolved") found.add(diagnostic);
             }
+            if (isWhole) engineDiagnostics(config.settings, catalog.plugins, loaded.registry).forEach(found.add);
             for (const problem of config.unenforceable) found.add({ level: "error", ...problem });
             for (const problem of absentRequired(catalog.plugins, config.settings.plugins?.entries ?? {})) {
               found.add({ level: "error", ...problem });

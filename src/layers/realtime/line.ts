@@ -26,6 +26,7 @@ export type Unread<Event> = Mailbox.Mailbox<readonly [event: Event, weight: numb
 interface Surroundings {
   readonly activity: Activity["Type"];
   readonly reporter: Reporter["Type"];
+  readonly copyBytes: (bytes: Uint8Array) => Buffer;
   /** Called once, when nothing is left of the session. */
   readonly onGone: () => void;
 }
@@ -57,6 +58,11 @@ export class Line<Event extends RealtimeEvent> {
 
   get isOpen(): boolean {
     return !this.hasEnded;
+  }
+
+  /** A copy, since whoever gave the audio may fill it again. */
+  frameOf(audio: Uint8Array): Buffer {
+    return this.around.copyBytes(audio);
   }
 
   readonly close: Effect.Effect<void> = Effect.suspend(() => {

@@ -18,6 +18,7 @@ import { Activity } from "../../services/host/activity.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { Providers } from "../../services/plugins/providers.js";
+import { Environment } from "../../services/ports/environment.js";
 import { type Engine, type EngineNeeds, makeEngine } from "../capabilities/engine.js";
 import { Line } from "./line.js";
 
@@ -43,11 +44,9 @@ export const valid = (shape: Shape, name: string, given: unknown): Effect.Effect
     return issue ? invalid(`${formatIssues([issue], [name])}.`) : Effect.void;
   });
 
-/** A copy, since the caller may fill its own again. Providers count on Node's methods, where there is a Node. */
-export const frameOf = (audio: Uint8Array): Buffer => globalThis.Buffer?.from(audio) ?? audio.slice();
-
 export const makeSwitchboard: Effect.Effect<Switchboard, never, SwitchboardNeeds> = Effect.gen(function* () {
   const activity = yield* Activity;
+  const { copyBytes } = yield* Environment;
   const plugins = yield* Plugins;
   const providers = yield* Providers;
   const reporter = yield* Reporter;
@@ -71,7 +70,8 @@ export const makeSwitchboard: Effect.Effect<Switchboard, never, SwitchboardNeeds
       const takeLine = Effect.flatMap(Mailbox.make<readonly [Event, number], SessionFailure>(), (unread) => {
         // As one of the engine's own errors, it ends the search.
         if (lines.size >= MAX_SESSIONS) return new CapabilityError(problemOf(busy("The host", MAX_SESSIONS)));
-        const line: Line<Event> = new Line(choice, unread, { activity, reporter, onGone: () => lines.delete(line) });
+        const onGone = (): void => void lines.delete(line);
+        const line: Line<Event> = new Line(choice, unread, { activity, reporter, copyBytes, onGone });
         lines.add(line);
         return Effect.succeed(line);
       });

@@ -8,7 +8,7 @@ import { shapes } from "../../domain/realtime/requests.js";
 import { string } from "../../domain/shape.js";
 import type { TranscriptionSession } from "../../services/capabilities/realtime.js";
 import type { Line } from "./line.js";
-import { frameOf, valid } from "./switchboard.js";
+import { valid } from "./switchboard.js";
 
 export const connectTranscription = async (
   { provider, config, setup: { providerConfig } }: Choice<RealtimeTranscriptionProviderPlugin, Setup>,
@@ -32,7 +32,7 @@ export const connectTranscription = async (
     sendAudio: (audio) =>
       Effect.zipRight(
         valid(shapes.audio, "audio", audio),
-        line.write(() => theirs.sendAudio(frameOf(audio))),
+        line.write(() => theirs.sendAudio(line.frameOf(audio))),
       ),
   };
 };

@@ -18,7 +18,7 @@ import { func, object, oneOf, optional, string, text, where } from "../../domain
 import type { VoiceSession } from "../../services/capabilities/realtime.js";
 import type { Providers } from "../../services/plugins/providers.js";
 import type { Line } from "./line.js";
-import { frameOf, valid } from "./switchboard.js";
+import { valid } from "./switchboard.js";
 
 /** What the provider waits for from the caller. */
 interface Outstanding {
@@ -33,7 +33,7 @@ const outcome = object({ status: oneOf("completed", "cancelled", "failed", "inco
 
 const callbacksFor = (line: Line<VoiceEvent>, { calls, marks }: Outstanding): RealtimeVoiceBridgeCallbacks => ({
   onReady: () => line.emit({ type: "ready" }),
-  onAudio: line.hear({ audio: bytes }, (audio) => ({ type: "audio", audio: frameOf(audio) })),
+  onAudio: line.hear({ audio: bytes }, (audio) => ({ type: "audio", audio: line.frameOf(audio) })),
   onClearAudio: (reason) => line.emit({ type: "clear", ...(isText(reason) && { reason }) }),
   onMark: line.hear({ markName: text, acknowledge: optional(func) }, (markName, acknowledge?) => {
     if (acknowledge) marks.set(markName, acknowledge);
@@ -127,7 +127,7 @@ export const connectVoice =
           Effect.zipRight(
             line.write(() => {
               if (timestampMs !== undefined) bridge.setMediaTimestamp(timestampMs);
-              return bridge.sendAudio(frameOf(audio));
+              return bridge.sendAudio(line.frameOf(audio));
             }),
           ),
         ),

@@ -5,6 +5,7 @@ import { resolveSession, type Session } from "../../domain/config/agents.js";
 import type { Settings } from "../../domain/config/settings.js";
 import type { AgentToolResult } from "../../domain/contract/tools.js";
 import { formatIssues } from "../../domain/data.js";
+import { memoryToolFix } from "../../domain/embeddings/demand.js";
 import { InvalidToolCall, type ToolError } from "../../domain/errors.js";
 import { perRegistry, type Registry, registered } from "../../domain/registrations/registry.js";
 import { nearest } from "../../domain/text.js";
@@ -152,7 +153,10 @@ export const toolsLayer: Layer.Layer<
         return fix ? notFound(name, fix) : call(name, args, options, restore, nodeTool(ofNode, session, options));
       }
       if (built?.name !== name)
-        return notFound(name, lacks ?? misspelt(name, built ? [built.name] : toolbox.knownNames()));
+        return notFound(
+          name,
+          lacks ?? memoryToolFix(name) ?? misspelt(name, built ? [built.name] : toolbox.knownNames()),
+        );
       const hiddenFix = filterFor(session, options)(built);
       if (hiddenFix) return notFound(name, hiddenFix);
 

@@ -18,7 +18,8 @@ import { AgentEvents } from "../../services/turns/agent-events.js";
 import { AgentRuntimes } from "../../services/turns/agent-runtimes.js";
 import { Models } from "../../services/turns/models.js";
 import { type Run, Runs } from "../../services/turns/runs.js";
-import { type ContextWindow, makeWindowOpener, type WindowNeeds } from "../context/window.js";
+import { onFirstUse } from "../bridge/on-first-use.js";
+import type { ContextWindow, WindowNeeds } from "../context/window.js";
 import { Conversation } from "./conversation.js";
 import type { Inbox } from "./inbox.js";
 import { type Ledger, type Outcome, Turn } from "./turn.js";
@@ -86,7 +87,10 @@ export const makeConductor: Effect.Effect<
   const reporter = yield* Reporter;
   const runs = yield* Runs;
   const storage = yield* Storage;
-  const openWindow = yield* makeWindowOpener;
+  const windowOpener = yield* onFirstUse(
+    () => import("../context/window.js"),
+    ({ makeWindowOpener }) => makeWindowOpener,
+  );
   const clock = yield* Effect.clock;
   const parts = {
     config,
@@ -169,7 +173,7 @@ export const makeConductor: Effect.Effect<
             return known ? undefined : yield* interrupted();
           }
           conversation = yield* Conversation.load(parts, run.entry, run.claim);
-          window = yield* openWindow(run, conversation, request);
+          window = yield* (yield* windowOpener)(run, conversation, request);
           const { timeoutMs = (config.settings.agents?.defaults?.timeoutSeconds ?? TIMEOUT_SECONDS) * 1000 } = request;
           turn = new Turn(parts, run, conversation, window, { ...request, timeoutMs }, ledgerOf(run));
           yield* timed(timeoutMs, turn.play());

@@ -22,7 +22,8 @@ import { Reporter } from "../../services/host/reporter.js";
 import { Storage } from "../../services/ports/storage.js";
 import { AgentRuntimes } from "../../services/turns/agent-runtimes.js";
 import { Turns } from "../../services/turns/turns.js";
-import { type ManualCompactionNeeds, makeManualCompaction } from "../context/manual-compaction.js";
+import { onFirstUse } from "../bridge/on-first-use.js";
+import type { ManualCompactionNeeds } from "../context/manual-compaction.js";
 import { type ConductorNeeds, type Job, makeConductor } from "./conductor.js";
 import { Inbox } from "./inbox.js";
 
@@ -54,7 +55,10 @@ export const turnsLayer: Layer.Layer<Turns, never, Activity | ConductorNeeds | M
       const reporter = yield* Reporter;
       const conduct = yield* makeConductor;
       const runtimes = yield* AgentRuntimes;
-      const compactByHost = yield* makeManualCompaction;
+      const byHost = yield* onFirstUse(
+        () => import("../context/manual-compaction.js"),
+        ({ makeManualCompaction }) => makeManualCompaction,
+      );
       const inbox = new Inbox(yield* Storage);
       yield* Effect.addFinalizer(() => Effect.suspend(() => inbox.flush()));
       const clock = yield* Effect.clock;
@@ -147,7 +151,9 @@ export const turnsLayer: Layer.Layer<Turns, never, Activity | ConductorNeeds | M
         abort: (which) => Effect.suspend(() => abort(matching(which))),
         active: () => [...active.values()].map(({ accepted }) => accepted),
         compact: (...args) =>
-          Effect.flatMap(runtimes.compact(...args), (done) => (done ? Effect.succeed(done) : compactByHost(...args))),
+          Effect.flatMap(runtimes.compact(...args), (done) =>
+            done ? Effect.succeed(done) : Effect.flatMap(byHost, (compact) => compact(...args)),
+          ),
         recover: Effect.catchAll(activity.admit(recover), (problem) =>
           Effect.sync(
             () => problem._tag === "StorageError" && reporter.incident({ ...problemOf(problem), level: "error" }),

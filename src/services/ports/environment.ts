@@ -15,5 +15,7 @@ export class Environment extends Context.Tag("chela/Environment")<
     readonly resolvePath: (base: string, path: string) => string;
     /** Makes a folder and its parents, for their owner alone. */
     readonly makeFolder: (path: string) => Promise<unknown>;
+    /** A copy to hand to a plugin, which counts on a `Buffer`'s methods where the runtime has them. */
+    readonly copyBytes: (bytes: Uint8Array) => Buffer;
   }
 >() {}

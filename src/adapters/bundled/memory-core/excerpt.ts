@@ -34,8 +34,12 @@ const linesOf = (path: string, file: string): string[] => {
 
 /** Reads only a file that search would find. Of a path outside the workspace, it does not even say whether it exists. */
 export const readExcerpt = async (roots: Roots, request: ExcerptRequest): Promise<Excerpt> => {
-  const path = pathFrom(roots.workspaceDir, request.relPath.trim());
-  const file = (await listNotes(roots)).files.get(path);
+  const { files } = await listNotes(roots);
+  const exact = pathFrom(roots.workspaceDir, request.relPath);
+  // A model may add spaces, keep a citation's lines, or spell an accent in the other way.
+  const loose = pathFrom(roots.workspaceDir, request.relPath.trim().replace(/#L\d+(-L\d+)?$/, "")).normalize();
+  const path = files.has(exact) ? exact : ([...files.keys()].find((each) => each.normalize() === loose) ?? loose);
+  const file = files.get(path);
   if (!file) {
     const isAbsent = /^(?!\.\.\/).*\.md$/i.test(path) && !existsSync(resolve(roots.workspaceDir, path));
     if (isAbsent) return { status: "not_found", text: "", path };

@@ -36,6 +36,7 @@ const WILDCARDS: Record<string, string> = { "**/": "(.*/)?", "**": ".*", "*": "[
 const matcherOf = (glob: string): RegExp =>
   new RegExp(
     `^${glob.replace(/^\.\//, "").replace(/\*\*\/?|[*?.+^$()[\]{}|\\]/g, (it) => WILDCARDS[it] ?? `\\${it}`)}$`,
+    "s",
   );
 
 const realOf = (path: string): string[] => {
@@ -104,6 +105,7 @@ export const readNote = (file: string): string => {
     if (!stats.isFile()) throw new Error("it is no regular file");
     if (stats.size > MAX_NOTE_BYTES) throw new Error(`it is over ${MAX_NOTE_BYTES / 2 ** 20} MiB`);
     const bytes = readFileSync(handle);
+    if (bytes[0] === 0xfe && bytes[1] === 0xff && bytes.length % 2 === 0) bytes.swap16();
     const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8");
     if (text.includes("\0")) throw new Error("it is not text");
     return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");

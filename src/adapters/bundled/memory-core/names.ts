@@ -4,7 +4,7 @@ const FOR_THE_PROMPT = /^(AGENTS|SOUL|TOOLS|IDENTITY|USER|BOOTSTRAP|HEARTBEAT)\.
 
 /** `atTop` is for a name in the workspace itself. */
 export const isNoteName = (name: string, atTop: boolean): boolean =>
-  /^[^.].*\.md$/i.test(name) && !(atTop && FOR_THE_PROMPT.test(name));
+  /^[^.].*\.md$/is.test(name) && !(atTop && FOR_THE_PROMPT.test(name));
 
 export const mayHoldNotes = (folder: string, atTop: boolean): boolean =>
   !folder.startsWith(".") && folder !== "node_modules" && !(atTop && folder === "skills");

@@ -62,7 +62,10 @@ export class Notes {
         next.set(path, stamp && old?.stamp === stamp ? old : { ...this.read(path, file), stamp });
         total += size;
       } catch (error) {
-        if (reasonOf(error) !== "ENOENT") issues.push(`${path} is left out (${reasonOf(error)}).`);
+        // One that is gone since the listing is no fault. But a name that was decoded with a loss finds nothing either.
+        const reason =
+          reasonOf(error) === "ENOENT" ? path.includes("\uFFFD") && "its name is not UTF-8" : reasonOf(error);
+        if (reason) issues.push(`${path} is left out (${reason}).`);
       }
     }
     [this.known, this.issues] = [next, issues];

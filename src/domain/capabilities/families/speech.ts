@@ -7,7 +7,7 @@ import type {
 } from "../../contract/capabilities.js";
 import type { Open, OpenClawConfig } from "../../contract/values.js";
 import { getIn, isRecord, isText, lowered } from "../../data.js";
-import { agentsIn } from "../../messaging/agent-ids.js";
+import { layered, ttsSettingsFor } from "../../messaging/tts-settings.js";
 import type { Attempt } from "../attempts.js";
 import { wishesFor } from "../choice.js";
 import type { Family } from "../family.js";
@@ -16,29 +16,13 @@ import { keyHint } from "../hints.js";
 const DEFAULT_TIMEOUT_MS = 30_000;
 export const DEFAULT_MAX_TEXT_LENGTH = 4_096;
 
-/** Records are merged member by member, and anything else is replaced. */
-const layered = (under: unknown, over: unknown): Open => {
-  if (!isRecord(under) || !isRecord(over)) return (over ?? under) as Open;
-  const keys = Object.keys({ ...under, ...over });
-  return Object.fromEntries(keys.map((key) => [key, layered(getIn(under, [key]), getIn(over, [key]))]));
-};
-
 /** `apiKey` is the caller's own, in place of the configured one. */
 export type Speaker = Partial<
   Pick<SpeechParams, "agentId" | "channel" | "accountId" | "overrides" | "disableFallback"> & { apiKey: string }
 >;
 
-/** `tts`, over its older place, and under what the agent, the channel and the account say. */
-export const speechSettings = (config: OpenClawConfig, { agentId, channel = "", accountId = "" }: Speaker): Open =>
-  [
-    config.messages?.tts,
-    config.tts,
-    agentsIn<Open>(config.agents).find(({ id }) => id === agentId)?.agent.tts,
-    getIn(config, ["channels", channel, "tts"]),
-    getIn(config, ["channels", channel, "accounts", accountId, "tts"]),
-  ]
-    .filter(isRecord)
-    .reduce(layered, {});
+export const speechSettings = (config: OpenClawConfig, { agentId, channel, accountId }: Speaker): Open =>
+  ttsSettingsFor(config, { agentId, channelId: channel, accountId });
 
 /** Providers read the older names of these two. */
 const withVoiceNames = (block: Open): Open => ({
