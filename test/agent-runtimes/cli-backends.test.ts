@@ -307,7 +307,7 @@ describe("faults", () => {
   });
 
   it("does not wait for what a program has left running, and ends it", async () => {
-    const { send, runs } = await backend([{ out: "ok", children: [false] }]);
+    const { send, runs } = await backend([{ out: "ok", children: [false, existsSync("/proc/self")] }]);
     expect([(await send("Hi")).text, runs()[0].pids.filter(isAlive)]).toEqual(["ok", []]);
   });
 });
@@ -376,6 +376,30 @@ describe("the host's tools over MCP", () => {
     await host.clock.advance(1_300_000);
     finish[0]({ content: [] });
     expect((await sent).text).toBe("ok");
+  });
+
+  it.each([
+    [{ deny: ["group:runtime"] }, true],
+    [{ allow: ["a"] }, true],
+    [{ profile: "messaging" }, true],
+    [{ profile: "coding", deny: ["browser"] }, false],
+  ])("holds a backend to the config's %j if it can, and else warns once: %s", async (policy, forbids) => {
+    const resolveExecutionArgs = ({ baseArgs, toolAvailability }) => [
+      ...baseArgs,
+      `${toolAvailability?.native.length}`,
+    ];
+    for (const nativeToolMode of ["selectable", "always-on"]) {
+      const { send, runs, host } = await backend([{ out: "ok" }, { out: "ok" }], {
+        plugin: { nativeToolMode, resolveExecutionArgs },
+        more: { tools: policy },
+      });
+      await send("Hi");
+      await send("Again");
+      const isHeld = forbids && nativeToolMode === "selectable";
+      expect(runs()[1].args[0]).toBe(isHeld ? "0" : "undefined");
+      const warnings = host.logs.filter((line) => JSON.stringify(line).includes("runtime_tools_unchecked"));
+      expect(warnings).toHaveLength(forbids && !isHeld ? 1 : 0);
+    }
   });
 
   it("gives a restricted call no native tool and an exact list, fresh and resumed", async () => {

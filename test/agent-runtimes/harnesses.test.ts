@@ -163,6 +163,32 @@ describe("an attempt", () => {
     expect((await exact.send("Hi", inGroup)).text).toBe("b b");
   });
 
+  const EXACT = { conversationToolPolicySupport: "exact" };
+  it.each([
+    [{ deny: ["exec"] }, {}, "true", true],
+    [{ deny: ["exec"] }, EXACT, "true", false],
+    [{ deny: ["browser"] }, {}, "false", false],
+    [{ deny: ["browser"] }, EXACT, "true", false],
+    [{ profile: "coding" }, EXACT, "false", false],
+    [{ profile: "coding" }, { ...EXACT, conversationToolPolicyNativeTools: ["browser"] }, "true", false],
+  ])("under the config's %j, with %j, is told that it is restricted: %s", async (tools, members, told, warns) => {
+    const runAttempt = async (params) => saying(`${params.pluginHarnessToolPolicyRestricted}`);
+    const plugins = [registering([harness("h", { runAttempt, ...members })])];
+    const host = await hostWith({ plugins, config: { tools, agents: { defaults: { model: "own/m" } } } });
+    expect((await host.chat.send("Hi")).text).toBe(told);
+    expect(JSON.stringify(host.logs).includes("runtime_tools_unchecked")).toBe(warns);
+  });
+
+  it.each([
+    [{}, "h"],
+    [{ params: { temperature: 0 } }, "the loop"],
+  ])("can turn down a model whose requests the config changes: %j", async (entry, answer) => {
+    const supports = ({ modelProvider }) => ({ supported: modelProvider.requestTransportOverrides === "none" });
+    const defaults = { models: { "mock/m1": entry } };
+    const { send } = await agent(["the loop"], { plugins: [registering([harness("h", { supports })])], defaults });
+    expect((await send("Hi")).text).toBe(answer);
+  });
+
   it("is aborted with its tool call, which gets a result", async () => {
     const signals: AbortSignal[] = [];
     const slow = echoTool("slow", { execute: (_id, _args, signal) => new Promise(() => signals.push(signal)) });

@@ -46,6 +46,10 @@ describe.each([
       status: "ok",
       result: { payloads: [{ text: "again" }], meta: { agentMeta: { model: "m1" } } },
     });
+    expect(await chela("agent -m /compact")).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("sessions.compact"),
+    });
     const failed = await chela("agent -m hi");
     expect([failed.code, failed.stderr.match(/Scripted/g)?.length]).toEqual([1, 1]);
     expect(failed.stderr).toContain("[model_request_refused]");

@@ -23,4 +23,12 @@ it("sets the model, lists a waiting plugin's models, and tells which key is miss
     code: 1,
     stdout: expect.stringContaining("models auth login --provider acme"),
   });
+  await run("models set acne/a-2");
+  const mistyped = await run("models --json --check");
+  expect(mistyped.code).toBe(1);
+  expect(JSON.parse(mistyped.stdout)).toMatchObject({
+    ...{ configPath: expect.any(String), agentDir: expect.any(String), defaultModel: "acne/a-2" },
+    ...{ imageModel: null, imageFallbacks: [], allowed: [] },
+    auth: { missingProvidersInUse: [], modelRouteIssues: [{ provider: "acne", code: "model_unknown" }] },
+  });
 });

@@ -171,10 +171,27 @@ describe("catalogs", () => {
 
 it("the gateway lists the models for a picker", async () => {
   const user = await (await chatting([], [acme({ catalog: offering("http://127.0.0.1:1") })])).client();
-  expect((await user.call("models.list", {})).payload.models).toMatchObject([
+  expect((await user.call("models.list", { includeDetails: true, preparedOnly: true })).payload.models).toMatchObject([
     { provider: "mock", id: "m1", tags: ["default"] },
     { provider: "acme", id: "m1", name: "m1", contextWindow: 200_000 },
   ]);
+});
+
+it("agents.defaults.contextTokens caps a model's window, and never widens it", async () => {
+  const { config } = await scriptedModel([], { contextWindow: 50_000 });
+  const windowUnder = async (contextTokens: number) => {
+    const models = await startModels({ ...config, agents: { defaults: { model: "mock/m1", contextTokens } } });
+    return (await models.resolve())[0].contextWindow;
+  };
+  expect([await windowUnder(20_000), await windowUnder(90_000)]).toEqual([20_000, 50_000]);
+});
+
+it("names the variable that a refused key came from, and the CLI backends for a mistyped provider", async () => {
+  const { config } = await scriptedModel([{ status: 401 }]);
+  const agents = { defaults: { model: "mock/m1", cliBackends: { "my-cli": { command: "x" } } } };
+  const models = await startModels({ ...config, agents }, { env: { MOCK_API_KEY: "not-a-real-key" } });
+  await expect(models.complete()).rejects.toMatchObject({ fix: expect.stringContaining("env: MOCK_API_KEY") });
+  await expect(models.resolve({ model: "my-cl/m" })).rejects.toThrow("only turns: my-cli.");
 });
 
 describe("a request", () => {

@@ -17,7 +17,8 @@ const start = async (script: Script, llm?: object, env = {}) => {
   });
   const config = { ...model.config, agents, plugins: { entries: { asker: { llm } } } };
   const host = await startHost({ config, plugins: [plugin], env });
-  return { model, host, ...runtime };
+  // Spreading the runtime would load its lazy namespaces, from source.
+  return { model, host, llm: runtime.llm, modelAuth: runtime.modelAuth };
 };
 
 describe("llm.complete", () => {

@@ -23,9 +23,12 @@ const providerIn = (settings: Settings, { provider }: ModelRef): unknown =>
 const rowIn = (settings: Settings, ref: ModelRef): unknown =>
   childrenOf(getIn(providerIn(settings, ref), ["models"])).find(([, row]) => getIn(row, ["id"]) === ref.id)?.[1];
 
+const listsOf = (settings: Settings, agentId: string): ReadonlyArray<unknown> =>
+  [rosterOf(settings).agents.get(agentId), settings.agents?.defaults].map((at) => getIn(at, ["models"]));
+
 /** The `agentRuntime.id` for a model. A model's own comes before its provider's, and an agent's before the shared. */
 export const runtimeAskedFor = (settings: Settings, agentId: string, ref: ModelRef): string => {
-  const lists = [rosterOf(settings).agents.get(agentId), settings.agents?.defaults].map((at) => getIn(at, ["models"]));
+  const lists = listsOf(settings, agentId);
   const places = [
     ...lists.map((list) => memberOf(list, refOf(ref))),
     rowIn(settings, ref),
@@ -35,6 +38,16 @@ export const runtimeAskedFor = (settings: Settings, agentId: string, ref: ModelR
   const id = lowered(places.map((place) => getIn(place, ["agentRuntime", "id"])).find(isText)) || AUTO;
   return OTHER_NAMES.get(id) ?? id;
 };
+
+const REQUEST_KEYS = ["headers", "params", "request", "localService"];
+
+/** The config says how a model's requests are to be made, which a harness with its own transport would not know. */
+export const overridesRequests = (settings: Settings, agentId: string, ref: ModelRef): boolean =>
+  [
+    providerIn(settings, ref),
+    rowIn(settings, ref),
+    ...listsOf(settings, agentId).map((it) => memberOf(it, refOf(ref))),
+  ].some((place) => REQUEST_KEYS.some((key) => childrenOf(getIn(place, [key])).length > 0));
 
 /** What the user has set for a CLI backend, if anything. */
 export const backendSettings = (settings: Settings, id: string): unknown =>

@@ -207,6 +207,8 @@ export type AgentHarness = Labelled<{
   authBootstrap?: "harness";
   /** It holds its own tools to a conversation's tool policy too. Without this, it is refused where there is one. */
   conversationToolPolicySupport?: "exact";
+  /** Its own tools, by the names that the config's tool policy knows. A run is restricted if one is forbidden. */
+  conversationToolPolicyNativeTools?: readonly string[];
   supports(context: AgentHarnessSupportContext): AgentHarnessSupport;
   runAttempt(params: AgentHarnessAttemptParams): Promise<AgentHarnessAttemptResult>;
   classify?(

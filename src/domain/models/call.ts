@@ -8,6 +8,8 @@ import type { Route } from "./providers.js";
 
 export interface Credentials {
   readonly apiKey?: string;
+  /** Where the key was found, for the user who has to mend it. */
+  readonly source?: string;
   readonly headers: Readonly<Record<string, string>>;
   /** In place of the model's, where the key is good only there. */
   readonly baseUrl?: string;

@@ -100,6 +100,7 @@ export const errorOf = (
   failure: CallFailure,
   redact: (text: string) => string,
   retryAfterMs?: number,
+  keySource?: string,
 ): ModelError => {
   const code = codeOf(failure);
   const [what, fix] = TELLINGS[code];
@@ -108,7 +109,9 @@ export const errorOf = (
   return new ModelError({
     code,
     message: `${refOf(model)} ${what}${status}${gist && `: ${gist}`}`.replace(/[^.!?]$/, "$&."),
-    fix: fix.replace("$", () => formatPath(provider.path)),
+    fix: fix
+      .replace("$.apiKey", () => (keySource ? `the key (${keySource})` : "$.apiKey"))
+      .replace("$", () => formatPath(provider.path)),
     ...(retryAfterMs !== undefined && { retryAfterMs }),
   });
 };

@@ -94,12 +94,20 @@ export const providerOf = (
   });
 };
 
-export const unknownProvider = (settings: Settings, id: string, others: ReadonlyArray<string> = []): ModelError =>
-  new ModelError({
+export const unknownProvider = (
+  settings: Settings,
+  id: string,
+  others: ReadonlyArray<string>,
+  pluginsBackends: ReadonlyArray<string>,
+): ModelError => {
+  const backends = [...new Set([...Object.keys(settings.agents?.defaults?.cliBackends ?? {}), ...pluginsBackends])];
+  const sequel = backends.length > 0 ? ` CLI backends, which answer only turns: ${backends.join(", ")}.` : "";
+  return new ModelError({
     code: "model_unknown",
-    message: `There is no model provider "${id}". There are: ${[...new Set([...providerIds(settings), ...others])].join(", ")}.`,
+    message: `There is no model provider "${id}". There are: ${[...new Set([...providerIds(settings), ...others])].join(", ")}.${sequel}`,
     fix: `Name one of those, or add ${formatPath(providerPath(settings, id))} with its baseUrl and api.`,
   });
+};
 
 /** What the user has set for a whole provider beats a catalog's row, unless it only repeats the catalog. */
 const offeredRow = (settings: Settings, { path }: Provider, id: string, offer: Offer | undefined): Row =>

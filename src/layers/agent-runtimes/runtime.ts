@@ -1,5 +1,6 @@
 import type { Usage } from "../../domain/contract/messages.js";
 import type { AgentToolResult } from "../../domain/contract/tools.js";
+import type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";
 import type { SessionEntry } from "../../domain/sessions/entry.js";
 import { TurnError } from "../../domain/turns/turn.js";
 import type { Attempt, Delegate, Delegated, RuntimeStep } from "../../services/turns/agent-runtimes.js";
@@ -41,6 +42,14 @@ export const NOT_COMPACTED: Compacted = { compactedCount: 0, tokensBefore: 0, to
 /** Labels start in small letters, and messages do not. */
 export const sentence = (text: string): string =>
   text.replace(/^./, (first) => first.toUpperCase()).replace(/[^.!?]$/, "$&.");
+
+/** For the operator, who would otherwise believe that the policy holds. */
+export const unchecked = (label: string, agentId: string, forbidden: ReadonlyArray<string>): Diagnostic => ({
+  level: "warn",
+  code: "runtime_tools_unchecked",
+  message: `The tool policy forbids ${forbidden.join(", ")} to the agent "${agentId}", but ${label} may have such tools of its own, and cannot be held to it.`,
+  fix: "Limit it by its own arguments or settings, or use another model.",
+});
 
 export const lacks = (label: string, what: string, fix: string): TurnError =>
   new TurnError({ code: "runtime_lacks_feature", message: sentence(`${label} cannot ${what}`), fix });

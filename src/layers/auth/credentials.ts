@@ -131,7 +131,8 @@ export const makeLookups = (parts: Parts, scope: Scope.Scope): Lookups => {
       for (const [name, value] of [...childrenOf(request?.headers), ...signature]) {
         headers[String(name).toLowerCase()] = yield* forHeader(String(value), `A header of "${provider.id}"`);
       }
-      return { apiKey: signature.length > 0 ? undefined : apiKey, headers, ...(baseUrl && { baseUrl }) };
+      const source = found.apiKey && found.source;
+      return { apiKey: signature.length > 0 ? undefined : apiKey, source, headers, ...(baseUrl && { baseUrl }) };
     }),
 
     refused: (route) =>

@@ -76,7 +76,7 @@ const retrying = Effect.fnUntraced(function* (parts: ModelParts, target: Target,
     if (Either.isRight(outcome)) return answerOf(outcome.right, target.route.model, asked.messages, now);
     if (outcome.left._tag === "ModelError") return yield* outcome.left;
     const failure = yield* judged(parts, route, outcome.left);
-    const error = errorOf(route, failure, parts.reporter.redact, askedWaitMs(failure.headers, now));
+    const error = errorOf(route, failure, parts.reporter.redact, askedWaitMs(failure.headers, now), credentials.source);
     if (error.code === "model_auth_failed") yield* parts.auth.refused(route);
     const wait = retryWaitMs(failure, retried, now, yield* Random.next);
     const isSpent = retried >= (route.provider.maxRetries ?? DEFAULT_RETRIES);

@@ -50,7 +50,9 @@ export const makeCaller = (services: Context.Context<CallerNeeds | Scope.Scope>)
   /** A turn keeps the routes that it began with, so a reload never sends a new key to an old address. */
   const targets = new WeakMap<ModelRef, Target>();
   const find = (ref: ModelRef, agentId: string): Effect.Effect<Target, ModelError> =>
-    Effect.map(routing.route(ref, agentId), (route) => {
+    Effect.map(routing.route(ref, agentId), (found) => {
+      const cap = config.settings.agents?.defaults?.contextTokens ?? Number.POSITIVE_INFINITY;
+      const route = { ...found, model: { ...found.model, contextWindow: Math.min(found.model.contextWindow, cap) } };
       const target = { route, agentId };
       targets.set(route.model, target);
       return target;

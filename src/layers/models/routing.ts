@@ -126,7 +126,8 @@ export class Routing {
       if (claimants[0] && serving.length === 0 && !own.baseUrl) return yield* notServing(name, claimants[0]);
       if (isConfigured) return { id, faults };
       const [fault] = isStray ? [] : faults;
-      return yield* fault ?? unknownProvider(config.settings, name, all.map(idOf));
+      const backends = plugins.enabled().flatMap(({ manifest }) => manifest.cliBackends ?? []);
+      return yield* fault ?? unknownProvider(config.settings, name, all.map(idOf), backends);
     });
   }
 

@@ -51,6 +51,11 @@ export const runAgent = async (invocation: Invocation, flags: AgentFlags): Promi
   const { messageFile, agent: agentId, sessionKey, sessionId, model, thinking, channel, deliver, timeout } = flags;
   const message = messageFile === undefined ? flags.message : await readMessage(messageFile);
   if (!message?.trim()) throw refuse("There is no message.", 'Give one with -m "text", or --message-file.');
+  // A script would take the model's answer for a compaction.
+  if (/^\s*\/compact(\s|:|$)/i.test(message)) {
+    const fix = `Send it in "chela chat", or run: chela gateway call sessions.compact --params '{"key":"<key>"}'`;
+    throw refuse("This command runs no /compact.", fix);
+  }
   const runId = randomUUID();
   const params = { message, agentId, sessionKey, sessionId, model, thinking, channel, timeout };
   const { to, replyTo, replyChannel, replyAccount: replyAccountId } = flags;

@@ -1,10 +1,11 @@
 import * as Effect from "effect/Effect";
 import type { OpenClawConfig } from "../../../domain/contract/values.js";
-import { getIn, isRecord, setIn } from "../../../domain/data.js";
-import { chosenRefs, refOf } from "../../../domain/models/choice.js";
+import { getIn, isRecord, isText, setIn } from "../../../domain/data.js";
+import { agentNamed, chosenRefs, refOf } from "../../../domain/models/choice.js";
 import type { ListedModel, ModelQuery } from "../../../domain/models/listing.js";
 import { HostConfig } from "../../../services/host/host-config.js";
 import { PluginCatalog } from "../../../services/plugins/plugin-catalog.js";
+import { AgentRuntimes } from "../../../services/turns/agent-runtimes.js";
 import { Models } from "../../../services/turns/models.js";
 import { catalogHost, toolHost } from "../../presets/cli.js";
 import { blameLivePlugins, type Invocation, runOn } from "../invocation.js";
@@ -64,18 +65,51 @@ export const list = async (invocation: Invocation, flags: ListFlags): Promise<vo
   terminal.print(...table([["MODEL", "KIND", "INPUT", "CONTEXT", "LOCAL", "AUTH", "TAGS"], ...rows]));
 };
 
-export const status = async (invocation: Invocation, flags: StatusFlags): Promise<void> => {
-  const { terminal } = invocation;
-  const found = await listed(invocation, { agentId: flags.agent, view: "configured" });
+const statusOf = Effect.fnUntraced(function* (named: string | undefined) {
+  const config = yield* HostConfig;
+  const runtimes = yield* AgentRuntimes;
+  const agentId = yield* agentNamed(config.roster, named);
+  const found = yield* (yield* Models).list({ agentId, view: "configured" });
   const chain = found.filter(({ tags }) => tags.some((tag) => /^(default|fallback)/.test(tag)));
   const [defaultModel = null, ...fallbacks] = chain.map(refOf);
-  const aliases = Object.fromEntries(found.flatMap((model) => (model.alias ? [[model.alias, refOf(model)]] : [])));
   const missing = [...new Set(chain.flatMap(({ provider, available }) => (available === false ? provider : [])))];
-  if (flags.check && (missing.length > 0 || !defaultModel)) process.exitCode = 1;
-  if (terminal.wantsJson) {
-    const auth = { missingProvidersInUse: missing };
-    return terminal.json({ defaultModel, resolvedDefault: defaultModel, fallbacks, aliases, auth });
-  }
+  // A listing cannot tell a mistyped provider from a CLI backend.
+  const [modelRouteIssues] = yield* Effect.partition(
+    chain.filter(({ available }) => available !== false),
+    ({ provider, id }) =>
+      Effect.mapError(runtimes.modelFor({ agentId, refs: [{ provider, id }] }), ({ code, message }) => ({
+        provider,
+        model: id,
+        code,
+        message,
+      })),
+  );
+  const image = getIn(config.settings, ["agents", "defaults", "imageModel"]);
+  return {
+    configPath: config.file ?? null,
+    ...(named && { agentId }),
+    agentDir: config.foldersOf(agentId).agentDir,
+    defaultModel,
+    resolvedDefault: defaultModel,
+    fallbacks,
+    imageModel: [image, getIn(image, ["primary"])].find(isText) ?? null,
+    imageFallbacks: [getIn(image, ["fallbacks"])].flat().filter(isText),
+    aliases: Object.fromEntries(found.flatMap((model) => (model.alias ? [[model.alias, refOf(model)]] : []))),
+    allowed: found.filter(({ tags }) => tags.includes("configured")).map(refOf),
+    auth: { missingProvidersInUse: missing, modelRouteIssues },
+  };
+});
+
+export const status = async (invocation: Invocation, flags: StatusFlags): Promise<void> => {
+  const { terminal } = invocation;
+  const report = await runOn(
+    toolHost(invocation.options),
+    Effect.zipRight(blameLivePlugins(invocation), statusOf(flags.agent)),
+  );
+  const { defaultModel, fallbacks, aliases } = report;
+  const { missingProvidersInUse: missing, modelRouteIssues: issues } = report.auth;
+  if (flags.check && (missing.length + issues.length > 0 || !defaultModel)) process.exitCode = 1;
+  if (terminal.wantsJson) return terminal.json(report);
   if (flags.plain) return terminal.print(defaultModel ?? "");
   terminal.print(
     ...table([
@@ -88,6 +122,7 @@ export const status = async (invocation: Invocation, flags: StatusFlags): Promis
           .join(", ") || "-",
       ],
       ...missing.map((id) => ["No key", `${id}: run "chela models auth login --provider ${id}"`]),
+      ...issues.map(({ message }) => ["Unusable", message]),
     ]),
   );
 };

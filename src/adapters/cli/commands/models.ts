@@ -8,7 +8,10 @@ const bodies = () => import("./models-run.js");
 export const addModelsCommands = (program: Command, invocation: Invocation): void => {
   const models = program.command("models").description("List models, and sign in to their providers");
   const subcommand = (name: string, description: string): Command =>
-    models.command(name).description(description).option("--json", "print JSON");
+    models
+      .command(name, { isDefault: name === "status" })
+      .description(description)
+      .option("--json", "print JSON");
 
   subcommand("list", "List the configured models, and those of providers that have a key")
     .option("--all", "list every model of every kind")
@@ -20,7 +23,7 @@ export const addModelsCommands = (program: Command, invocation: Invocation): voi
     .action(async (flags: ListFlags) => (await bodies()).list(invocation, flags));
   subcommand("status", "Show an agent's model and fall-backs, and whether they have keys")
     .option("--agent <id>", "the agent (default: the default one)")
-    .option("--check", "exit with 1 if one of them has no key")
+    .option("--check", "exit with 1 if one of them has no key, or cannot be found")
     .option("--plain", "print only the model")
     .action(async (flags: StatusFlags) => (await bodies()).status(invocation, flags));
   subcommand("set", "Set the agents' default model")

@@ -11,6 +11,9 @@ export const ModelOperations = RpcGroup.make(
       agentId: Schema.optional(Schema.String),
       provider: Schema.optional(Schema.String),
       refresh: Schema.optional(Schema.Boolean),
+      // OpenClaw's clients send these. Rows always have their details, and a catalog that is cached is not asked again.
+      includeDetails: Schema.optional(Schema.Boolean),
+      preparedOnly: Schema.optional(Schema.Boolean),
     }),
     success: shaped<{ readonly models: ReadonlyArray<ListedModel> }>(),
   }),

@@ -8,6 +8,10 @@ export const agentRuntimeCodes = {
     "The run's tools are restricted, and the CLI backend or harness cannot hold its own to that.",
     "Use another model for such runs.",
   ],
+  runtime_tools_unchecked: [
+    "The config's tool policy forbids tools that a CLI backend or harness may have of its own, and cannot turn off.",
+    "Limit it by its own settings, or use another model.",
+  ],
   runtime_unavailable: [
     "The `agentRuntime.id` names no harness or CLI backend, or one that turns the model down.",
     "Enable its plugin, or change the id.",

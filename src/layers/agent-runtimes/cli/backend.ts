@@ -5,6 +5,7 @@ import { CliConfig, mergedConfig } from "../../../domain/agent-runtimes/cli-conf
 import { isBridged } from "../../../domain/agent-runtimes/cli-mcp.js";
 import { withHistory } from "../../../domain/agent-runtimes/history.js";
 import { backendSettings, contextBudgetOf } from "../../../domain/agent-runtimes/policy.js";
+import { enforcementOf, forbiddenNatives } from "../../../domain/agent-runtimes/restriction.js";
 import type { CliBackendConfig } from "../../../domain/contract/agent-runtimes.js";
 import { copyData, formatIssues, getIn, isText } from "../../../domain/data.js";
 import { decode } from "../../../domain/decode.js";
@@ -14,7 +15,7 @@ import type { Registration } from "../../../domain/registrations/row.js";
 import type { SessionEntry } from "../../../domain/sessions/entry.js";
 import type { RuntimeStep } from "../../../services/turns/agent-runtimes.js";
 import type { Parts } from "../parts.js";
-import { COMPACTION_MS, lacks, NOT_COMPACTED, type Runtime, type Said, type Task } from "../runtime.js";
+import { COMPACTION_MS, lacks, NOT_COMPACTED, type Runtime, type Said, type Task, unchecked } from "../runtime.js";
 import { execute, type Job } from "./execute.js";
 import { ask, type Backend, failure } from "./plugin.js";
 
@@ -24,11 +25,22 @@ const SESSION_GONE =
 const storedIn = ({ cliSessionIds }: SessionEntry, { id }: Backend): string | undefined =>
   [getIn(cliSessionIds, [id])].find(isText);
 
+/** A backend that can turn its own tools off must, if the config forbids one of their kind. */
+const isHeldByConfig = ({ config, reporter }: Parts, { agentId, label, plugin }: Backend): boolean => {
+  const forbidden = forbiddenNatives(config.settings, agentId);
+  if (forbidden.length === 0) return false;
+  if (enforcementOf(plugin, false)) return true;
+  reporter.report(unchecked(label, agentId, forbidden));
+  return false;
+};
+
 const carryOut = (parts: Parts, backend: Backend, task: Task): RuntimeStep<Said> => {
   const { config, plugin } = backend;
   const { entry, history, request, run, tools } = task;
   const hasSummary = entry.compaction !== undefined;
   const seeds = hasSummary || task.needsHistory || config.reseedFromRawTranscriptWhenUncompacted === true;
+
+  const isRestricted = run.isRestricted() || isHeldByConfig(parts, backend);
 
   const once = Effect.fnUntraced(function* (stored: string | undefined) {
     const session = sessionOf(config, stored, crypto.randomUUID());
@@ -42,7 +54,7 @@ const carryOut = (parts: Parts, backend: Backend, task: Task): RuntimeStep<Said>
       session,
       prompt: session.isNew && seeds ? withHistory(task.prompt, history, hasSummary) : task.prompt,
       systemPrompt: task.systemPrompt,
-      allowed: run.isRestricted() ? tools.map(({ name }) => name) : undefined,
+      allowed: isRestricted ? tools.map(({ name }) => name) : undefined,
       offer: plugin.bundleMcp
         ? { tools, call: (name, args, signal) => task.callTool({ name, args }, signal) }
         : undefined,

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
-import { AUTO, BUILT_IN } from "../../../domain/agent-runtimes/policy.js";
+import { AUTO, BUILT_IN, overridesRequests } from "../../../domain/agent-runtimes/policy.js";
 import { problemOf } from "../../../domain/diagnostics/diagnostic.js";
 import { refOf } from "../../../domain/models/choice.js";
 import type { ModelRef } from "../../../domain/models/model.js";
@@ -26,7 +26,10 @@ export const claimOf = Effect.fnUntraced(function* (
 ) {
   // A harness may serve a provider that nothing else knows.
   const [known] = yield* Effect.orElseSucceed(parts.models.resolve({ agentId, refs: [ref] }), () => []);
-  const route = known && { modelProvider: { api: known.api, baseUrl: known.baseUrl } };
+  const requestTransportOverrides = overridesRequests(parts.config.settings, agentId, ref) ? "present" : "none";
+  const route = known && {
+    modelProvider: { api: known.api, baseUrl: known.baseUrl, requestTransportOverrides } as const,
+  };
   const context = { provider: ref.provider, modelId: ref.id, requestedRuntime: asked, ...route };
 
   const answers = yield* Effect.forEach(harnesses, (registration) =>

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect";
 import { endingOf } from "../../../domain/agent-runtimes/harness-result.js";
 import { contextBudgetOf } from "../../../domain/agent-runtimes/policy.js";
+import { forbiddenNatives, listsTools } from "../../../domain/agent-runtimes/restriction.js";
 import type { AgentHarnessAttemptParams } from "../../../domain/contract/agent-runtimes.js";
 import type { Awaitable } from "../../../domain/contract/values.js";
 import { copyData, getIn, isText, lowered } from "../../../domain/data.js";
@@ -15,7 +16,7 @@ import { ABORTED, TurnError, type TurnRequest } from "../../../domain/turns/turn
 import type { ProviderCall } from "../../../services/plugins/providers.js";
 import type { RuntimeStep } from "../../../services/turns/agent-runtimes.js";
 import type { Parts } from "../parts.js";
-import { COMPACTION_MS, lacks, NOT_COMPACTED, type Runtime, sentence, type Task } from "../runtime.js";
+import { COMPACTION_MS, lacks, NOT_COMPACTED, type Runtime, sentence, type Task, unchecked } from "../runtime.js";
 import { callbacksFor } from "./callbacks.js";
 import { toolsFor } from "./tools.js";
 
@@ -70,6 +71,14 @@ export const harnessRuntime = (
     contextTokenBudget,
   });
 
+  /** One that promises to keep every policy counts on being told of any. Another is told, but may not listen. */
+  const isHeldByConfig = (agentId: string): boolean => {
+    const forbidden = forbiddenNatives(config.settings, agentId, harness.conversationToolPolicyNativeTools);
+    const isExact = harness.conversationToolPolicySupport === "exact";
+    if (forbidden.length > 0 && !isExact) reporter.report(unchecked(label, agentId, forbidden));
+    return forbidden.length > 0 || (isExact && listsTools(config.settings, agentId));
+  };
+
   const paramsOf = Effect.fnUntraced(function* (task: Task, blocks: unknown[]) {
     const { entry, request, run } = task;
     const { agentAccountId, messageChannel, requesterSenderId: senderId } = run.caller;
@@ -77,7 +86,8 @@ export const harnessRuntime = (
     const auth = wantsKey
       ? yield* Effect.orElseSucceed(parts.auth.authOf(ref.provider, { agentId: entry.agentId }), () => undefined)
       : undefined;
-    const toolsAllow = run.isRestricted() ? task.tools.map(({ name }) => name) : undefined;
+    const isRestricted = isHeldByConfig(entry.agentId) || run.isRestricted();
+    const toolsAllow = isRestricted ? task.tools.map(({ name }) => name) : undefined;
     return {
       ...about(entry),
       ...callbacksFor(task, blocks),
