@@ -51,6 +51,28 @@ describe("catalogs", () => {
     expect((await host.chat.history()).at(-1)).toMatchObject({ provider: "acme", model: "m1" });
   });
 
+  it("a waiting plugin can ask another's provider while it starts, and each loads once", async () => {
+    const model = await scriptedModel(["Ready"]);
+    const waits = { activation: { onStartup: false } };
+    const register = vi.fn((api) => api.registerProvider({ id: "acme", auth: [], catalog: offering(model.baseUrl) }));
+    const heard: string[] = [];
+    const asker = (api) => {
+      api.registerTool(echoTool("a"));
+      const messages = [{ role: "user", content: "Hi" }];
+      api.registerService({
+        id: "s",
+        start: async () => heard.push((await api.runtime.llm.complete({ messages })).text),
+      });
+    };
+    const plugins = [
+      inline("acme", register, { ...waits, providers: ["acme"] }),
+      inline("asker", asker, { ...waits, contracts: { tools: ["a"] } }),
+    ];
+    const host = await startHost({ config: using(), plugins });
+    await Promise.all([host.tools.invoke("a", {}), host.tools.invoke("a", {})]);
+    expect([heard, register.mock.calls.length]).toEqual([["Ready"], 1]);
+  });
+
   it("the config wins over a manifest, whose vendor is then not asked with the proxy's key", async () => {
     const run = vi.fn();
     const row = { id: "a-1", reasoning: true, contextWindow: 5000, maxTokens: -1, baseUrl: "https://acme.invalid/b" };
@@ -175,6 +197,14 @@ it("the gateway lists the models for a picker", async () => {
     { provider: "mock", id: "m1", tags: ["default"] },
     { provider: "acme", id: "m1", name: "m1", contextWindow: 200_000 },
   ]);
+});
+
+it("the gateway's rows say why a model is unavailable", async () => {
+  const user = await (
+    await chatting([], [acme({ envVars: ["ACME_KEY"], catalog: offering("http://127.0.0.1:1") })])
+  ).client();
+  const { models } = (await user.call("models.list", { provider: "acme" })).payload;
+  expect(models).toMatchObject([{ available: false, unavailableReason: "missing-auth" }]);
 });
 
 it("agents.defaults.contextTokens caps a model's window, and never widens it", async () => {

@@ -22,6 +22,9 @@ import { LiveSet, type Member } from "./live-set.js";
 import { type LiveMode, type MemberNeeds, makeMemberLoader } from "./member.js";
 import { Swaps } from "./swap.js";
 
+/** More than can ever be loading at once. */
+const ALL_LOADS = 2 ** 30;
+
 /** Settles the config and the catalog that the host starts from. */
 const prepare = Effect.gen(function* () {
   const config = yield* HostConfig;
@@ -49,7 +52,9 @@ export const pluginsLayer = (
       const activity = yield* Activity;
       const catalog = yield* PluginCatalog;
       const scope = yield* Effect.scope;
-      const loading = yield* Effect.makeSemaphore(1);
+      // Plugins come up side by side, since one may need another in order to start. What changes the set waits for all.
+      const loading = yield* Effect.makeSemaphore(ALL_LOADS);
+      const lockOf = yield* Effect.cachedFunction((_pluginId: string) => Effect.makeSemaphore(1));
       const live = new LiveSet(yield* withApplicationTools((yield* PluginSource).applicationTools), yield* Reporter);
       const loadMember = yield* makeMemberLoader(mode, live);
       (yield* LateRoutes).follow(() => live.snapshot);
@@ -88,6 +93,10 @@ export const pluginsLayer = (
           if (old) yield* old.close;
         });
 
+      /** Another call may have loaded it in the meantime. */
+      const bringUpIf = (plugin: CatalogEntry, isStillDue: () => boolean): Effect.Effect<void> =>
+        Effect.flatMap(lockOf(plugin.id), (lock) => lock.withPermits(1)(Effect.when(bringUp(plugin), isStillDue)));
+
       const loadFor = (need: Need, step: (plugin: CatalogEntry) => Effect.Effect<void>) =>
         Effect.gen(function* () {
           for (const plugin of waiting.filter((candidate) => isNeeded(candidate, need))) {
@@ -98,7 +107,7 @@ export const pluginsLayer = (
         });
 
       /** A deferred plugin's full entry takes over as at start-up: calls reach it while its services start. */
-      const loadDeferred = loading.withPermits(1)(
+      const loadDeferred = loading.withPermits(ALL_LOADS)(
         Effect.gen(function* () {
           for (const old of deferred) {
             const member = yield* loadMember(old.plugin);
@@ -125,15 +134,15 @@ export const pluginsLayer = (
             );
           }
           if (live.stopped || !waiting.some((plugin) => isNeeded(plugin, need))) return serving();
-          return onBehalfOf(scope, loading.withPermits(1)(loadFor(need, bringUp)));
+          const step = (plugin: CatalogEntry) => bringUpIf(plugin, () => waiting.includes(plugin));
+          return onBehalfOf(scope, loading.withPermits(1)(loadFor(need, step)));
         });
 
       const load = (plugin: CatalogEntry): Effect.Effect<Problem | undefined> =>
         Effect.gen(function* () {
           const old = live.members.get(plugin.id);
           if (old?.outcome.status === "loaded") return yield* swaps.replace(old, yield* loadMember(plugin));
-          // A call may have loaded it in the meantime.
-          yield* loading.withPermits(1)(Effect.when(bringUp(plugin), () => live.members.get(plugin.id) === old));
+          yield* loading.withPermits(1)(bringUpIf(plugin, () => live.members.get(plugin.id) === old));
           return reasonToRefuse(plugin, live.snapshot.outcomes.get(plugin.id));
         });
 
@@ -160,7 +169,7 @@ export const pluginsLayer = (
         handover: (pluginId) => (!pluginId || swaps.handover?.pluginId === pluginId ? swaps.handover?.done : undefined),
         ensure,
         tried: () => live.members,
-        expect: (enabled) => loading.withPermits(1)(expect(enabled)),
+        expect: (enabled) => loading.withPermits(ALL_LOADS)(expect(enabled)),
         load,
         unload: (pluginId) =>
           Effect.suspend(() => {
