@@ -297,3 +297,19 @@ describe("the contract suite for embedding providers", () => {
     ]);
   });
 });
+
+it("goes on embedding the notes for one search when another's query fails", async () => {
+  const batches: Array<() => void> = [];
+  const provider = {
+    embed: async (text) => (text === "bad" ? Promise.reject(new Error("refused")) : vectorOf(text)),
+    embedBatch: (texts) => new Promise((resolve) => batches.push(() => resolve(texts.map(vectorOf)))),
+  };
+  const { plugin, made } = fakeProvider({ provider });
+  const { find } = await notesHost({ "a.md": "My car" }, { plugins: [plugin], search: { provider: "fake" } });
+  const first = find("automobile");
+  await vi.waitFor(() => expect(batches).toHaveLength(1), 10_000);
+  expect(await find("bad")).toMatchObject({ mode: "fts-only", warning: expect.stringContaining("refused") });
+  batches[0]?.();
+  expect(await first).toMatchObject({ mode: "hybrid", results: [{ path: "a.md" }] });
+  expect([made.length, batches.length]).toEqual([1, 1]);
+});

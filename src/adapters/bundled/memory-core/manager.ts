@@ -142,7 +142,7 @@ export class Manager {
 
   /** It opens again if it is used again. */
   async close(): Promise<void> {
-    await Promise.all([...this.opened.keys()].map((id) => this.drop(id)));
+    await Promise.all([...this.opened].map(([id, opening]) => this.drop(id, opening)));
   }
 
   private async nearness(semantic: Semantic, chunks: Chunk[], query: string, signal?: AbortSignal) {
@@ -163,11 +163,13 @@ export class Manager {
     let failure: string | undefined;
     for (const id of new Set([provider, fallback])) {
       if (id === "none") break;
+      const opening = this.opened.get(id) ?? Semantic.open(this.setting, id);
+      this.opened.set(id, opening);
+      let semantic: Semantic | undefined;
       try {
-        if (!this.opened.has(id)) this.opened.set(id, Semantic.open(this.setting, id));
-        const semantic = await this.opened.get(id);
+        semantic = await opening;
         if (!semantic) {
-          await this.drop(id);
+          await this.drop(id, opening);
           break;
         }
         const value = await use(semantic);
@@ -176,7 +178,8 @@ export class Manager {
       } catch (error) {
         signal?.throwIfAborted();
         failure ??= formatErrorMessage(error);
-        await this.drop(id);
+        // One query's failure must not cut short the notes that are being embedded for another, and paid for.
+        if (semantic?.busySince === undefined) await this.drop(id, opening);
       }
     }
     this.last = { failure };
@@ -187,9 +190,10 @@ export class Manager {
     this.setting.api.logger.warn(`The notes of ${this.setting.agentId} are not embedded: ${failure}`);
   }
 
-  private async drop(id: string): Promise<void> {
-    const opening = this.opened.get(id);
+  /** Another search may have opened the provider anew by now, and that one stays. */
+  private async drop(id: string, opening: Promise<Semantic | undefined>): Promise<void> {
+    if (this.opened.get(id) !== opening) return;
     this.opened.delete(id);
-    await opening?.then((semantic) => semantic?.close()).catch(() => {});
+    await opening.then((semantic) => semantic?.close()).catch(() => {});
   }
 }
