@@ -289,6 +289,14 @@ describe("a request", () => {
     expect(model.heads[1].headers).toMatchObject({ authorization: "Bearer other", "x-acme": "2" });
   });
 
+  it("is not retried for a bug in the plugin, which is named as one", async () => {
+    const stream = vi.fn((model) => model.absent.member);
+    const plugin = acme({ catalog: offering("http://127.0.0.1:1"), createStreamFn: () => stream });
+    const models = await startModels(using(), { plugins: [plugin] });
+    expect((await refusal(models.complete())).code).toBe("provider_failed");
+    expect(stream).toHaveBeenCalledOnce();
+  });
+
   it("is closed by an abort, though the wrapper drops the signal", async () => {
     const model = await scriptedModel([{ text: "A", hold: never() }]);
     const wrapStreamFn = (context) => (given, asked) => context.streamFn(given, asked);

@@ -37,6 +37,10 @@ const optionsOf = ({ route, request, credentials }: ApiCall, { thinkingLevel, se
   headers: { ...credentials.headers },
 });
 
+/** No retry mends these. `fetch` fails with a `TypeError` too, but gives it a cause. */
+const isBug = (thrown: unknown): boolean =>
+  thrown instanceof ReferenceError || (thrown instanceof TypeError && thrown.cause === undefined);
+
 class Relay {
   /** What the host's transport last met. A plugin passes on only its words, and retries need its status and headers. */
   private met: { readonly failure: Failure; readonly words: string } | undefined;
@@ -77,6 +81,7 @@ class Relay {
       const outcome = await this.read(await streamFn(model, asked, { ...optionsOf(call, context), signal }));
       return Either.mapLeft(outcome, (failure) => this.known(failure));
     } catch (thrown) {
+      if (isBug(thrown)) throw thrown;
       return Either.left(this.known(reportedIn(thrown, messageOf(thrown))));
     }
   }
