@@ -7,6 +7,9 @@ export const isRecord = (value: unknown): value is Record<string, unknown> =>
 
 export const isText = (value: unknown): value is string => typeof value === "string" && value.trim() !== "";
 
+/** The texts in a list that a plugin gave. Anything but a list has none. */
+export const textsIn = (list: unknown): ReadonlyArray<string> => (Array.isArray(list) ? list.filter(isText) : []);
+
 /** A name as it is compared: trimmed and in small letters. What is not text is empty. */
 export const lowered = (value: unknown): string => (typeof value === "string" ? value.trim().toLowerCase() : "");
 
@@ -103,6 +106,10 @@ export const revertIn = (value: unknown, [key, ...rest]: Path, original: unknown
   const members = Object.entries(setIn(value, [key], child) as object).filter(([, member]) => member !== undefined);
   return members.length === 0 && original === undefined ? undefined : Object.fromEntries(members);
 };
+
+/** `fields` without its `undefined` members, for objects in which a key's presence has meaning. */
+export const definedFields = <Fields extends object>(fields: Fields): Fields =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Fields;
 
 export const sameData = (a: unknown, b: unknown): boolean => changedPaths(a, b).length === 0;
 

@@ -1,11 +1,10 @@
-import { isRecord } from "../../domain/data.js";
+import { definedFields, isRecord } from "../../domain/data.js";
 import { normalizeOptionalString as textOf } from "./lib/coerce/strings.js";
 import { readProviderBinaryResponse } from "./lib/http/bodies.js";
 import { canonicalizeBase64 } from "./lib/media/base64.js";
 import { normalizeMimeType } from "./lib/media/kinds.js";
 import { MAX_AUDIO_BYTES } from "./lib/media/limits.js";
 import { extensionForMime } from "./lib/media/mime.js";
-import { definedFields } from "./lib/providers/fields.js";
 import { fetchProviderDownloadResponse } from "./lib/providers/requests/send.js";
 
 export interface GeneratedMusicAsset {

@@ -1,13 +1,11 @@
 import type { Usage } from "../contract/messages.js";
-import { childrenOf, getIn, isText } from "../data.js";
+import { childrenOf, getIn, isText, textsIn } from "../data.js";
 import { usageIn } from "./usage.js";
 
 export type HarnessEnding =
   | { readonly kind: "ok"; readonly text: string; readonly usage?: Usage; readonly mediaUrls: ReadonlyArray<string> }
   | { readonly kind: "aborted" | "timeout" }
   | { readonly kind: "failed"; readonly error: unknown };
-
-const textsIn = (list: unknown): ReadonlyArray<string> => (Array.isArray(list) ? list.filter(isText) : []);
 
 /** Reads an attempt's result, which has a `terminal` or the flags that came before it. `blocks` were sent as it ran. */
 export const endingOf = (result: unknown, classified: unknown, blocks: ReadonlyArray<unknown>): HarnessEnding => {

@@ -1,5 +1,5 @@
 /** What a model is shown of a web provider's answer. Each piece of prose in it is fenced, exactly once. */
-import { isRecord, isText } from "../data.js";
+import { definedFields, isRecord, isText } from "../data.js";
 import { fenced, unfenced } from "../messaging/external-content.js";
 
 type Payload = Readonly<Record<string, unknown>>;
@@ -20,9 +20,6 @@ export const webAddress = (value: unknown): string | undefined => {
 const linkIn = (value: unknown): string | undefined =>
   isText(value) && value.length <= MAX_URL_CHARS ? webAddress(value) : undefined;
 
-const withoutGaps = (members: Payload): Payload =>
-  Object.fromEntries(Object.entries(members).filter(([, value]) => value !== undefined));
-
 const listIn = (value: unknown): ReadonlyArray<unknown> => (Array.isArray(value) ? value.slice(0, MAX_RESULTS) : []);
 
 const fencer =
@@ -41,7 +38,7 @@ export const searchOutput = (provider: string, query: unknown, payload: Payload,
   const error = errorIn(payload);
   if (error !== undefined) {
     const message = fence(error, MAX_SNIPPET_CHARS);
-    return withoutGaps({ kind: "error", provider, error: "provider_error", message, docs: linkIn(payload.docs) });
+    return definedFields({ kind: "error", provider, error: "provider_error", message, docs: linkIn(payload.docs) });
   }
   const common = {
     provider,
@@ -53,7 +50,7 @@ export const searchOutput = (provider: string, query: unknown, payload: Payload,
   if (Array.isArray(payload.results) && payload.results.every(isRecord)) {
     const results = (listIn(payload.results) as ReadonlyArray<Payload>)
       .map((row) =>
-        withoutGaps({
+        definedFields({
           title: fence(row.title, MAX_LABEL_CHARS) ?? "",
           url: linkIn(row.url),
           snippet: fence(
@@ -65,15 +62,15 @@ export const searchOutput = (provider: string, query: unknown, payload: Payload,
         }),
       )
       .filter(({ url }) => url);
-    return withoutGaps({ kind: "results", ...common, count: results.length, results });
+    return definedFields({ kind: "results", ...common, count: results.length, results });
   }
   if (!isText(payload.content)) return { kind: "raw", provider, data: payload };
   const citations = listIn(payload.citations)
     .map((given) => (isRecord(given) ? given : { url: given }))
-    .map(({ url, title }: Payload) => withoutGaps({ url: linkIn(url), title: fence(title, MAX_LABEL_CHARS) }))
+    .map(({ url, title }: Payload) => definedFields({ url: linkIn(url), title: fence(title, MAX_LABEL_CHARS) }))
     .filter(({ url }) => url);
   const content = fence(payload.content, MAX_ANSWER_CHARS);
-  return withoutGaps({ kind: "answer", ...common, content, citations: citations.length > 0 ? citations : undefined });
+  return definedFields({ kind: "answer", ...common, content, citations: citations.length > 0 ? citations : undefined });
 };
 
 export interface PageRequest {
@@ -94,7 +91,7 @@ export const pageOutput = (
   const fence = fencer("web_fetch", id);
   const whole = unfenced(String(payload.text));
   const text = fence(whole, maxChars, true) ?? "";
-  return withoutGaps({
+  return definedFields({
     url,
     finalUrl: linkIn(payload.finalUrl) ?? url,
     status: [payload.status].find(Number.isInteger) ?? 200,

@@ -1,11 +1,10 @@
 import * as Either from "effect/Either";
+import { counted } from "../text.js";
 
 const listOf = (value: unknown): unknown[] | undefined =>
   Array.isArray(value) || value instanceof Float32Array || value instanceof Float64Array
     ? Array.from(value)
     : undefined;
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /**
  * A provider's answer as `count` vectors of one length, which is `dimensions` if that is known. Each number fits a

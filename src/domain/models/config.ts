@@ -1,6 +1,6 @@
 import * as Either from "effect/Either";
 import * as Schema from "effect/Schema";
-import { formatIssues, getIn, isRecord, type Path } from "../data.js";
+import { definedFields, formatIssues, getIn, isRecord, type Path } from "../data.js";
 import { decode, recordOf, Strings, section, wholeNumber } from "../decode.js";
 import { ModelError } from "./model.js";
 
@@ -101,12 +101,9 @@ const without = (value: unknown, [key, ...rest]: Path): unknown => {
   return kept === undefined ? others : { ...others, [key]: kept };
 };
 
-const defined = (value: unknown): unknown =>
-  isRecord(value) ? Object.fromEntries(Object.entries(value).filter(([, member]) => member !== undefined)) : {};
-
 /** For what a plugin gives: a member that cannot be read is as good as absent, and costs the others nothing. */
 export const usablePart = <A extends object>(schema: Schema.Schema<A>, given: unknown): Partial<A> => {
-  const value = defined(given);
+  const value: unknown = isRecord(given) ? definedFields(given) : {};
   return decode(schema, value).pipe(
     Either.orElse((issues) =>
       decode(

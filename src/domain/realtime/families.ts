@@ -9,7 +9,7 @@ import type {
 } from "../contract/realtime.js";
 import { settingsOf } from "../contract/realtime-settings.js";
 import type { Open, OpenClawConfig } from "../contract/values.js";
-import { isRecord, isText, lowered } from "../data.js";
+import { definedFields, isRecord, isText, lowered } from "../data.js";
 import { PROVIDER_TIMEOUT_MS } from "./limits.js";
 import type { TranscriptionOptions, VoiceOptions } from "./requests.js";
 
@@ -31,9 +31,6 @@ interface Traits {
 
 const timeoutMs = (): number => PROVIDER_TIMEOUT_MS;
 
-const defined = (values: RealtimeProviderConfig): RealtimeProviderConfig =>
-  Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
-
 const liveFamily = <P extends RealtimeProvider>(
   { method, noun, key, sectionOf, asked, context }: Traits,
   options: TranscriptionOptions,
@@ -50,10 +47,10 @@ const liveFamily = <P extends RealtimeProvider>(
     const names = [provider.id, ...(Array.isArray(provider.aliases) ? provider.aliases : [])].map(lowered);
     // The section's model and voice are meant for the provider that it pins.
     const isMeant = !isText(section?.provider) || names.includes(lowered(section.provider));
-    const wanted = defined(asked(isMeant ? section : undefined));
+    const wanted = definedFields(asked(isMeant ? section : undefined));
     // Only the config may point at a secret.
     const settings = await unlock(settingsOf(provider, section?.providers, wish?.provider));
-    const rawConfig = { ...settings, ...defined(options.providerConfig ?? {}), ...wanted };
+    const rawConfig = { ...settings, ...definedFields(options.providerConfig ?? {}), ...wanted };
     const resolved: unknown = provider.resolveConfig?.({ cfg, rawConfig, ...context }) ?? rawConfig;
     if (!isRecord(resolved)) throw new Error("resolveConfig must give an object.");
     const providerConfig = { ...resolved, ...wanted };

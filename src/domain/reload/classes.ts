@@ -1,4 +1,4 @@
-import { isText, type Path } from "../data.js";
+import { type Path, textsIn } from "../data.js";
 import { type Registry, registered } from "../registrations/registry.js";
 import { channelPluginOf } from "../registrations/rows/channels.js";
 
@@ -37,9 +37,6 @@ const LIVE_KEYS = [
 export const channelRules = (channelId: string, pluginId?: string): ReloadRule[] =>
   rules("hot", [`channels.${channelId}`, "channels.defaults", "accessGroups"], pluginId);
 
-/** Nothing has checked a channel's `reload`. */
-const prefixesIn = (list: unknown): ReadonlyArray<string> => (Array.isArray(list) ? list.filter(isText) : []);
-
 export const rulesIn = (registry: Registry): ReadonlyArray<ReloadRule> => [
   ...registered(registry, "registerReload").flatMap(({ owner, args: [given] }) => [
     ...rules("restart", given.restartPrefixes, owner.id),
@@ -50,10 +47,11 @@ export const rulesIn = (registry: Registry): ReadonlyArray<ReloadRule> => [
     rules("hot", service.reload?.configPrefixes, owner.id),
   ),
   ...registered(registry, "registerChannel").flatMap(({ owner, args: [given] }) => {
+    // Nothing has checked a channel's `reload`.
     const { id, reload } = channelPluginOf(given);
     return [
-      ...rules("hot", prefixesIn(reload?.configPrefixes), owner.id),
-      ...rules("noop", prefixesIn(reload?.noopPrefixes), owner.id),
+      ...rules("hot", textsIn(reload?.configPrefixes), owner.id),
+      ...rules("noop", textsIn(reload?.noopPrefixes), owner.id),
       ...channelRules(id, owner.id),
     ];
   }),

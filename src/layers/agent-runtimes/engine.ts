@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect";
-import { problemOf } from "../../domain/diagnostics/diagnostic.js";
-import { ModelError, type ModelRef } from "../../domain/models/model.js";
+import { asModelError, type ModelRef } from "../../domain/models/model.js";
 import type { AgentRuntimes, HarnessRun, RuntimeStep } from "../../services/turns/agent-runtimes.js";
 import { candidatesOf, firstOf } from "./candidates.js";
 import { type Parts, type RuntimeNeeds, services } from "./parts.js";
@@ -34,7 +33,7 @@ export const makeEngine = (harnessRuns: Set<HarnessRun>): Effect.Effect<Engine, 
           choice,
           ({ kind, open }): RuntimeStep<ModelRef> =>
             kind === "chain" ? Effect.map(open, ([model]) => model) : Effect.map(open, ({ model }) => model),
-        ).pipe(Effect.mapError((error) => new ModelError(problemOf(error)))),
+        ).pipe(Effect.mapError(asModelError)),
 
       askAside: (request) => Effect.flatMap(sideQuestions, ({ askAside }) => askAside(parts, request)),
 

@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect";
 import type { Awaitable } from "../../domain/contract/values.js";
-import { problemOf } from "../../domain/diagnostics/diagnostic.js";
-import { ModelError } from "../../domain/models/model.js";
+import { asModelError } from "../../domain/models/model.js";
 import type { Owner } from "../../domain/plugins/owner.js";
 import { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
@@ -57,5 +56,4 @@ export const callInto = <A>(
   owner: Owner,
   call: ProviderCall,
   body: (signal: AbortSignal) => Awaitable<A>,
-): RuntimeStep<A> =>
-  Effect.catchTag(providers.call(owner, call, body), "ProviderFault", (fault) => new ModelError(problemOf(fault)));
+): RuntimeStep<A> => Effect.catchTag(providers.call(owner, call, body), "ProviderFault", asModelError);

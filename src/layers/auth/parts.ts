@@ -9,7 +9,6 @@ import { registered } from "../../domain/registrations/registry.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { RunningHost } from "../../services/host/running-host.js";
-import { Plugins } from "../../services/plugins/plugins.js";
 import { Environment } from "../../services/ports/environment.js";
 import { Secrets } from "../../services/ports/secrets.js";
 import { Storage } from "../../services/ports/storage.js";
@@ -29,12 +28,8 @@ export const makeParts = (services: Context.Context<AuthNeeds>, profiles: Profil
   const plugins = new PluginAccess(services);
 
   /** It waits for nothing, so a plugin may ask for its key while it starts or is reloaded. */
-  const loadedPlugin = (id: string): ProviderRegistration | undefined => {
-    const upper = Context.get(services, RunningHost).services();
-    return (
-      upper && answering(registered(Context.get(upper, Plugins).current().registry, "registerProvider"), lowered(id))
-    );
-  };
+  const loadedPlugin = (id: string): ProviderRegistration | undefined =>
+    answering(registered(Context.get(services, RunningHost).registry(), "registerProvider"), lowered(id));
 
   return {
     profiles,

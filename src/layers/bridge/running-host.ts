@@ -1,5 +1,5 @@
 import * as Cause from "effect/Cause";
-import type * as Context from "effect/Context";
+import * as Context from "effect/Context";
 import * as Deferred from "effect/Deferred";
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
@@ -8,7 +8,9 @@ import * as Option from "effect/Option";
 import * as Runtime from "effect/Runtime";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { HostUnavailable } from "../../domain/errors.js";
+import { emptyRegistry } from "../../domain/registrations/registry.js";
 import { RunningHost, type UpperServices } from "../../services/host/running-host.js";
+import { Plugins } from "../../services/plugins/plugins.js";
 import { Storage } from "../../services/ports/storage.js";
 import { plainError } from "./plugin-call.js";
 
@@ -49,6 +51,8 @@ export const runningHostLayer: Layer.Layer<RunningHost, never, Storage> = Layer.
       return unwrap(exit);
     };
 
+    const built: RunningHost["Type"]["built"] = (tag) => bound && Context.unsafeGet(bound, tag);
+
     return {
       expect: () => {
         expected = true;
@@ -58,6 +62,8 @@ export const runningHostLayer: Layer.Layer<RunningHost, never, Storage> = Layer.
         Deferred.unsafeDone(upper, Exit.succeed(services));
       },
       services: () => bound,
+      built,
+      registry: () => built(Plugins)?.current().registry ?? emptyRegistry,
       run,
       call: (work, signal) =>
         run(

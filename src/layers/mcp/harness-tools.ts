@@ -1,4 +1,3 @@
-import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { AgentToolResult, AnyAgentTool } from "../../domain/contract/tools.js";
@@ -107,8 +106,7 @@ export const harnessToolsLayer: Layer.Layer<
         toolOf(spec, async (toolCallId, args, signal, onUpdate) => {
           if (!connected.has(spec.serverName)) return refusal(spec);
           // In a harness's attempt it is that run's call: for its requester, within its limits, and in its transcript.
-          const services = running.services();
-          const run = services && Context.get(services, AgentRuntimes).harnessRun({ sessionId });
+          const run = running.built(AgentRuntimes)?.harnessRun({ sessionId });
           if (run) return run.execute(spec.name)(toolCallId, args, signal);
           const result = Effect.catchAll(tools.invoke(spec.name, args, { ...caller, toolCallId, onUpdate }), (error) =>
             Effect.succeed(error._tag === "ToolNotFound" ? refusal(spec) : failureAsResult(spec.name, error)),

@@ -33,8 +33,7 @@ export class PluginAccess {
 
   /** A plugin that has been set aside offers nothing, since its models would be called without its hooks. */
   isServing({ id }: CatalogEntry): boolean {
-    const upper = this.running.services();
-    return upper !== undefined && Context.get(upper, Plugins).current().outcomes.get(id)?.status === "loaded";
+    return this.running.built(Plugins)?.current().outcomes.get(id)?.status === "loaded";
   }
 
   /** A reload has not replaced it. */
@@ -51,15 +50,14 @@ export class PluginAccess {
 
   /** All that is registered, once the waiting plugins that promise `id`, or anything, have loaded. */
   load<M extends Method>(method: M, id?: string): Effect.Effect<ReadonlyArray<Registration<M>>, ModelError> {
-    const upper = this.running.services();
-    if (!upper) return Effect.succeed([]);
-    const finding = Context.get(upper, Providers).find(method, id);
+    const finding = this.running.built(Providers)?.find(method, id);
+    if (!finding) return Effect.succeed([]);
     return Effect.mapBoth(finding, { onFailure: asModelError, onSuccess: () => this.loaded(method) });
   }
 
   call<A>(owner: Owner, call: ProviderCall, body: (signal: AbortSignal) => Awaitable<A>): Effect.Effect<A, ModelError> {
     // There is an owner only once there is a host.
-    const providers = Context.get(this.running.services() as Context.Context<Providers>, Providers);
+    const providers = this.running.built(Providers) as Providers["Type"];
     return Effect.mapError(providers.call(owner, call, body), asModelError);
   }
 
@@ -71,7 +69,6 @@ export class PluginAccess {
   }
 
   private loaded<M extends Method>(method: M): ReadonlyArray<Registration<M>> {
-    const upper = this.running.services();
-    return upper ? registered(Context.get(upper, Plugins).current().registry, method) : [];
+    return registered(this.running.registry(), method);
   }
 }

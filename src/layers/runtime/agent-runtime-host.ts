@@ -1,4 +1,3 @@
-import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import type { AgentRuntimeHost, HarnessHookName, RunIds } from "../../domain/contract/agent-runtimes.js";
 import { guidanceFor } from "../../domain/prompts/guidance.js";
@@ -14,18 +13,12 @@ const OF_EVERY_RUN: ReadonlyArray<HarnessHookName> = ["agent_end", "llm_input", 
 export const makeAgentRuntimeHost: Effect.Effect<AgentRuntimeHost, never, RunningHost> = Effect.map(
   RunningHost,
   (running) => {
-    const runOf = (which: RunIds): HarnessRun | undefined => {
-      const services = running.services();
-      return services && Context.get(services, AgentRuntimes).harnessRun(which);
-    };
+    const runOf = (which: RunIds): HarnessRun | undefined => running.built(AgentRuntimes)?.harnessRun(which);
 
     return {
       toolsOf: (which) => runOf(which)?.tools(),
 
-      guidance: (surface, withGlobal) => {
-        const services = running.services();
-        return services ? guidanceFor(Context.get(services, Plugins).current().registry, surface, withGlobal) : [];
-      },
+      guidance: (surface, withGlobal) => guidanceFor(running.registry(), surface, withGlobal),
 
       observe: async (name, event, context) => {
         const run = runOf(context);

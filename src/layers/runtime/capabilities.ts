@@ -1,4 +1,3 @@
-import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import type {
   CapabilityApi,
@@ -11,8 +10,6 @@ import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { registered } from "../../domain/registrations/registry.js";
 import { Capabilities, type CapabilityWork } from "../../services/capabilities/capabilities.js";
 import { RunningHost } from "../../services/host/running-host.js";
-import { Plugins } from "../../services/plugins/plugins.js";
-import type { RuntimeUser } from "./user.js";
 
 const MEMBERS = {
   tts: ["prepareTtsRequest", "textToSpeech", "textToSpeechStream", "textToSpeechTelephony", "listVoices"],
@@ -28,8 +25,9 @@ const MEMBERS = {
 } as const;
 
 /** `api.runtime.tts`, `.mediaUnderstanding`, `.webSearch` and the three that generate. */
-export const makeCapabilityRuntime: Effect.Effect<(user: RuntimeUser) => CapabilityRuntime, never, RunningHost> =
-  Effect.map(RunningHost, ({ call, services }) => {
+export const makeCapabilityRuntime: Effect.Effect<() => CapabilityRuntime, never, RunningHost> = Effect.map(
+  RunningHost,
+  ({ call, registry }) => {
     const served =
       <P extends Open, A>(use: (work: CapabilityWork, params: P) => Effect.Effect<A, Problem>) =>
       (params: P): Promise<A> =>
@@ -43,10 +41,7 @@ export const makeCapabilityRuntime: Effect.Effect<(user: RuntimeUser) => Capabil
         MEMBERS[name].map((member) => [member, served((work, params) => (work[name] as Open)[member](params))]),
       ) as Untyped;
 
-    const loaded = <M extends keyof CapabilityApi>(method: M) => {
-      const upper = services();
-      return upper ? registered(Context.get(upper, Plugins).current().registry, method) : [];
-    };
+    const loaded = <M extends keyof CapabilityApi>(method: M) => registered(registry(), method);
 
     const generating = (
       kind: "image" | "music" | "video",
@@ -56,20 +51,21 @@ export const makeCapabilityRuntime: Effect.Effect<(user: RuntimeUser) => Capabil
       listProviders: () => loaded(method).map(({ args }) => args[0]),
     });
 
-    return () => {
-      const mediaUnderstanding = namespace("mediaUnderstanding");
-      return {
-        tts: namespace("tts"),
-        mediaUnderstanding,
-        stt: { transcribeAudioFile: mediaUnderstanding.transcribeAudioFile },
-        imageGeneration: generating("image", "registerImageGenerationProvider"),
-        musicGeneration: generating("music", "registerMusicGenerationProvider"),
-        videoGeneration: generating("video", "registerVideoGenerationProvider"),
-        webSearch: {
-          search: served((work, params: WebParams) => work.search(params)),
-          listProviders: () =>
-            loaded("registerWebSearchProvider").map(({ owner, args }) => ({ ...args[0], pluginId: owner.id })),
-        },
-      };
+    const mediaUnderstanding = namespace("mediaUnderstanding");
+    const shared: CapabilityRuntime = {
+      tts: namespace("tts"),
+      mediaUnderstanding,
+      stt: { transcribeAudioFile: mediaUnderstanding.transcribeAudioFile },
+      imageGeneration: generating("image", "registerImageGenerationProvider"),
+      musicGeneration: generating("music", "registerMusicGenerationProvider"),
+      videoGeneration: generating("video", "registerVideoGenerationProvider"),
+      webSearch: {
+        search: served((work, params: WebParams) => work.search(params)),
+        listProviders: () =>
+          loaded("registerWebSearchProvider").map(({ owner, args }) => ({ ...args[0], pluginId: owner.id })),
+      },
     };
-  });
+    // Each plugin has its own objects, so that what it assigns there reaches no other.
+    return () => Object.fromEntries(Object.entries(shared).map(([name, members]) => [name, { ...members }])) as Untyped;
+  },
+);

@@ -1,16 +1,15 @@
-import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import { channelNamed } from "../../domain/channels/registry.js";
 import type { ChannelHost } from "../../domain/contract/channel-host.js";
 import type { BindingHelpers } from "../../domain/contract/conversations.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { isInternalEvent } from "../../domain/hooks/internal.js";
-import { emptyRegistry, registered } from "../../domain/registrations/registry.js";
+import { registered } from "../../domain/registrations/registry.js";
 import { storedKey } from "../../domain/sessions/keys.js";
 import { type Binder, type ChannelEngine, Channels } from "../../services/channels/channels.js";
 import { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
-import { RunningHost, type UpperServices } from "../../services/host/running-host.js";
+import { RunningHost } from "../../services/host/running-host.js";
 import { HookDecisions } from "../../services/plugins/hook-decisions.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { SessionStore } from "../../services/sessions/session-store.js";
@@ -48,12 +47,8 @@ export const makeChannelHost = Effect.gen(function* () {
   const store = yield* SessionStore;
   const pairing = yield* makePairingHost;
 
-  const built = <Id extends UpperServices, Service>(tag: Context.Tag<Id, Service>): Service | undefined => {
-    const services = running.services();
-    return services && Context.unsafeGet(services, tag);
-  };
+  const { built, registry } = running;
   const channels = () => built(Channels)?.list() ?? [];
-  const registry = () => built(Plugins)?.current().registry ?? emptyRegistry;
   const call = <A>(use: Use<A>, signal?: AbortSignal): Promise<A> => onEngine(running, use, signal);
 
   return {

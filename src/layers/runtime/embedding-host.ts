@@ -1,4 +1,3 @@
-import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import type { EmbeddingHost } from "../../domain/contract/embeddings.js";
 import { RunningHost } from "../../services/host/running-host.js";
@@ -7,10 +6,7 @@ import { Embeddings } from "../../services/memory/embeddings.js";
 export const makeEmbeddingHost: Effect.Effect<EmbeddingHost, never, RunningHost> = Effect.map(
   RunningHost,
   (running) => ({
-    list: () => {
-      const services = running.services();
-      return services ? Context.get(services, Embeddings).list() : [];
-    },
+    list: () => running.built(Embeddings)?.list() ?? [],
     open: (adapter, options) => running.call(Effect.flatMap(Embeddings, ({ open }) => open(adapter, options))),
   }),
 );

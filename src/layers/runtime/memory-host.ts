@@ -1,4 +1,3 @@
-import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import type { MemoryCapability, MemoryHost, MemoryReader } from "../../domain/contract/memory.js";
@@ -6,12 +5,11 @@ import { readerOf } from "../../domain/memory/reader.js";
 import { artifactList, corpusHits, corpusText } from "../../domain/memory/results.js";
 import { byPluginId } from "../../domain/memory/section.js";
 import type { Owner } from "../../domain/plugins/owner.js";
-import { emptyRegistry, registered } from "../../domain/registrations/registry.js";
+import { registered } from "../../domain/registrations/registry.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { RunningHost } from "../../services/host/running-host.js";
 import { ContextEngines } from "../../services/memory/context-engines.js";
 import { Memory } from "../../services/memory/memory.js";
-import { Plugins } from "../../services/plugins/plugins.js";
 import { Providers } from "../../services/plugins/providers.js";
 import { ModuleLoader } from "../../services/ports/module-loader.js";
 import { plainError } from "../bridge/plugin-call.js";
@@ -23,11 +21,7 @@ export const makeMemoryHost: Effect.Effect<MemoryHost, never, HostConfig | Modul
     const config = yield* HostConfig;
     const loader = yield* ModuleLoader;
     const running = yield* RunningHost;
-
-    const registry = () => {
-      const services = running.services();
-      return services ? Context.get(services, Plugins).current().registry : emptyRegistry;
-    };
+    const { built, registry } = running;
 
     const withReader = <Params extends MemoryReader>(params: Params): Params => ({
       ...params,
@@ -73,10 +67,7 @@ export const makeMemoryHost: Effect.Effect<MemoryHost, never, HostConfig | Modul
             },
           })),
         ),
-      promptLines: (params) => {
-        const services = running.services();
-        return services ? Context.get(services, Memory).lines(inRun(params)) : [];
-      },
+      promptLines: (params) => built(Memory)?.lines(inRun(params)) ?? [],
       preparePromptLines: async (params) => {
         const known = inRun(params);
         return running.call(Effect.flatMap(Memory, ({ prepareLines }) => prepareLines(known)));

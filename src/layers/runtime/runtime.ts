@@ -39,7 +39,7 @@ export const makeRuntimeMaker = Effect.gen(function* () {
   const subagentFor = yield* makeSubagentRuntime;
   const gatewayFor = yield* makeGatewayRuntime;
   const nodesFor = yield* makeNodesRuntime;
-  const capabilitiesFor = yield* makeCapabilityRuntime;
+  const capabilities = yield* makeCapabilityRuntime;
   const eventsFor = yield* makeEventsRuntime;
   const session = yield* makeAgentSessionRuntime;
 
@@ -70,7 +70,7 @@ export const makeRuntimeMaker = Effect.gen(function* () {
       subagent: subagentFor(user),
       gateway: gatewayFor(user),
       nodes: nodesFor(user),
-      ...capabilitiesFor(user),
+      ...capabilities(),
     };
     const watched = Object.entries(namespaces).map(([name, members]) => [
       name,

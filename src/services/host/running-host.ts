@@ -1,6 +1,7 @@
 import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import type { Registry } from "../../domain/registrations/registry.js";
 import type { Capabilities } from "../capabilities/capabilities.js";
 import type { Realtime } from "../capabilities/realtime.js";
 import type { Channels } from "../channels/channels.js";
@@ -50,6 +51,10 @@ export class RunningHost extends Context.Tag("chela/RunningHost")<
     readonly bind: (services: Context.Context<UpperServices>) => void;
     /** Nothing until the host has been built. */
     readonly services: () => Context.Context<UpperServices> | undefined;
+    /** One of those, for calls that must answer at once. */
+    readonly built: <Id extends UpperServices, Service>(tag: Context.Tag<Id, Service>) => Service | undefined;
+    /** Empty until then. */
+    readonly registry: () => Registry;
     /** Runs `work` for a plugin. It rejects with a plain error that has the problem's code, or with `signal`'s reason. */
     readonly run: <A>(work: Effect.Effect<A, Problem>, signal?: AbortSignal) => Promise<A>;
     /** As `run`, for work that needs a whole host. */

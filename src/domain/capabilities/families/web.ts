@@ -1,7 +1,7 @@
 import { asSecretRef } from "../../config/secret-ref.js";
 import type { WebProviderPlugin, WebTool } from "../../contract/capabilities.js";
 import type { OpenClawConfig } from "../../contract/values.js";
-import { getIn, isText, setIn } from "../../data.js";
+import { getIn, isText, setIn, textsIn } from "../../data.js";
 import { func, object } from "../../shape.js";
 import { checked } from "../answers.js";
 import { wishesFor } from "../choice.js";
@@ -13,8 +13,7 @@ export type WebFamily = Family<WebProviderPlugin, { readonly tool: WebTool; read
 /** Providers have deadlines of their own, which tell more. This one is for those that have none. */
 const DEFAULT_TIMEOUT_SECONDS = 90;
 
-const variablesOf = ({ envVars }: WebProviderPlugin): ReadonlyArray<string> =>
-  Array.isArray(envVars) ? envVars.filter(isText) : [];
+const variablesOf = ({ envVars }: WebProviderPlugin): ReadonlyArray<string> => textsIn(envVars);
 
 const pathOf = ({ credentialPath }: WebProviderPlugin): ReadonlyArray<string> | undefined =>
   isText(credentialPath) ? credentialPath.split(".") : undefined;

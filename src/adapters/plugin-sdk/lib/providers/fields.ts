@@ -1,9 +1,5 @@
 import type { Open } from "../../../../domain/contract/values.js";
-import { isRecord } from "../../../../domain/data.js";
-
-/** `fields` without its `undefined` members, for objects in which a key's presence has meaning. */
-export const definedFields = <Fields extends object>(fields: Fields): Fields =>
-  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Fields;
+import { definedFields, isRecord } from "../../../../domain/data.js";
 
 export const mapFields = <From, To>(
   fields: Readonly<Record<string, From>>,

@@ -1,8 +1,10 @@
 /** For the many providers whose realtime API is modelled on OpenAI's. */
+
 import type { RealtimeVoiceAudioFormat, RealtimeVoiceResponseOutcome } from "../../../../domain/contract/realtime.js";
+import { definedFields } from "../../../../domain/data.js";
 import { asNonArrayRecord } from "../coerce/records.js";
 import { normalizeOptionalString as textOf } from "../coerce/strings.js";
-import { definedFields, mapFields, unlessEmpty } from "../providers/fields.js";
+import { mapFields, unlessEmpty } from "../providers/fields.js";
 
 export const toOpenAICompatibleRealtimeAudioFormat = ({
   encoding,

@@ -1,6 +1,6 @@
 import type { SpeechProviderPlugin } from "../../../../domain/contract/capabilities.js";
 import type { Open, OpenClawConfig } from "../../../../domain/contract/values.js";
-import { lowered } from "../../../../domain/data.js";
+import { definedFields, lowered } from "../../../../domain/data.js";
 import { asFiniteNumber } from "../coerce/numbers.js";
 import { asOptionalRecord } from "../coerce/records.js";
 import { normalizeOptionalString as textOf } from "../coerce/strings.js";
@@ -9,7 +9,6 @@ import { currentEnv } from "../files/home.js";
 import { postToProvider } from "../generation/post.js";
 import { readProviderBinaryResponse } from "../http/bodies.js";
 import { normalizeBaseUrl } from "../http/requests.js";
-import { definedFields } from "../providers/fields.js";
 import { sanitizeConfiguredModelProviderRequest } from "../providers/requests/settings.js";
 import type { DirectiveResult, DirectiveToken } from "./values.js";
 

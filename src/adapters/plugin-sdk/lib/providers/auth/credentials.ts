@@ -1,10 +1,10 @@
 /** Builds what an auth method gives back. Nothing here stores it. */
+
 import type { ApiKeyCredential, AuthProfileCredential } from "../../../../../domain/contract/model-auth.js";
 import type { Open, OpenClawConfig, SecretInput, SecretRef } from "../../../../../domain/contract/values.js";
-import { isText, lowered } from "../../../../../domain/data.js";
+import { definedFields, isText, lowered } from "../../../../../domain/data.js";
 import { asDateTimestampMs } from "../../coerce/numbers.js";
 import { coerceSecretRef, normalizeSecretInput } from "../../credentials/secret-input.js";
-import { definedFields } from "../fields.js";
 import { normalizeModelRef } from "../model-ids.js";
 import { getProviderEnvVars } from "./variables.js";
 

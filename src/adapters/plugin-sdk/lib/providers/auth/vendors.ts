@@ -1,9 +1,9 @@
 /** What OpenClaw's SDK knows of particular vendors' tokens. No signature is checked: the claims only label a profile. */
+
 import type { Open } from "../../../../../domain/contract/values.js";
-import { fromJson, isRecord, isText, lowered } from "../../../../../domain/data.js";
+import { definedFields, fromJson, isRecord, isText, lowered } from "../../../../../domain/data.js";
 import { resolveExpiresAtMsFromEpochSeconds } from "../../coerce/dates.js";
 import { normalizeOptionalString as text } from "../../coerce/strings.js";
-import { definedFields } from "../fields.js";
 
 export const CLAUDE_CLI_PROFILE_ID = "anthropic:claude-cli";
 export const CODEX_CLI_PROFILE_ID = "openai:codex-cli";

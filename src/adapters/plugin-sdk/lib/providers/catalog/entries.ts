@@ -1,8 +1,8 @@
 import type { OpenClawConfig } from "../../../../../domain/contract/values.js";
+import { definedFields } from "../../../../../domain/data.js";
 import { asBoolean } from "../../coerce/booleans.js";
 import { asRecord } from "../../coerce/records.js";
 import { normalizeLowercaseStringOrEmpty, normalizeOptionalString } from "../../coerce/strings.js";
-import { definedFields } from "../fields.js";
 import { findConfiguredProvider, normalizeModelId, normalizeProviderId } from "../model-ids.js";
 
 export interface ConfiguredProviderCatalogEntry {

@@ -1,10 +1,11 @@
 /** The shape of a manifest's `modelCatalog.providers.<id>`. A member that is unknown or malformed is left out. */
+
 import type { Open } from "../../../../../domain/contract/values.js";
-import { isRecord } from "../../../../../domain/data.js";
+import { definedFields, isRecord } from "../../../../../domain/data.js";
 import { asBoolean } from "../../coerce/booleans.js";
 import { asFiniteNumber, asFiniteNumberInRange, asPositiveSafeInteger } from "../../coerce/numbers.js";
 import { normalizeOptionalString as text } from "../../coerce/strings.js";
-import { definedFields, mapFields, unlessEmpty } from "../fields.js";
+import { mapFields, unlessEmpty } from "../fields.js";
 import { RATES } from "../models/pricing.js";
 import { THINKING_LEVELS } from "../models/thinking.js";
 

@@ -1,5 +1,4 @@
-import { getIn } from "../../../../../domain/data.js";
-import { definedFields } from "../fields.js";
+import { definedFields, getIn } from "../../../../../domain/data.js";
 import type { CatalogOutcome, CatalogResult } from "../types.js";
 
 /** Says how a catalog's load went, and turns a failure into an empty catalog. An error's `status` is the HTTP one. */

@@ -1,10 +1,9 @@
 /** Reads the rows of a vendor's model list as chat models. Vendors agree on little, so each fact has many spellings. */
-import { isRecord } from "../../../../../domain/data.js";
+import { definedFields, isRecord } from "../../../../../domain/data.js";
 import { asBoolean } from "../../coerce/booleans.js";
 import { normalizeTrimmedStringList } from "../../coerce/lists.js";
 import { asPositiveSafeInteger } from "../../coerce/numbers.js";
 import { normalizeOptionalString } from "../../coerce/strings.js";
-import { definedFields } from "../fields.js";
 import { FREE } from "../models/pricing.js";
 import type { ModelDefinitionConfig } from "../types.js";
 

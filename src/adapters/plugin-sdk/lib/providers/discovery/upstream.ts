@@ -1,11 +1,12 @@
 /** A public feed in the form of models.dev describes the models, and the provider's own list says which a key may use. */
+
 import type { Open } from "../../../../../domain/contract/values.js";
-import { getIn, isRecord, lowered } from "../../../../../domain/data.js";
+import { definedFields, getIn, isRecord, lowered } from "../../../../../domain/data.js";
 import { uniqueStrings } from "../../coerce/lists.js";
 import { asNonNegativeFiniteNumber, asPositiveSafeInteger } from "../../coerce/numbers.js";
 import { normalizeOptionalString } from "../../coerce/strings.js";
 import { parseHttpUrl } from "../../network/hostnames.js";
-import { definedFields, mapFields } from "../fields.js";
+import { mapFields } from "../fields.js";
 import type { CatalogCredential, ModelDefinitionConfig, ModelProviderConfig } from "../types.js";
 import { getCachedLiveCatalogValue } from "./cache.js";
 import { buildLiveModelProviderConfig, idsOf } from "./live.js";

@@ -1,8 +1,8 @@
 import type { Open } from "../../../../../domain/contract/values.js";
+import { definedFields } from "../../../../../domain/data.js";
 import type { ProviderAuthMethod } from "../../types/provider.js";
 import { type ApiKeyAuthOptions, createProviderApiKeyAuthMethod } from "../auth/api-key-method.js";
 import { readManifestProviderDefaultModelRef } from "../catalog/manifest.js";
-import { definedFields } from "../fields.js";
 
 export interface EntryAuthOptions extends Omit<ApiKeyAuthOptions, "providerId" | "wizard"> {
   /** `false` keeps the method out of the setup wizard. */

@@ -1,9 +1,10 @@
 /** The thinking levels that a model offers. */
+
 import type { ProviderThinkingProfile } from "../../../../../domain/contract/provider-hooks.js";
 import type { Open } from "../../../../../domain/contract/values.js";
+import { definedFields } from "../../../../../domain/data.js";
 import { normalizeUniqueTrimmedStringList, uniqueStrings } from "../../coerce/lists.js";
 import { asRecord } from "../../coerce/records.js";
-import { definedFields } from "../fields.js";
 
 export const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
 

@@ -1,12 +1,12 @@
 /** `models.providers.<id>.request`: the user's headers, sign-in, proxy and TLS for a provider's requests. */
-import { lowered } from "../../../../../domain/data.js";
+import { definedFields, lowered } from "../../../../../domain/data.js";
 import { asBoolean } from "../../coerce/booleans.js";
 import { asNonArrayRecord } from "../../coerce/records.js";
 import { normalizeOptionalString } from "../../coerce/strings.js";
 import { normalizeResolvedSecretInputString } from "../../credentials/secret-input.js";
 import { normalizeBaseUrl } from "../../http/requests.js";
 import type { PinnedDispatcherPolicy } from "../../network/route.js";
-import { definedFields, keepFields, mapFields, unlessEmpty } from "../fields.js";
+import { keepFields, mapFields, unlessEmpty } from "../fields.js";
 import { resolveProviderEndpoint } from "./endpoints.js";
 
 type HeaderMap = Record<string, string>;

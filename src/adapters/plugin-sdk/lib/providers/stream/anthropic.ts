@@ -1,9 +1,9 @@
 /** For providers that speak Anthropic's Messages API, or nearly. */
+
 import type { Open } from "../../../../../domain/contract/values.js";
-import { isRecord } from "../../../../../domain/data.js";
+import { definedFields, isRecord } from "../../../../../domain/data.js";
 import { asRecord } from "../../coerce/records.js";
 import { normalizeNullableString } from "../../coerce/strings.js";
-import { definedFields } from "../fields.js";
 import type { StreamFn } from "../types.js";
 import { blocksOf, createPayloadPatchStreamWrapper, messagesOf } from "./payload-patch.js";
 

@@ -1,12 +1,12 @@
 /** For a provider that makes its own requests in `createStreamFn`: the start and the end of an answer. */
+
 import { AssistantMessageEventStream } from "../../../../../domain/contract/event-stream.js";
 import type { AssistantMessage, Usage } from "../../../../../domain/contract/messages.js";
 import type { Awaitable, Open } from "../../../../../domain/contract/values.js";
-import { fromJson, isRecord } from "../../../../../domain/data.js";
+import { definedFields, fromJson, isRecord } from "../../../../../domain/data.js";
 import { asRecord } from "../../coerce/records.js";
 import { coerceErrorMessage, extractErrorCode } from "../../errors/inspect.js";
 import { redact } from "../../http/redaction.js";
-import { definedFields } from "../fields.js";
 import { FREE } from "../models/pricing.js";
 import { lastEventOf } from "../stream/relay.js";
 

@@ -1,11 +1,12 @@
 /** Plans whose use is counted against a quota for a window of time. */
+
 import type { ProviderUsageSnapshot } from "../../../../../domain/contract/provider-hooks.js";
 import type { Open } from "../../../../../domain/contract/values.js";
-import { lowered } from "../../../../../domain/data.js";
+import { definedFields, lowered } from "../../../../../domain/data.js";
 import { parseDateStringTimestampMs } from "../../coerce/dates.js";
 import { parseStrictFiniteNumber } from "../../coerce/numbers.js";
 import { normalizeOptionalString } from "../../coerce/strings.js";
-import { definedFields, recordsIn } from "../fields.js";
+import { recordsIn } from "../fields.js";
 import { usageFrom } from "./fetch.js";
 import { clampPercent } from "./snapshot.js";
 
