@@ -9,9 +9,20 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/full/**", "test/oracle/**"],
+          exclude: ["test/browser/**", "test/full/**", "test/oracle/**"],
           globalSetup: ["test/cli/build-package.ts"],
           testTimeout: 60_000,
+        },
+      },
+      // Drives the Control UI in Chromium, which must be on the PATH or in CHELA_TEST_CHROMIUM.
+      {
+        test: {
+          name: "browser",
+          include: ["test/browser/**/*.test.ts"],
+          globalSetup: ["test/browser/build-page.ts"],
+          testTimeout: 120_000,
+          hookTimeout: 120_000,
+          expect: { poll: { timeout: 20_000 } },
         },
       },
       // Packs the package and fetches plugins from the registry.

@@ -5,6 +5,7 @@ import { createRequire } from "node:module";
 import { dirname, join, relative, resolve } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { inventory } from "../src/adapters/plugin-sdk/inventory.js";
+import { buildPage } from "./build-page.js";
 
 const root = join(import.meta.dirname, "..");
 const copy = process.argv[2];
@@ -30,6 +31,8 @@ for (const name of readdirSync(join(root, "src", bundledPlugins), { recursive: t
   if (name.endsWith(".json")) cpSync(join(root, "src", bundledPlugins, name), built);
   if (name.endsWith(".ts")) rmSync(built.replace(/ts$/, "d.ts"));
 }
+
+await buildPage(dist);
 
 // Importing one of Node's modules reads all its exports, and so loads all that it keeps lazy: `node:http` then brings a
 // whole fetch client. Requiring it does not.

@@ -28,6 +28,13 @@ const rules: [folder: RegExp, mayImport: (target: string) => boolean][] = [
         : !ANY_EFFECT.test(target),
   ],
   [/^adapters\/bundled\//, (target) => /^(adapters\/bundled\/|openclaw\/plugin-sdk\/|node:)/.test(target)],
+  // The page runs in a browser, and reaches the gateway through `chela/rpc` alone.
+  [
+    /^adapters\/ui\/page\//,
+    (target) =>
+      /^(adapters\/ui\/page\/|domain\/|chela\/rpc$|(lucide-)?preact($|\/)|markdown-it$)/.test(target) ||
+      EFFECT_DATA.test(target),
+  ],
   [/^adapters\/(presets|testing|bin)\//, (target) => target !== "effect"],
   [/^adapters\//, (target) => target !== "effect" && !target.startsWith("layers/")],
 ];

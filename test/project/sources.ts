@@ -6,5 +6,5 @@ const src = join(import.meta.dirname, "../../src");
 /** Every source file, named from `src/` with forward slashes. */
 export const sourceFiles = () =>
   readdirSync(src, { recursive: true, encoding: "utf8" })
-    .filter((name) => name.endsWith(".ts"))
+    .filter((name) => /\.tsx?$/.test(name))
     .map((name) => ({ name: name.replaceAll("\\", "/"), text: readFileSync(join(src, name), "utf8") }));

@@ -72,6 +72,18 @@ export const makeRouter = (gatekeeper: Gatekeeper): Effect.Effect<Router, never,
         const path = withoutQuery(request.url ?? "");
         if (isHostPath(path)) serveHost(path, request, response);
         else if (servesOpenAi(path)) serveOpenAi(request, response);
+        else if (path === "/" || path.startsWith("/_chela/"))
+          void import("../ui/files.js").then(({ readPage }) => {
+            const file = readPage().get(path);
+            const policy =
+              "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; frame-src 'self'";
+            response
+              .writeHead(file ? 200 : 404, {
+                "content-type": file?.type ?? "text/plain",
+                "content-security-policy": policy,
+              })
+              .end(file?.body);
+          });
         else pluginRoutes.request(path, request, response).catch((thrown) => giveUp(request, thrown));
       },
       upgrade: (request, socket, head) => {
