@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { OperatorScope } from "../../../../domain/contract/values.js";
 import { useGateway } from "../gateway/hooks.js";
 import { Failure } from "./states.js";
@@ -40,9 +40,18 @@ interface Props {
 export const Action = ({ scope, run, kind, confirm, label, children }: Props): VNode => {
   const isAllowed = useGateway().can(scope);
   const { isBusy, error, start } = useTask();
+  const button = useRef<HTMLButtonElement>(null);
+  // It may remove its own row, and the keyboard would then have to start again from the navigation.
+  useLayoutEffect(() => {
+    const element = button.current;
+    return () => {
+      if (document.activeElement === element) element?.closest("main")?.focus({ preventScroll: true });
+    };
+  }, []);
   return (
     <>
       <button
+        ref={button}
         type="button"
         class={kind}
         aria-label={label}
