@@ -1,16 +1,100 @@
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
+import { formatIssues, type Issue, setIn, startsWith } from "../../../../domain/data.js";
+import { useTask } from "../parts/action.js";
+import { Failure, Notice } from "../parts/states.js";
+import { issuesIn, readDraft } from "./draft.js";
+import { fieldOf, type Source } from "./fields.js";
+import { type Form, Part } from "./part.js";
+import "./form.css";
 
-interface Props {
+interface Props extends Source {
   /** Any JSON Schema, as a plugin gave it. */
   readonly schema: unknown;
   readonly initial?: unknown;
+  /** When it changes, the form starts again from `initial`. By default that is when `initial` does. */
+  readonly version?: string;
   readonly submitLabel: string;
-  /** Called only with a value that could be read. The form is busy meanwhile, and shows what it rejects with. */
+  /**
+   * Called only with a value that could be read. The form is busy meanwhile, and shows what it rejects with. Each
+   * `{ path, message }` in the error's `issues` or `details.issues` is shown at its field too.
+   */
   readonly onSubmit: (value: unknown) => Promise<unknown>;
+  readonly onEdit?: () => void;
+  readonly isReadOnly?: boolean;
+  /** Shown beside the button. */
+  readonly children?: ComponentChildren;
 }
 
-export const SchemaForm = ({ submitLabel, initial = {}, onSubmit }: Props): VNode => (
-  <button type="button" onClick={() => onSubmit(initial)}>
-    {submitLabel}
-  </button>
-);
+interface State {
+  readonly version: string | undefined;
+  readonly draft: unknown;
+  readonly issues: ReadonlyArray<Issue>;
+  /** The issues are the form's own, and nothing was sent. */
+  readonly isUnreadable?: boolean;
+}
+
+/** It checks only that the text can be read. To judge the value by its schema is the gateway's job. */
+export const SchemaForm = (props: Props): VNode => {
+  const { schema, hints, mask, submitLabel, onSubmit, onEdit, isReadOnly, children } = props;
+  const blank = ["object", "json"].includes(fieldOf(props, schema, []).kind) ? {} : undefined;
+  const { initial = blank, version = JSON.stringify(initial) } = props;
+  const fresh: State = { version, draft: initial, issues: [] };
+  const [stored, setStored] = useState(fresh);
+  const current = (state: State): State => (state.version === version ? state : fresh);
+  const update = (change: (state: State) => Partial<State>): void =>
+    setStored((last) => ({ ...current(last), ...change(current(last)) }));
+  const { draft, issues, isUnreadable } = current(stored);
+  const { isBusy, error, start } = useTask();
+
+  const form: Form = {
+    schema,
+    hints,
+    mask,
+    initial,
+    issues,
+    change: (path, next) => {
+      update((last) => ({
+        draft: setIn(last.draft, path, next),
+        issues: last.issues.filter((issue) => !startsWith(issue.path, path)),
+      }));
+      onEdit?.();
+    },
+    complain: (issues) => update(() => ({ issues, isUnreadable: true })),
+  };
+  const submit = (event: Event): void => {
+    event.preventDefault();
+    const { value = blank, issues } = readDraft(draft, initial);
+    form.complain(issues);
+    if (issues.length > 0) return;
+    start(() =>
+      onSubmit(value).catch((refusal: unknown) => {
+        update(() => ({ issues: issuesIn(refusal), isUnreadable: false }));
+        throw refusal;
+      }),
+    );
+  };
+
+  return (
+    <form class="schema-form stack" noValidate onSubmit={submit}>
+      <fieldset disabled={isReadOnly}>
+        <Part form={form} schema={schema} path={[]} draft={draft} />
+      </fieldset>
+      {isUnreadable && issues.length > 0 ? (
+        <Notice tone="bad" title="Correct the marked fields first">
+          {formatIssues(issues)}.
+        </Notice>
+      ) : (
+        error !== undefined && stored.version === version && <Failure error={error} />
+      )}
+      {!isReadOnly && (
+        <div class="row">
+          <button type="submit" class="primary" aria-busy={isBusy}>
+            {submitLabel}
+          </button>
+          {children}
+        </div>
+      )}
+    </form>
+  );
+};
