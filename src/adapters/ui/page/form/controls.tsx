@@ -80,7 +80,7 @@ export const Control = ({ field, draft, mask, onChange, aria }: Props): VNode =>
     <div class="row">
       <input
         {...common}
-        {...(!REFERENCE.test(text) && { type: "password" as const })}
+        {...(REFERENCE.test(text) ? { type: "text" as const } : { type: "password" as const })}
         autocomplete="new-password"
         onPaste={paste}
       />
