@@ -1,6 +1,5 @@
 /** Why an accepted registration does nothing. Each completes "It is inactive: …". */
 export const inactive = {
-  ui: "Chela has no control UI",
   /** For parts of OpenClaw's own product, which a plugin host has no occasion for. */
   never: (feature: string): string => `Chela has no ${feature}`,
 } as const;

@@ -4,6 +4,7 @@ import { NODE_METHODS } from "../../domain/gateway/methods.js";
 import { Suspension } from "../../services/gateway/suspension.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import type { Gatekeeper } from "../http/endpoints.js";
+import { makeTabList, type TabListNeeds } from "../http/tab-list.js";
 import type { Dispatcher } from "../rpc/dispatcher.js";
 import { PROTOCOL } from "./handshake.js";
 import { MAX_BUFFERED_BYTES, MAX_FRAME_BYTES, TICK_MS } from "./limits.js";
@@ -48,27 +49,33 @@ type Hello = (connId: string, role: "operator" | "node", scopes: ReadonlyArray<s
 export const makeHello = (
   { mode }: Gatekeeper,
   dispatcher: Dispatcher,
-): Effect.Effect<Hello, never, HostConfig | Suspension> =>
-  Effect.zipWith(HostConfig, Suspension, (config, suspension) => (connId, role, scopes) => {
-    const { defaultId } = config.roster;
-    return {
-      type: "hello-ok",
-      protocol: PROTOCOL,
-      server: { version: PLUGIN_API_VERSION, connId },
-      features: {
-        ...(role === "node" ? OF_NODES : { methods: dispatcher.methods(), events: EVENTS }),
-        capabilities: [],
+): Effect.Effect<Hello, never, HostConfig | Suspension | TabListNeeds> =>
+  Effect.map(
+    Effect.all([HostConfig, Suspension, makeTabList]),
+    ([config, suspension, tabsFor]) =>
+      (connId, role, scopes) => {
+        const { defaultId } = config.roster;
+        const controlUiTabs = role === "node" ? [] : tabsFor(scopes).map(({ tab }) => tab);
+        return {
+          type: "hello-ok",
+          protocol: PROTOCOL,
+          server: { version: PLUGIN_API_VERSION, connId },
+          features: {
+            ...(role === "node" ? OF_NODES : { methods: dispatcher.methods(), events: EVENTS }),
+            capabilities: [],
+          },
+          snapshot: {
+            presence: [],
+            health: {},
+            stateVersion: { presence: 0, health: 0 },
+            uptimeMs: Math.round(process.uptime() * 1000),
+            sessionDefaults: { defaultAgentId: defaultId, mainKey: "main", mainSessionKey: `agent:${defaultId}:main` },
+            suspension: { phase: suspension.phase() },
+            authMode: mode,
+          },
+          ...(controlUiTabs.length > 0 && { controlUiTabs }),
+          auth: { method: mode, role, scopes },
+          policy: { maxPayload: MAX_FRAME_BYTES, maxBufferedBytes: MAX_BUFFERED_BYTES, tickIntervalMs: TICK_MS },
+        };
       },
-      snapshot: {
-        presence: [],
-        health: {},
-        stateVersion: { presence: 0, health: 0 },
-        uptimeMs: Math.round(process.uptime() * 1000),
-        sessionDefaults: { defaultAgentId: defaultId, mainKey: "main", mainSessionKey: `agent:${defaultId}:main` },
-        suspension: { phase: suspension.phase() },
-        authMode: mode,
-      },
-      auth: { method: mode, role, scopes },
-      policy: { maxPayload: MAX_FRAME_BYTES, maxBufferedBytes: MAX_BUFFERED_BYTES, tickIntervalMs: TICK_MS },
-    };
-  });
+  );

@@ -11,6 +11,7 @@ import type { HostConfig } from "../../services/host/host-config.js";
 import type { Reporter } from "../../services/host/reporter.js";
 import type { Nodes } from "../../services/nodes/nodes.js";
 import type { Gatekeeper } from "../http/endpoints.js";
+import type { TabListNeeds } from "../http/tab-list.js";
 import type { Dispatcher } from "../rpc/dispatcher.js";
 import type { OperationError } from "../rpc/operation-error.js";
 import { invalidRequest, tooManyCalls } from "../rpc/refusals.js";
@@ -28,7 +29,7 @@ export const makeProtocol = (
 ): Effect.Effect<
   (upgrade: IncomingMessage, connection: Connection) => void,
   never,
-  GatewayEvents | HostConfig | Nodes | Reporter | Suspension
+  GatewayEvents | HostConfig | Nodes | Reporter | Suspension | TabListNeeds
 > =>
   Effect.gen(function* () {
     const events = yield* GatewayEvents;

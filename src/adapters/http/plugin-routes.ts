@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import * as Effect from "effect/Effect";
+import type { ServedRoute } from "../../domain/gateway/late-routes.js";
 import type { LateRoutes } from "../../services/gateway/late-routes.js";
 import { Activity } from "../../services/host/activity.js";
 import { Lifecycle } from "../../services/host/lifecycle.js";
@@ -22,9 +23,21 @@ import {
 import { makeRouteCalls } from "./route-calls.js";
 import { makeRouteTable, type Target } from "./route-table.js";
 
+/** Whether the grants that a request has shown let it into a route without the secret. */
+export type Pass = (route: ServedRoute) => boolean;
+
 /** `path` is the request's target without its query. */
 export interface PluginRoutes {
-  request(path: string, request: IncomingMessage, response: ServerResponse): Promise<void>;
+  /** Some handler would be offered it. */
+  wants(path: string): boolean;
+  /** One that no plugin takes goes to `otherwise`, if there is that. */
+  request(
+    path: string,
+    request: IncomingMessage,
+    response: ServerResponse,
+    pass?: Pass,
+    otherwise?: () => Promise<void>,
+  ): Promise<void>;
   /** One that no plugin takes goes on to the host's own endpoints. */
   upgrade(path: string, request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void>;
 }
@@ -36,6 +49,7 @@ interface Visit {
   readonly upgrade: boolean;
   /** The client has gone. */
   readonly stream: { readonly destroyed: boolean };
+  readonly pass?: Pass;
   readonly offer: (target: Target) => Promise<boolean>;
 }
 
@@ -63,7 +77,12 @@ export const makePluginRoutes = (
         // The host's own sockets sign in by themselves, and must not wait for a reload that is watched through them.
         if (!target && visit.upgrade && path === "/") return "unclaimed";
         const signIn = guarded ? gatekeeper.signIn(request, bearerOf(request)) : undefined;
-        if (signIn?.ok === false) return signInRefusal(signIn);
+        if (signIn?.ok === false) {
+          // A grant stands in for a missing secret only, and each route in the chain is judged by itself.
+          const isGranted = signIn.reason === "missing" && visit.pass && (route ? visit.pass(route) : tried.length > 0);
+          if (!isGranted) return signInRefusal(signIn);
+          if (!route) return "unclaimed";
+        }
 
         const handover = plugins.handover(route?.owner.id);
         if (handover) {
@@ -80,10 +99,15 @@ export const makePluginRoutes = (
     };
 
     return {
-      request: async (path, request, response) => {
+      wants: (path) => {
+        const { match, fallbacks } = currentTable();
+        return fallbacks.length > 0 || match(path).routes.length > 0;
+      },
+      request: async (path, request, response, pass, otherwise) => {
         const offer = (target: Target): Promise<boolean> => calls.request(target, request, response);
-        const ending = await dispatch(path, request, { upgrade: false, stream: response, offer });
+        const ending = await dispatch(path, request, { upgrade: false, stream: response, pass, offer });
         if (ending === "taken") return;
+        if (ending === "unclaimed" && otherwise) return otherwise();
         // A service that is still starting may yet add the route.
         const unclaimed = lifecycle.isStarted() ? notFound(path) : statusReply(503, RETRY_SOON);
         sendInstead(response, ending === "unclaimed" ? unclaimed : ending);

@@ -16,7 +16,7 @@ export type Target = Pick<ServedRoute, "owner" | "path"> & {
 };
 
 export interface RouteTable {
-  readonly match: (path: string) => Match<Target>;
+  readonly match: (path: string) => Match<ServedRoute>;
   /** The handlers of `registerHttpHandler`, which are offered what no route takes. */
   readonly fallbacks: ReadonlyArray<Target>;
 }

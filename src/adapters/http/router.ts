@@ -11,7 +11,9 @@ import { Reporter } from "../../services/host/reporter.js";
 import type { RequestHandler } from "./connections.js";
 import type { Gatekeeper } from "./endpoints.js";
 import { bearerOf } from "./gatekeeper.js";
+import { takeGrants } from "./grant-cookies.js";
 import { makeLazyEndpoints } from "./lazy-endpoints.js";
+import { makeLazyUi } from "./lazy-ui.js";
 import type { Router } from "./listener.js";
 import { makeLazyOpenAiRoutes } from "./openai/lazy-routes.js";
 import { makePluginRoutes } from "./plugin-routes.js";
@@ -22,13 +24,14 @@ import { makeToolsInvoke } from "./tools-invoke.js";
 const READ = ["GET", "HEAD"];
 const POST = ["POST"];
 
-/** The host's own paths come first, and all else goes to plugins. Closing the scope says goodbye to socket clients. */
+/** The host's own paths come first, then the Control UI and plugins. Closing the scope says goodbye to socket clients. */
 export const makeRouter = (gatekeeper: Gatekeeper): Effect.Effect<Router, never, HostServices | Ports | Scope.Scope> =>
   Effect.gen(function* () {
     const config = yield* HostConfig;
     const reporter = yield* Reporter;
     const endpoints = yield* makeLazyEndpoints(gatekeeper);
     const pluginRoutes = yield* makePluginRoutes(gatekeeper, endpoints);
+    const servePageOrPlugin = yield* makeLazyUi(gatekeeper, pluginRoutes);
     const { health, ready, startup } = yield* makeProbes(gatekeeper);
     const openAiRoutes = yield* makeLazyOpenAiRoutes;
     const hostRoutes: Record<HostPath, readonly [methods: ReadonlyArray<string>, handle: RequestHandler]> = {
@@ -72,23 +75,13 @@ export const makeRouter = (gatekeeper: Gatekeeper): Effect.Effect<Router, never,
         const path = withoutQuery(request.url ?? "");
         if (isHostPath(path)) serveHost(path, request, response);
         else if (servesOpenAi(path)) serveOpenAi(request, response);
-        else if (path === "/" || path.startsWith("/_chela/"))
-          void import("../ui/files.js").then(({ readPage }) => {
-            const file = readPage().get(path);
-            const policy =
-              "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; frame-src 'self'";
-            response
-              .writeHead(file ? 200 : 404, {
-                "content-type": file?.type ?? "text/plain",
-                "content-security-policy": policy,
-              })
-              .end(file?.body);
-          });
-        else pluginRoutes.request(path, request, response).catch((thrown) => giveUp(request, thrown));
+        else servePageOrPlugin(path, request, response).catch((thrown) => giveUp(request, thrown));
       },
       upgrade: (request, socket, head) => {
         // Node stops watching a socket that it hands over, and a reset would end the process.
         socket.setTimeout(0).on("error", () => {});
+        // A grant opens no socket.
+        takeGrants(request);
         const path = withoutQuery(request.url ?? "");
         if (isHostPath(path)) endpoints.upgrade(request, socket, head);
         else pluginRoutes.upgrade(path, request, socket, head).catch((thrown) => giveUp(request, thrown));

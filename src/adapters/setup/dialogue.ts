@@ -1,5 +1,4 @@
 /** How a plugin's sign-in talks to the user of a command: at a terminal, or through a pipe. */
-import { spawn } from "node:child_process";
 import { createInterface, type Interface } from "node:readline";
 import { isatty } from "node:tty";
 import { format } from "node:util";
@@ -9,6 +8,7 @@ import type { RuntimeEnv } from "../../domain/contract/channels.js";
 import type { Reporter } from "../../services/host/reporter.js";
 import type { Login } from "../../services/turns/model-auth.js";
 import { createTerminalPrompter } from "../plugin-sdk/lib/setup/terminal-prompter.js";
+import { isRemote, openBrowser } from "./open-browser.js";
 
 /** For plugin code that a command runs. */
 export const commandRuntime = (redact: (text: string) => string): RuntimeEnv => {
@@ -37,25 +37,6 @@ const pipedLines = () => {
     },
     close: (): void => reader?.close(),
   };
-};
-
-const isRemote = ({ env, platform } = process): boolean =>
-  ["SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY", "REMOTE_CONTAINERS", "CODESPACES"].some((name) => env[name]) ||
-  (platform === "linux" && !env.DISPLAY && !env.WAYLAND_DISPLAY);
-
-const OPENERS: Readonly<Record<string, [string, ...string[]]>> = {
-  darwin: ["open"],
-  win32: ["rundll32", "url.dll,FileProtocolHandler"],
-};
-
-/** Only a web address is handed to the system, which would run anything else. */
-const openBrowser = (url: string): void => {
-  const [program, ...args] = OPENERS[process.platform] ?? ["xdg-open"];
-  if (!/^https?:\/\//i.test(url)) return;
-  // The address has been printed, so a missing program is no loss.
-  spawn(program, [...args, url], { stdio: "ignore", detached: true })
-    .on("error", () => {})
-    .unref();
 };
 
 type Dialogue = Pick<Login, "isRemote" | "openUrl" | "peek" | "prompter" | "runtime">;

@@ -42,7 +42,7 @@ const PROTECTED: ReadonlyArray<Claim> = [
   ...Object.entries(HOST_PATHS).flatMap(([path, guarded]) => (guarded ? [claimOf({ path, auth: "gateway" })] : [])),
 ];
 
-const takes = (claim: Claim, key: string): boolean =>
+export const takes = (claim: Pick<Claim, "key" | "match">, key: string): boolean =>
   claim.match === "prefix" ? isUnder(key, claim.key) : key === claim.key;
 
 /** Some request would reach both. */

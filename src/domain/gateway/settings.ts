@@ -1,6 +1,7 @@
 import * as Schema from "effect/Schema";
 import { Strings, section, wholeNumber } from "../decode.js";
 import { ChatCompletions } from "../openai/settings.js";
+import { ControlUi } from "../ui/settings.js";
 
 const duration = wholeNumber(1, Number.MAX_SAFE_INTEGER);
 
@@ -34,7 +35,7 @@ export const listenerSettings = {
   }),
   trustedProxies: Strings,
   allowRealIpFallback: Schema.Boolean,
-  controlUi: section({ allowedOrigins: Strings, dangerouslyAllowHostHeaderOriginFallback: Schema.Boolean }),
+  controlUi: ControlUi,
   http: section({
     endpoints: section({ chatCompletions: ChatCompletions }),
     securityHeaders: section({ strictTransportSecurity: Schema.Union(headerValue, Schema.Literal(false)) }),

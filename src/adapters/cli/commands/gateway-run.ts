@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect";
 import { type Problem, problemOf } from "../../../domain/diagnostics/diagnostic.js";
 import { ConfigError, GatewayError, RequiredPluginError } from "../../../domain/errors.js";
 import { FOR_RESTART } from "../../../domain/gateway/stop.js";
+import { baseOf } from "../../../domain/ui/settings.js";
 import type { HostServices, Ports } from "../../../services/all.js";
 import { HostConfig } from "../../../services/host/host-config.js";
 import { Lifecycle } from "../../../services/host/lifecycle.js";
@@ -72,6 +73,8 @@ export const runGateway = async (
           : lifecycle.requestRestart("SIGUSR2");
       const loaded = [...(yield* Plugins).current().outcomes.values()].filter(({ status }) => status === "loaded");
       say(`Listening on ${url}. Plugins loaded: ${loaded.length}.`);
+      const base = baseOf(config.settings.gateway?.controlUi);
+      if (base !== undefined) say(`Control UI: ${url}${base}/`);
       yield* keepHeapCompact;
       if (alongside) yield* Effect.forkScoped(alongside(url));
 

@@ -1,9 +1,10 @@
 import * as RpcGroup from "@effect/rpc/RpcGroup";
 import * as Schema from "effect/Schema";
 import type { ControlUiDescriptor, SessionDiscussionInfo } from "../../../domain/contract/sessions.js";
-import type { Open } from "../../../domain/contract/values.js";
+import type { Open, OperatorScope } from "../../../domain/contract/values.js";
 import { recordOf, Strings, wholeNumber } from "../../../domain/decode.js";
 import type { ActionResult } from "../../../domain/sessions/action-result.js";
+import type { Tab } from "../../../domain/ui/tabs.js";
 import { operation, shaped } from "../operation.js";
 import { Name } from "./sessions.js";
 
@@ -30,6 +31,15 @@ export interface Catalog {
 
 export type Descriptor = ControlUiDescriptor & { readonly pluginId: string; readonly pluginName: string };
 
+export interface ListedAction {
+  readonly pluginId: string;
+  readonly id: string;
+  readonly description?: string;
+  readonly schema?: object;
+  /** Never empty: it is what the caller must hold. */
+  readonly requiredScopes: ReadonlyArray<OperatorScope>;
+}
+
 const discussion = { payload: Schema.Struct({ sessionKey: Name, agentId }), success: shaped<SessionDiscussionInfo>() };
 
 /** The host's methods that serve what plugins have registered about sessions. */
@@ -49,7 +59,14 @@ export const SessionPluginOperations = RpcGroup.make(
   operation("plugins.uiDescriptors", {
     scope: "operator.read",
     payload: Schema.Struct({}),
-    success: Schema.Struct({ ok, descriptors: Schema.Array(shaped<Descriptor>()) }),
+    success: Schema.Struct({
+      ok,
+      descriptors: Schema.Array(shaped<Descriptor>()),
+      sessionActions: Schema.Array(shaped<ListedAction>()),
+      controlUiTabs: Schema.Array(shaped<Tab>()),
+      // The `sandbox` attribute of a tab's frame.
+      tabSandbox: Schema.String,
+    }),
   }),
   operation("sessions.catalog.list", {
     scope: "operator.read",

@@ -3,6 +3,7 @@ import { isRecord, isText } from "../../data.js";
 import { inactive } from "../../inactive.js";
 import { ENTRY_FIELDS } from "../../sessions/entry.js";
 import { all, args, func, listOf, matching, number, object, oneOf, optional, text, where } from "../../shape.js";
+import { isTabPath } from "../../ui/tab-path.js";
 import { RUNTIME_PASSES } from "../modes.js";
 import { byId, type Rows, scope } from "../row.js";
 
@@ -59,7 +60,12 @@ export const sessionRows: Rows<SessionApi> = {
           surface: optional(oneOf("session", "tool", "run", "settings", "tab", "widget")),
           group: optional(oneOf("control", "agent")),
           order: optional(number),
-          path: optional(matching(/^\/(?![/\\])/, "must start with one /")),
+          path: optional(
+            where(
+              isTabPath,
+              "must start with one /, and have no dot segment, backslash, semicolon, control character or bad escape",
+            ),
+          ),
           requiredScopes: scopes,
         }),
         where((descriptor) => isRecord(descriptor) && isText(descriptor.label ?? descriptor.name), "needs a label"),
@@ -67,7 +73,7 @@ export const sessionRows: Rows<SessionApi> = {
     }),
     names: byId,
     group: "session.controls",
-    inactive: ({ surface }) => (surface === "tab" ? inactive.ui : undefined),
+    inactive: ({ surface }) => (surface === "widget" ? inactive.never("widgets") : undefined),
   },
   registerAgentEventSubscription: {
     ...perPlugin,

@@ -12,11 +12,14 @@ import type { Registration } from "../../../../domain/registrations/row.js";
 import { type ActionResult, actionResultShape } from "../../../../domain/sessions/action-result.js";
 import { anything, object, oneOf, optional, string } from "../../../../domain/shape.js";
 import { sessionFor } from "../../../../domain/turns/request.js";
+import { sandboxOf } from "../../../../domain/ui/settings.js";
+import { maySee } from "../../../../domain/ui/tabs.js";
 import { HostConfig } from "../../../../services/host/host-config.js";
 import { Reporter } from "../../../../services/host/reporter.js";
 import { Schemas, type Validator } from "../../../../services/ports/schemas.js";
 import { Discussions } from "../../../../services/sessions/discussions.js";
-import type { Descriptor, SessionPluginOperations } from "../../groups/session-plugins.js";
+import { makeTabList } from "../../../http/tab-list.js";
+import type { Descriptor, ListedAction, SessionPluginOperations } from "../../groups/session-plugins.js";
 import type { Handlers } from "../../handler.js";
 import { invalidRequest, missingScope } from "../../refusals.js";
 import { makeAsker } from "./ask-plugin.js";
@@ -43,6 +46,21 @@ const descriptorOf = ({ owner, names: [id = ""], args: [given] }: Registration<"
   return { pluginId: owner.id, pluginName: owner.name, id, surface, ...stated } satisfies Descriptor;
 };
 
+const scopesOf = (action: Registration<"registerSessionAction"> | undefined): ReadonlyArray<OperatorScope> =>
+  action?.args[0].requiredScopes?.length ? action.args[0].requiredScopes : ["operator.write"];
+
+const listedAction = (action: Registration<"registerSessionAction">): ListedAction => {
+  const [{ description, schema }] = action.args;
+  return {
+    pluginId: action.owner.id,
+    id: action.names[0] ?? "",
+    ...(typeof description === "string" && { description }),
+    // A schema that cannot be sent still needs a payload, which the form then takes as JSON.
+    ...(schema !== undefined && { schema: boundedJsonIssue(schema) ? {} : schema }),
+    requiredScopes: scopesOf(action),
+  };
+};
+
 const badPayload = (issues: ReadonlyArray<Issue>) =>
   invalidRequest(`${formatIssues(issues.slice(0, 10), ["payload"])}.`, "Correct the payload.");
 
@@ -53,6 +71,7 @@ export const controlHandlers = Effect.gen(function* () {
   const reporter = yield* Reporter;
   const schemas = yield* Schemas;
   const { serving, ask } = yield* makeAsker;
+  const tabsFor = yield* makeTabList;
   const validators = new WeakMap<Registration, Validator>();
 
   const checkPayload = Effect.fnUntraced(function* (action: Registration<"registerSessionAction">, payload: unknown) {
@@ -98,9 +117,7 @@ export const controlHandlers = Effect.gen(function* () {
       const action = registered((yield* serving).registry, "registerSessionAction").find(
         ({ owner, names }) => owner.id === pluginId && names.includes(actionId),
       );
-      const asked = action?.args[0].requiredScopes;
-      const needed: ReadonlyArray<OperatorScope> = asked?.length ? asked : ["operator.write"];
-      const lacking = needed.find((scope) => !holdsScope(scopes, scope));
+      const lacking = scopesOf(action).find((scope) => !holdsScope(scopes, scope));
       if (lacking) return yield* missingScope(lacking);
       if (!action) {
         const message = `unknown plugin session action: ${pluginId}/${actionId}`;
@@ -126,10 +143,15 @@ export const controlHandlers = Effect.gen(function* () {
       const result = { ok: true, ...(answer as object) } as ActionResult;
       return result.ok ? result : mapStrings(result, reporter.redact);
     }),
-    "plugins.uiDescriptors": () =>
+    "plugins.uiDescriptors": (_request, { connect: { scopes } }) =>
       Effect.map(serving, ({ registry }) => ({
         ok: true,
-        descriptors: registered(registry, "registerControlUiDescriptor").map(descriptorOf),
+        descriptors: registered(registry, "registerControlUiDescriptor")
+          .filter(({ args }) => maySee(scopes, args[0]))
+          .map(descriptorOf),
+        sessionActions: registered(registry, "registerSessionAction").map(listedAction),
+        controlUiTabs: tabsFor(scopes).map(({ tab }) => tab),
+        tabSandbox: sandboxOf(config.settings.gateway?.controlUi),
       })),
     "session.discussion.info": discuss("info"),
     "session.discussion.open": discuss("open"),
