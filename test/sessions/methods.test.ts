@@ -1,8 +1,9 @@
+import * as Effect from "effect/Effect";
 import { expect, it } from "vitest";
 import { StorageError } from "../../src/domain/storage/records.js";
 import { Storage } from "../../src/services/ports/storage.js";
 import { connect } from "../protocol/support.js";
-import { bench, KEY } from "./support.js";
+import { bench, KEY, manySessions } from "./support.js";
 
 it("lists in pages, the latest first, and reads no more than the page", async () => {
   const { ask, pass, service } = await bench();
@@ -30,6 +31,37 @@ it("lists in pages, the latest first, and reads no more than the page", async ()
     defaults: { modelProvider: "mock", model: "m1" },
   });
   expect(limits).toEqual([3]);
+});
+
+it("filters in slices, lets other work run between them, and misses no session that changes meanwhile", async () => {
+  const { ask, service } = await bench();
+  const storage = service(Storage);
+  const writes = manySessions(1000);
+  await Effect.runPromise(storage.commit(writes));
+  const [list, steps] = [storage.list, [] as unknown[]];
+  storage.list = (space, query) => {
+    if (space !== "sessions") return list.call(storage, space, query);
+    steps.push(query.limit);
+    setImmediate(() => {
+      steps.push("other work");
+      Effect.runSync(storage.commit([{ ...writes[1], rank: 9e12, value: { ...writes[1].value, updatedAt: 9e12 } }]));
+    });
+    return list.call(storage, space, query);
+  };
+  const { sessions, totalCount } = await ask("sessions.list", { search: "TICKET", limit: 3 });
+  expect([totalCount, ...sessions.map(({ label }) => label)]).toEqual([1000, "Ticket 1", "Ticket 999", "Ticket 998"]);
+  expect(steps.slice(0, 4)).toEqual([250, "other work", 250, "other work"]);
+});
+
+it("masks a secret in a preview, even where the cut falls inside it", async () => {
+  const apiKey = "sk-0123456789-very-secret";
+  const { ask, turn } = await bench(undefined, { config: { gateway: { remote: { token: apiKey } } } });
+  await turn(`My key is ${apiKey}, and more`);
+  const answers = [
+    await ask("sessions.preview", { keys: [KEY], maxChars: 20 }),
+    await ask("sessions.list", { includeDerivedTitles: true }),
+  ];
+  for (const answer of answers) expect(JSON.stringify(answer)).toMatch(/My key is (?!sk-0)/);
 });
 
 it("describes, resolves and previews a session", async () => {

@@ -1,11 +1,21 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
+import { newEntry } from "../../src/domain/sessions/entry.js";
 import { Turns } from "../../src/services/turns/turns.js";
 import { connect, gateway } from "../protocol/support.js";
 import { inline } from "../support/host.js";
 import { type Script, scriptedModel } from "../support/model.js";
 
 export const KEY = "agent:main:s";
+
+/** One commit's writes for `count` sessions, a minute apart. Every tenth is the agent ops's. */
+export const manySessions = (count: number) =>
+  Array.from({ length: count }, (_, index) => {
+    const agentId = index % 10 === 0 ? "ops" : "main";
+    const [key, rank] = [`agent:${agentId}:ticket-${index}`, Date.UTC(2026, 0, 1, 0, index)];
+    const value = { ...newEntry({ agentId, sessionKey: key }, crypto.randomUUID(), rank), label: `Ticket ${index}` };
+    return { op: "put" as const, space: "sessions", key, rank, value };
+  });
 
 /** A gateway with the plugin `lab`, a scripted model, an admin's connection and the session `KEY`. */
 export const bench = async (register: (api: any) => unknown = () => {}, given: any = {}) => {

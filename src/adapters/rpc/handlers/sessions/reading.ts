@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import { sessionNotFound } from "../../../../domain/sessions/errors.js";
 import { storedKey } from "../../../../domain/sessions/keys.js";
-import { previewOf, reasonFor } from "../../../../domain/sessions/rows.js";
+import { reasonFor } from "../../../../domain/sessions/rows.js";
 import { GatewayEvents } from "../../../../services/gateway/gateway-events.js";
 import { HostConfig } from "../../../../services/host/host-config.js";
 import { type EntryUpdate, SessionStore } from "../../../../services/sessions/session-store.js";
@@ -101,7 +101,7 @@ export const readingHandlers = Effect.gen(function* () {
       const previews = yield* Effect.forEach(keys, (key) =>
         Effect.gen(function* () {
           const entry = yield* find(key);
-          const items = entry ? previewOf(yield* views.lastMessages(entry, limit), maxChars) : [];
+          const items = entry ? views.preview(yield* views.lastMessages(entry, limit), maxChars) : [];
           return { key, status: !entry ? "missing" : items.length > 0 ? "ok" : "empty", items } as const;
         }),
       );

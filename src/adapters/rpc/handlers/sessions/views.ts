@@ -1,10 +1,12 @@
 import * as Effect from "effect/Effect";
+import type { AgentMessage } from "../../../../domain/contract/values.js";
+import { mapStrings } from "../../../../domain/data.js";
 import { about } from "../../../../domain/diagnostics/diagnostic.js";
 import { labelOf } from "../../../../domain/registrations/judge.js";
 import { registered } from "../../../../domain/registrations/registry.js";
 import type { SessionEntry } from "../../../../domain/sessions/entry.js";
 import { type Extension, projection } from "../../../../domain/sessions/extensions.js";
-import { previewOf, rowOf, type SessionRow } from "../../../../domain/sessions/rows.js";
+import { type PreviewItem, previewOf, rowOf, type SessionRow } from "../../../../domain/sessions/rows.js";
 import { sessionFor } from "../../../../domain/turns/request.js";
 import { HostConfig } from "../../../../services/host/host-config.js";
 import { Reporter } from "../../../../services/host/reporter.js";
@@ -60,10 +62,14 @@ export const makeViews = Effect.gen(function* () {
   const lastMessages = (entry: SessionEntry, count: number) =>
     store.messages(entry, Math.max(0, entry.messageCount - count));
 
+  /** Secrets are masked before the cut, which could leave part of one. */
+  const preview = (messages: ReadonlyArray<AgentMessage>, maxChars: number): ReadonlyArray<PreviewItem> =>
+    previewOf(mapStrings(messages, reporter.redact), maxChars);
+
   const rowWith = Effect.fnUntraced(function* (entry: SessionEntry, extras: Extras) {
     const opening = { ...entry, messageCount: Math.min(entry.messageCount, GLANCE) };
-    const first = extras.includeDerivedTitles ? previewOf(yield* store.messages(opening), 60) : [];
-    const last = extras.includeLastMessage ? previewOf(yield* lastMessages(entry, GLANCE), 240).at(-1) : undefined;
+    const first = extras.includeDerivedTitles ? preview(yield* store.messages(opening), 60) : [];
+    const last = extras.includeLastMessage ? preview(yield* lastMessages(entry, GLANCE), 240).at(-1) : undefined;
     const derivedTitle =
       extras.includeDerivedTitles && (entry.label ?? first.find(({ role }) => role === "user")?.text);
     return { ...row(entry), ...(derivedTitle && { derivedTitle }), ...(last && { lastMessagePreview: last.text }) };
@@ -75,6 +81,7 @@ export const makeViews = Effect.gen(function* () {
     row,
     rowWith,
     lastMessages,
+    preview,
     /** For a session that may have to be made, whose agent must therefore be in the config. */
     named: (sessionKey: string, agentId: string | undefined) => sessionFor(config.roster, { sessionKey, agentId }),
     /** The model that the next turn would ask, if there is one. */

@@ -15,6 +15,7 @@ import { SessionStore } from "../../../../services/sessions/session-store.js";
 import { Sessions } from "../../../../services/sessions/sessions.js";
 import { AgentRuntimes } from "../../../../services/turns/agent-runtimes.js";
 import { Turns } from "../../../../services/turns/turns.js";
+import { pageOf } from "../../../sessions/listing.js";
 import type { Choices, SessionOperations } from "../../groups/sessions.js";
 import type { Handlers } from "../../handler.js";
 import { invalidRequest } from "../../refusals.js";
@@ -41,8 +42,8 @@ export const writingHandlers = Effect.gen(function* () {
 
   const editsFor = Effect.fnUntraced(function* ({ agentId, sessionKey }: Session, choices: Choices) {
     const label = choices.label?.trim();
-    const others = label ? yield* store.list({ keyPrefix: `agent:${agentId}:` }) : [];
-    if (others.some((other) => other.label === label && other.sessionKey !== sessionKey)) {
+    const others = label ? (yield* pageOf(store, { agentId, label }, 0)).entries : [];
+    if (others.some((other) => other.sessionKey !== sessionKey)) {
       const message = `label already in use: ${label}`;
       return yield* new SessionError({ code: "session_conflict", message, fix: "Choose another label." });
     }
