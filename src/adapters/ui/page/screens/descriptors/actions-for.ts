@@ -1,0 +1,17 @@
+import type { Descriptor, ListedAction } from "../../../../rpc/groups/session-plugins.js";
+
+interface Registered {
+  readonly descriptors: ReadonlyArray<Descriptor>;
+  readonly sessionActions: ReadonlyArray<ListedAction>;
+}
+
+/** The action that has the descriptor's id. Failing that, all of its plugin's that no other descriptor names so. */
+export const actionsFor = (descriptor: Descriptor, all: Registered): ReadonlyArray<ListedAction> => {
+  const ofPlugin = ({ pluginId }: { readonly pluginId: string }): boolean => pluginId === descriptor.pluginId;
+  const actions = all.sessionActions.filter(ofPlugin);
+  const named = actions.find(({ id }) => id === descriptor.id);
+  // Tabs and widgets show no actions, so they take none.
+  const cards = all.descriptors.filter((one) => ofPlugin(one) && one.surface !== "tab" && one.surface !== "widget");
+  const taken = new Set(cards.map(({ id }) => id));
+  return named ? [named] : actions.filter(({ id }) => !taken.has(id));
+};

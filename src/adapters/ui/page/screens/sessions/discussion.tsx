@@ -1,0 +1,49 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { SessionDiscussionInfo } from "../../../../../domain/contract/sessions.js";
+import { useCall, useGateway } from "../../gateway/hooks.js";
+import { Action } from "../../parts/action.js";
+import { Section } from "../../parts/layout.js";
+import { Loaded } from "../../parts/states.js";
+import { Badge } from "../../parts/values.js";
+
+const Address = ({ url = "" }: { readonly url: string | undefined }): VNode =>
+  /^https?:\/\//i.test(url) ? (
+    <a href={url} target="_blank" rel="noreferrer">
+      {url}
+    </a>
+  ) : (
+    <p class="quiet">Its plugin gives no web address for it. Look for it in that plugin's own service.</p>
+  );
+
+/** Where people talk about the session. Its `embedUrl` is not used, since the page embeds no other origin. */
+export const Discussion = ({ sessionKey }: { readonly sessionKey: string }): VNode | null => {
+  const { call } = useGateway();
+  const query = useCall("session.discussion.info", { sessionKey }, { on: ["plugins.changed"] });
+  const [opened, setOpened] = useState<SessionDiscussionInfo>();
+  if ((query.data?.state ?? "none") === "none" && query.error === undefined) return null;
+  const info = opened ?? query.data;
+  // Opening is idempotent, so the button can stay, and keep the focus.
+  const open = (
+    <Action scope="operator.write" run={() => call("session.discussion.open", { sessionKey }).then(setOpened)}>
+      Open the discussion
+    </Action>
+  );
+  return (
+    <div class="card">
+      <Section
+        title="Discussion"
+        actions={info && <Badge tone={info.state === "open" ? "good" : "plain"}>{info.state}</Badge>}
+      >
+        <Loaded query={{ ...query, data: info }}>
+          {({ state, openUrl }) => (
+            <>
+              {state === "open" && <Address url={openUrl} />}
+              <div class="row">{open}</div>
+            </>
+          )}
+        </Loaded>
+      </Section>
+    </div>
+  );
+};
