@@ -82,3 +82,7 @@ export const jobForTurn = (
     deleteAfterRun,
   };
 };
+
+/** The plugin that scheduled a job, if the job is such a turn. */
+export const schedulerOf = (declarationKey = ""): string | undefined =>
+  declarationKey.startsWith(keyPrefixOf({})) ? declarationKey.split("\n")[2] : undefined;

@@ -12,7 +12,7 @@ export const HOST_METHODS = (
   "tools.invoke plugin.approval.request plugin.approval.list plugin.approval.resolve plugin.approval.waitDecision " +
   "plugins.list plugins.inspect plugins.install plugins.update plugins.uninstall plugins.setEnabled plugins.refresh " +
   "plugins.sessionAction plugins.uiDescriptors plugins.reload sessions.list sessions.pluginPatch sessions.catalog.list " +
-  "plugins.config.get plugins.config.set mcp.status " +
+  "plugins.config.get plugins.config.set mcp.status mcp.check " +
   "sessions.messages.subscribe sessions.messages.unsubscribe " +
   "sessions.subscribe sessions.describe sessions.get sessions.resolve sessions.preview sessions.create " +
   "sessions.patch sessions.reset sessions.delete sessions.compact " +

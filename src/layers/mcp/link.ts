@@ -27,6 +27,8 @@ export class Link {
   isEnding = false;
   /** What its credentials were last validated as. It outlasts the link's place in the pool, until it has closed. */
   grant: Connection = CLOSED;
+  /** The tools that the server listed last. */
+  known: ReadonlyArray<McpToolSpec> = [];
   private readonly scope = Effect.runSync(Scope.make());
   private isClosing = false;
   private calls = 0;
@@ -43,14 +45,13 @@ export class Link {
     return Effect.gen(this, function* () {
       const { server } = this;
       const listing = yield* Effect.makeSemaphore(1);
-      let known: ReadonlyArray<McpToolSpec> = [];
       let [changes, seen] = [1, 0];
       const client = yield* Scope.extend(connect({ mayAct, onToolsChanged: () => void changes++, onLost }), this.scope);
-      const list = Effect.gen(function* () {
+      const list = Effect.gen(this, function* () {
         const upTo = changes;
-        if (seen < upTo) known = toolSpecs(server, yield* client.list);
+        if (seen < upTo) this.known = toolSpecs(server, yield* client.list);
         seen = upTo;
-        return known;
+        return this.known;
       }).pipe(
         listing.withPermits(1),
         Effect.timeoutFail({ duration: server.connectionTimeoutMs, onTimeout: () => slowList(server) }),
@@ -60,7 +61,7 @@ export class Link {
       const again = Effect.tapError(list, () => Effect.sync(onLost));
       this.open = {
         request: client.request,
-        specs: Effect.suspend(() => (seen === changes ? Effect.succeed(known) : again)),
+        specs: Effect.suspend(() => (seen === changes ? Effect.succeed(this.known) : again)),
       };
     });
   }

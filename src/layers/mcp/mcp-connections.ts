@@ -10,6 +10,7 @@ import { REVALIDATE_MS } from "../../domain/mcp/connection.js";
 import { McpError, notConnected, withdrawn } from "../../domain/mcp/errors.js";
 import { progressAsResult, toolResultOf } from "../../domain/mcp/results.js";
 import { isLive, type LiveRoute, routeFor } from "../../domain/mcp/routes.js";
+import { reportOf } from "../../domain/mcp/status.js";
 import { type McpToolSpec, requestOf } from "../../domain/mcp/tools.js";
 import { wantsViews, withView } from "../../domain/mcp/views.js";
 import { HostConfig } from "../../services/host/host-config.js";
@@ -97,6 +98,8 @@ export const mcpConnectionsLayer: Layer.Layer<McpConnections, never, DirectoryNe
 
     return {
       routes: directory.routes,
+      report: (route) =>
+        isLive(route) ? reportOf(route, pools[route.kind].held(route), sources.lastFault(route)) : reportOf(route, []),
       tools: (caller, wanted) =>
         Effect.suspend(() => {
           const routes = directory.routes().filter(isLive).filter(wanted);

@@ -32,6 +32,11 @@ export const mcpServersLayer: Layer.Layer<McpServers, never, Activity | HostConf
             })
           : Effect.succeed(statusOf(route, { error: problemWith(route) }));
 
+      const check = Effect.fnUntraced(function* (name: string) {
+        const route = (yield* routes).find(({ server }) => server.name === name);
+        return route && (yield* Effect.map(probe(route), () => mcp.report(route)));
+      });
+
       const readView = Effect.fnUntraced(function* ({ serverName, uiResourceUri: uri, originSessionKey }: ViewRef) {
         const unavailable = (why: string) =>
           mcpError({ name: serverName }, "mcp_view_unavailable", why, "Pass the mcpApp of a tool's result.");
@@ -47,6 +52,8 @@ export const mcpServersLayer: Layer.Layer<McpServers, never, Activity | HostConf
 
       return {
         list: activity.admit(Effect.flatMap(routes, (all) => Effect.forEach(all, probe, { concurrency: "unbounded" }))),
+        reports: activity.admit(Effect.map(routes, (all) => all.map(mcp.report))),
+        check: (name) => activity.admit(check(name)),
         readView: (view) => activity.admit(readView(view)),
       };
     }),

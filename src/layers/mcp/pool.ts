@@ -10,6 +10,7 @@ import { type CacheLimits, nextIdleAt, toClose } from "../../domain/mcp/cache.js
 import { CLOSED, type Connection, type ConnectionEvent, isValid, step } from "../../domain/mcp/connection.js";
 import { type McpError, noRoom, notConnected, withdrawn } from "../../domain/mcp/errors.js";
 import type { LiveRoute } from "../../domain/mcp/routes.js";
+import type { Held } from "../../domain/mcp/status.js";
 import type { Fork } from "../bridge/waits.js";
 import { type Connect, Link, type Open } from "./link.js";
 
@@ -28,6 +29,8 @@ export interface Source {
   readonly resolve: Effect.Effect<{ readonly fingerprint: string; readonly connect: Connect } | undefined, McpError>;
   /** Hears how each try at connecting ended, also when nobody waits for it any more. */
   readonly onConnect: (failure?: McpError) => void;
+  /** Hears why an attempt failed, at whichever step. */
+  readonly onFailure: (failure: McpError) => void;
 }
 
 interface Slot extends Pick<Source, "route" | "holder"> {
@@ -89,6 +92,13 @@ export class Pool {
       };
       return Effect.ensuring(restore(open ? work(open) : again()), Effect.sync(leave));
     });
+  }
+
+  /** A server's connections as they stand, with nothing of whose they are. */
+  held(route: LiveRoute): ReadonlyArray<Held> {
+    return [...this.slots.values()]
+      .filter((slot) => slot.route === route)
+      .map(({ state, link }) => ({ phase: state.phase, specs: link?.known ?? [] }));
   }
 
   /** Takes these connections out at once. The Effect waits until their transports have closed. */
@@ -160,7 +170,9 @@ export class Pool {
     const attempt: Slot["attempt"] = { done: Deferred.unsafeMake(FiberId.none) };
     slot.attempt = attempt;
     slot.users++;
-    attempt.fiber = this.fork(this.attempt(slot, source));
+    attempt.fiber = this.fork(
+      Effect.tapError(this.attempt(slot, source), (failure) => Effect.sync(() => source.onFailure(failure))),
+    );
     attempt.fiber.addObserver((exit) => {
       attempt.fiber = undefined;
       if (Exit.isFailure(exit) && slot.attempt === attempt) this.feed(slot, { type: "failed" });

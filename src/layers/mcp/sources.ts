@@ -6,6 +6,7 @@ import { nestingOf } from "../../domain/mcp/nesting.js";
 import { requesterKey } from "../../domain/mcp/requester.js";
 import type { LiveRoute, Route } from "../../domain/mcp/routes.js";
 import { type DeclaredServer, type Endpoint, fromHome } from "../../domain/mcp/server.js";
+import { type Fault, faultOf } from "../../domain/mcp/status.js";
 import { plainLine } from "../../domain/text.js";
 import type { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
@@ -27,6 +28,8 @@ export interface Sources {
   readonly of: (route: LiveRoute, caller: McpCaller) => Source | undefined;
   /** Whether the last try at connecting failed: anyone's to a static server, or this requester's to a scoped one. */
   readonly isTroubled: (route: LiveRoute, caller: McpCaller) => boolean;
+  /** The last failure or loss of a connection, until its holder connects again. */
+  readonly lastFault: (route: LiveRoute) => Fault | undefined;
   /** Drops what is known of the servers that are not among these. */
   readonly keepOnly: (routes: ReadonlyArray<LiveRoute>) => void;
 }
@@ -44,10 +47,16 @@ export const makeSources = (routes: () => ReadonlyArray<Route>): Effect.Effect<S
     const fingerprintOf = makeFingerprint();
     const nesting = nestingOf(config.file, variables);
     const troubled = new Map<LiveRoute, Set<string>>();
+    const faults = new WeakMap<LiveRoute, { readonly who: string; readonly fault: Fault }>();
+    const clock = yield* Effect.clock;
     const isCurrent = (route: LiveRoute): boolean => routes().includes(route);
 
     const connector =
-      ({ name: serverName, connectionTimeoutMs, requestTimeoutMs }: DeclaredServer, endpoint: Endpoint): Connect =>
+      (
+        { name: serverName, connectionTimeoutMs, requestTimeoutMs }: DeclaredServer,
+        endpoint: Endpoint,
+        onFailure: Source["onFailure"],
+      ): Connect =>
       (listeners) => {
         const log = (message: string): void => reporter.log({ level: "debug", source: `mcp:${serverName}`, message });
         const apps = config.settings.mcp?.apps?.enabled === true;
@@ -57,6 +66,7 @@ export const makeSources = (routes: () => ReadonlyArray<Route>): Effect.Effect<S
         );
         const onLost = (why: McpError): void => {
           log(why.message);
+          onFailure(why);
           listeners.onLost(why);
         };
         const options = { serverName, connectionTimeoutMs, requestTimeoutMs, apps, ...listeners, onLost };
@@ -72,6 +82,7 @@ export const makeSources = (routes: () => ReadonlyArray<Route>): Effect.Effect<S
       if (!failure) known.delete(who);
       else if (known.size < MAX_TROUBLED) known.add(who);
       if (isCurrent(route)) troubled.set(route, known);
+      if (!failure && faults.get(route)?.who === who) faults.delete(route);
       const registration = labelOf(route.server);
       const found: Diagnostic[] = failure ? [{ ...problemOf(failure), level: "warn", registration }] : [];
       // One requester's failure says nothing of the server's state.
@@ -84,14 +95,18 @@ export const makeSources = (routes: () => ReadonlyArray<Route>): Effect.Effect<S
         const { server } = route;
         const who = whose(route, caller);
         const onConnect = (failure?: McpError): void => note(route, who, failure);
+        const onFailure = (failure: McpError): void => {
+          const fault = faultOf(route, failure, clock.unsafeCurrentTimeMillis());
+          if (fault) faults.set(route, { who, fault: { ...fault, message: reporter.redact(fault.message) } });
+        };
         if (route.kind === "static") {
           const connect: Connect = (listeners) => {
             if (nesting.isAbove(server)) return takenAbove(server);
             const declared = routes().map((other) => other.server);
-            return connector(server, nesting.handDown(route.endpoint, declared))(listeners);
+            return connector(server, nesting.handDown(route.endpoint, declared), onFailure)(listeners);
           };
           const resolve = Effect.succeed({ fingerprint: "", connect });
-          return { route, holder: caller.sessionKey, resolve, onConnect };
+          return { route, holder: caller.sessionKey, resolve, onConnect, onFailure };
         }
         const { requester } = caller;
         if (!requester) return undefined;
@@ -102,14 +117,15 @@ export const makeSources = (routes: () => ReadonlyArray<Route>): Effect.Effect<S
               if (!address) return Effect.succeed(undefined);
               secretsOf(address).forEach(reporter.conceal);
               // None of the declared headers go along: they would be a shared credential.
-              const connect = connector(server, { ...server.wire, ...address });
+              const connect = connector(server, { ...server.wire, ...address }, onFailure);
               return Effect.map(fingerprintOf(address), (fingerprint) => ({ fingerprint, connect }));
             },
           ),
         );
-        return { route, holder: who, resolve, onConnect };
+        return { route, holder: who, resolve, onConnect, onFailure };
       },
       isTroubled: (route, caller) => troubled.get(route)?.has(whose(route, caller)) ?? false,
+      lastFault: (route) => faults.get(route)?.fault,
       keepOnly: (live) => {
         for (const route of troubled.keys()) {
           if (live.includes(route)) continue;

@@ -4,6 +4,7 @@ import type { AnyAgentTool } from "../../domain/contract/tools.js";
 import type { McpError } from "../../domain/mcp/errors.js";
 import type { Requester } from "../../domain/mcp/requester.js";
 import type { LiveRoute, Route } from "../../domain/mcp/routes.js";
+import type { McpServerReport } from "../../domain/mcp/status.js";
 import type { McpToolSpec } from "../../domain/mcp/tools.js";
 import type { McpReply, McpRequest } from "../../domain/mcp/wire.js";
 
@@ -27,6 +28,8 @@ export class McpConnections extends Context.Tag("chela/McpConnections")<
   {
     /** Every declared server, as the plugins stand at this moment. */
     readonly routes: () => ReadonlyArray<Route>;
+    /** How a server stands. It connects nothing. */
+    readonly report: (route: Route) => McpServerReport;
     /** Connects the servers side by side. One that fails is reported, and left out. */
     readonly tools: (caller: McpCaller, wanted: (route: LiveRoute) => boolean) => Effect.Effect<ReadonlyArray<McpTool>>;
     /** Connects only the server that could have this name. */

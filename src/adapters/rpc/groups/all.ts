@@ -8,6 +8,7 @@ import { CronOperations } from "./cron.js";
 import { EnvironmentOperations } from "./environments.js";
 import { GatewayOperations } from "./gateway.js";
 import { InstallOperations } from "./installs.js";
+import { McpOperations } from "./mcp.js";
 import { ModelOperations } from "./models.js";
 import { NodeOperations } from "./nodes.js";
 import { PairingOperations } from "./pairing.js";
@@ -37,6 +38,7 @@ export const HostOperations: Merged<
   | typeof RealtimeOperations
   | typeof CapabilityOperations
   | typeof ModelOperations
+  | typeof McpOperations
 > = GatewayOperations.merge(
   ToolOperations,
   PluginOperations,
@@ -53,6 +55,7 @@ export const HostOperations: Merged<
   RealtimeOperations,
   CapabilityOperations,
   ModelOperations,
+  McpOperations,
 );
 
 /** All that `/rpc` serves. */

@@ -10,6 +10,7 @@ import { cronHandlers } from "./cron.js";
 import { environmentHandlers } from "./environments.js";
 import { gatewayHandlers } from "./gateway.js";
 import { installHandlers } from "./installs.js";
+import { mcpHandlers } from "./mcp.js";
 import { modelHandlers } from "./models.js";
 import { nodeHandlers } from "./nodes.js";
 import { pairingHandlers } from "./pairing.js";
@@ -36,6 +37,7 @@ export const hostHandlers: Effect.Effect<Handlers<typeof HostOperations>, never,
       ...(yield* realtimeHandlers),
       ...(yield* capabilityHandlers),
       ...(yield* modelHandlers),
+      ...(yield* mcpHandlers),
     };
   },
 );
