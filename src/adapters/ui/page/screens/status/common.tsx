@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import { getIn, lowered, type Path, textsIn } from "../../../../../domain/data.js";
 import { type Query, useCall } from "../../gateway/hooks.js";
 import { Notice } from "../../parts/states.js";
 import { linkTo } from "../../shell/route.js";
@@ -23,11 +24,11 @@ export const From = ({ plugin }: { readonly plugin: string | undefined }): VNode
     </small>
   ) : null;
 
-/** Finds the plugin that has a name in one of its lists. A disabled plugin counts last. */
-export const useOwners = (list: "channelIds" | "workerProviderIds"): ((name: string) => string | undefined) => {
+/** Finds the plugin that has a name in this list of its record. A disabled plugin counts last. */
+export const useOwners = (...list: Path): ((name: string) => string | undefined) => {
   const plugins = useCall("plugins.list", {}, { on: ["plugins.changed"] }).data?.plugins ?? [];
   return (name) => {
-    const owners = plugins.filter((plugin) => plugin[list]?.includes(name));
+    const owners = plugins.filter((plugin) => textsIn(getIn(plugin, list)).map(lowered).includes(lowered(name)));
     return (owners.find(({ enabled }) => enabled) ?? owners[0])?.id;
   };
 };

@@ -64,7 +64,7 @@ const Create = ({ profileId, list }: { readonly profileId: string; readonly list
 export const WorkersScreen = (): VNode => {
   const { call } = useGateway();
   const list = useCall("environments.list", {}, POLLED);
-  const ownerOf = useOwners("workerProviderIds");
+  const ownerOf = useOwners("contracts", "workerProviders");
   const { environments = [], profiles = [] } = list.data ?? {};
   const workers = environments
     .flatMap(({ id, worker }) => (worker ? [{ id, ...worker }] : []))
