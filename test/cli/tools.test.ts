@@ -97,3 +97,25 @@ it("fails, and says so as JSON, when a plugin ends the process", async () => {
   const { code, json } = await chela("tools list --json");
   expect([code, json.error.code]).toEqual([1, "plugin_crashed"]);
 });
+
+it("explains a call, as text that no plugin can forge or as JSON", async () => {
+  const guard = {
+    source: `export default (api) => api.on("before_tool_call", ({ params }) =>
+      params.n > 9 ? { block: true, blockReason: "Too\\u001b[2J\\nmany" } : { params: { n: 0 } }, { priority: 7 });`,
+  };
+  const { chela } = user({ lab, guard });
+  const [text, blocked, json, blockedJson] = await Promise.all(
+    ["{n:1}", "{n:10}", "{n:1} --json", "{n:10} --json"].map((rest) => chela(`tools invoke echo --explain ${rest}`)),
+  );
+  expect(text.stdout).toMatch(/^before_tool_call, priority 7 +guard +changed +\S+ m?s\n {4}params\.n: 1 → 0$/m);
+  expect(text.stdout).toMatch(/\n\necho\n$/);
+  expect(blocked.stdout).toMatch(/ blocked .*\n {4}Too many\ntool echo +lab +skipped\n/);
+  expect(blocked.stderr).toContain("[tool_blocked]");
+  expect(json.json).toMatchObject({ ok: true, result: { details: { n: 0 } }, trace: [{}, { verdict: "changed" }, {}] });
+  expect(blockedJson.json).toMatchObject({
+    ok: false,
+    error: { code: "tool_blocked" },
+    trace: [{}, { verdict: "blocked" }, {}],
+  });
+  expect([text, blocked, json, blockedJson].map(({ code }) => code)).toEqual([0, 1, 0, 1]);
+});

@@ -27,11 +27,17 @@ const asJson = (thrown: unknown): object => {
 
 export const complain = (thrown: unknown): void => void process.stderr.write(`error: ${plainText(asText(thrown))}\n`);
 
+/** What `--json` prints for a failure. */
+export const failureJson = (thrown: unknown): object => ({
+  ok: false,
+  error: { type: "cli_error", ...asJson(thrown) },
+});
+
 /** Says what went wrong, and gives the exit code. Commander has already told standard error of its own errors. */
 export const fail = (thrown: unknown, terminal: Terminal): number => {
   const usage = thrown instanceof CommanderError ? thrown : undefined;
   if (usage?.exitCode === 0) return 0;
-  if (terminal.wantsJson) terminal.json({ ok: false, error: { type: "cli_error", ...asJson(thrown) } });
+  if (terminal.wantsJson) terminal.json(failureJson(thrown));
   else if (!usage) complain(thrown);
   return usage?.exitCode ?? 1;
 };

@@ -6,8 +6,10 @@ import * as Scope from "effect/Scope";
 import type { HookContext, HookEvent, HookResult, PluginHookName } from "../../domain/contract/hooks.js";
 import type { AgentToolResult } from "../../domain/contract/tools.js";
 import type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";
+import type { HookError } from "../../domain/errors.js";
 import type { PluginRecord, PluginReport } from "../../domain/reports/plugin-report.js";
 import type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";
+import type { Explained } from "../../domain/trace/step.js";
 import { buildAlone } from "../../layers/stack.js";
 import type { RunOptions } from "../../layers/turns/own-loop.js";
 import type { HostServices, Ports } from "../../services/all.js";
@@ -32,6 +34,12 @@ export interface CoreHost extends AsyncDisposable {
       args?: unknown,
       options?: CallOptions & { readonly signal?: AbortSignal },
     ): Promise<AgentToolResult>;
+    /** Makes the same call, and gives each policy and hook that it met. A refusal or a failure is part of the answer. */
+    explain(
+      name: string,
+      args?: unknown,
+      options?: CallOptions & { readonly signal?: AbortSignal },
+    ): Promise<Explained>;
   };
   readonly chat: HostChat;
   readonly runs: {
@@ -48,6 +56,12 @@ export interface CoreHost extends AsyncDisposable {
       event: HookEvent<Name>,
       context: HookContext<Name>,
     ): Promise<HookResult<Name> | undefined>;
+    /** The same, with what each handler answered. A handler's failure is part of the answer. */
+    explain<Name extends PluginHookName>(
+      name: Name,
+      event: HookEvent<Name>,
+      context: HookContext<Name>,
+    ): Promise<Explained<HookResult<Name> | undefined, HookError>>;
   };
   readonly plugins: {
     list(): Promise<ReadonlyArray<PluginRecord>>;
@@ -105,6 +119,10 @@ export const coreHost = ({ services, settle, close }: OpenHost): CoreHost => {
         check.invoke(name, call);
         return settle(tools.invoke(name, args, call), call.signal);
       },
+      explain: async (name, args, call = {}) => {
+        check.invoke(name, call);
+        return settle(tools.explain(name, args, call), call.signal);
+      },
     },
     chat: promiseChat(services, settle),
     runs: {
@@ -117,6 +135,10 @@ export const coreHost = ({ services, settle, close }: OpenHost): CoreHost => {
       run: async (name, event, context) => {
         check.runHook(name, event, context);
         return (await settle(activity.admit(hooks.run(name, event, context ?? {})))).result;
+      },
+      explain: async (name, event, context) => {
+        check.runHook(name, event, context);
+        return settle(activity.admit(hooks.explain(name, event, context ?? {})));
       },
     },
     plugins: {

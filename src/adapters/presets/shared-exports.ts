@@ -28,6 +28,7 @@ export type { CaptureEvent, TranscriptionEvent, VoiceEvent } from "../../domain/
 export type { PluginRecord, PluginReport } from "../../domain/reports/plugin-report.js";
 export { StorageError } from "../../domain/storage/records.js";
 export type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";
+export type { Explained, TraceStep } from "../../domain/trace/step.js";
 export type { AgentEvent } from "../../domain/turns/events.js";
 export { TurnError } from "../../domain/turns/turn.js";
 export { type Worker, WorkerError } from "../../domain/workers/worker.js";

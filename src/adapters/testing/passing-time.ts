@@ -33,6 +33,7 @@ const lateParts = (): Promise<unknown> =>
     import("../../layers/models/caller.js"),
     import("../../domain/models/completion.js"),
     import("../../layers/workers/leases.js"),
+    import("../../layers/tools/call-trace.js"),
   ]);
 
 export const idle = async (host: OpenHost): Promise<void> => {

@@ -1,4 +1,5 @@
 import type { HookOptions } from "../contract/hooks.js";
+import type { Problem } from "../diagnostics/diagnostic.js";
 import type { Owner } from "../plugins/owner.js";
 
 /** Folds one answer into those before it. Throwing refuses the answer, and counts as the handler's failure. */
@@ -37,6 +38,18 @@ export interface Handler<Event, Context> {
   readonly call: (event: Event, context: Context) => unknown;
 }
 
+/** Hears how one handler ends. */
+export interface Hearing<Result> {
+  readonly answered: (answer: unknown, merged: Result | undefined) => void;
+  readonly failed: (problem: Problem) => void;
+}
+
+/** Watches one run of handlers, for a trace. It is told of them all, then of each one just before it is called. */
+export type Witness<Event, Result> = (
+  handlers: ReadonlyArray<Handler<never, never>>,
+  event: Event,
+) => (handler: Handler<never, never>, given: Event, soFar: Result | undefined) => Hearing<Result>;
+
 /** What became of one handler of a parallel hook. */
 export interface Answer<Result> {
   readonly pluginId: string;
@@ -63,7 +76,7 @@ export const budgetOf = (
   hooks.timeouts?.[hook] ?? hooks.timeoutMs ?? (Number.isFinite(asked) && Number(asked) > 0 ? asked : fallback);
 
 /** A priority that is no number counts as 0, since dropping a guard over it would let calls through. */
-const priorityOf = ({ options }: { readonly options?: HookOptions }): number => Number(options?.priority) || 0;
+export const priorityOf = ({ options }: { readonly options?: HookOptions }): number => Number(options?.priority) || 0;
 
 /** Highest priority first. The sort is stable, so ties keep their order of registration. */
 export const byPriority = <H extends { readonly options?: HookOptions }>(

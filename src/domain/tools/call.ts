@@ -51,6 +51,13 @@ export interface ToolInfo {
   readonly tags?: ReadonlyArray<string>;
 }
 
+/** A tool that is there, and is not offered. `<server>__*` stands for all those of an MCP server. @internal */
+export interface HiddenTool {
+  readonly name: string;
+  readonly pluginId?: string;
+  readonly fix: string;
+}
+
 export const MAX_ARGUMENT_DEPTH = 64;
 
 export const isOwner = ({ senderIsOwner, requesterSenderId }: Caller): boolean => senderIsOwner ?? !requesterSenderId;

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect";
 import { isRecord } from "../../domain/data.js";
 import { about, type Diagnostic, type Problem } from "../../domain/diagnostics/diagnostic.js";
 import { HookError, HostUnavailable } from "../../domain/errors.js";
-import type { Answer, Decision, Handler, Rule } from "../../domain/hooks/rule.js";
+import type { Answer, Decision, Handler, Hearing, Rule, Witness } from "../../domain/hooks/rule.js";
 import { entryKey } from "../../domain/plugins/enablement.js";
 import type { Activity, Watch } from "../../services/host/activity.js";
 import type { End, Probe } from "../../services/host/telemetry.js";
@@ -25,6 +25,8 @@ export interface LoopServices {
 
 type Outcome<Result> = Effect.Effect<Decision<Result>, HookError | HostUnavailable>;
 
+type Hear<Event, Result> = ReturnType<Witness<Event, Result>>;
+
 type Listener = Record<"resolved" | "rejected", (value: unknown) => void>;
 
 class Sequence<Event, Context, Result> {
@@ -34,6 +36,7 @@ class Sequence<Event, Context, Result> {
   private spare: OwnContext | undefined;
   private listener: Listener | undefined;
   private end: End | undefined;
+  private hearing: Hearing<Result> | undefined;
   private readonly watch: Watch;
   private readonly probe: Probe | undefined;
   over = false;
@@ -45,6 +48,7 @@ class Sequence<Event, Context, Result> {
     private readonly event: Event,
     private readonly context: Context,
     private readonly services: LoopServices,
+    private readonly hear: Hear<Event, Result> | undefined,
     private readonly done: (outcome: Outcome<Result>) => void,
   ) {
     this.watch = services.activity.watch((why) => (why === "closed" ? this.close() : this.timeOut()));
@@ -64,7 +68,9 @@ class Sequence<Event, Context, Result> {
         if (handler.options && rule.applies?.(handler.options, event, this.context) === false) continue;
         this.end = this.probe?.begin(this.services.kind, handler.owner.id, handler.label);
         this.current = this.contextFor(handler);
-        const answer = handler.call(rule.eventFor ? rule.eventFor(event, this.soFar) : event, this.current as Context);
+        const given = rule.eventFor ? rule.eventFor(event, this.soFar) : event;
+        this.hearing = this.hear?.(handler, given, this.soFar);
+        const answer = handler.call(given, this.current as Context);
         if (!isThenable(answer)) this.take(handler, answer);
         else if (rule.run === "sync") this.dropPromise(handler, answer);
         else {
@@ -120,11 +126,13 @@ class Sequence<Event, Context, Result> {
       this.soFar = merge ? merge(this.soFar, answer as Result, handler.owner, this.event) : (answer as Result);
       if (this.soFar !== undefined && ends?.(this.soFar)) {
         this.end?.("decided");
+        this.hearing?.answered(answer, this.soFar);
         this.finish(Effect.succeed({ result: this.soFar, endedBy: handler.owner.id }));
         return;
       }
     }
     this.end?.("ok");
+    this.hearing?.answered(answer, this.soFar);
   }
 
   private dropPromise(handler: Handler<Event, Context>, answer: PromiseLike<unknown>): void {
@@ -132,6 +140,7 @@ class Sequence<Event, Context, Result> {
     this.end?.("error");
     const message = "The handler returned a promise, and this hook cannot wait. Its answer is dropped.";
     const problem: Problem = { code: "hook_failed", message, fix: "Make the handler synchronous." };
+    this.hearing?.failed(problem);
     this.services.incident(about(handler.owner, "warn", problem, handler.label));
   }
 
@@ -158,6 +167,7 @@ class Sequence<Event, Context, Result> {
   private fail({ owner, label }: Handler<Event, Context>, problem: Problem, stack?: string): void {
     this.failed = true;
     this.end?.(problem.code === "hook_timeout" ? "timeout" : "error");
+    this.hearing?.failed(problem);
     this.services.incident(about(owner, "error", problem, label), stack);
     if (this.rule.failure === "open") return;
     const message = this.services.redact(problem.message);
@@ -183,9 +193,10 @@ const inTurn = <Event, Context, Result>(
   event: Event,
   context: Context,
   services: LoopServices,
+  hear?: Hear<Event, Result>,
 ): Outcome<Result> =>
   Effect.async((resume) => {
-    const sequence = new Sequence(rule, handlers, event, context, services, resume);
+    const sequence = new Sequence(rule, handlers, event, context, services, hear, resume);
     sequence.advance();
     // Preparing for interruption has its cost, and handlers that are all synchronous leave nothing to interrupt.
     return sequence.over ? undefined : Effect.sync(() => sequence.abandon());
@@ -198,6 +209,7 @@ const together = <Event, Context, Result>(
   event: Event,
   context: Context,
   services: LoopServices,
+  hear?: Hear<Event, Result>,
 ): Outcome<Result> =>
   Effect.async((resume) => {
     const outcomes: Effect.Effect<Answer<Result>, HookError | HostUnavailable>[] = [];
@@ -209,6 +221,7 @@ const together = <Event, Context, Result>(
         event,
         context,
         services,
+        hear,
         (outcome) => {
           outcomes[index] = Effect.map(outcome, ({ result }) => ({
             pluginId: handler.owner.id,
@@ -228,7 +241,7 @@ const together = <Event, Context, Result>(
 
 const NO_OPINION = Effect.succeed({ result: undefined });
 
-export const runHandlers: typeof inTurn = (rule, handlers, event, context, services) =>
+export const runHandlers: typeof inTurn = (rule, handlers, event, context, services, hear) =>
   handlers.length === 0
     ? NO_OPINION
-    : (rule.run === "parallel" ? together : inTurn)(rule, handlers, event, context, services);
+    : (rule.run === "parallel" ? together : inTurn)(rule, handlers, event, context, services, hear);

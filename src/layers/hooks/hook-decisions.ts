@@ -49,24 +49,35 @@ export const hookDecisionsLayer: Layer.Layer<
         const only = options?.pluginId;
         const handlers =
           only === undefined ? handlersFor(name) : handlersFor(name).filter(({ owner }) => owner.id === only);
-        return runHandlers(hooks[name], handlers, event, context, forHooks);
+        return runHandlers(hooks[name], handlers, event, context, forHooks, options?.witness?.(handlers, event));
       });
 
     return {
       run,
+      explain: (name, event, context) =>
+        Effect.flatMap(
+          Effect.promise(() => import("./trace.js")),
+          ({ explainHook }) =>
+            explainHook(hooks[name], event, context, redact, (witness) => run(name, event, context, { witness })),
+        ),
       has,
       notify: (name, event, context) => {
         if (has(name)) activity.background(carry(run(name, event, context)));
       },
-      policies: (event, context) =>
-        Effect.suspend(() => runHandlers(trustedPolicyRule, live().policies, event, context, forPolicies)),
-      middleware: (event, context) =>
+      policies: (event, context, witness) =>
         Effect.suspend(() => {
-          const handlers = live().middleware[context.runtime].filter(({ options = {} }) => matchesTool(options, event));
+          const { policies } = live();
+          return runHandlers(trustedPolicyRule, policies, event, context, forPolicies, witness?.(policies, event));
+        }),
+      middleware: (event, context, witness) =>
+        Effect.suspend(() => {
+          const all = live().middleware[context.runtime];
+          const handlers = all.filter(({ options = {} }) => matchesTool(options, event));
+          const hear = witness?.(all, event);
           if (handlers.length === 0) return Effect.succeed(event.result);
           const result = fitToLimits(event.result);
           return Effect.map(
-            runHandlers(middlewareRule, handlers, { ...event, result }, context, forMiddleware),
+            runHandlers(middlewareRule, handlers, { ...event, result }, context, forMiddleware, hear),
             (decision) => decision.result?.result ?? result,
           );
         }),

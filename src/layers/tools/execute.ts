@@ -16,6 +16,7 @@ import { type Outcome, Telemetry } from "../../services/host/telemetry.js";
 import { HookDecisions } from "../../services/plugins/hook-decisions.js";
 import { Schemas } from "../../services/ports/schemas.js";
 import { callPlugin, ignoreRejection, isThenable, type Tenancy } from "../bridge/plugin-call.js";
+import type { CallTrace } from "./call-trace.js";
 import { badArguments, toolFailed, toolThrew } from "./failures.js";
 import { type GateNeeds, makeGates } from "./gates.js";
 import { compileToolSchemas, type ToolSchemas } from "./tool-schemas.js";
@@ -29,6 +30,8 @@ export interface Call {
   readonly context: ToolHookContext & { readonly toolCallId: string };
   readonly options: CallOptions;
   readonly tenancy: Tenancy;
+  /** Only for a call that is being explained. */
+  readonly trace: CallTrace | undefined;
 }
 
 /** Observers get a copy, so that they cannot change what has passed middleware and the output schema. */
@@ -138,30 +141,33 @@ export const makeExecute: Effect.Effect<
   };
 
   const finish = (
-    { built, context, options: { runtime = "openclaw" } }: Call,
+    { built, context, options: { runtime = "openclaw" }, trace }: Call,
     { output }: ToolSchemas,
     args: Params,
     result: AgentToolResult,
   ): Step<AgentToolResult> => {
     const { toolName, toolCallId, agentId, sessionId, sessionKey, runId } = context;
     const event = { toolCallId, toolName, args, result, isError: result.isError === true };
-    return Effect.matchEffect(hooks.middleware(event, { runtime, agentId, sessionId, sessionKey, runId }), {
-      onFailure: (error): Step<AgentToolResult> =>
-        error._tag === "HookError" ? Effect.succeed(withheldResult()) : error,
-      onSuccess: (final): Step<AgentToolResult> => {
-        const checked = output?.check(final.details);
-        if (!checked || Either.isRight(checked)) return Effect.succeed(final);
-        const message = `The result breaks the tool's outputSchema: ${formatIssues(checked.left, ["details"])}.`;
-        return toolFailed(reporter, built, {
-          code: "tool_output_invalid",
-          message,
-          fix:
-            final.details === TRIMMED
-              ? "Its details are over the limits of result middleware, and were dropped. Return less."
-              : "Correct the tool, or its schema.",
-        });
+    return Effect.matchEffect(
+      hooks.middleware(event, { runtime, agentId, sessionId, sessionKey, runId }, trace?.middleware),
+      {
+        onFailure: (error): Step<AgentToolResult> =>
+          error._tag === "HookError" ? Effect.succeed(withheldResult()) : error,
+        onSuccess: (final): Step<AgentToolResult> => {
+          const checked = output?.check(final.details);
+          if (!checked || Either.isRight(checked)) return Effect.succeed(final);
+          const message = `The result breaks the tool's outputSchema: ${formatIssues(checked.left, ["details"])}.`;
+          return toolFailed(reporter, built, {
+            code: "tool_output_invalid",
+            message,
+            fix:
+              final.details === TRIMMED
+                ? "Its details are over the limits of result middleware, and were dropped. Return less."
+                : "Correct the tool, or its schema.",
+          });
+        },
       },
-    });
+    );
   };
 
   const observed = ({ context }: Call, params: Params, work: Step<AgentToolResult>): Step<AgentToolResult> => {
@@ -177,10 +183,16 @@ export const makeExecute: Effect.Effect<
 
   // One generator function for all calls. `Effect.gen` would make one for each, which V8 is slow at.
   const steps = Effect.fnUntraced(function* (call: Call, args: unknown) {
+    const { trace } = call;
+    trace?.found(call.built, args);
     const both = yield* schemasOf(call.built);
     const checked = yield* checkArguments(call, both, args);
-    const params = yield* passGates(checked, call.context, call.options);
-    const work = Effect.flatMap(run(call, both, params), (result) => finish(call, both, params, result));
+    trace?.checked(checked);
+    const params = yield* passGates(checked, call.context, call.options, trace);
+    const running = run(call, both, params);
+    const work = Effect.flatMap(trace?.tool(params, running) ?? running, (result) =>
+      finish(call, both, params, result),
+    );
     return yield* observed(call, params, work);
   });
 

@@ -9,6 +9,7 @@ import { Reporter } from "../../services/host/reporter.js";
 import type { Approvals } from "../../services/plugins/approvals.js";
 import { HookDecisions } from "../../services/plugins/hook-decisions.js";
 import { makeToolApproval } from "../approvals/tool-approval.js";
+import type { CallTrace } from "./call-trace.js";
 import { blockedBy, blockedByFailure } from "./failures.js";
 
 type Params = Record<string, unknown>;
@@ -21,7 +22,7 @@ export type GateNeeds = Activity | Approvals | HookDecisions | Reporter;
  * that it runs with.
  */
 export const makeGates: Effect.Effect<
-  (params: Params, context: ToolHookContext, options: CallOptions) => Gated,
+  (params: Params, context: ToolHookContext, options: CallOptions, trace?: CallTrace) => Gated,
   never,
   GateNeeds
 > = Effect.gen(function* () {
@@ -29,7 +30,7 @@ export const makeGates: Effect.Effect<
   const { redact } = yield* Reporter;
   const approve = yield* makeToolApproval;
 
-  return (params, context, options) => {
+  return (params, context, options, trace) => {
     const { toolName, toolCallId, runId } = context;
     const eventWith = (given: Params) => ({ toolName, toolCallId, ...(runId && { runId }), params: given });
 
@@ -49,14 +50,13 @@ export const makeGates: Effect.Effect<
           if (!result?.requireApproval) return next(result?.params);
           // The plugin still holds its object, and must not change what runs while the approver thinks.
           const asked = copyData(result.params);
-          return Effect.flatMap(approve(result.requireApproval, context, options.approvals !== false), () =>
-            next(asked),
-          );
+          const approved = approve(result.requireApproval, context, options.approvals !== false);
+          return Effect.flatMap(trace?.approval(result.requireApproval, approved) ?? approved, () => next(asked));
         },
       });
 
-    return gate(hooks.policies(eventWith(params), context), (allowed = params) =>
-      gate(hooks.run("before_tool_call", eventWith(allowed), context), (changes) =>
+    return gate(hooks.policies(eventWith(params), context, trace?.policies), (allowed = params) =>
+      gate(hooks.run("before_tool_call", eventWith(allowed), context, trace?.hooks), (changes) =>
         Effect.succeed(changes ? { ...allowed, ...changes } : allowed),
       ),
     );

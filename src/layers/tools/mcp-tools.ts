@@ -3,10 +3,10 @@ import type { Session } from "../../domain/config/agents.js";
 import { problemOf } from "../../domain/diagnostics/diagnostic.js";
 import { type ToolError, ToolFailed } from "../../domain/errors.js";
 import { requesterOf } from "../../domain/mcp/requester.js";
-import { routeFor } from "../../domain/mcp/routes.js";
+import { isLive, routeFor } from "../../domain/mcp/routes.js";
 import { mcpOwner } from "../../domain/tools/application.js";
 import type { Caller } from "../../domain/tools/call.js";
-import { type ToolFilter, wholeServer } from "../../domain/tools/policy.js";
+import { type PolicySubject, type ToolFilter, wholeServer } from "../../domain/tools/policy.js";
 import { McpConnections } from "../../services/mcp/mcp-connections.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { blockedByFailure, notFound } from "./failures.js";
@@ -14,6 +14,8 @@ import { type BuiltTool, hostTool } from "./toolbox.js";
 
 interface McpTools {
   readonly mayOffer: (name: string) => boolean;
+  /** One subject for all the tools of each server, which need not be connected. */
+  readonly servers: () => ReadonlyArray<PolicySubject>;
   readonly all: (session: Session, caller: Caller, hidden: ToolFilter) => Effect.Effect<ReadonlyArray<BuiltTool>>;
   readonly find: (
     name: string,
@@ -31,6 +33,12 @@ export const makeMcpTools: Effect.Effect<McpTools, never, McpConnections | Plugi
 
   return {
     mayOffer: (name) => routeFor(mcp.routes(), name) !== undefined,
+
+    servers: () =>
+      mcp
+        .routes()
+        .filter(isLive)
+        .map(({ server }) => wholeServer(server.safeName)),
 
     all: ({ sessionKey }, caller, hidden) =>
       Effect.map(

@@ -9,7 +9,7 @@ import { memoryToolFix } from "../../domain/embeddings/demand.js";
 import { InvalidToolCall, type ToolError } from "../../domain/errors.js";
 import { perRegistry, type Registry, registered } from "../../domain/registrations/registry.js";
 import { nearest } from "../../domain/text.js";
-import type { Caller, CallOptions, ToolInfo } from "../../domain/tools/call.js";
+import type { Caller, CallOptions, HiddenTool, ToolInfo } from "../../domain/tools/call.js";
 import { type ToolFilter, toolFilter } from "../../domain/tools/policy.js";
 import { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
@@ -20,6 +20,7 @@ import { Plugins } from "../../services/plugins/plugins.js";
 import { Tools } from "../../services/plugins/tools.js";
 import { Schemas } from "../../services/ports/schemas.js";
 import { Tenancy } from "../bridge/plugin-call.js";
+import type { CallTrace } from "./call-trace.js";
 import { makeExecute } from "./execute.js";
 import { blockedByFailure, notFound } from "./failures.js";
 import { makeMcpTools } from "./mcp-tools.js";
@@ -28,6 +29,14 @@ import { makeOfferedTools } from "./offered-tools.js";
 import { hookContext, toolContext } from "./tool-context.js";
 import { compileToolSchemas, type ToolSchemas } from "./tool-schemas.js";
 import { type BuiltTool, Toolbox } from "./toolbox.js";
+
+/** A symbol, so that no caller's options can hold one. */
+const TRACE = Symbol("trace");
+
+type Options = CallOptions & { readonly [TRACE]?: CallTrace };
+
+const hiddenBy = ({ name, pluginId }: Omit<HiddenTool, "fix">, fix: string | undefined): ReadonlyArray<HiddenTool> =>
+  fix ? [{ name, pluginId, fix }] : [];
 
 const describe = (registry: Registry, built: BuiltTool, { parameters, output }: ToolSchemas): ToolInfo => {
   const { name, tool, owner, pluginId, optional } = built;
@@ -68,7 +77,7 @@ export const toolsLayer: Layer.Layer<
     const config = yield* HostConfig;
     const nodes = yield* Nodes;
     const plugins = yield* Plugins;
-    const { report } = yield* Reporter;
+    const { report, redact } = yield* Reporter;
     const schemas = yield* Schemas;
     const offers = yield* makeOfferedTools;
     const execute = yield* makeExecute;
@@ -113,7 +122,7 @@ export const toolsLayer: Layer.Layer<
     const call = (
       name: string,
       args: unknown,
-      options: CallOptions,
+      options: Options,
       restore: <A, E>(work: Effect.Effect<A, E>) => Effect.Effect<A, E>,
       own?: BuiltTool,
       lacks?: string,
@@ -162,7 +171,7 @@ export const toolsLayer: Layer.Layer<
 
       const context = hookContext(name, session, options);
       const tenancy = new Tenancy();
-      const work = execute({ built, context, options, tenancy }, args);
+      const work = execute({ built, context, options, tenancy, trace: options[TRACE] }, args);
       const release = activity.hold("part", built.owner.generation, tenancy.cut);
       const end = (): void => {
         release();
@@ -175,7 +184,7 @@ export const toolsLayer: Layer.Layer<
     const start = (
       name: string,
       args: unknown,
-      options: CallOptions,
+      options: Options,
       own?: BuiltTool,
       lacks?: string,
     ): Effect.Effect<AgentToolResult, ToolError> =>
@@ -184,36 +193,57 @@ export const toolsLayer: Layer.Layer<
         onFailure: (error) => Effect.fail(error._tag === "HostUnavailable" ? error : blockedByFailure(name, error)),
       });
 
-    return {
-      list: (caller = {}) =>
-        activity.admit(
-          Effect.gen(function* () {
-            const session = yield* sessionOf(caller, "");
-            yield* plugins.ensure({ for: "tool-list" });
-            const hidden = filterFor(session, caller);
-            const ofServers = yield* mcpTools.all(session, caller, hidden);
-            const ofNodes = nodes
-              .tools()
-              .filter((tool) => !mcpTools.mayOffer(tool.name) && !hiddenAsPublished(tool, hidden))
-              .map((tool) => nodeTool(tool, session, caller));
-            const own = yield* ownTools(session, caller, hidden);
-            const { registry } = plugins.current();
-            const others = toolboxOf(registry).all(
-              () => toolContext(config, session, caller, () => false),
-              own.filter(({ name }) => offers.get(name)?.keepsName),
-              [...ofServers, ...ofNodes],
-            );
-            const taken = new Set(others.map(({ name }) => name.toLowerCase()));
-            const offered = [...others, ...own.filter(({ name }) => !taken.has(name))].filter((tool) => !hidden(tool));
-            const [unusable, listed] = yield* Effect.partition(offered, (tool) =>
-              Effect.map(compileToolSchemas(schemas, tool), (compiled) => describe(registry, tool, compiled)),
-            );
-            unusable.forEach(report);
-            return listed;
-          }),
+    /** The tools that the caller may call, and the way to learn of those that it may not. */
+    const survey = Effect.fnUntraced(function* (caller: Caller) {
+      const session = yield* sessionOf(caller, "");
+      yield* plugins.ensure({ for: "tool-list" });
+      const hidden = filterFor(session, caller);
+      const ofServers = yield* mcpTools.all(session, caller, hidden);
+      const published = nodes.tools().filter((tool) => !mcpTools.mayOffer(tool.name));
+      const ofNodes = published
+        .filter((tool) => !hiddenAsPublished(tool, hidden))
+        .map((tool) => nodeTool(tool, session, caller));
+      const own = yield* ownTools(session, caller, hidden);
+      const { registry } = plugins.current();
+      const others = toolboxOf(registry).all(
+        () => toolContext(config, session, caller, () => false),
+        own.filter(({ name }) => offers.get(name)?.keepsName),
+        [...ofServers, ...ofNodes],
+      );
+      const taken = new Set(others.map(({ name }) => name.toLowerCase()));
+      const offered = [...others, ...own.filter(({ name }) => !taken.has(name))].filter((tool) => !hidden(tool));
+      const [unusable, listed] = yield* Effect.partition(offered, (tool) =>
+        Effect.mapBoth(compileToolSchemas(schemas, tool), {
+          onSuccess: (compiled) => describe(registry, tool, compiled),
+          onFailure: (diagnostic) => ({ tool, diagnostic }),
+        }),
+      );
+      for (const { diagnostic } of unusable) report(diagnostic);
+      const leftOut = (): ReadonlyArray<HiddenTool> => [
+        ...unusable.flatMap(({ tool, diagnostic }) =>
+          hiddenBy(tool, redact(`${diagnostic.message} ${diagnostic.fix}`)),
         ),
+        ...[...others, ...mcpTools.servers()].flatMap((tool) => hiddenBy(tool, hidden(tool))),
+        ...published.flatMap((tool) =>
+          hiddenBy({ ...tool.descriptor, name: tool.name }, hiddenAsPublished(tool, hidden)),
+        ),
+      ];
+      return { listed, leftOut };
+    });
 
+    return {
+      list: (caller = {}) => activity.admit(Effect.map(survey(caller), ({ listed }) => listed)),
+      survey: (caller) =>
+        activity.admit(Effect.map(survey(caller), ({ listed, leftOut }) => ({ listed, hidden: leftOut() }))),
       invoke: (name, args, options = {}) => activity.admit(start(name, args, options)),
+      explain: (name, args, options = {}) =>
+        activity.admit(
+          Effect.flatMap(
+            Effect.promise(() => import("./call-trace.js")),
+            ({ explainCall }) =>
+              explainCall(name, options, plugins, redact, (trace) => start(name, args, { ...options, [TRACE]: trace })),
+          ),
+        ),
     };
   }),
 );

@@ -15,11 +15,12 @@ import type {
   TrustedToolPolicyDecision,
 } from "../../domain/contract/tools.js";
 import type { HookError, HostUnavailable, RequiredPluginError } from "../../domain/errors.js";
-import type { Decision } from "../../domain/hooks/rule.js";
+import type { Decision, Witness } from "../../domain/hooks/rule.js";
+import type { Explained } from "../../domain/trace/step.js";
 
 /**
  * Runs plugins' handlers by the hook's row, and gives their merged answer. It does not act on that answer. A failure on
- * a hook that fails closed is a `HookError`.
+ * a hook that fails closed is a `HookError`. A `witness` sees each handler run, and changes nothing.
  */
 export class HookDecisions extends Context.Tag("chela/HookDecisions")<
   HookDecisions,
@@ -29,8 +30,14 @@ export class HookDecisions extends Context.Tag("chela/HookDecisions")<
       name: Name,
       event: HookEvent<Name>,
       context: HookContext<Name>,
-      options?: { readonly pluginId?: string },
+      options?: { readonly pluginId?: string; readonly witness?: Witness<HookEvent<Name>, HookResult<Name>> },
     ) => Effect.Effect<Decision<HookResult<Name>>, HookError | HostUnavailable | RequiredPluginError>;
+    /** Does what `run` does, and also gives a step for each handler. A handler's failure is part of the answer. */
+    readonly explain: <Name extends PluginHookName>(
+      name: Name,
+      event: HookEvent<Name>,
+      context: HookContext<Name>,
+    ) => Effect.Effect<Explained<HookResult<Name> | undefined, HookError>, HostUnavailable | RequiredPluginError>;
     readonly has: (name: PluginHookName) => boolean;
     /** Starts the handlers, and does not wait for them. */
     readonly notify: <Name extends PluginHookName>(
@@ -42,11 +49,13 @@ export class HookDecisions extends Context.Tag("chela/HookDecisions")<
     readonly policies: (
       event: BeforeToolCallEvent,
       context: ToolHookContext,
+      witness?: Witness<BeforeToolCallEvent, TrustedToolPolicyDecision>,
     ) => Effect.Effect<Decision<TrustedToolPolicyDecision>, HookError | HostUnavailable>;
     /** The result as the middleware for `context.runtime` leaves it. */
     readonly middleware: (
       event: ToolResultMiddlewareEvent,
       context: ToolResultMiddlewareContext,
+      witness?: Witness<ToolResultMiddlewareEvent, { readonly result: AgentToolResult }>,
     ) => Effect.Effect<AgentToolResult, HookError | HostUnavailable>;
   }
 >() {}

@@ -2,6 +2,8 @@ import * as RpcGroup from "@effect/rpc/RpcGroup";
 import * as Schema from "effect/Schema";
 import type { AgentToolResult } from "../../../domain/contract/tools.js";
 import { Strings, section } from "../../../domain/decode.js";
+import type { HiddenTool } from "../../../domain/tools/call.js";
+import type { TraceStep } from "../../../domain/trace/step.js";
 import { operation, shaped } from "../operation.js";
 
 /** `core` is the embedding application. */
@@ -27,6 +29,8 @@ const groupsOf = <Fields extends Schema.Struct.Fields>(more: Fields) =>
     }),
   );
 
+const trace = Schema.optional(Schema.Array(shaped<TraceStep>()));
+
 /** As in OpenClaw, a tool that is refused or fails is an answer, and not an error. */
 const Invoked = Schema.Union(
   Schema.Struct({
@@ -34,6 +38,7 @@ const Invoked = Schema.Union(
     toolName: Schema.String,
     output: shaped<AgentToolResult>(),
     source: Source,
+    trace,
   }),
   Schema.Struct({
     ok: Schema.Literal(false),
@@ -43,6 +48,7 @@ const Invoked = Schema.Union(
       code: Schema.Literal("not_found", "validation_error", "forbidden", "requires_approval", "internal_error"),
       message: Schema.String,
     }),
+    trace,
   }),
 );
 
@@ -60,7 +66,12 @@ export const ToolOperations = RpcGroup.make(
   }),
   operation("tools.effective", {
     scope: "operator.read",
-    payload: Schema.Struct({ sessionKey: Schema.String, agentId: Schema.optional(Schema.String) }),
+    payload: Schema.Struct({
+      sessionKey: Schema.String,
+      agentId: Schema.optional(Schema.String),
+      /** Adds `hidden`, and needs `operator.admin`. */
+      includeHidden: Schema.optional(Schema.Boolean),
+    }),
     success: Schema.Struct({
       agentId: Schema.String,
       profile: Schema.String,
@@ -68,6 +79,7 @@ export const ToolOperations = RpcGroup.make(
         rawDescription: Schema.String,
         parameters: Schema.Record({ key: Schema.String, value: Schema.Unknown }),
       }),
+      hidden: Schema.optional(Schema.Array(shaped<HiddenTool>())),
     }),
   }),
   operation("tools.invoke", {
@@ -79,6 +91,8 @@ export const ToolOperations = RpcGroup.make(
       agentId: Schema.optional(Schema.String),
       /** Waits for an approver, if a hook asks for one. */
       confirm: Schema.optional(Schema.Boolean),
+      /** Adds `trace`. Its values, reasons and fixes are only for `operator.admin`. */
+      explain: Schema.optional(Schema.Boolean),
       idempotencyKey: Schema.optional(Schema.String),
     }),
     success: Invoked,

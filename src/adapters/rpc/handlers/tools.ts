@@ -2,20 +2,24 @@ import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import { resolveSession, type Session } from "../../../domain/config/agents.js";
 import type { AgentToolResult } from "../../../domain/contract/tools.js";
-import { formatIssues } from "../../../domain/data.js";
+import { definedFields, formatIssues } from "../../../domain/data.js";
 import type { Problem } from "../../../domain/diagnostics/diagnostic.js";
-import { jsonCopy } from "../../../domain/gateway/methods.js";
+import type { HostUnavailable, ToolError } from "../../../domain/errors.js";
+import { holdsScope } from "../../../domain/gateway/events.js";
+import { type Client, jsonCopy } from "../../../domain/gateway/methods.js";
 import { reasonForSilence } from "../../../domain/nodes/errors.js";
 import { registered } from "../../../domain/registrations/registry.js";
 import { messageOf, plainLine } from "../../../domain/text.js";
 import { application } from "../../../domain/tools/application.js";
 import type { ToolInfo } from "../../../domain/tools/call.js";
+import type { TraceStep } from "../../../domain/trace/step.js";
 import { HostConfig } from "../../../services/host/host-config.js";
 import { Reporter } from "../../../services/host/reporter.js";
 import { Plugins } from "../../../services/plugins/plugins.js";
 import { Tools } from "../../../services/plugins/tools.js";
 import type { Invoked, ToolOperations } from "../groups/tools.js";
 import type { Handlers } from "../handler.js";
+import { missingScope } from "../refusals.js";
 
 const PROFILES = ["Minimal", "Coding", "Messaging", "Full"].map((label) => ({ id: label.toLowerCase(), label }));
 
@@ -59,6 +63,25 @@ const failure = (toolName: string, code: Failure["error"]["code"], message: stri
 /** The cause stays in the log: a tool's error may hold what its caller should not see. */
 const broken = (toolName: string, message = "tool execution failed"): Failure =>
   failure(toolName, "internal_error", message);
+
+const refused = (toolName: string, error: Exclude<ToolError, HostUnavailable>): Failure => {
+  switch (error._tag) {
+    case "ToolNotFound":
+      return failure(toolName, "not_found", error.message);
+    case "InvalidToolCall":
+      return failure(toolName, "validation_error", error.message);
+    case "ToolBlocked":
+      return failure(toolName, error.requiresApproval ? "requires_approval" : "forbidden", error.message);
+    case "ToolFailed":
+      return broken(toolName, reasonForSilence(error));
+  }
+};
+
+const isAdmin = ({ connect }: Client): boolean => holdsScope(connect.scopes, "operator.admin");
+
+/** The rest would tell what middleware hid, what a hook added, what an error held, and that a hidden tool exists. */
+const outline = ({ stage, name, pluginId, priority, verdict, notes, startMs, durationMs }: TraceStep): TraceStep =>
+  definedFields({ stage, name, pluginId, priority, verdict, notes, startMs, durationMs });
 
 export const toolHandlers: Effect.Effect<
   Handlers<typeof ToolOperations>,
@@ -106,31 +129,32 @@ export const toolHandlers: Effect.Effect<
       );
       return { agentId: session.agentId, profiles: PROFILES, groups };
     }),
-    "tools.effective": Effect.fnUntraced(function* (asked) {
+    "tools.effective": Effect.fnUntraced(function* ({ includeHidden, ...asked }, client) {
+      if (includeHidden && !isAdmin(client)) return yield* missingScope("operator.admin");
       const session = yield* sessionOf(asked);
+      const { listed, hidden } = yield* tools.survey(session);
       const groups = grouped(
-        yield* tools.list(session),
+        listed,
         () => ({ id: "plugin", label: "Plugin tools", source: "plugin" as const }),
         (tool) => ({ ...entryOf(tool), rawDescription: tool.description, parameters: { ...tool.parameters } }),
       );
       const profile = config.roster.agents.get(session.agentId)?.tools?.profile ?? config.settings.tools?.profile;
-      return { agentId: session.agentId, profile: profile ?? "full", groups };
+      return { agentId: session.agentId, profile: profile ?? "full", groups, ...(includeHidden && { hidden }) };
     }),
-    "tools.invoke": ({ name, args, agentId, sessionKey, idempotencyKey, confirm = false }) => {
+    "tools.invoke": ({ name, args, agentId, sessionKey, idempotencyKey, confirm = false, explain }, client) => {
       const toolName = name.trim();
       const toolCallId = idempotencyKey ? `rpc-${idempotencyKey}` : undefined;
-      return tools
-        .invoke(toolName, args, { overGateway: true, agentId, sessionKey, toolCallId, approvals: confirm })
-        .pipe(
-          Effect.map((result) => succeeded(toolName, result)),
-          Effect.catchTags({
-            ToolNotFound: ({ message }) => Effect.succeed(failure(toolName, "not_found", message)),
-            InvalidToolCall: ({ message }) => Effect.succeed(failure(toolName, "validation_error", message)),
-            ToolBlocked: ({ message, requiresApproval }) =>
-              Effect.succeed(failure(toolName, requiresApproval ? "requires_approval" : "forbidden", message)),
-            ToolFailed: (error) => Effect.succeed(broken(toolName, reasonForSilence(error))),
-          }),
-        );
+      const options = { overGateway: true, agentId, sessionKey, toolCallId, approvals: confirm };
+      if (explain) {
+        return Effect.map(tools.explain(toolName, args, options), (told) => ({
+          ...(told.ok ? succeeded(toolName, told.result) : refused(toolName, told.error)),
+          trace: isAdmin(client) ? told.trace : told.trace.map(outline),
+        }));
+      }
+      return Effect.matchEffect(tools.invoke(toolName, args, options), {
+        onSuccess: (result) => Effect.succeed(succeeded(toolName, result)),
+        onFailure: (error) => (error._tag === "HostUnavailable" ? error : Effect.succeed(refused(toolName, error))),
+      });
     },
   };
 });
