@@ -15,6 +15,7 @@ const PARTS = [
   "mcp",
   "kit",
   "notes",
+  "ui",
 ];
 
 const checked = (value, holds, rule) => {
@@ -51,7 +52,12 @@ export const readOptions = () =>
     .option("--runs <count>", "restarts, and runs of --help, behind each median", count, 7)
     .option("--rounds <count>", "rounds of hook calls, MCP calls or test hosts behind each median", count, 15)
     .option("--turns <count>", "turns behind each median", count, 21)
-    .option("--sessions <count>", "the most sessions that are stored for the growth of a turn", count, 10_000)
+    .option(
+      "--sessions <count>",
+      "the sessions that are stored, for the growth of a turn and for the UI",
+      count,
+      10_000,
+    )
     .option("--reloads <count>", "reloads under load", count, 100)
     .option("--requesters <count>", "requesters who call an MCP server at once", count, 1_000)
     .option("--notes <count>", "notes that are indexed", count, 10_000)

@@ -185,3 +185,35 @@ export const notesTable = ({ notes, chunks, dimensions, steps }) =>
     ["A search", "Chunks embedded", "Time"],
     steps.map(({ label, embedded, ms }) => [label, embedded.toLocaleString("en"), `${number(ms)} ms`]),
   );
+
+export const uiTables = (figures) => {
+  if (!figures) return "\nThe UI was not measured: put chromium on the PATH, or name it in CHELA_TEST_CHROMIUM.";
+  const { plugins, sessions, page, calls, on, off } = figures;
+  const ms = (value) => `${number(value)} ms`;
+  return [
+    table(
+      `The Control UI, with ${plugins} plugins and ${sessions.toLocaleString("en")} sessions`,
+      ["", "Measured"],
+      [
+        ["From sign-in to the list of plugins", ms(page.plugins)],
+        ["To the list of sessions", ms(page.sessions)],
+        ["To its next page", ms(page.next)],
+        ["From a key to a search's result, with the page's wait for more keys", ms(page.search)],
+        ["The longest task of the main thread", page.longestTask ? ms(page.longestTask) : "under 50 ms"],
+        ["The page's files, as sent", `${number(page.bytes / 1000)} kB`],
+        ["`sessions.list`: a page, with one page stored and with all", `${ms(calls.few)}, ${ms(calls.many)}`],
+        ["`sessions.list`: a search", ms(calls.search)],
+        ["The slowest call of a plugin's route during a search", ms(calls.stall)],
+      ],
+    ),
+    table(
+      "That gateway, never visited",
+      ["", "UI off", "UI on", "On ÷ off"],
+      FIGURES.filter(({ key }) => key in on).map(({ key, label, unit }) => [
+        label,
+        ...[off, on].map((side) => `${number(side[key])} ${unit}`),
+        times(on[key] / off[key]),
+      ]),
+    ),
+  ].join("\n");
+};

@@ -11,6 +11,7 @@ import { measureNotes } from "./measure/notes.mjs";
 import { HEAVY, measureReloads } from "./measure/reload.mjs";
 import { measureTestHost } from "./measure/test-host.mjs";
 import { measureTurn, measureTurnGrowth } from "./measure/turns.mjs";
+import { measureUi } from "./measure/ui.mjs";
 import { readOptions } from "./options.mjs";
 import {
   comparisonTable,
@@ -22,6 +23,7 @@ import {
   reloadTable,
   testHostTable,
   turnGrowthTable,
+  uiTables,
 } from "./report.mjs";
 
 const options = readOptions();
@@ -93,6 +95,7 @@ const main = async () => {
   if (wanted("mcp")) console.log(mcpTables(await measureMcp(options)));
   if (wanted("kit")) console.log(testHostTable(await measureTestHost(options)));
   if (wanted("notes")) console.log(notesTable(await measureNotes(options)));
+  if (wanted("ui")) console.log(uiTables(await measureUi(options)));
 };
 
 await main().catch(({ message }) => {

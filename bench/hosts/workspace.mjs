@@ -55,7 +55,7 @@ export const withWorkspace = async (subject, pluginCount, node, use) => {
     ...subject.env,
   };
   const run = (...args) => launch(node, [subject.entry, ...args], { cwd: home, env });
-  const result = await use({ name: subject.name, pluginIds, port, token, run });
+  const result = await use({ name: subject.name, pluginIds, port, token, stateDir, run });
   process.off("exit", remove);
   remove();
   return result;

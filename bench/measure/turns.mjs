@@ -7,7 +7,7 @@ const CONNECTIONS = 16;
 /** A one-tool turn stores the user's message, the call, its result and the answer. */
 const MESSAGES_A_TURN = 4;
 
-const timeOf = async (turn, runs) => {
+export const timeOf = async (turn, runs) => {
   const times = [];
   while (times.length < runs) {
     const began = performance.now();
