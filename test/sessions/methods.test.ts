@@ -53,11 +53,21 @@ it("filters in slices, lets other work run between them, and misses no session t
   expect(steps.slice(0, 4)).toEqual([250, "other work", 250, "other work"]);
 });
 
-it("masks a secret in a preview, even where the cut falls inside it", async () => {
+it("masks a secret in a catalog, and in a preview even where the cut falls inside it", async () => {
   const apiKey = "sk-0123456789-very-secret";
-  const { ask, turn } = await bench(undefined, { config: { gateway: { remote: { token: apiKey } } } });
-  await turn(`My key is ${apiKey}, and more`);
+  const text = `My key is ${apiKey}, and more`;
+  const catalog = {
+    id: "c",
+    label: "C",
+    list: () => [{ error: { message: text } }],
+    read: () => ({ items: [{ text }] }),
+  };
+  const config = { gateway: { remote: { token: apiKey } } };
+  const { ask, turn } = await bench((api) => api.registerSessionCatalog(catalog), { config });
+  await turn(text);
   const answers = [
+    await ask("sessions.catalog.list"),
+    await ask("sessions.catalog.read", { catalogId: "c", hostId: "h", threadId: "t" }),
     await ask("sessions.preview", { keys: [KEY], maxChars: 20 }),
     await ask("sessions.list", { includeDerivedTitles: true }),
   ];

@@ -1,11 +1,13 @@
 import * as Effect from "effect/Effect";
 import type { Open } from "../../../../domain/contract/values.js";
+import { mapStrings } from "../../../../domain/data.js";
 import { jsonCopy } from "../../../../domain/gateway/methods.js";
 import { registered } from "../../../../domain/registrations/registry.js";
 import type { Registration } from "../../../../domain/registrations/row.js";
 import { anything, listOf, object, type Shape, text } from "../../../../domain/shape.js";
 import { GatewayEvents } from "../../../../services/gateway/gateway-events.js";
 import { HostConfig } from "../../../../services/host/host-config.js";
+import { Reporter } from "../../../../services/host/reporter.js";
 import type { Catalog, SessionPluginOperations } from "../../groups/session-plugins.js";
 import type { Handlers } from "../../handler.js";
 import { invalidRequest } from "../../refusals.js";
@@ -29,7 +31,9 @@ const unknownCatalog = (id: string) => invalidRequest(`unknown session catalog: 
 export const catalogHandlers = Effect.gen(function* () {
   const config = yield* HostConfig;
   const events = yield* GatewayEvents;
+  const { redact } = yield* Reporter;
   const { serving, ask } = yield* makeAsker;
+  const masked = <A>(answer: A): A => mapStrings(answer, redact);
 
   const providers = (catalogId: string | undefined) =>
     Effect.map(serving, ({ registry }) =>
@@ -41,12 +45,12 @@ export const catalogHandlers = Effect.gen(function* () {
     const summary = summaryOf(provider);
     let isOver = false;
     const onHost = (host: Open): void => {
-      if (!isOver) report({ ...summary, hosts: [jsonCopy(host) as Open] });
+      if (!isOver) report({ ...summary, hosts: [masked(jsonCopy(host) as Open)] });
     };
     const call = (signal: AbortSignal) => provider.args[0].list({ ...query, onHost, signal });
     return ask<Open[]>(provider.owner, `catalog ${summary.id} list()`, SECONDS, listOf(object()), call).pipe(
       Effect.match({
-        onSuccess: (hosts): Catalog => ({ ...summary, hosts }),
+        onSuccess: (hosts): Catalog => ({ ...summary, hosts: masked(hosts) }),
         onFailure: ({ code, message }): Catalog => ({ ...summary, error: { code, message } }),
       }),
       Effect.ensuring(
@@ -90,7 +94,8 @@ export const catalogHandlers = Effect.gen(function* () {
       const catalogs = yield* Effect.forEach(found, (one) => listOne(one, query, report), { concurrency: "unbounded" });
       return { catalogs };
     }),
-    "sessions.catalog.read": (request) => onThread("read", object({ items: listOf(anything) }), request),
+    "sessions.catalog.read": (request) =>
+      Effect.map(onThread<Open<{ items: Open[] }>>("read", object({ items: listOf(anything) }), request), masked),
     "sessions.catalog.continue": (request) =>
       Effect.map(
         onThread<{ sessionKey: string }>("continueSession", object({ sessionKey: text }), request),

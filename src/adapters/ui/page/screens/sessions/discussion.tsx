@@ -23,12 +23,7 @@ export const Discussion = ({ sessionKey }: { readonly sessionKey: string }): VNo
   const [opened, setOpened] = useState<SessionDiscussionInfo>();
   if ((query.data?.state ?? "none") === "none" && query.error === undefined) return null;
   const info = opened ?? query.data;
-  // Opening is idempotent, so the button can stay, and keep the focus.
-  const open = (
-    <Action scope="operator.write" run={() => call("session.discussion.open", { sessionKey }).then(setOpened)}>
-      Open the discussion
-    </Action>
-  );
+  const open = () => call("session.discussion.open", { sessionKey }).then(setOpened);
   return (
     <div class="card">
       <Section
@@ -39,7 +34,13 @@ export const Discussion = ({ sessionKey }: { readonly sessionKey: string }): VNo
           {({ state, openUrl }) => (
             <>
               {state === "open" && <Address url={openUrl} />}
-              <div class="row">{open}</div>
+              {!(state === "open" && openUrl) && (
+                <div class="row">
+                  <Action scope="operator.write" run={open}>
+                    Open the discussion
+                  </Action>
+                </div>
+              )}
             </>
           )}
         </Loaded>
