@@ -1,9 +1,8 @@
-import type { Descriptor, ListedAction } from "../../../../rpc/groups/session-plugins.js";
+import type { ResultOf } from "chela/rpc";
 
-interface Registered {
-  readonly descriptors: ReadonlyArray<Descriptor>;
-  readonly sessionActions: ReadonlyArray<ListedAction>;
-}
+type Registered = ResultOf<"plugins.uiDescriptors">;
+type Descriptor = Registered["descriptors"][number];
+export type ListedAction = Registered["sessionActions"][number];
 
 /** The action that has the descriptor's id. Failing that, all of its plugin's that no other descriptor names so. */
 export const actionsFor = (descriptor: Descriptor, all: Registered): ReadonlyArray<ListedAction> => {

@@ -1,12 +1,12 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ActionResult } from "../../../../../domain/sessions/action-result.js";
-import type { ListedAction } from "../../../../rpc/groups/session-plugins.js";
 import { SchemaForm } from "../../form/schema-form.js";
 import { useGateway } from "../../gateway/hooks.js";
 import { Action } from "../../parts/action.js";
 import { Notice } from "../../parts/states.js";
 import { Value } from "../../parts/values.js";
+import type { ListedAction } from "./actions-for.js";
 
 const Outcome = ({ outcome }: { readonly outcome: ActionResult }): VNode => {
   const values = outcome.ok ? { reply: outcome.reply, result: outcome.result } : { details: outcome.details };

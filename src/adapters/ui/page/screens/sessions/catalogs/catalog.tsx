@@ -1,12 +1,11 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Catalog } from "../../../../../rpc/groups/session-plugins.js";
 import { Screen } from "../../../parts/layout.js";
 import { Search } from "../../../parts/search.js";
 import type { Route } from "../../../shell/route.js";
 import { useSettled } from "../hooks.js";
 import { Hosts } from "./hosts.js";
-import type { Thread } from "./shapes.js";
+import type { Catalog, Thread } from "./shapes.js";
 import { ThreadScreen } from "./thread.js";
 
 interface Props {

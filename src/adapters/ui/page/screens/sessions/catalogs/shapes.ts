@@ -1,6 +1,9 @@
 /** A catalog's answers are a plugin's, and the gateway checks little of them. These take anything, and never throw. */
+import type { ResultOf } from "chela/rpc";
 import { getIn, isText } from "../../../../../../domain/data.js";
 import type { PreviewItem } from "../../../../../../domain/sessions/rows.js";
+
+export type Catalog = ResultOf<"sessions.catalog.list">["catalogs"][number];
 
 export interface Thread {
   /** Without one it is listed, but cannot be opened. */

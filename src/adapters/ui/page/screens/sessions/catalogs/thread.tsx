@@ -1,6 +1,5 @@
 import type { ParamsOf } from "chela/rpc";
 import type { VNode } from "preact";
-import type { Catalog } from "../../../../../rpc/groups/session-plugins.js";
 import { useGateway, useLoad } from "../../../gateway/hooks.js";
 import { Action } from "../../../parts/action.js";
 import { Screen } from "../../../parts/layout.js";
@@ -10,7 +9,7 @@ import { goTo, linkTo } from "../../../shell/route.js";
 import { Excerpt } from "../excerpt.js";
 import { Pages } from "./pages.js";
 import { catalogRoute } from "./route.js";
-import { type Thread, type Transcript, transcriptOf } from "./shapes.js";
+import { type Catalog, type Thread, type Transcript, transcriptOf } from "./shapes.js";
 
 interface Props {
   readonly catalog: Catalog;
