@@ -167,6 +167,7 @@ it("runs, disables and removes jobs, and shows a job's runs", async () => {
   await page.getByRole("link", { name: "standup" }).click();
   await sees(page, `chela cron edit ${id}`);
   isDown = false;
+  await host.clock.advance(60_000);
   await press(page, "Run now: standup");
   await sees(row(page, "Recent runs", "Succeeded"), "Three deploys");
   await sees(row(page, "Recent runs", "Failed"), "out of credit");

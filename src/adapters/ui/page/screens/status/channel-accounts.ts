@@ -57,9 +57,14 @@ export const issuesIn = ({ statusIssues }: ChannelsStatus) =>
     return message ? [{ channel, accountId, message, fix }] : [];
   });
 
-export const probeText = ({ channelAccounts }: ChannelsStatus, { channel, accountId }: Account): string => {
+export interface Probed {
+  readonly text: string;
+  readonly isBad?: true;
+}
+
+export const probeIn = ({ channelAccounts }: ChannelsStatus, { channel, accountId }: Account): Probed => {
   const probe: unknown = channelAccounts[channel]?.find((one) => String(one.accountId) === accountId)?.probe;
-  if (probe === undefined) return "This channel has no probe.";
-  if (probe !== false && getIn(probe, ["ok"]) !== false) return "The probe was answered.";
-  return `The probe failed: ${textOf(getIn(probe, ["error"])) ?? "it gave no reason."}`;
+  if (probe === undefined) return { text: "This channel has no probe." };
+  if (probe !== false && getIn(probe, ["ok"]) !== false) return { text: "The probe was answered." };
+  return { isBad: true, text: `The probe failed: ${textOf(getIn(probe, ["error"])) ?? "it gave no reason."}` };
 };

@@ -8,11 +8,13 @@ import { Empty, Loaded } from "../../parts/states.js";
 import { Table } from "../../parts/table.js";
 import { Badge, Time } from "../../parts/values.js";
 import { linkTo } from "../../shell/route.js";
-import { type Account, accountsIn, issuesIn, probeText } from "./channel-accounts.js";
+import { type Account, accountsIn, issuesIn, type Probed, probeIn } from "./channel-accounts.js";
 import { ChannelPairing } from "./channel-pairing.js";
 import { From, POLLED, type Trouble, Troubles, thenReload, useOwners } from "./common.js";
 
 const setUp = (channel: string): VNode => <code>chela channels add --channel {channel}</code>;
+
+const lastAt = (ms: number | undefined): VNode => (ms ? <Time ms={ms} /> : <span class="quiet">None yet</span>);
 
 const troublesIn = (status: ChannelsStatus, ownerOf: (channel: string) => string | undefined): Trouble[] => [
   ...accountsIn(status).flatMap(({ channel, title, state, badge, error, reason }): Trouble[] => {
@@ -54,12 +56,12 @@ const troublesIn = (status: ChannelsStatus, ownerOf: (channel: string) => string
 
 const Controls = ({ account, status }: { readonly account: Account; readonly status: Query<unknown> }): VNode => {
   const { call } = useGateway();
-  const [probed, setProbed] = useState<string>();
+  const [probed, setProbed] = useState<Probed>();
   const { channel, accountId, title, state } = account;
   const [verb, method] = state === "stopped" ? ["Start", "channels.start"] : ["Stop", "channels.stop"];
   const probe = async (): Promise<void> => {
     setProbed(undefined);
-    setProbed(probeText(await call("channels.status", { channel, probe: true }), account));
+    setProbed(probeIn(await call("channels.status", { channel, probe: true }), account));
   };
   return (
     <>
@@ -75,7 +77,9 @@ const Controls = ({ account, status }: { readonly account: Account; readonly sta
           Probe
         </Action>
       </div>
-      <small role="status">{probed}</small>
+      <small role="status" class={probed?.isBad ? "status-error" : undefined}>
+        {probed?.text}
+      </small>
     </>
   );
 };
@@ -117,8 +121,8 @@ export const ChannelsScreen = (): VNode => {
                       )}
                     </>
                   ),
-                  "Last in": ({ inAt }) => <Time ms={inAt} />,
-                  "Last out": ({ outAt }) => <Time ms={outAt} />,
+                  "Last in": ({ inAt }) => lastAt(inAt),
+                  "Last out": ({ outAt }) => lastAt(outAt),
                   Actions: (account) =>
                     account.state !== "disabled" &&
                     account.state !== "unconfigured" && <Controls account={account} status={status} />,

@@ -60,7 +60,8 @@ const Folded = ({ items, noun }: { readonly items: ReadonlyArray<VNode>; readonl
 
 /** They stand above a table, so that its rows keep their order, and its buttons the focus. */
 export const Troubles = ({ troubles }: { readonly troubles: ReadonlyArray<Trouble> }): VNode | null => {
-  const notices = troubles.map(({ tone = "bad", subject, message, fix, pluginId }, index) => (
+  const worstFirst = troubles.toSorted((a, b) => Number(a.tone === "warn") - Number(b.tone === "warn"));
+  const notices = worstFirst.map(({ tone = "bad", subject, message, fix, pluginId }, index) => (
     <Notice key={index} tone={tone} title={`${subject}: ${message}`}>
       {fix} {pluginId && <a href={linkTo("plugins", pluginId)}>See the plugin {pluginId}</a>}
     </Notice>

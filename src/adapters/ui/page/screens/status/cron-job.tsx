@@ -75,7 +75,8 @@ export const CronJobScreen = ({ id }: { readonly id: string }): VNode => {
                     Took: ({ durationMs }) => spanText(durationMs, 1),
                     Result: ({ error, deliveryError, errorCode, summary }) => (
                       <>
-                        <span class="job-error">{error ?? deliveryError}</span> {errorCode && <code>{errorCode}</code>}
+                        <span class="status-error">{error ?? deliveryError}</span>{" "}
+                        {errorCode && <code>{errorCode}</code>}
                         <p class="job-text">{summary}</p>
                       </>
                     ),

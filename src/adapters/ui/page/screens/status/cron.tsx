@@ -24,7 +24,7 @@ const FILTERS = {
 
 type Filter = keyof typeof FILTERS;
 
-const COLUMNS: Record<string, (job: CronJob) => VNode | false> = {
+const COLUMNS: Record<string, (job: CronJob) => VNode> = {
   Job: ({ id, name, declarationKey }) => (
     <>
       <a href={linkTo("cron", id)}>{name}</a>
@@ -43,13 +43,15 @@ const COLUMNS: Record<string, (job: CronJob) => VNode | false> = {
     </>
   ),
   "Last run": ({ state }) =>
-    state.lastRunStatus !== undefined && (
+    state.lastRunStatus === undefined ? (
+      <span class="quiet">None yet</span>
+    ) : (
       <>
         <Outcome status={state.lastRunStatus} delivery={state.lastDeliveryStatus} />
         <small>
           <Time ms={state.lastRunAtMs} />
         </small>
-        {state.lastError && <p class="job-error">{state.lastError}</p>}
+        {state.lastError && <p class="status-error">{state.lastError}</p>}
       </>
     ),
   Actions: (job) => <JobActions job={job} />,

@@ -133,7 +133,10 @@ export const NodesScreen = (): VNode => {
           )
         }
       </Loaded>
-      <Section title="Pairing requests" about="An approval covers the platform, commands and capabilities shown.">
+      <Section
+        title="Pairing requests"
+        about="An approval covers the platform, commands and capabilities of its request."
+      >
         <Loaded query={pairings}>
           {({ pending }) =>
             pending.length === 0 ? (
