@@ -138,7 +138,9 @@ it("waits for an approval, and takes the request back when the call is cancelled
 
 it("calls in the chosen session, whose agent may be offered less", async () => {
   const who = plugin("p", (api) =>
-    api.registerTool(({ sessionKey }) => echoTool("who", { execute: () => sessionKey }), { name: "who" }),
+    api.registerTool(({ sessionKey }) => echoTool("who", { execute: () => ({ content: text(sessionKey) }) }), {
+      name: "who",
+    }),
   );
   const agents = { list: [{ id: "main" }, { id: "shy", tools: { deny: ["who"] } }] };
   const { page } = await dashboard("tools/who", { plugins: [who], config: { agents } });

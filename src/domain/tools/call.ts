@@ -51,7 +51,7 @@ export interface ToolInfo {
   readonly tags?: ReadonlyArray<string>;
 }
 
-/** A tool that is there, and is not offered. `<server>__*` stands for all those of an MCP server. @internal */
+/** A tool that is there, and is not offered. `<server>__*` stands for all those of an MCP server. */
 export interface HiddenTool {
   readonly name: string;
   readonly pluginId?: string;

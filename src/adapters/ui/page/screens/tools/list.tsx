@@ -17,7 +17,7 @@ export const toolsOf = ({ groups }: Offer): ReadonlyArray<Tool> => groups.flatMa
 const MCP_OWNER = "bundle-mcp";
 
 export const Owner = ({ pluginId }: { readonly pluginId?: string }): VNode => {
-  if (pluginId === undefined) return <span class="quiet">The host</span>;
+  if (pluginId === undefined) return <span class="quiet">the host</span>;
   return pluginId === MCP_OWNER ? (
     <a href={linkTo("mcp")}>MCP servers</a>
   ) : (
@@ -56,7 +56,7 @@ export const ToolList = ({ offer, search }: { readonly offer: Offer; readonly se
       )}
       <Section
         title={`${counted(offered.length, "tool")} offered`}
-        about={`To the agent "${offer.agentId}", under the "${offer.profile}" profile.`}
+        about={`To the agent "${offer.agentId}" in this session.`}
       >
         {offered.length === 0 ? (
           <Empty title={search ? "No offered tool matches" : "No tool is offered"}>

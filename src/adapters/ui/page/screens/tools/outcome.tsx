@@ -18,7 +18,7 @@ const REFUSALS: Readonly<Record<Refused["code"], string>> = {
 
 export const Refusal = ({ code, message }: Refused): VNode => (
   <Notice tone="bad" title={REFUSALS[code]}>
-    {code === "internal_error" ? "The step is marked below, and the gateway's log has more." : message}
+    {code === "internal_error" ? "See the steps below, and the gateway's log." : message}
   </Notice>
 );
 

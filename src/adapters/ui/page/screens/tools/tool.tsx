@@ -15,7 +15,9 @@ import { Trace } from "./trace.js";
 
 export const ToolAbout = ({ tool }: { readonly tool: Tool }): VNode => (
   <span class="row">
-    <Owner pluginId={tool.pluginId} />
+    <span>
+      From <Owner pluginId={tool.pluginId} />
+    </span>
     <Risk {...tool} />
     {textsIn(tool.tags).map((tag) => (
       <Badge key={tag}>{tag}</Badge>

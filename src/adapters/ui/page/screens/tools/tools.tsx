@@ -60,11 +60,7 @@ export const ToolsScreen = ({ route: [name] }: ScreenProps): VNode => {
     <Screen
       title={name ?? "Tools"}
       up={isList ? undefined : { label: "Tools", href: linkTo("tools") }}
-      about={
-        isList
-          ? "What this session's agent may call. Open a tool to call it, and see who decides what."
-          : tool && <ToolAbout tool={tool} />
-      }
+      about={isList ? "Open a tool to call it, and see who decides what." : tool && <ToolAbout tool={tool} />}
       actions={
         <>
           {isList && <Search label="Search tools" value={search} onChange={setSearch} />}

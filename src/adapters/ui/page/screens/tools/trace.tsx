@@ -46,8 +46,10 @@ const Changes = ({
         <li key={path} class="trace-change">
           {isIgnored && <Badge tone="warn">ignored</Badge>}
           <code>{path}</code>
-          {before !== undefined && <del>{JSON.stringify(before)}</del>}
-          {after !== undefined && <ins>{JSON.stringify(after)}</ins>}
+          <span class="trace-sides">
+            {before !== undefined && <del>{JSON.stringify(before)}</del>}
+            {after !== undefined && <ins>{JSON.stringify(after)}</ins>}
+          </span>
         </li>
       ))}
     </ul>
