@@ -2,7 +2,8 @@ import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
 import { fillReferences, type Variables } from "../../domain/config/env-references.js";
-import { childrenOf, isRecord } from "../../domain/data.js";
+import { childrenOf, getIn, isRecord, setIn } from "../../domain/data.js";
+import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { ConfigError } from "../../domain/errors.js";
 import { type ConfigDocument, ConfigSource } from "../../services/ports/config-source.js";
 import type { Json5Document } from "../json5/read.js";
@@ -11,18 +12,27 @@ import { configError, goneBlank, readConfigFile } from "./files.js";
 import { expandIncludes, locateIn } from "./includes.js";
 import { documentOf, notAnObject, snapshot } from "./object.js";
 import { Stamps } from "./stamps.js";
-import { writeConfig } from "./write.js";
+import { whyReadOnly, writeConfig } from "./write.js";
 
-const objectSource = (config: unknown, variables: Variables): ConfigSource["Type"] => ({
-  file: undefined,
-  read: Effect.map(snapshot(config), (value) => documentOf(value, variables)),
-  write: () =>
-    configError({
-      code: "config_read_only",
-      message: "The config was given as an object, so there is no file to write.",
-      fix: "Give the path of a config file as `config`.",
-    }),
-});
+const NO_FILE: Problem = {
+  code: "config_read_only",
+  message: "The config was given as an object, so there is no file to write.",
+  fix: "Give the path of a config file as `config`.",
+};
+
+const objectSource = (config: unknown, variables: Variables): ConfigSource["Type"] => {
+  const copy = snapshot(config);
+  const write = () => configError(NO_FILE);
+  return {
+    file: undefined,
+    read: Effect.map(copy, (value) => documentOf(value, variables)),
+    write,
+    asWritten: {
+      read: (path) => Effect.map(copy, (value) => ({ value: getIn(value, path), refusal: NO_FILE })),
+      write,
+    },
+  };
+};
 
 const fileSource = (file: ConfigFile, variables: Variables): ConfigSource["Type"] => {
   const { note, stamp } = new Stamps();
@@ -41,12 +51,22 @@ const fileSource = (file: ConfigFile, variables: Variables): ConfigSource["Type"
       if (!isRecord(sourced.value)) return yield* Either.left(notAnObject(sourced.where()));
       return { ...fillReferences(sourced.value, variables), locate: (path) => locateIn(sourced, path) };
     });
+  const write = (before: unknown, after: unknown, isSpelt = false): Effect.Effect<void, ConfigError> =>
+    Effect.suspend(() => Either.flatMap(readTop(), () => writeConfig(file, before, after, variables, isSpelt)));
   return {
     file: file.path,
     read: Effect.suspend(read),
     stamp,
-    write: (before, after) =>
-      Effect.suspend(() => Either.flatMap(readTop(), () => writeConfig(file, before, after, variables))),
+    write: (before, after) => write(before, after),
+    asWritten: {
+      read: (path) =>
+        Effect.gen(function* () {
+          const top = yield* readTop();
+          const { value } = yield* expandIncludes(file.path, top, variables);
+          return { value: getIn(value, path), refusal: whyReadOnly(file, top, path) };
+        }),
+      write: (path, before, after) => write(setIn({}, path, before), setIn({}, path, after), true),
+    },
   };
 };
 

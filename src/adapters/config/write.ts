@@ -6,10 +6,11 @@ import JSON5 from "json5";
 import { type Edit, planEdits } from "../../domain/config/config-changes.js";
 import type { Variables } from "../../domain/config/env-references.js";
 import { formatIssues, formatPath, getIn, isRecord, nestsDeeperThan, type Path } from "../../domain/data.js";
+import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { ConfigError } from "../../domain/errors.js";
 import { editJson5 } from "../json5/edit.js";
 import { MAX_DEPTH } from "../json5/limits.js";
-import { parseJson5 } from "../json5/read.js";
+import { type Json5Document, parseJson5 } from "../json5/read.js";
 import type { ConfigFile } from "./environment.js";
 import { configError, LIMITS, readConfigFile } from "./files.js";
 import { expandIncludes, realPath } from "./includes.js";
@@ -49,6 +50,26 @@ const meetsInclude = (value: unknown, [key, ...rest]: Path): boolean =>
     ? hasInclude(value)
     : getIn(value, [INCLUDE]) !== undefined || meetsInclude(getIn(value, [key]), rest);
 
+const whyForeign = ({ namedBy, path }: ConfigFile): Problem | undefined =>
+  namedBy === "OPENCLAW_CONFIG_PATH"
+    ? {
+        code: "config_read_only",
+        message: "This config was found through OPENCLAW_CONFIG_PATH, so it is OpenClaw's and is never written.",
+        fix: "Give Chela a config file of its own, with --config or CHELA_CONFIG_PATH.",
+        location: { file: path },
+      }
+    : undefined;
+
+const underInclude = (document: Json5Document, path: Path): Problem => ({
+  code: "config_read_only",
+  message: `${formatPath(path)} cannot be changed, since an $include has a part in it.`,
+  fix: "Make the change by hand, or move that section into the main file.",
+  location: document.locate(path),
+});
+
+export const whyReadOnly = (file: ConfigFile, document: Json5Document, path: Path): Problem | undefined =>
+  whyForeign(file) ?? (meetsInclude(document.value, path) ? underInclude(document, path) : undefined);
+
 /** A new element disturbs none of its neighbours, so it counts as one that is not there. */
 const pathTouched = (edit: Edit): Path => (edit.op === "insert" ? (edit.from ?? edit.path.with(-1, -1)) : edit.path);
 
@@ -61,17 +82,15 @@ export const writeConfig = (
   before: unknown,
   after: unknown,
   variables: Variables,
+  isSpelt = false,
 ): Either.Either<void, ConfigError> =>
   Either.gen(function* () {
     const location = { file: file.path };
     const failed = (cause: string, fix: string) =>
       configError({ code: "config_write_failed", message: `The config was not written: ${cause}.`, fix, location });
 
-    if (file.namedBy === "OPENCLAW_CONFIG_PATH") {
-      const message = "This config was found through OPENCLAW_CONFIG_PATH, so it is OpenClaw's and is never written.";
-      const fix = "Give Chela a config file of its own, with --config or CHELA_CONFIG_PATH.";
-      return yield* Either.left(configError({ code: "config_read_only", message, fix, location }));
-    }
+    const foreign = whyForeign(file);
+    if (foreign) return yield* Either.left(configError(foreign));
     if ([before, after].some((config) => !isRecord(config) || nestsDeeperThan(config, MAX_DEPTH))) {
       return yield* Either.left(
         failed(`it is not an object, contains itself, or nests more than ${MAX_DEPTH} deep`, "Pass plain JSON data."),
@@ -83,22 +102,13 @@ export const writeConfig = (
 
     const document = yield* readConfigFile(file);
     const { value: config } = yield* expandIncludes(file.path, document, variables);
-    const edits = yield* Either.mapLeft(planEdits(config, asData(before), asData(after), variables), (issue) =>
+    const edits = yield* Either.mapLeft(planEdits(config, asData(before), asData(after), variables, isSpelt), (issue) =>
       failed(formatIssues([issue]), "Read the config again and repeat the change, or make it in the file by hand."),
     );
     if (edits.length === 0) return;
 
     const included = edits.find((edit) => meetsInclude(document.value, pathTouched(edit)));
-    if (included) {
-      return yield* Either.left(
-        configError({
-          code: "config_read_only",
-          message: `${formatPath(included.path)} cannot be changed, since an $include has a part in it.`,
-          fix: "Make the change by hand, or move that section into the main file.",
-          location: document.locate(included.path),
-        }),
-      );
-    }
+    if (included) return yield* Either.left(configError(underInclude(document, included.path)));
 
     const text = editJson5(document.text, edits);
     if (Buffer.byteLength(text) > LIMITS.maxBytes) {

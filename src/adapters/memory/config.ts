@@ -3,7 +3,7 @@ import * as Either from "effect/Either";
 import * as Layer from "effect/Layer";
 import { escapeText, type Variables } from "../../domain/config/env-references.js";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
-import { changedPaths, mapStrings, revertIn } from "../../domain/data.js";
+import { changedPaths, copyData, getIn, mapStrings, revertIn, setIn } from "../../domain/data.js";
 import { ConfigSource } from "../../services/ports/config-source.js";
 import { documentOf, snapshot } from "../config/object.js";
 
@@ -22,4 +22,11 @@ export const memoryConfigLayer = (cell: ConfigCell, variables: Variables): Layer
         const written = mapStrings(next, escapeText);
         cell.value = changedPaths(before, next).reduce((config, path) => revertIn(config, path, written), cell.value);
       }),
+    asWritten: {
+      read: (path) => Effect.sync(() => ({ value: copyData(getIn(cell.value, path)) })),
+      write: (path, _before, after) =>
+        Effect.map(snapshot(setIn(cell.value, path, after)), (next) => {
+          cell.value = next;
+        }),
+    },
   });

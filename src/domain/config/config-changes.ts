@@ -108,14 +108,18 @@ const embed = (text: string, values: ReadonlyArray<readonly [string, string | un
     .join(reference ?? "");
 };
 
-/** `config` is the file's value with its includes merged. All three are plain JSON data. */
+/**
+ * `config` is the file's value with its includes merged. All three are plain JSON data. With `isSpelt`, `before` and
+ * `after` are themselves as written, so a reference in them is meant as one.
+ */
 export const planEdits = (
   config: unknown,
   before: unknown,
   after: unknown,
   variables: Variables,
+  isSpelt = false,
 ): Either.Either<ReadonlyArray<Edit>, Issue> => {
-  const hidden = findHidden(config, before, variables);
+  const hidden = findHidden(isSpelt ? {} : config, before, variables);
   const embedded = [...hidden.embedded].sort(([a], [b]) => b.length - a.length);
   const edits: Edit[] = [];
   const issues: Issue[] = [];
@@ -138,7 +142,7 @@ export const planEdits = (
         Object.entries(value).map(([key, child]) => [checkKey(key, path), spell(child, [...path, key])]),
       );
     }
-    if (typeof value !== "string") return value;
+    if (typeof value !== "string" || isSpelt) return value;
     if (hidden.whole.has(value)) return hidden.whole.get(value);
     const spelling = embed(value, embedded);
     if (fillText(spelling, variables) === value) return spelling;
@@ -150,6 +154,7 @@ export const planEdits = (
 
   /** What was seen may have more keys than are written, where defaults were filled in. */
   const readsAs = (written: unknown, seen: unknown): boolean => {
+    if (isSpelt) return sameData(written, seen);
     if (typeof seen === "string") {
       if (typeof written !== "string") return asSecretRef(written) !== undefined;
       return fillText(written, variables) === seen || hidden.whole.get(seen) === written;

@@ -22,6 +22,10 @@ export const fillText = (text: string, variables: Variables, onUnresolved?: (var
 export const variablesIn = (text: string): ReadonlyArray<string> =>
   [...text.matchAll(REFERENCE)].flatMap(([, escaped, name]) => (escaped ? [] : [name as string]));
 
+/** What `text` says by itself, with `gap` in the place of each reference. */
+export const withoutReferences = (text: string, gap = ""): string =>
+  text.replace(REFERENCE, (written, escaped: string) => (escaped ? written.slice(1) : gap));
+
 /** What to write so that `text` is read back as it is. */
 export const escapeText = (text: string): string => text.replace(REFERENCE, (written) => `$${written}`);
 

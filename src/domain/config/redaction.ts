@@ -1,6 +1,6 @@
 import { childrenOf } from "../data.js";
 
-const SECRET_KEY =
+export const SECRET_KEY: RegExp =
   /(token|secret|password|passphrase|credentials?|authorization|cookie|(api|access|private|[-_])key)s?$/i;
 
 /** Shorter values are likelier to be words that the text holds by chance. */

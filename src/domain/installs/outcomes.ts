@@ -34,3 +34,23 @@ export interface Removal {
   readonly removed: ReadonlyArray<string>;
   readonly warnings: ReadonlyArray<string>;
 }
+
+/** A plugin's settings, for an editor. */
+export interface EditableConfig {
+  /** Where they stand in the config, such as `plugins.entries.notes.config`. */
+  readonly path: string;
+  readonly schema: unknown;
+  readonly uiHints?: unknown;
+  /** As they are written, with `__OPENCLAW_REDACTED__` in the place of each secret. */
+  readonly config: unknown;
+  /** A write must name it, and is refused if `config` has changed since. */
+  readonly hash: string;
+  /** Why a write would be refused. */
+  readonly readOnly?: Problem;
+}
+
+export interface ConfigChange {
+  readonly plugin: PluginSummary;
+  readonly changed: boolean;
+  readonly hash: string;
+}

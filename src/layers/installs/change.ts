@@ -15,8 +15,9 @@ import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
 import { ConfigSource } from "../../services/ports/config-source.js";
 import type { Environment } from "../../services/ports/environment.js";
 import { type OpenStore, PackageStore, type Progress } from "../../services/ports/package-store.js";
+import type { Schemas } from "../../services/ports/schemas.js";
 
-export type Needs = ConfigSource | Environment | HostConfig | PackageStore | PluginCatalog | Reporter;
+export type Needs = ConfigSource | Environment | HostConfig | PackageStore | PluginCatalog | Reporter | Schemas;
 
 /** One turn at the store, and how things stood when it began. That may be ahead of what the host is running. */
 export interface Change {

@@ -31,6 +31,16 @@ export const makeInstalls = (askPlugins: AskPlugins): Effect.Effect<Installs["Ty
           () => import("./enable.js"),
           ({ setEnabled }) => setEnabled(ids, enabled, options),
         ),
+      readConfig: (id) =>
+        lazily(
+          () => import("./edit-config.js"),
+          ({ readConfig }) => readConfig(id),
+        ),
+      writeConfig: (...args) =>
+        lazily(
+          () => import("./edit-config.js"),
+          ({ writeConfig }) => writeConfig(...args),
+        ),
     };
   });
 

@@ -1,14 +1,13 @@
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
+import { hintedSecrets, schemaSecrets, secretFields } from "../../domain/config/secret-marks.js";
 import { findSecretRefs } from "../../domain/config/secret-ref.js";
 import type { SecretRef } from "../../domain/contract/values.js";
 import {
-  expandPattern,
   formatIssues,
   formatPath,
   getIn,
   type Issue,
-  isRecord,
   isText,
   type Path,
   setIn,
@@ -17,20 +16,10 @@ import {
 import { PluginError } from "../../domain/errors.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
 import { besideReferences, channelsOf, isSwitchedOff } from "../../domain/plugins/channels.js";
-import type { Manifest } from "../../domain/plugins/manifest.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Schemas, type Validator } from "../../services/ports/schemas.js";
 import { Secrets } from "../../services/ports/secrets.js";
-
-const sensitiveIn = (uiHints: unknown): ReadonlyArray<string> =>
-  Object.keys(isRecord(uiHints) ? uiHints : {}).filter((key) => getIn(uiHints, [key, "sensitive"]) === true);
-
-/** The fields that a manifest marks as secret, by its `secretInputs` or by a form hint. */
-const secretFields = ({ configContracts, uiHints }: Manifest, config: unknown): ReadonlyArray<Path> =>
-  [...(configContracts?.secretInputs?.paths ?? []).flatMap(({ path }) => path ?? []), ...sensitiveIn(uiHints)].flatMap(
-    (pattern) => expandPattern(config, pattern),
-  );
 
 /** Judges a plugin's config, and its channels', against its manifest. */
 export const makeConfigJudge: Effect.Effect<
@@ -118,10 +107,7 @@ export const makeConfigJudge: Effect.Effect<
       const written = getIn(config.settings, at);
       if (written === undefined) return;
       const { schema, uiHints } = plugin.manifest.channelConfigs?.[channel] ?? {};
-      conceal(
-        written,
-        sensitiveIn(uiHints).flatMap((pattern) => expandPattern(written, pattern)),
-      );
+      conceal(written, hintedSecrets(uiHints, written));
       let value: unknown = written;
       for (const { path, ref } of findSecretRefs(written)) {
         if (isSwitchedOff(written, path) || String(path.at(-1)).endsWith("Ref")) continue;
@@ -140,6 +126,7 @@ export const makeConfigJudge: Effect.Effect<
       const { manifest } = plugin;
       for (const channel of plugin.isBeingSetUp ? [] : channelsOf(manifest)) yield* checkChannel(plugin, channel);
       const written = plugin.entry.config ?? {};
+      conceal(written, schemaSecrets(manifest.configSchema, written));
       const validator = yield* compile(plugin, manifest.configSchema, ["configSchema"]);
       const checked = yield* check(
         plugin,

@@ -14,6 +14,7 @@ export const pluginStatusLayer: Layer.Layer<PluginStatus, never, Inspector | Plu
     const reporter = yield* Reporter;
     const report = Effect.suspend(() => inspector.describe(current(), reporter.diagnostics()));
     return {
+      report,
       list: Effect.map(report, ({ plugins }) => plugins.map(({ plugin }) => plugin)),
       inspect: (id) => Effect.map(report, ({ plugins }) => plugins.find(({ plugin }) => plugin.id === id)),
       diagnostics: Effect.map(report, ({ diagnostics }) => diagnostics),

@@ -2,7 +2,13 @@ import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type { ConfigError, HostUnavailable } from "../../domain/errors.js";
 import type { InstallError, PolicyWarning } from "../../domain/installs/errors.js";
-import type { PluginChange, Removal, UpdateOutcome } from "../../domain/installs/outcomes.js";
+import type {
+  ConfigChange,
+  EditableConfig,
+  PluginChange,
+  Removal,
+  UpdateOutcome,
+} from "../../domain/installs/outcomes.js";
 import type { InstallSource } from "../../domain/installs/source.js";
 import type { Progress } from "../ports/package-store.js";
 
@@ -48,5 +54,12 @@ export class Installs extends Context.Tag("chela/Installs")<
       enabled: boolean,
       options?: ChangeOptions,
     ) => Effect.Effect<ReadonlyArray<PluginChange>, InstallFailure>;
+    readonly readConfig: (id: string) => Effect.Effect<EditableConfig, InstallFailure>;
+    /** Takes what `readConfig` gave, edited. A placeholder keeps the secret that it stood for. */
+    readonly writeConfig: (
+      id: string,
+      config: unknown,
+      baseHash: string,
+    ) => Effect.Effect<ConfigChange, InstallFailure>;
   }
 >() {}

@@ -39,13 +39,33 @@ const sourceOf = (params: InstallParams, { isLocal }: Client): Either.Either<Ins
 
 const NOT_THE_CALLERS_FAULT = ["install_busy", "install_fetch_failed", "install_policy_failed", "install_write_failed"];
 
-const asRefusal = (failure: InstallFailure): InstallFailure | OperationError => {
+export const asRefusal = (failure: InstallFailure): InstallFailure | OperationError => {
   if (NOT_THE_CALLERS_FAULT.includes(failure.code)) return refusal("UNAVAILABLE", failure);
+  if (failure._tag === "InstallError" && failure.issues) {
+    return refusal("INVALID_REQUEST", failure, { details: { issues: failure.issues } });
+  }
   if (failure._tag !== "InstallError" || !failure.warning) return failure;
   const fix = "If you accept that, call again with acknowledgeInstallPolicyWarning: true.";
   const installPolicyCode = "install_policy_warning_acknowledgement_required";
   const details = { installPolicyCode, targetType: "plugin", ...failure.warning };
   return refusal("INVALID_REQUEST", { code: failure.code, message: failure.message, fix }, { details });
+};
+
+/** The reload that ends a change. */
+export const reloading = (reloads: Reloads["Type"]) => {
+  const apply = (load: ReadonlyArray<string>) =>
+    Effect.map(reloads.apply(load), ({ restartRequired, ...runtime }) => ({ restartRequired, runtime }));
+
+  /** The change is saved by now, and a client must not take a failed reload for a reason to make it again. */
+  const applySaved = (load: ReadonlyArray<string>, persistence: Record<string, unknown>) =>
+    Effect.mapError(apply(load), ({ code, message, fix }) =>
+      refusal(
+        "UNAVAILABLE",
+        { code, fix, message: `The change is saved, but is not running: ${message}` },
+        { details: { persistence } },
+      ),
+    );
+  return { apply, applySaved };
 };
 
 export const installHandlers: Effect.Effect<
@@ -63,18 +83,7 @@ export const installHandlers: Effect.Effect<
     acceptWarning: () => Effect.succeed(acknowledged),
   });
 
-  const apply = (load: ReadonlyArray<string>) =>
-    Effect.map(reloads.apply(load), ({ restartRequired, ...runtime }) => ({ restartRequired, runtime }));
-
-  /** The change is saved by now, and a client must not take a failed reload for a reason to make it again. */
-  const applySaved = (load: ReadonlyArray<string>, persistence: Record<string, unknown>) =>
-    Effect.mapError(apply(load), ({ code, message, fix }) =>
-      refusal(
-        "UNAVAILABLE",
-        { code, fix, message: `The change is saved, but is not running: ${message}` },
-        { details: { persistence } },
-      ),
-    );
+  const { apply, applySaved } = reloading(reloads);
 
   const serve = (operation: string) => (change: PluginChange) => {
     const { id: pluginId, enabled } = change.plugin;

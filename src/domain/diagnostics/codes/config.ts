@@ -12,8 +12,12 @@ export const configCodes = {
   config_env_missing: ["A `${NAME}` reference names a variable that is unset or empty.", "Set the variable."],
   config_unknown_id: ["The config names a plugin or channel that was not found.", "Add the plugin, or remove the key."],
   config_read_only: [
-    "A plugin tried to write a config that is OpenClaw's, included from another file, or not a file.",
+    "A config cannot be written, since it is OpenClaw's, included from another file, or not a file.",
     "Give Chela a config file of its own with `--config`.",
+  ],
+  config_conflict: [
+    "A plugin's settings were changed after an editor had read them.",
+    "Read them again, and repeat the change.",
   ],
   config_write_failed: ["The config file could not be written.", "Check the disk and the file's permissions."],
   secret_unresolved: ["A `SecretRef` could not be resolved.", "Check the reference and `secrets.providers`."],

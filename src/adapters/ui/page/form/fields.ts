@@ -1,6 +1,6 @@
 /** Which field shows a part of a value. A schema is read one level at a time, so it may be endless, and of any shape. */
-import * as Either from "effect/Either";
 import { childrenOf, getIn, isRecord, isText, type Path, sameData, textsIn } from "../../../../domain/data.js";
+import { isSecretSchema, localTarget } from "../../../../domain/json-schema.js";
 
 type Schema = Readonly<Record<string, unknown>>;
 
@@ -47,23 +47,11 @@ const listIn = (value: unknown): ReadonlyArray<unknown> => (Array.isArray(value)
 const recordIn = (value: unknown): Schema => (isRecord(value) ? value : {});
 const shown = (value: unknown): string => (isText(value) ? value : JSON.stringify(value));
 
-const target = (root: unknown, ref: unknown): unknown => {
-  if (typeof ref !== "string" || !/^#(\/|$)/.test(ref)) return undefined;
-  const steps = Either.getOrElse(
-    Either.try(() => decodeURIComponent(ref)),
-    () => ref,
-  ).split("/");
-  return getIn(
-    root,
-    steps.slice(1).map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~")),
-  );
-};
-
 /** With its `$ref` and `allOf` folded in. No schema is entered twice, which ends cycles. */
 const flatten = (root: unknown, schema: unknown, seen: Set<unknown>): Schema => {
   if (!isRecord(schema) || seen.has(schema)) return {};
   seen.add(schema);
-  const parts = [target(root, schema.$ref), ...listIn(schema.allOf)].map((part) => flatten(root, part, seen));
+  const parts = [localTarget(root, schema.$ref), ...listIn(schema.allOf)].map((part) => flatten(root, part, seen));
   const all = [...parts, schema];
   return {
     ...Object.fromEntries(all.flatMap((part) => Object.entries(part))),
@@ -176,7 +164,7 @@ export const fieldOf = (source: Source, schema: unknown, path: Path, value?: unk
     help: [hint.help, hint.description, notes.description].find(isText),
     limits: limitsOf(notes),
     placeholder: notes.default === undefined ? [hint.placeholder].find(isText) : `Default: ${shown(notes.default)}`,
-    isSecret: [hint.sensitive, notes.sensitive, notes.writeOnly, notes.format === "password"].includes(true),
+    isSecret: hint.sensitive === true || isSecretSchema(notes),
     isAdvanced: hint.advanced === true,
     order: typeof hint.order === "number" ? hint.order : Number.MAX_SAFE_INTEGER,
     isMixed: open.length > 0 && branches.length > 1,

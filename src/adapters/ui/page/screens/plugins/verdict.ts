@@ -1,0 +1,100 @@
+import type { ResultOf } from "chela/rpc";
+import type { Diagnostic } from "../../../../../domain/diagnostics/diagnostic.js";
+import { counted } from "../../../../../domain/text.js";
+import type { Tone } from "../../parts/states.js";
+
+export type Plugin = ResultOf<"plugins.list">["plugins"][number];
+
+/** In the order in which they are listed. */
+export const GROUPS = {
+  problems: "With problems",
+  running: "Running",
+  waiting: "Waiting",
+  disabled: "Disabled",
+} as const;
+
+/** Why a plugin does something, or nothing. */
+export interface Verdict {
+  readonly group: keyof typeof GROUPS;
+  readonly tone: Tone;
+  /** A word or two. */
+  readonly state: string;
+  readonly why: string;
+  readonly fix?: string;
+  /** The diagnostic that `why` tells of. */
+  readonly cause?: Diagnostic;
+}
+
+const BAD_CONFIG = ["plugin_config_invalid", "config_invalid", "secret_unresolved"];
+
+/** It runs here all the same. */
+const isAdvice = ({ code }: Diagnostic): boolean => code === "plugin_not_portable";
+
+export const worstFirst = (diagnostics: ReadonlyArray<Diagnostic>): ReadonlyArray<Diagnostic> => {
+  const rank = (one: Diagnostic): number => (one.level === "error" ? 0 : isAdvice(one) ? 2 : 1);
+  return diagnostics.toSorted((a, b) => rank(a) - rank(b));
+};
+
+/** The first rule that applies decides. */
+export const verdictOn = (plugin: Plugin, diagnostics: ReadonlyArray<Diagnostic>): Verdict => {
+  const { active, hasContent, waitsFor, idleChannels, unchosenEngines } = plugin.activity;
+  const faults = worstFirst(diagnostics).filter((one) => !isAdvice(one));
+  const problem = (tone: Tone, state: string, why: string, fix?: string): Verdict => ({
+    group: "problems",
+    tone,
+    state,
+    why,
+    fix,
+  });
+  const waiting = (state: string, why: string, fix: string): Verdict => ({
+    group: "waiting",
+    tone: "info",
+    state,
+    why,
+    fix,
+  });
+
+  if (plugin.status === "disabled") {
+    const why = `It is off, because ${plugin.activationReason.replace(/^bundled/, "it is bundled")}.`;
+    return { group: "disabled", tone: "plain", state: "Disabled", why, fix: plugin.activationFix };
+  }
+  if (plugin.status === "error") {
+    const cause = faults.find(({ message }) => message === plugin.error) ?? faults[0];
+    const state = BAD_CONFIG.includes(cause?.code ?? "") ? "Bad config" : "Failed to load";
+    return { ...problem("bad", state, cause?.message ?? plugin.error ?? "", cause?.fix), cause };
+  }
+  const [cause] = faults;
+  if (cause) {
+    const state = waitsFor ? "Not loaded" : active > 0 || hasContent ? "Needs attention" : "Does nothing";
+    return { ...problem(cause.level === "error" ? "bad" : "warn", state, cause.message, cause.fix), cause };
+  }
+  if (waitsFor?.length)
+    return waiting("Waiting", `It loads when ${waitsFor.join(", or when ")}.`, "Reload it to load it now.");
+  if (waitsFor && !hasContent) {
+    const why =
+      "Its manifest says not to load it at start-up, and names nothing in a gateway that would load it later.";
+    return problem(
+      "warn",
+      "Never loads",
+      why,
+      "Reload it to load it now, or set activation.onStartup to true in its manifest.",
+    );
+  }
+  if (idleChannels) {
+    const why = `Only its setup entry is loaded, because the channel ${idleChannels.join(" or ")} is off or not configured.`;
+    return waiting("Channel is off", why, 'Set it up with "chela channels add".');
+  }
+  if (unchosenEngines) {
+    const why = "Its context engine is not used, because the slot is another's.";
+    return problem("warn", "Not in its slot", why, `Set plugins.slots.contextEngine to "${unchosenEngines[0]}".`);
+  }
+  if (active === 0 && !hasContent) {
+    const fix = "Many plugins do that until they are configured: look at its settings, and at the gateway's log.";
+    return problem("warn", "Does nothing", "It loaded, and registered nothing.", fix);
+  }
+  const why =
+    active > 0
+      ? `It has ${counted(active, "registration")} in use.`
+      : "It gives skills or MCP servers, and registers nothing itself.";
+  return { group: "running", tone: "good", state: "Running", why };
+};
