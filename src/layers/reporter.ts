@@ -13,7 +13,7 @@ import { makeRedactor } from "./telemetry/redactor.js";
 export const reporterLayer: Layer.Layer<Reporter, never, Environment | HostConfig | LogSink> = Layer.scoped(
   Reporter,
   Effect.gen(function* () {
-    const { conceal, concealWhile, redact } = yield* makeRedactor;
+    const { conceal, concealWhile, maskKnown, redact } = yield* makeRedactor;
     const { wants, isStructured, write } = yield* makeLogWriter(redact);
     const kept = diagnosticSet();
 
@@ -94,6 +94,7 @@ export const reporterLayer: Layer.Layer<Reporter, never, Environment | HostConfi
       },
       conceal,
       concealWhile,
+      maskKnown,
       redact,
     };
   }),

@@ -86,6 +86,22 @@ describe("events", () => {
     expect(deltas.map(({ replace }) => replace)).toEqual([undefined, undefined, true, undefined]);
   });
 
+  it("hold no part of a known secret, though it is split over deltas, and lose nothing that only began like one", async () => {
+    const [start, rest, finish] = [TOKEN.slice(0, 5), TOKEN.slice(5), signal()];
+    const { client, pass } = await chatting([
+      { thinking: `Tell ${TOKEN}`, text: [`It is ${start}`, rest, `, not ${start}`], hold: finish },
+    ]);
+    const user = await client();
+    await user.send("go");
+    expect(textIn((await user.event("chat")).payload)).toBe("It is ");
+    await pass(50);
+    finish.resolve();
+    expect(textIn(await user.ended("k1"))).toBe(`It is ***, not ${start}`);
+    const later = user.heard("chat").map(({ deltaText }) => deltaText);
+    expect(later.join("")).toBe(`***, not ${start}`);
+    expect(JSON.stringify(user.frames)).not.toContain(rest);
+  });
+
   it("bring held text once its time has come, though the model has paused", async () => {
     const { client, pass } = await chatting([{ text: ["a", "b"], hold: never }]);
     const user = await client();

@@ -44,11 +44,15 @@ export class KnownSecrets {
     return () => void this.held.delete(spellings);
   }
 
-  /** Secrets that overlap get one mask, so that none leaves a tail behind. */
-  mask(text: string): string {
+  /**
+   * Secrets that overlap get one mask, so that none leaves a tail behind. Of a text that `mayGrow`, an end that could
+   * become a secret is left off, so that the result is the start of whatever the whole text will give.
+   */
+  mask(text: string, mayGrow = false): string {
+    const settled = mayGrow ? this.settledLength(text) : text.length;
     let clean = "";
     let done = 0;
-    for (let start = 0; start <= text.length - SHORTEST_SECRET; start++) {
+    for (let start = 0; start < settled && start <= text.length - SHORTEST_SECRET; start++) {
       const lengths = this.lengthsByOpening.get(openingAt(text, start));
       if (!lengths) continue;
       for (const length of lengths) {
@@ -58,7 +62,22 @@ export class KnownSecrets {
         done = end;
       }
     }
-    return clean + text.slice(done);
+    return clean + text.slice(done, settled);
+  }
+
+  /** Where the longest end of `text` begins that is the start of a secret, and not all of it. */
+  private settledLength(text: string): number {
+    let settled = text.length;
+    for (const batch of new Set([this.first, this.previous, this.latest])) {
+      for (const secret of batch) {
+        let at = text.indexOf(secret.charAt(0), text.length - secret.length + 1);
+        while (at >= 0 && at < settled) {
+          if (secret.startsWith(text.slice(at))) settled = at;
+          at = text.indexOf(secret.charAt(0), at + 1);
+        }
+      }
+    }
+    return settled;
   }
 
   private has(text: string): boolean {

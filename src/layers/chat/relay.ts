@@ -31,7 +31,9 @@ const AUDIENCES = new Map<string, Audience>([
 /** A model's answer or reasoning, as far as it has come and as far as it has been sent. */
 interface Stream {
   latest: AgentEvent;
-  sentLength: number;
+  /** How long its text was when it was last looked at, and what has been sent of it, masked. */
+  readLength: number;
+  sent: string;
   /** Set while it must not be sent again. */
   isResting: boolean;
 }
@@ -39,7 +41,8 @@ interface Stream {
 interface RunState {
   seq: number;
   hasSpoken: boolean;
-  stream?: Stream;
+  /** The latest answer and the latest reasoning. */
+  readonly streams: Map<string, Stream>;
 }
 
 const SILENT_WORDS = [SILENCE, ALL_IS_WELL];
@@ -54,25 +57,29 @@ export type RelayNeeds = AgentEvents | GatewayEvents | Reporter;
 /** Tells a gateway's clients of runs, in `agent` and `chat` events. It gives the way to tell of a run's result. */
 export const makeRelay: Effect.Effect<(result: ChatResult) => void, never, RelayNeeds> = Effect.gen(function* () {
   const clients = yield* GatewayEvents;
-  const { redact } = yield* Reporter;
+  const { maskKnown, redact } = yield* Reporter;
   const clock = yield* Effect.clock;
   const runs = new Map<string, RunState>();
 
   const tellChat = (payload: ChatEvent, audience = READERS): void =>
     clients.publish({ event: "chat", payload, ...audience });
 
-  const flush = (run: RunState): void => {
-    const { stream } = run;
-    if (!stream || stream.sentLength >= stream.latest.data.text.length) return;
+  /** A secret may be split over deltas, so what could be the start of one is held back while the text `mayGrow`. */
+  const flush = (run: RunState, stream: Stream, mayGrow: boolean): void => {
     const { runId, sessionKey, agentId, seq, ts, data } = stream.latest;
-    if (isSilent(data.text)) return;
-    const delta: string = data.text.slice(stream.sentLength);
-    const replace = run.hasSpoken && stream.sentLength === 0;
-    stream.sentLength = data.text.length;
-    clients.publish({ event: "agent", payload: { ...stream.latest, data: { text: data.text, delta } }, ...READERS });
+    const isSent = stream.readLength === data.text.length && (mayGrow || stream.sent === data.text);
+    if (isSent || isSilent(data.text)) return;
+    stream.readLength = data.text.length;
+    const text = maskKnown(data.text, mayGrow);
+    if (stream.sent.startsWith(text)) return;
+    // What was sent may hold a secret that has become known since.
+    const delta = text.startsWith(stream.sent) ? text.slice(stream.sent.length) : text;
+    const replace = run.hasSpoken && delta.length === text.length;
+    stream.sent = text;
+    clients.publish({ event: "agent", payload: { ...stream.latest, data: { text, delta } }, ...READERS });
     if (stream.latest.stream !== "assistant") return;
     run.hasSpoken = true;
-    const message = shownMessage(data.text, ts);
+    const message = shownMessage(text, ts);
     tellChat({
       runId,
       sessionKey,
@@ -87,10 +94,11 @@ export const makeRelay: Effect.Effect<(result: ChatResult) => void, never, Relay
 
   const offer = (run: RunState, stream: Stream): void => {
     const { text } = stream.latest.data;
-    if (run.stream !== stream || stream.isResting || !isWorthSending(stream.sentLength, text.length)) return;
+    const isCurrent = run.streams.get(stream.latest.stream) === stream;
+    if (!isCurrent || stream.isResting || !isWorthSending(stream.readLength, text.length)) return;
     // It may yet turn out to be a word for saying nothing.
     if (SILENT_WORDS.some((word) => word.startsWith(text.trim()))) return;
-    flush(run);
+    flush(run, stream, true);
     stream.isResting = true;
     const wake = Effect.sync(() => {
       stream.isResting = false;
@@ -100,13 +108,16 @@ export const makeRelay: Effect.Effect<(result: ChatResult) => void, never, Relay
   };
 
   const onDelta = (run: RunState, event: AgentEvent): void => {
-    const isNew = run.stream?.latest.stream !== event.stream || event.data.text.length === event.data.delta.length;
-    if (isNew) flush(run);
-    if (isNew || !run.stream) {
-      run.stream = { latest: event, sentLength: event.data.text.length - event.data.delta.length, isResting: false };
+    const { text, delta } = event.data;
+    let stream = run.streams.get(event.stream);
+    for (const other of run.streams.values()) if (other !== stream) flush(run, other, true);
+    if (!stream || text.length === delta.length) {
+      if (stream) flush(run, stream, false);
+      stream = { latest: event, readLength: 0, sent: "", isResting: false };
+      run.streams.set(event.stream, stream);
     }
-    run.stream.latest = event;
-    offer(run, run.stream);
+    stream.latest = event;
+    offer(run, stream);
   };
 
   /** A tool may give anything, and a client must not be cut off for it. */
@@ -119,7 +130,8 @@ export const makeRelay: Effect.Effect<(result: ChatResult) => void, never, Relay
   };
 
   const onOther = (run: RunState, event: AgentEvent): void => {
-    flush(run);
+    const endsAnswer = endsRun(event) || (event.stream === "tool" && event.data.phase === "start");
+    for (const stream of run.streams.values()) flush(run, stream, !endsAnswer);
     const audience = AUDIENCES.get(event.stream) ?? READERS;
     if (!clients.hasAudience(audience)) return;
     clients.publish({ event: "agent", payload: { ...event, data: shown(event) }, ...audience });
@@ -133,20 +145,23 @@ export const makeRelay: Effect.Effect<(result: ChatResult) => void, never, Relay
   (yield* AgentEvents).subscribe((event) => {
     const known = runs.get(event.runId);
     if (!known && !clients.hasAudience(READERS) && !clients.hasAudience(APPROVERS)) return;
-    const run = known ?? { seq: 0, hasSpoken: false };
+    const run = known ?? { seq: 0, hasSpoken: false, streams: new Map() };
     runs.set(event.runId, run);
     if (runs.size > MAX_RUNS) runs.delete(runs.keys().next().value ?? "");
     run.seq = event.seq;
     if (isDelta(event)) onDelta(run, event);
     else onOther(run, event);
-    if (endsRun(event)) run.stream = undefined;
+    if (endsRun(event)) run.streams.clear();
   });
 
   return (result) => {
     const seq = runs.get(result.runId)?.seq ?? 1;
     runs.delete(result.runId);
     if (!clients.hasAudience(READERS)) return;
-    const payloads = result.payloads.filter(({ text }) => !isSilent(text));
+    const payloads = mapStrings(
+      result.payloads.filter(({ text }) => !isSilent(text)),
+      maskKnown,
+    );
     tellChat(lastChatEvent({ ...result, payloads, error: mapStrings(result.error, redact) }, seq));
   };
 });

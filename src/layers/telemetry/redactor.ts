@@ -8,7 +8,7 @@ import { Environment } from "../../services/ports/environment.js";
 
 /** Takes out known secrets, then what the config's patterns match, then what looks like a secret. */
 export const makeRedactor: Effect.Effect<
-  Pick<Reporter["Type"], "conceal" | "concealWhile" | "redact">,
+  Pick<Reporter["Type"], "conceal" | "concealWhile" | "maskKnown" | "redact">,
   never,
   Environment | HostConfig
 > = Effect.gen(function* () {
@@ -24,15 +24,17 @@ export const makeRedactor: Effect.Effect<
     secretsIn(seen.value).forEach(conceal);
     patterns = (seen.settings.logging?.redactPatterns ?? []).flatMap((source) => compilePattern(source) ?? []);
   };
+  const maskKnown = (text: string, mayGrow?: boolean): string => {
+    followConfig();
+    return known.mask(text, mayGrow);
+  };
 
   secretsIn({ ...(yield* Environment).variables }).forEach(conceal);
   followConfig();
   return {
     conceal,
     concealWhile: (secrets) => known.hold(secrets),
-    redact: (text) => {
-      followConfig();
-      return maskShapes(maskPatterns(known.mask(text), patterns));
-    },
+    maskKnown,
+    redact: (text) => maskShapes(maskPatterns(maskKnown(text), patterns)),
   };
 });

@@ -22,6 +22,8 @@ export class Reporter extends Context.Tag("chela/Reporter")<
     readonly conceal: (secret: string) => void;
     /** The same, for secrets that must stay known however many others come. It gives the way to say that their use is over. */
     readonly concealWhile: (secrets: ReadonlyArray<string>) => () => void;
+    /** Masks known secrets alone. Of a text that `mayGrow`, it leaves off an end that could become one. */
+    readonly maskKnown: (text: string, mayGrow?: boolean) => string;
     readonly redact: (text: string) => string;
   }
 >() {}
