@@ -1,7 +1,9 @@
 import { expect, it } from "vitest";
 import { signal } from "../protocol/support.js";
+import { startHost } from "../support/host.js";
 import { entry } from "../support/kit.js";
 import { scriptedModel } from "../support/model.js";
+import { wires } from "../support/model-wires.js";
 import { dashboard, look, markup, signIn, TOKEN, visit } from "./support.js";
 
 const never = new Promise(() => {});
@@ -18,26 +20,38 @@ const say = async (page, text: string) => {
   await expect.poll(() => field(page).inputValue()).toBe("");
 };
 const shows = (page, ...texts: string[]) =>
-  expect.poll(() => log(page).getByRole("article").allTextContents()).toEqual(texts);
+  expect
+    .poll(async () => (await log(page).getByRole("article").allInnerTexts()).map((text) => text.trim()))
+    .toEqual(texts);
 const idle = (page) => log(page).getByText("Working…").waitFor({ state: "detached" });
 
-/** A model that streams, as the test kit's does not. */
-const streaming = async (script, options: any = {}) => {
-  const model = await scriptedModel(script);
-  return dashboard("chat", { ...options, config: model.config });
+/** A host with no test kit, whose model neither streams nor can be missing. */
+const chatOn = async (config: object) => {
+  const host = await startHost({ config });
+  const { url } = await host.listen({ port: 0, token: TOKEN });
+  const page = await visit(`${url}/#/chat`);
+  await signIn(page);
+  return { host, page };
 };
+const streaming = async (script) => chatOn((await scriptedModel(script)).config);
 
 it("shows a turn as it streams, catches up after a page load, and stops one", async () => {
   const [first, second] = [signal(), signal()];
+  const rest = wires["openai-completions"]({ text: `${TOKEN.slice(9)}.` });
   const { page } = await streaming([
-    { thinking: "A greeting.", text: ["Hello", ` **there** ${TOKEN}.`], hold: first },
+    {
+      thinking: "A greeting.",
+      text: ["Hello", ` **there** ${TOKEN.slice(0, 9)}`],
+      hold: first,
+      end: [...rest.body, ...rest.end],
+    },
     { text: "Half a thought.", hold: second },
     { text: "Once upon a time.", hold: never },
   ]);
   await page.getByText("No messages yet").waitFor();
   await look(page, "chat-empty");
   await say(page, "Hi");
-  await shows(page, "Hi", "Hello");
+  await shows(page, "Hi", "Hello there");
   await log(page).getByText("A greeting.").waitFor();
   first.resolve();
   await idle(page);
@@ -87,6 +101,7 @@ it("shows tool calls with their progress, results and failures, and answers as M
   await log(page).getByRole("cell", { name: "showers" }).waitFor();
   await idle(page);
   await expect.poll(() => log(page).locator("summary .badge").allTextContents()).toEqual(["done", "failed"]);
+  await log(page).getByText("Forecast quota").waitFor();
   await look(page, "chat");
   await page.reload();
   await row.locator("summary").press("Enter");
@@ -148,7 +163,11 @@ it("shows a few of many requests, none to a reader, and drops those that end els
   await signIn(reader, { access: "Read only" });
   await reader.getByText("This sign-in may only read").waitFor();
 
-  const turns = ["main", "b", "c", "d"].map((sessionKey) => host.chat.send({ message: "Ship it", sessionKey }));
+  const caller = new AbortController();
+  const turns = Promise.allSettled([
+    host.chat.send("Ship it", { sessionKey: "b", signal: caller.signal }),
+    ...["main", "c", "d"].map((sessionKey) => host.chat.send("Ship it", { sessionKey })),
+  ]);
   const approvals = page.getByRole("region", { name: "Approvals" });
   await approvals.getByText("4 requests for approval").waitFor();
   expect(await approvals.getByRole("article").count()).toBe(3);
@@ -158,12 +177,12 @@ it("shows a few of many requests, none to a reader, and drops those that end els
   expect(await reader.getByRole("main").getByRole("button").count()).toBe(0);
   await look(reader, "chat-read-only");
 
-  await host.chat.abort({ sessionKey: "agent:main:b" });
+  caller.abort();
   await approvals.getByText("3 requests for approval").waitFor();
   host.model.say("Too late.", "Too late.", "Too late.");
   await host.clock.advance(request.timeoutMs);
   await approvals.waitFor({ state: "detached" });
-  await Promise.allSettled(turns);
+  await turns;
   await shows(reader, "Ship it", "Too late.");
 });
 
@@ -186,9 +205,9 @@ it("suggests commands, and minds Shift and an input method", async () => {
   await field(page).dispatchEvent("keydown", { key: "Enter", isComposing: true });
   await field(page).press("Shift+Enter");
   await page.keyboard.type("eggs\n");
-  await shows(page, "/note milk\neggs", "Kept: milkeggs");
+  await shows(page, "/note milk\neggs", "Kept: milk\neggs");
   await say(page, "Thanks");
-  await shows(page, "/note milk\neggs", "Kept: milkeggs", "Thanks", "Noted.");
+  await shows(page, "/note milk\neggs", "Kept: milk\neggs", "Thanks", "Noted.");
   await say(page, "/new");
   await shows(page, "/new", "A new session has begun.");
 });
@@ -199,7 +218,7 @@ it("says what to do when the model fails or is missing, and keeps a draft that w
   await log(failing.page).getByRole("alert").getByText("model_auth_failed").waitFor();
   await shows(failing.page, "Hello?");
 
-  const { page, host } = await dashboard("chat", { config: { agents: { defaults: { model: {} } } } });
+  const { page, host } = await chatOn({});
   await say(page, "Anyone?");
   await log(page).getByRole("alert").getByText("agents.defaults.model").waitFor();
   await shows(page, "Anyone?");
@@ -215,7 +234,7 @@ it("says what to do when the model fails or is missing, and keeps a draft that w
 
 it("pages through a long history, and follows its end unless scrolled up", async () => {
   const { page, host } = await dashboard("nowhere", { model: () => "Yes." });
-  for (let nth = 1; nth <= 30; nth++) await host.chat.send({ message: `Question ${nth}.` });
+  for (let nth = 1; nth <= 30; nth++) await host.chat.send(`Question ${nth}.`);
   await page.getByRole("link", { name: "Chat" }).click();
   const articles = log(page).getByRole("article");
   const fromEnd = () => log(page).evaluate((box) => Math.floor(box.scrollHeight - box.scrollTop - box.clientHeight));
@@ -227,12 +246,12 @@ it("pages through a long history, and follows its end unless scrolled up", async
   const place = () => log(page).getByText("Question 6.").boundingBox();
   const before = await place();
   expect(before.y).toBeLessThan(400);
-  await host.chat.send({ message: "From a channel." });
+  await host.chat.send("From a channel.");
   await expect.poll(() => articles.count()).toBe(62);
   expect(await place()).toEqual(before);
 
   await button(page, "Go to the latest").click();
-  await host.chat.send({ message: "One more." });
+  await host.chat.send("One more.");
   await expect.poll(() => articles.count()).toBe(64);
   await expect.poll(fromEnd).toBeLessThan(2);
 });

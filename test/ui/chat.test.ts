@@ -15,7 +15,7 @@ const pageOf = (messages: any[], sessionId = "s") => ({
 const read = (messages: any[], ended: string[] = [], id = "s") => ({ kind: "page", page: pageOf(messages, id), ended });
 const agent = (runId, stream, data, ts = 0) => ({ kind: "agent", payload: { runId, stream, data, ts } });
 const chat = (runId, state, more = {}) => ({ kind: "chat", payload: { runId, state, ...more } });
-const after = (...happenings: any[]) => happenings.reduce(advance, BLANK);
+const replay = (...happenings: any[]) => happenings.reduce(advance, BLANK);
 const line = (row) => `${row.kind} ${row.text ?? row.id}`;
 const lines = (state) => [...settledRows(state), ...state.runs.flatMap(({ rows }) => rows)].map(line);
 
@@ -75,13 +75,13 @@ describe("a transcript", () => {
   });
 
   it("leaves the settled rows alone on a delta", () => {
-    const before = after(read([said("user", "Hi")]));
+    const before = replay(read([said("user", "Hi")]));
     const { history, remarks, progress } = advance(before, agent("r", "assistant", { text: "Yo", delta: "Yo" }) as any);
     expect([history === before.history, remarks === before.remarks, progress === before.progress]).not.toContain(false);
   });
 
   it("shows a message and an answer that repeat earlier ones", () => {
-    const state = after(
+    const state = replay(
       read([said("user", "Hi"), said("assistant", "Yo")]),
       { kind: "sending", runId: "r", text: "Hi" },
       agent("r", "assistant", { text: "Yo", delta: "Yo" }),
@@ -91,7 +91,7 @@ describe("a transcript", () => {
 
   it("keeps in their place a side answer and a failure, which are never stored, until the session is reset", () => {
     const later = [said("user", "Later", 9)];
-    const state = after(
+    const state = replay(
       read([]),
       { kind: "sending", runId: "a", text: "/btw why" },
       chat("a", "final", { message: said("assistant", "Because") }),
@@ -104,7 +104,7 @@ describe("a transcript", () => {
   });
 
   it("ends a run whose end was missed, and does not revive one that has ended", () => {
-    const state = after(agent("a", "assistant", { text: "x" }), chat("b", "final"), read([], ["b"]), {
+    const state = replay(agent("a", "assistant", { text: "x" }), chat("b", "final"), read([], ["b"]), {
       kind: "active",
       runIds: ["b", "c"],
       known: ["a"],
@@ -130,7 +130,7 @@ describe("a transcript", () => {
     const event = fc.record({ kind: fc.constantFrom("agent", "chat"), payload });
     fc.assert(
       fc.property(fc.array(message), fc.array(event), (messages, events) => {
-        const state = after(read(messages), ...events);
+        const state = replay(read(messages), ...events);
         for (const row of [...settledRows(state), ...state.runs.flatMap(({ rows }) => rows)]) {
           expect(typeof (row.kind === "tool" ? row.name : row.text)).toBe("string");
         }
