@@ -102,6 +102,7 @@ it("the CLI's gateway loads each engine only once it is asked for", async () => 
     embeddings: "was reloaded with another model",
     capabilities: "Reading its settings",
     realtime: "makeSwitchboard=",
+    "Control UI": "require-trusted-types-for",
   };
   const foundIn = (files: Array<string | URL>) => {
     const sources = files.map((file) => readFileSync(file, "utf8"));
@@ -130,4 +131,16 @@ it("the CLI's gateway loads each engine only once it is asked for", async () => 
   expect(foundIn(readdirSync(bin()).map((name) => join(bin(), name)))).toEqual(Object.keys(engines));
   expect(await loadedBy(["health", "status", "tools.catalog", 'tools.invoke --params {"name":"echo"}'])).toEqual([]);
   expect(await loadedBy(["channels.status", "node.list"], "hi")).toEqual(["channels", "nodes", "models and keys"]);
+});
+
+it("a gateway loads the Control UI at the first visit, and never while it is off", async () => {
+  const visit = (path: string) => `const { url } = await host.listen({ port: 0, token: "secret" });
+    await (await fetch(url + "${path}", { headers: { cookie: "chela_tab_x=y" } })).text();`;
+  const ofUi = async (controlUi: object, path: string) =>
+    (await loadedByHost({ gateway: { controlUi } }, visit(path))).filter((file) =>
+      /^adapters\/ui\/|\/ui\/grant$/.test(file),
+    );
+  expect(await ofUi({ enabled: false }, "/")).toEqual([]);
+  expect(await ofUi({}, "/elsewhere")).toEqual([]);
+  expect(await ofUi({}, "/")).toContain("adapters/ui/server");
 });

@@ -82,6 +82,8 @@ it.scoped.each([
   ["registerSessionExtension", { project: async () => {} }],
   ["registerControlUiDescriptor", { surface: "sidebar" }],
   ["registerControlUiDescriptor", { path: "//elsewhere" }],
+  ["registerControlUiDescriptor", { path: "/\t/elsewhere" }],
+  ["registerControlUiDescriptor", { path: "/mine/../theirs" }],
   ["registerService", { id: " " }],
   ["registerReload", { hotPrefixes: "plugins" }],
   ["registerMemoryCapability", { publicArtifacts: {} }],

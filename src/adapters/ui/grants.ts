@@ -13,6 +13,7 @@ import { jsonReply, refusal, send, signInRefusal, statusReply } from "../http/re
 import { makeTabList, type TabListNeeds } from "../http/tab-list.js";
 
 const MAX_BODY_BYTES = 16 * 1024;
+const TICKET_MS = 30_000;
 
 const NO_SUCH_TAB = refusal(
   404,
@@ -35,6 +36,11 @@ export const makeSigner = (key: Buffer = randomBytes(32)): Signer => {
 export interface Grants {
   /** For a client with the secret. `POST {pluginId, id, scopes}` sets a tab's cookie, and `DELETE` drops them all. */
   readonly serve: RequestHandler;
+  /**
+   * A browser keeps the cookies of a sandbox apart from those of its page, and takes them only from an answer to the
+   * sandbox. So each answer of `serve` has a ticket, which a sandbox can `POST` once to be set the same cookies.
+   */
+  readonly redeem: RequestHandler;
   /** Those among a request's cookies that are good for it. */
   readonly heldBy: (request: IncomingMessage, path: string, values: ReadonlyArray<string>) => ReadonlyArray<Grant>;
 }
@@ -47,6 +53,23 @@ export const makeGrants = (gatekeeper: Gatekeeper): Effect.Effect<Grants, never,
     /** The cookies that a browser may still hold, by id. */
     const issued = new Map<string, { readonly cookiePath: string; readonly expiresAt: number }>();
 
+    const tickets = new Map<string, { readonly cookies: ReadonlyArray<string>; readonly expiresAt: number }>();
+
+    const setCookies = (response: ServerResponse, cookies: ReadonlyArray<string>, more?: object): void => {
+      const now = clock.unsafeCurrentTimeMillis();
+      for (const kept of [issued, tickets])
+        for (const [old, { expiresAt }] of kept) if (expiresAt <= now) kept.delete(old);
+      const ticket = randomBytes(24).toString("base64url");
+      tickets.set(ticket, { cookies, expiresAt: now + TICKET_MS });
+      send(response.setHeader("set-cookie", cookies), jsonReply(200, { ok: true, ticket, ...more }));
+    };
+    const redeem = (body: unknown, response: ServerResponse): void => {
+      const [ticket = ""] = textsIn([getIn(body, ["ticket"])]);
+      const { cookies = [], expiresAt = 0 } = tickets.get(ticket) ?? {};
+      tickets.delete(ticket);
+      if (expiresAt <= clock.unsafeCurrentTimeMillis()) send(response, statusReply(401));
+      else response.setHeader("set-cookie", cookies).writeHead(204).end();
+    };
     const issue = (body: unknown, response: ServerResponse): void => {
       const [pluginId, id, scopes] = [getIn(body, ["pluginId"]), getIn(body, ["id"]), textsIn(getIn(body, ["scopes"]))];
       const lock = tabsFor(scopes).find(({ tab }) => tab.pluginId === pluginId && tab.id === id)?.lock;
@@ -54,21 +77,19 @@ export const makeGrants = (gatekeeper: Gatekeeper): Effect.Effect<Grants, never,
         send(response, NO_SUCH_TAB);
         return;
       }
-      const now = clock.unsafeCurrentTimeMillis();
-      for (const [old, { expiresAt }] of issued) if (expiresAt <= now) issued.delete(old);
       // Cookies know no ports. With a keyed name, two gateways on one host do not overwrite each other's.
       const cookieId = signer.sign(JSON.stringify(lock)).slice(0, 12);
       const { reach, cookiePath } = lock;
-      const expiresAt = now + GRANT_MS;
+      const expiresAt = clock.unsafeCurrentTimeMillis() + GRANT_MS;
       issued.set(cookieId, { cookiePath, expiresAt });
       const cookie = grantCookie(cookieId, cookiePath, sealGrant(signer, { ...reach, expiresAt }), GRANT_MS);
-      send(response, jsonReply(200, { ok: true, expiresInMs: GRANT_MS }, { "set-cookie": cookie }));
+      setCookies(response, [cookie], { expiresInMs: GRANT_MS });
     };
-    const drop = (response: ServerResponse): void => {
-      for (const [id, { cookiePath }] of issued)
-        response.appendHeader("set-cookie", grantCookie(id, cookiePath, "", 0));
-      send(response, jsonReply(200, { ok: true }));
-    };
+    const drop = (response: ServerResponse): void =>
+      setCookies(
+        response,
+        [...issued].map(([id, { cookiePath }]) => grantCookie(id, cookiePath, "", 0)),
+      );
 
     return {
       serve: (request, response) => {
@@ -78,6 +99,7 @@ export const makeGrants = (gatekeeper: Gatekeeper): Effect.Effect<Grants, never,
         else if (request.method !== "POST") send(response, statusReply(405, { allow: "POST, DELETE" }));
         else withJsonBody(request, response, (body) => issue(body, response), MAX_BODY_BYTES);
       },
+      redeem: (request, response) => withJsonBody(request, response, (body) => redeem(body, response), MAX_BODY_BYTES),
       heldBy: (request, path, values) => {
         // A sandbox's origin is "null". Another site's script, which the cookie would follow too, names its own.
         if (request.headers.origin !== "null" && !gatekeeper.allowsOrigin(request)) return [];

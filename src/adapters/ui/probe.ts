@@ -1,19 +1,25 @@
-/** Whether a browser sends a grant from inside a sandbox can be found out only from inside one. */
+/** Only from inside a sandbox can a grant be set for sandboxes, and can it be seen whether the browser then sends it. */
 import { PROBE } from "../../domain/ui/grant-cookie.js";
 import { digestOf, type PageFile, pageFile } from "./files.js";
 
-/** It asks for the tab's path, which is in its fragment, as an image. Only the path is taken, so the host stays the same. */
+/**
+ * Its fragment is a ticket, and then a tab's path. It redeems the one, asks for the other as an image on this same host,
+ * and tells its parent whether that came. It tells `null` if the gateway could not be reached.
+ */
 const SCRIPT = `
-const url = new URL("?${PROBE}", location.href);
-url.pathname = location.hash.slice(1);
-const image = new Image();
-image.onload = image.onerror = ({ type }) => parent.postMessage(type === "load", "*");
-image.src = url;
+const [, ticket, path] = /#([^/]*)(.*)/.exec(location.hash);
+const tell = (outcome) => parent.postMessage(outcome, "*");
+fetch("probe", { method: "POST", mode: "no-cors", credentials: "include", body: JSON.stringify({ ticket }) }).then(() => {
+  if (!path) return tell(true);
+  const image = new Image();
+  image.onload = image.onerror = ({ type }) => tell(type === "load");
+  image.src = location.protocol + "//" + location.host + path + "?${PROBE}";
+}, () => tell(null));
 `;
 
 export const PROBE_PAGE: PageFile = pageFile("probe.html", Buffer.from(`<!doctype html><script>${SCRIPT}</script>`), {
   // Browsers differ on what 'self' means in a sandbox.
-  "content-security-policy": `sandbox allow-scripts; default-src 'none'; script-src 'sha256-${digestOf(SCRIPT)}'; img-src *; frame-ancestors 'self'`,
+  "content-security-policy": `sandbox allow-scripts; default-src 'none'; script-src 'sha256-${digestOf(SCRIPT)}'; connect-src *; img-src *; frame-ancestors 'self'`,
 });
 
 /** The gateway's own answer where the grant came along. The plugin is not called. */

@@ -47,6 +47,7 @@ export const makeUiServer = (gatekeeper: Gatekeeper): Effect.Effect<UiServer, ne
       serve: (path, request, response) => {
         const { method, url = "" } = request;
         if (path === `${OWN_FOLDER}grants`) grants.serve(request, response);
+        else if (path === `${OWN_FOLDER}probe` && method === "POST") grants.redeem(request, response);
         else if (method !== "GET" && method !== "HEAD") send(response, statusReply(405, { allow: "GET, HEAD" }));
         // The page names its files relative to its own path, which must therefore end in a slash.
         else if (path === "") send(response, statusReply(302, { location: url.replace(/\?.*|$/s, "/") }));

@@ -201,8 +201,8 @@ export const hostScenarios: Record<string, Scenario> = {
     ({ call }) => call("plugins.sessionAction", { pluginId: "p", actionId: "a" }),
   ),
   registerControlUiDescriptor: hosted(
-    () => [{ id: "panel", surface: "session", label: MARK }],
-    ({ call }) => call("plugins.uiDescriptors"),
+    () => [{ id: "panel", surface: "tab", label: MARK }],
+    async ({ call }) => (await call("plugins.uiDescriptors")).controlUiTabs,
   ),
   registerAgentEventSubscription: hosted(
     (tell) => [{ id: "e", streams: ["assistant"], handle: ({ data }) => tell(data.text) }],

@@ -5,7 +5,7 @@ import { echoTool, refusal } from "../../support/host.js";
 import { entry } from "../../support/kit.js";
 import { brief, findings, folder } from "./support.js";
 
-describe.each(["word-count", "no-secrets", "house-style"])("the example %s", (example) => {
+describe.each(["word-count", "no-secrets", "house-style", "tool-log"])("the example %s", (example) => {
   const plugin = join(import.meta.dirname, "../../../examples/plugins", example);
   for (const { name, run } of pluginContracts(plugin, { exercise: true, seed: 1, runs: 10 })) it(name, run);
 });
