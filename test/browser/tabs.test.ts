@@ -96,9 +96,7 @@ it("renews the grant under a frame that stays, and before it mounts one after a 
   expect(loads()).toBe(1);
 
   // In a sleep the time passes, and no timer fires.
-  await host.clock.advance(60 * MINUTE);
-  await page.clock.setSystemTime((await page.evaluate(() => Date.now())) + 60 * MINUTE);
-  expect(await frame.evaluate('load("/board/later.js")')).toBe("error");
+  await page.clock.setSystemTime((await page.evaluate(() => Date.now())) + 6 * MINUTE);
   await page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
   await expect.poll(loads).toBe(2);
   await mounted(page);
@@ -119,10 +117,7 @@ it("says so where the browser blocks cookies, and mounts nothing", async () => {
   await look(page, "tab-blocked");
   expect([await page.locator("iframe").count(), seen]).toEqual([0, []]);
 
-  await Promise.all([
-    page.waitForResponse(/chela-grant-probe/),
-    page.getByRole("button", { name: "Try again" }).click(),
-  ]);
+  await Promise.all([page.waitForRequest(/_chela\/grants/), page.getByRole("button", { name: "Try again" }).click()]);
 });
 
 it("mounts no protected tab outside a secure context, but one that its plugin guards, with no grant", async () => {

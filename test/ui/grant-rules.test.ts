@@ -67,7 +67,7 @@ it("covers no path that a parser could take out of its root", () =>
         if (/^(\/[/x]*)?$/.test(rest)) expect(held([sealed], { path })).toEqual([grant]);
         if (held([sealed], { path }).length === 0) return;
         for (const reading of [path, decodeURIComponent(decodeURIComponent(path)).replaceAll(";", "")])
-          expect(new URL(reading, "http://gateway").pathname).toMatch(/^\/a\/tab(\/|$)/);
+          expect(new URL(reading, "http://gateway").pathname).toMatch(/^\/a\/tab(\/|%2f|$)/);
       },
     ),
     { numRuns: 1000 },

@@ -166,9 +166,9 @@ describe("a grant", () => {
     const passing = { handler: () => false };
     const legacy = inline("legacy", (api) => api.registerHttpHandler((_request, response) => !!response.end("legacy")));
     const { grant, status } = await serve([
-      tabbed("a", passing),
+      withTabs("a", [{ path: "/a/view" }], { path: "/a", ...passing }),
       tabbed("c", passing),
-      withTabs("b", [], { path: "/a", match: "exact", ...passing }),
+      withTabs("b", [], { path: "/a", match: "exact" }),
       legacy,
     ]);
     expect([await status("/a", await grant("a")), await status("/c", await grant("c"))]).toEqual([401, 404]);

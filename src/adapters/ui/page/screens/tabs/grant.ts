@@ -80,7 +80,8 @@ export const useGrant = ({ pluginId, id, path }: Tab): readonly [Grant, () => vo
       if (!isSent) return undefined;
       const lifeMs = Number(getIn(answer, ["expiresInMs"]));
       heldUntil.current = began + lifeMs;
-      return lifeMs / 2;
+      // The machine may have slept since this began.
+      return Math.max(1, began + lifeMs / 2 - Date.now());
     };
     const renew = async (): Promise<void> => {
       if (isBusy) return;
