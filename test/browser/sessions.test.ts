@@ -143,7 +143,7 @@ it("shows a session, runs its plugins' actions, and labels, compacts, resets and
 });
 
 it("puts each descriptor on its own surface", async () => {
-  const { page, host, url } = await dashboard("sessions", { plugins: [review()] });
+  const { page, host, url } = await dashboard("sessions", { plugins: [review()], model: () => "Hello." });
   await host.call("sessions.create", { key: KEY });
   for (const [route, label, answer] of [
     [`sessions/${KEY}`, "Signing keys", `In ${KEY}`],
@@ -152,8 +152,14 @@ it("puts each descriptor on its own surface", async () => {
     ["plugins/review", "Review settings", "In none"],
   ] as const) {
     await page.goto(`${url}/#/${route}`);
+    if (route.startsWith("chat")) {
+      await page.getByLabel("Your message").fill("Hi");
+      await page.keyboard.press("Enter");
+      await sees(page, "Hello.");
+    }
     await button(card(page, label), "where").click();
     await sees(card(page, label), answer);
+    await look(page, `descriptor-${route.split("/")[0]}`);
     expect(await page.getByRole("region", { name: /^(Review \w+|Signing keys)$/ }).count()).toBe(1);
   }
 });
