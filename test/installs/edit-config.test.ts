@@ -212,6 +212,15 @@ describe("plugins.config.set", () => {
   });
 });
 
+it("plugins.list and .inspect mask a secret in the name of a registration", async () => {
+  const body = `for (const auth of ["plugin", "gateway"]) api.registerHttpRoute({ path: "/in/" + api.pluginConfig.seed, auth, handler() {} });`;
+  const { call } = await serve('{ config: { port: 1, seed: "hush-in-path" } }', { body });
+  for (const answer of [await call("plugins.list"), await call("plugins.inspect", { pluginId })]) {
+    expect(JSON.stringify(answer)).toContain("/in/***");
+    expect(JSON.stringify(answer)).not.toContain("hush");
+  }
+});
+
 describe("secrets in a list", () => {
   const mask = (config) => maskSecrets(config, [], (text) => text) as any;
   const restore = (stored, change) => Either.getOrUndefined(restoreSecrets(change(mask(stored)), mask(stored), stored));

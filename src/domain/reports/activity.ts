@@ -30,7 +30,7 @@ const triggersOf = (plugin: CatalogEntry): ReadonlyArray<string> => {
   return [
     isNeeded(plugin, { for: "hooks" }) && "any tool is called",
     isNeeded(plugin, { for: "tool-list" }) &&
-      `tools are listed${tools.length > 0 ? `, or ${tools.join(" or ")} is called` : ""}`,
+      `tools are listed${tools.length > 0 ? ` or ${tools.length > 3 ? "one of its own" : tools.join(" or ")} is called` : ""}`,
     isNeeded(plugin, { for: "command" }) && "one of its commands is sent",
     ...channelsOf(manifest).map((id) => `the channel ${id} is in use`),
     ...[...providers].map((id) => `the provider ${id} is wanted`),

@@ -1,9 +1,12 @@
 import * as Effect from "effect/Effect";
+import { mapStrings } from "../../../domain/data.js";
+import type { Diagnostic } from "../../../domain/diagnostics/diagnostic.js";
 import { activityOf } from "../../../domain/reports/activity.js";
 import type { PluginReport } from "../../../domain/reports/plugin-report.js";
 import { HostConfig } from "../../../services/host/host-config.js";
 import { Installs } from "../../../services/host/installs.js";
 import { Reloads } from "../../../services/host/reloads.js";
+import { Reporter } from "../../../services/host/reporter.js";
 import { PluginCatalog } from "../../../services/plugins/plugin-catalog.js";
 import { PluginStatus } from "../../../services/plugins/plugin-status.js";
 import type { ListedPlugin, PluginOperations } from "../groups/plugins.js";
@@ -13,12 +16,13 @@ import { asRefusal, reloading } from "./installs.js";
 export const pluginHandlers: Effect.Effect<
   Handlers<typeof PluginOperations>,
   never,
-  HostConfig | Installs | PluginCatalog | PluginStatus | Reloads
+  HostConfig | Installs | PluginCatalog | PluginStatus | Reloads | Reporter
 > = Effect.gen(function* () {
   const catalog = yield* PluginCatalog;
   const config = yield* HostConfig;
   const installs = yield* Installs;
   const status = yield* PluginStatus;
+  const { redact } = yield* Reporter;
   const { apply, applySaved } = reloading(yield* Reloads);
 
   const listed = (report: PluginReport): ListedPlugin => {
@@ -32,13 +36,31 @@ export const pluginHandlers: Effect.Effect<
     };
   };
 
+  const masked = (one: Diagnostic): Diagnostic => ({
+    ...one,
+    fix: redact(one.fix),
+    ...(one.registration && { registration: redact(one.registration) }),
+  });
+
+  /** A plugin may build a name from its settings, as a webhook's path is built from its secret. */
+  const discreet = (report: PluginReport): PluginReport => ({
+    ...report,
+    registrations: report.registrations.map((one) => ({ ...one, names: one.names.map(redact) })),
+    diagnostics: report.diagnostics.map(masked),
+    compatibility: report.compatibility.map(masked),
+    install: mapStrings(report.install, redact),
+  });
+
   return {
     "plugins.list": () =>
-      Effect.map(status.report, ({ plugins, diagnostics }) => ({ plugins: plugins.map(listed), diagnostics })),
+      Effect.map(status.report, ({ plugins, diagnostics }) => ({
+        plugins: plugins.map(listed),
+        diagnostics: diagnostics.map(masked),
+      })),
     "plugins.inspect": ({ pluginId }) =>
       Effect.flatMap(status.inspect(pluginId), (report) =>
         report
-          ? Effect.succeed({ ok: true, ...report, plugin: listed(report) })
+          ? Effect.succeed({ ok: true, ...discreet(report), plugin: listed(report) })
           : Effect.fail({
               code: "plugin_not_found",
               message: `Plugin not found: ${pluginId}.`,

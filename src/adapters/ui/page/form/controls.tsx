@@ -55,9 +55,7 @@ export const Control = ({ field, draft, mask, onChange, aria }: Props): VNode =>
     ...aria,
     value: text,
     spellcheck: false,
-    placeholder: isHidden
-      ? "Stored and hidden. Type to replace it."
-      : (field.placeholder ?? (kind === "json" ? "JSON" : "")),
+    placeholder: isHidden ? "Hidden. Type to replace." : (field.placeholder ?? (kind === "json" ? "JSON" : "")),
     onInput: (event: Event) => enter((event.currentTarget as HTMLInputElement).value),
   };
   if (kind === "json") return <textarea {...common} class="json" rows={2} />;

@@ -30,8 +30,8 @@ interface State {
   readonly version: string | undefined;
   readonly draft: unknown;
   readonly issues: ReadonlyArray<Issue>;
-  /** The issues are the form's own, and nothing was sent. */
-  readonly isUnreadable?: boolean;
+  /** Who found fault with it last. */
+  readonly critic?: "form" | "gateway";
 }
 
 /** It checks only that the text can be read. To judge the value by its schema is the gateway's job. */
@@ -44,7 +44,7 @@ export const SchemaForm = (props: Props): VNode => {
   const current = (state: State): State => (state.version === version ? state : fresh);
   const update = (change: (state: State) => Partial<State>): void =>
     setStored((last) => ({ ...current(last), ...change(current(last)) }));
-  const { draft, issues, isUnreadable } = current(stored);
+  const { draft, issues, critic } = current(stored);
   const { isBusy, error, start } = useTask();
 
   const form: Form = {
@@ -60,7 +60,7 @@ export const SchemaForm = (props: Props): VNode => {
       }));
       onEdit?.();
     },
-    complain: (issues) => update(() => ({ issues, isUnreadable: true })),
+    complain: (issues) => update(() => ({ issues, critic: "form" })),
   };
   const submit = (event: Event): void => {
     event.preventDefault();
@@ -69,7 +69,7 @@ export const SchemaForm = (props: Props): VNode => {
     if (issues.length > 0) return;
     start(() =>
       onSubmit(value).catch((refusal: unknown) => {
-        update(() => ({ issues: issuesIn(refusal), isUnreadable: false }));
+        update(() => ({ issues: issuesIn(refusal), critic: "gateway" }));
         throw refusal;
       }),
     );
@@ -80,12 +80,12 @@ export const SchemaForm = (props: Props): VNode => {
       <fieldset disabled={isReadOnly}>
         <Part form={form} schema={schema} path={[]} draft={draft} />
       </fieldset>
-      {isUnreadable && issues.length > 0 ? (
+      {critic === "form" && issues.length > 0 ? (
         <Notice tone="bad" title="Correct the marked fields first">
           {formatIssues(issues)}.
         </Notice>
       ) : (
-        error !== undefined && stored.version === version && <Failure error={error} />
+        critic === "gateway" && error !== undefined && <Failure error={error} />
       )}
       {!isReadOnly && (
         <div class="row">

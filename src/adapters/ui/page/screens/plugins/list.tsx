@@ -1,7 +1,7 @@
 import type { ResultOf } from "chela/rpc";
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { Diagnostic } from "../../../../../domain/diagnostics/diagnostic.js";
+import { type Diagnostic, formatLocation } from "../../../../../domain/diagnostics/diagnostic.js";
 import { type Freshness, useCall } from "../../gateway/hooks.js";
 import { Screen, Section } from "../../parts/layout.js";
 import { isFound, Search } from "../../parts/search.js";
@@ -27,6 +27,10 @@ const arrange = ({ plugins, diagnostics }: Listing) => {
   return { unowned, rows: rows.sort((a, b) => rank(a) - rank(b) || a.plugin.name.localeCompare(b.plugin.name)) };
 };
 
+/** A long path would push the cause out of sight. The plugin's own screen has it. */
+const briefly = ({ why, cause }: Verdict): string =>
+  cause?.location ? why.replaceAll(`${formatLocation(cause.location)}: `, "") : why;
+
 const COLUMNS = {
   Plugin: ({ plugin: { id, name, version } }: Row) => (
     <>
@@ -35,10 +39,10 @@ const COLUMNS = {
     </>
   ),
   State: ({ tone, state }: Row) => <Badge tone={tone}>{state}</Badge>,
-  Details: ({ plugin, group, why, fix }: Row) => (
+  Details: ({ plugin, ...verdict }: Row) => (
     <>
-      <p class="clamped">{group === "running" ? plugin.description || why : why}</p>
-      {group === "problems" && fix && <small>Fix: {fix}</small>}
+      <p class="clamped">{(verdict.group === "running" && plugin.description) || briefly(verdict)}</p>
+      {verdict.group === "problems" && verdict.fix && <small>Fix: {verdict.fix}</small>}
     </>
   ),
 };

@@ -70,9 +70,15 @@ export const verdictOn = (plugin: Plugin, diagnostics: ReadonlyArray<Diagnostic>
   }
   if (waitsFor?.length)
     return waiting("Waiting", `It loads when ${waitsFor.join(", or when ")}.`, "Reload it to load it now.");
+  if (waitsFor && plugin.cliCommands.length > 0) {
+    return waiting(
+      "Waiting",
+      "It loads in the command line, for a command of its own.",
+      `Run "chela ${plugin.cliCommands[0]}".`,
+    );
+  }
   if (waitsFor && !hasContent) {
-    const why =
-      "Its manifest says not to load it at start-up, and names nothing in a gateway that would load it later.";
+    const why = "Its manifest says not to load it at start-up, and names nothing that would load it later.";
     return problem(
       "warn",
       "Never loads",
@@ -89,7 +95,7 @@ export const verdictOn = (plugin: Plugin, diagnostics: ReadonlyArray<Diagnostic>
     return problem("warn", "Not in its slot", why, `Set plugins.slots.contextEngine to "${unchosenEngines[0]}".`);
   }
   if (active === 0 && !hasContent) {
-    const fix = "Many plugins do that until they are configured: look at its settings, and at the gateway's log.";
+    const fix = "Look at its settings and the gateway's log: many plugins do nothing until configured.";
     return problem("warn", "Does nothing", "It loaded, and registered nothing.", fix);
   }
   const why =
