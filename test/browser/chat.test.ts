@@ -101,7 +101,10 @@ it("shows tool calls with their progress, results and failures, and answers as M
   await log(page).getByRole("cell", { name: "showers" }).waitFor();
   await idle(page);
   await expect.poll(() => log(page).locator("summary .badge").allTextContents()).toEqual(["done", "failed"]);
-  await log(page).getByText("Forecast quota").waitFor();
+  await page.getByText("Forecast quota").waitFor();
+  await log(page)
+    .getByText(/^[^{]*The tide service is down/)
+    .waitFor();
   await look(page, "chat");
   await page.reload();
   await row.locator("summary").press("Enter");
@@ -170,7 +173,7 @@ it("shows a few of many requests, none to a reader, and drops those that end els
   ]);
   const approvals = page.getByRole("region", { name: "Approvals" });
   await approvals.getByText("4 requests for approval").waitFor();
-  expect(await approvals.getByRole("article").count()).toBe(3);
+  expect(await approvals.getByRole("article").count()).toBe(2);
   await look(page, "approvals-many");
   await log(reader).getByText("running").waitFor();
   expect(await reader.getByText("approval").count()).toBe(0);
@@ -230,6 +233,41 @@ it("says what to do when the model fails or is missing, and keeps a draft that w
   await page.getByRole("alert").getByText("gateway_unreachable").waitFor();
   expect(await field(page).inputValue()).toBe("A long letter");
   await shows(page, "Anyone?");
+});
+
+it("catches up after a lost link, and does not run twice a message whose answer was lost with it", async () => {
+  const asked = signal();
+  const first = () => {
+    asked.resolve();
+    return "Once.";
+  };
+  const { page, host } = await dashboard("chat", { model: [first, "Meanwhile."] });
+  await field(page).waitFor();
+  let link: "failing" | "down" | "up" = "failing";
+  await page.routeWebSocket(/rpc/, (socket) => {
+    if (link === "down") return socket.close();
+    const gateway = socket.connectToServer();
+    gateway.onMessage((frame) => link !== "down" && socket.send(frame));
+    socket.onMessage((frame) => {
+      gateway.send(frame);
+      if (link !== "failing" || !frame.includes("chat.send")) return;
+      link = "down";
+      void asked.then(() => socket.close());
+    });
+  });
+  await page.reload();
+  await field(page).fill("Pay the bill");
+  await field(page).press("Enter");
+  await page.getByText("Disconnected from the gateway").waitFor();
+  await host.chat.send("From a channel");
+  link = "up";
+  await shows(page, "Pay the bill", "Once.", "From a channel", "Meanwhile.");
+
+  await field(page).press("Enter");
+  await expect.poll(() => field(page).inputValue()).toBe("");
+  await idle(page);
+  await shows(page, "Pay the bill", "Once.", "From a channel", "Meanwhile.");
+  expect(host.model.requests).toHaveLength(2);
 });
 
 it("pages through a long history, and follows its end unless scrolled up", async () => {

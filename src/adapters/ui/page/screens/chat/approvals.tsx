@@ -10,7 +10,7 @@ import { linkTo } from "../../shell/route.js";
 import { useWaiting, type Waiting } from "./waiting.js";
 import "./approvals.css";
 
-const SHOWN = 3;
+const SHOWN = 2;
 
 const TONES = { info: "info", warning: "warn", critical: "bad" } as const;
 
@@ -112,8 +112,7 @@ const Requests = (): VNode => {
       {latest && (
         <section class="approvals stack tight" aria-label="Approvals">
           <h2>
-            {count}{" "}
-            {waiting.length > SHOWN && <small>The oldest {SHOWN} are shown. Answer them to see the next.</small>}
+            {count} {waiting.length > SHOWN && <small>Oldest first</small>}
           </h2>
           {waiting.slice(0, SHOWN).map((one) => (
             <Request key={one.id} waiting={one} now={now} />

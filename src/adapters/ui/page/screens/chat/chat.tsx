@@ -7,6 +7,7 @@ import { Screen } from "../../parts/layout.js";
 import { Loaded, Notice } from "../../parts/states.js";
 import { goTo, linkTo } from "../../shell/route.js";
 import type { ScreenProps } from "../all.js";
+import { Descriptors } from "../descriptors/descriptors.js";
 import { Composer } from "./composer.js";
 import { type Conversation, newId, useConversation } from "./conversation.js";
 import { Log } from "./log.js";
@@ -26,7 +27,10 @@ const Session = ({ sessionKey }: { readonly sessionKey: string }): VNode => {
     <Loaded query={{ data: transcript.history, error, reload }}>
       {({ sessionId }) => (
         <>
-          <Log key={sessionId} {...{ sessionKey, conversation, isBusy, sentCount }} />
+          <Log key={sessionId} conversation={conversation} isBusy={isBusy} sentCount={sentCount} />
+          <div class="chat-run">
+            {transcript.lastTurnId !== undefined && <Descriptors surface="run" sessionKey={sessionKey} />}
+          </div>
           {mayWrite ? (
             <Composer sessionKey={sessionKey} isBusy={isBusy} send={send} />
           ) : (

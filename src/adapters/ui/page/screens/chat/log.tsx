@@ -3,7 +3,6 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useLoad } from "../../gateway/hooks.js";
 import { Action } from "../../parts/action.js";
 import { Empty } from "../../parts/states.js";
-import { Descriptors } from "../descriptors/descriptors.js";
 import type { Conversation } from "./conversation.js";
 import { RowView, SurroundingsContext } from "./row.js";
 import { settledRows } from "./transcript.js";
@@ -11,7 +10,7 @@ import { settledRows } from "./transcript.js";
 /** In pixels. This near to the end counts as at it. */
 const SLACK = 24;
 
-/** Keeps the end in view until the user scrolls up, and keeps their place when earlier rows come in above. */
+/** Keeps the end in view until the user scrolls up or opens a row, and keeps their place when earlier rows come. */
 const useFollowing = (start: number) => {
   const box = useRef<HTMLDivElement>(null);
   const last = useRef({ start, top: 0, height: 0, isFollowing: true }).current;
@@ -22,7 +21,7 @@ const useFollowing = (start: number) => {
     if (!box.current) return;
     const { scrollTop, scrollHeight, clientHeight } = box.current;
     if (scrollHeight - scrollTop - clientHeight < SLACK) last.isFollowing = true;
-    else if (scrollTop < last.top) last.isFollowing = false;
+    else if (scrollTop < last.top || box.current.querySelector("[open] > summary:focus")) last.isFollowing = false;
     last.top = scrollTop;
     last.height = scrollHeight;
     setAway(!last.isFollowing);
@@ -51,15 +50,14 @@ const useFollowing = (start: number) => {
 };
 
 interface Props {
-  readonly sessionKey: string;
   readonly conversation: Conversation;
   readonly isBusy: boolean;
   /** It grows with each message that the user sends, which brings the end into view. */
   readonly sentCount: number;
 }
 
-export const Log = ({ sessionKey, conversation: { transcript, showEarlier }, isBusy, sentCount }: Props): VNode => {
-  const { history, remarks, runs, progress, lastTurnId } = transcript;
+export const Log = ({ conversation: { transcript, showEarlier }, isBusy, sentCount }: Props): VNode => {
+  const { history, remarks, runs, progress } = transcript;
   const start = history?.start ?? 0;
   const { box, isAway, notice, toEnd } = useFollowing(start);
   useLayoutEffect(toEnd, [sentCount]);
@@ -93,7 +91,7 @@ export const Log = ({ sessionKey, conversation: { transcript, showEarlier }, isB
           </div>
         )}
         {settled.length + runs.length === 0 && (
-          <Empty title="No messages yet">Send one below, or type / for the commands.</Empty>
+          <Empty title="No messages yet">They appear here as they are sent, from this page or from elsewhere.</Empty>
         )}
         <SurroundingsContext.Provider value={surroundings}>
           {settled}
@@ -102,7 +100,6 @@ export const Log = ({ sessionKey, conversation: { transcript, showEarlier }, isB
           )}
         </SurroundingsContext.Provider>
         {isBusy && <p class="quiet">Working…</p>}
-        {lastTurnId !== undefined && <Descriptors key={lastTurnId} surface="run" sessionKey={sessionKey} />}
       </div>
       {isAway && (
         <button
