@@ -171,13 +171,21 @@ it("lists tabs by group and order, keeps their labels as text, and follows scope
   await page.getByText("There is no such tab").waitFor();
 });
 
-it("needs no grant where the gateway has no secret, and runs no script under embedSandbox strict", async () => {
+it("lets a tab read its route, and no more, where the gateway has no secret", async () => {
+  const { seen, plugin } = board();
+  const { url } = await serve({ plugins: [plugin] }, { auth: "none" });
+  const frame = await mounted(await visit(`${url}/#/tabs/board/main`));
+  expect(await frame.evaluate('read("/board/shared")')).toBe(200);
+  await frame.evaluate('read("/board/shared", { method: "POST" })');
+  expect(seen.filter(({ method }) => method !== "GET")).toEqual([]);
+});
+
+it("runs no script under embedSandbox strict", async () => {
   const config = { gateway: { controlUi: { embedSandbox: "strict" } } };
   const { url } = await serve({ plugins: [board().plugin], config }, { auth: "none" });
   const page = await visit(`${url}/#/tabs/board/main`);
-  await page.frameLocator("iframe").getByText("Board").waitFor();
-  expect(await page.locator("iframe").getAttribute("sandbox")).toBe("");
-  expect(await page.context().cookies()).toEqual([]);
+  await page.frameLocator("iframe.tab-frame").getByText("Board").waitFor();
+  expect(await page.locator("iframe.tab-frame").getAttribute("sandbox")).toBe("");
 });
 
 it("shows the example plugin's tab, with its style sheet and its link", async () => {

@@ -127,6 +127,18 @@ describe("agent", () => {
     });
   });
 
+  it("masks a known secret in each of its answers, and in agent.wait's", async () => {
+    const user = await (await chatting([`It is ${TOKEN}`])).client();
+    const first = await user.call("agent", params);
+    const answers = [
+      await user.next(({ id }) => id === first.id),
+      await user.call("agent", params),
+      await user.call("agent.wait", { runId: "run" }),
+    ].map((answer) => JSON.stringify(answer));
+    for (const answer of answers) expect(answer).toContain("It is ***");
+    expect(answers.join()).not.toContain(TOKEN);
+  });
+
   it("fails in its second answer, and finds a session by its id", async () => {
     const { client, say } = await chatting(["one", { status: 400 }]);
     const { sessionId } = await say("hi", { sessionKey: "work" });

@@ -99,6 +99,8 @@ describe("plugins.config.get", () => {
       seed: { source: "env", id: "KEY" },
       url: "https://me:${KEY}@host",
       token: "Bearer ${KEY}",
+      vault: { handle: "${KEY}" },
+      help: "Write $${KEY}",
     };
     const { get } = await serve(JSON.stringify({ config }), { env: { KEY: "hush-from-env" } });
     expect((await get()).config).toEqual(config);
@@ -194,6 +196,13 @@ describe("plugins.config.set", () => {
     me.configure(text.replace("port: 1", "port: 3"));
     expect((await refusal(set(config, hash))).code).toBe("config_conflict");
     expect(me.config().plugins.entries.lab.config.port).toBe(3);
+  });
+
+  it("refuses to put a kept secret where it would be shown", async () => {
+    const { edit, file, text } = await serve('{ config: { port: 1, credentials: { id: "hush-1" } } }');
+    const moved = await refusal(edit({ credentials: { source: "exec", id: HIDDEN } }));
+    expect(moved.details.issues).toMatchObject([{ path: ["credentials", "id"] }]);
+    expect(file()).toBe(text);
   });
 
   it("says that it saved when the reload fails, and no answer or log has the secret", async () => {

@@ -53,24 +53,33 @@ it("filters in slices, lets other work run between them, and misses no session t
   expect(steps.slice(0, 4)).toEqual([250, "other work", 250, "other work"]);
 });
 
-it("masks a secret in a catalog, and in a preview even where the cut falls inside it", async () => {
+it("masks a secret in a catalog, a transcript and an extension, and in a preview where the cut falls inside it", async () => {
   const apiKey = "sk-0123456789-very-secret";
   const text = `My key is ${apiKey}, and more`;
+  const nextCursor = "page=2&token=0123456789abcdefghij";
   const catalog = {
     id: "c",
     label: "C",
     list: () => [{ error: { message: text } }],
-    read: () => ({ items: [{ text }] }),
+    read: () => ({ items: [{ text }], nextCursor }),
   };
   const config = { gateway: { remote: { token: apiKey } } };
-  const { ask, turn } = await bench((api) => api.registerSessionCatalog(catalog), { config });
+  const register = (api) => {
+    api.registerSessionCatalog(catalog);
+    api.registerSessionExtension({ namespace: "note", description: "A note" });
+  };
+  const { ask, turn } = await bench(register, { config });
   await turn(text);
+  await ask("sessions.pluginPatch", { key: KEY, pluginId: "lab", namespace: "note", value: { text } });
   const answers = [
     await ask("sessions.catalog.list"),
     await ask("sessions.catalog.read", { catalogId: "c", hostId: "h", threadId: "t" }),
     await ask("sessions.preview", { keys: [KEY], maxChars: 20 }),
     await ask("sessions.list", { includeDerivedTitles: true }),
+    await ask("sessions.get", { key: KEY }),
+    await ask("sessions.describe", { key: KEY }),
   ];
+  expect(answers[1].nextCursor).toBe(nextCursor);
   for (const answer of answers) expect(JSON.stringify(answer)).toMatch(/My key is (?!sk-0)/);
 });
 

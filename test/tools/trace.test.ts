@@ -332,3 +332,11 @@ describe("differences", () => {
     ]);
   });
 });
+
+it("blames the handler that the call's error names, when its event cannot be made", async () => {
+  const params: any = {};
+  params.self = params;
+  const told = await explain([policy("a", () => ({ params })), policy("b", () => {})]);
+  expect(told.error.pluginId).toBe("b");
+  expect([stepBy(told, "a").verdict, stepBy(told, "b").verdict]).toEqual(["changed", "threw"]);
+});

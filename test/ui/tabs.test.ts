@@ -127,6 +127,10 @@ describe("a grant", () => {
     for (const ticket of [first.json.ticket, "made-up", {}, undefined]) expect(await redeem(ticket)).toBe(401);
     await host.clock.advance(30_000);
     expect(await redeem(second.json.ticket)).toBe(401);
+
+    const many: string[] = [];
+    while (many.length <= 256) many.push((await ask({ pluginId: "a" })).json.ticket);
+    expect([await redeem(many[0]), await redeem(many[1])]).toEqual([401, [expect.any(String)]]);
   });
 
   it("reads its own plugin's route for five minutes, and does nothing else", async () => {
@@ -143,6 +147,8 @@ describe("a grant", () => {
       expect(await status("/a", held, method)).toBe(401);
     for (const path of ["/b", "/apart", "/a/nested", "/a/../b", "/b/../a", "/a/%zz", "/b?chela-grant-probe"])
       expect(await status(path, held), path).toBe(401);
+    expect(await status("/a", { ...held, "X-HTTP-Method-Override": "DELETE" })).toBe(401);
+    expect(await status("/a?x&%5Fmethod=DELETE", held)).toBe(401);
     expect(await status("/a", await grant("b"))).toBe(401);
     expect(await status("/a", { ...held, origin: "https://elsewhere.example" })).toBe(401);
     expect(await status("/a", { ...held, ...bearer("wrong") })).toBe(401);
@@ -213,11 +219,19 @@ describe("a grant", () => {
     ["setHeader", (response) => response.setHeader("Content-Security-Policy", OWN)],
     ["an object", (response) => response.writeHead(200, "Fine", { "Content-Security-Policy": OWN })],
     ["a list", (response) => response.writeHead(200, ["Content-Security-Policy", OWN])],
+    ["an object after no message", (response) => response.writeHead(200, null, { "Content-Security-Policy": OWN })],
+    ["writeHeader", (response) => response.writeHeader(200, { "Content-Security-Policy": OWN }) ?? response],
   ])("keeps its answer in a sandbox, beside a policy that the plugin sets by %s", async (_how, set: any) => {
     const { grant, send } = await serve([tabbed("a", { handler: (_request, response) => void set(response).end() })]);
     expect((await send("GET", "/a", await grant("a"))).headers).toMatchObject({
       "content-security-policy": `${OWN}, sandbox allow-scripts allow-forms; frame-ancestors 'self'`,
       "cache-control": "no-store",
     });
+  });
+
+  it("keeps its answer out of shared caches, though the plugin lets it be cached", async () => {
+    const handler = (_request, response) => void response.setHeader("Cache-Control", "max-age=60").end();
+    const { grant, send } = await serve([tabbed("a", { handler })]);
+    expect((await send("GET", "/a", await grant("a"))).headers["cache-control"]).toBe("max-age=60, private");
   });
 });

@@ -1,6 +1,8 @@
 import type { OutgoingHttpHeader, OutgoingHttpHeaders, ServerResponse } from "node:http";
 
 const POLICY = "content-security-policy";
+const CACHING = "cache-control";
+const UNSHARED = /(^|,)\s*(no-store|private)\s*(,|$)/i;
 
 type Given = OutgoingHttpHeaders | ReadonlyArray<OutgoingHttpHeader>;
 
@@ -16,14 +18,17 @@ const pairsOf = (given: Given): ReadonlyArray<ReadonlyArray<unknown>> => {
  */
 export const confine = (response: ServerResponse, sandbox: string): void => {
   const policy = `${`sandbox ${sandbox}`.trim()}; frame-ancestors 'self'`;
-  // A shared cache keeps an answer to a cookie, where it would not keep one to a bearer.
-  response.setHeader(POLICY, policy).setHeader("cache-control", "no-store");
-  const writeHead = response.writeHead.bind(response);
-  response.writeHead = (status: number, ...rest: ReadonlyArray<string | Given | undefined>) => {
-    const pairs = pairsOf(rest.find((one): one is Given => typeof one === "object") ?? {});
+  response.setHeader(POLICY, policy).setHeader(CACHING, "no-store");
+  const plain = response.writeHead.bind(response);
+  const writeHead = (status: number, ...rest: ReadonlyArray<string | Given | null | undefined>): ServerResponse => {
+    const pairs = pairsOf(rest.find((one): one is Given => typeof one === "object" && one !== null) ?? {});
     for (const [name] of pairs) response.removeHeader(name as string);
     for (const [name, value] of pairs) response.appendHeader(name as string, value as string);
     if (![response.getHeader(POLICY)].flat().includes(policy)) response.appendHeader(POLICY, policy);
-    return typeof rest[0] === "string" ? writeHead(status, rest[0]) : writeHead(status);
+    // A shared cache keeps an answer to a cookie, where it would not keep one to a bearer.
+    if (!UNSHARED.test(String(response.getHeader(CACHING)))) response.appendHeader(CACHING, "private");
+    return typeof rest[0] === "string" ? plain(status, rest[0]) : plain(status);
   };
+  // `writeHeader` is Node's older name for it, and would pass it by.
+  Object.assign(response, { writeHead, writeHeader: writeHead });
 };

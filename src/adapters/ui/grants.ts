@@ -14,6 +14,15 @@ import { makeTabList, type TabListNeeds } from "../http/tab-list.js";
 
 const MAX_BODY_BYTES = 16 * 1024;
 const TICKET_MS = 30_000;
+/** Past this many, the oldest is void. */
+const MAX_TICKETS = 256;
+
+/** By these, a framework behind a route may take a `GET` for a write. */
+const OVERRIDES = ["x-http-method-override", "x-http-method", "x-method-override"];
+const OVERRIDE_IN_QUERY = "_method";
+
+const namesAnotherMethod = ({ headers, url = "" }: IncomingMessage): boolean =>
+  OVERRIDES.some((name) => name in headers) || new URLSearchParams(url.replace(/^[^?]*/, "")).has(OVERRIDE_IN_QUERY);
 
 const NO_SUCH_TAB = refusal(
   404,
@@ -52,7 +61,6 @@ export const makeGrants = (gatekeeper: Gatekeeper): Effect.Effect<Grants, never,
     const signer = makeSigner();
     /** The cookies that a browser may still hold, by id. */
     const issued = new Map<string, { readonly cookiePath: string; readonly expiresAt: number }>();
-
     const tickets = new Map<string, { readonly cookies: ReadonlyArray<string>; readonly expiresAt: number }>();
 
     const setCookies = (response: ServerResponse, cookies: ReadonlyArray<string>, more?: object): void => {
@@ -61,6 +69,7 @@ export const makeGrants = (gatekeeper: Gatekeeper): Effect.Effect<Grants, never,
         for (const [old, { expiresAt }] of kept) if (expiresAt <= now) kept.delete(old);
       const ticket = randomBytes(24).toString("base64url");
       tickets.set(ticket, { cookies, expiresAt: now + TICKET_MS });
+      if (tickets.size > MAX_TICKETS) tickets.delete(tickets.keys().next().value ?? "");
       send(response.setHeader("set-cookie", cookies), jsonReply(200, { ok: true, ticket, ...more }));
     };
     const redeem = (body: unknown, response: ServerResponse): void => {
@@ -103,6 +112,7 @@ export const makeGrants = (gatekeeper: Gatekeeper): Effect.Effect<Grants, never,
       heldBy: (request, path, values) => {
         // A sandbox's origin is "null". Another site's script, which the cookie would follow too, names its own.
         if (request.headers.origin !== "null" && !gatekeeper.allowsOrigin(request)) return [];
+        if (namesAnotherMethod(request)) return [];
         return grantsFor(signer, values, { method: request.method, path, now: clock.unsafeCurrentTimeMillis() });
       },
     };

@@ -1,5 +1,5 @@
 import type { AgentRunResult, AgentWaitResult } from "../contract/agents.js";
-import { isText } from "../data.js";
+import { isText, mapStrings } from "../data.js";
 import type { ChatResult } from "./message.js";
 
 /** A run's end, in the shapes that OpenClaw's clients and plugins know. */
@@ -39,6 +39,15 @@ export const spokenText = ({ payloads }: Pick<ChatResult, "payloads">): string =
     .flatMap(({ text, mediaUrl, mediaUrls }) => [text, ...new Set([mediaUrl, mediaUrls].flat())])
     .filter(isText)
     .join("\n\n");
+
+type Masks = Readonly<Record<"maskKnown" | "redact", (text: string) => string>>;
+
+/** For a gateway's clients. An answer loses only known secrets, since what merely looks like one may be what was asked for. */
+export const maskedResult = (result: ChatResult, { maskKnown, redact }: Masks): ChatResult => ({
+  ...result,
+  ...mapStrings({ text: result.text, payloads: result.payloads }, maskKnown),
+  error: mapStrings(result.error, redact),
+});
 
 /** As in OpenClaw, a command that was refused or failed ends in a `final` that says so. */
 export const lastChatEvent = (result: ChatResult, seq: number): ChatEvent => {

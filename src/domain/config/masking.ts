@@ -114,3 +114,10 @@ export const restoreSecrets = (
   const restored = restore(given, [], []);
   return issues.length > 0 ? Either.left(issues) : Either.right(restored);
 };
+
+/** Where an edit has put a kept secret into a place that would show it. `shownNext` is the restored config, masked. */
+export const exposures = (given: unknown, shownNext: unknown, path: Path = []): ReadonlyArray<Issue> => {
+  if (shownNext === SECRET_PLACEHOLDER) return [];
+  if (given === SECRET_PLACEHOLDER) return [{ path, message: "would no longer be hidden there: type the value" }];
+  return childrenOf(given).flatMap(([key, child]) => exposures(child, getIn(shownNext, [key]), [...path, key]));
+};

@@ -68,10 +68,15 @@ export interface PreviewItem {
 }
 
 /** The messages that have any text, each cut to `maxChars`. */
-export const previewOf = (messages: ReadonlyArray<AgentMessage>, maxChars: number): ReadonlyArray<PreviewItem> =>
+export const previewOf = (
+  messages: ReadonlyArray<AgentMessage>,
+  maxChars: number,
+  mask = (text: string): string => text,
+): ReadonlyArray<PreviewItem> =>
   messages.flatMap((message) => {
     const hasContent = typeof message.content === "string" || Array.isArray(message.content);
-    const whole = hasContent ? textOf(message as Pick<Message, "content">).trim() : "";
+    // It is masked before the cut, which could leave part of a secret.
+    const whole = hasContent ? mask(textOf(message as Pick<Message, "content">)).trim() : "";
     const text = whole.length > maxChars ? `${whole.slice(0, maxChars - 1).toWellFormed()}…` : whole;
     return text ? [{ role: message.role === "toolResult" ? "tool" : String(message.role), text }] : [];
   });

@@ -64,6 +64,7 @@ class Sequence<Event, Context, Result> {
         this.finish(Effect.succeed({ result: this.soFar }));
         return;
       }
+      this.hearing = undefined;
       try {
         if (handler.options && rule.applies?.(handler.options, event, this.context) === false) continue;
         this.end = this.probe?.begin(this.services.kind, handler.owner.id, handler.label);
@@ -78,6 +79,8 @@ class Sequence<Event, Context, Result> {
           return;
         }
       } catch (thrown) {
+        // Its event may not have been made.
+        this.hearing ??= this.hear?.(handler, event, this.soFar);
         this.threw(handler, thrown);
       }
     }

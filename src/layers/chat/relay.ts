@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import { isWorthSending } from "../../domain/chat/coalescing.js";
 import type { ChatResult } from "../../domain/chat/message.js";
-import { type ChatEvent, lastChatEvent, shownMessage } from "../../domain/chat/wire.js";
+import { type ChatEvent, lastChatEvent, maskedResult, shownMessage } from "../../domain/chat/wire.js";
 import { ALL_IS_WELL } from "../../domain/cron/heartbeat.js";
 import { mapStrings } from "../../domain/data.js";
 import type { GatewayEvent } from "../../domain/gateway/events.js";
@@ -158,10 +158,7 @@ export const makeRelay: Effect.Effect<(result: ChatResult) => void, never, Relay
     const seq = runs.get(result.runId)?.seq ?? 1;
     runs.delete(result.runId);
     if (!clients.hasAudience(READERS)) return;
-    const payloads = mapStrings(
-      result.payloads.filter(({ text }) => !isSilent(text)),
-      maskKnown,
-    );
-    tellChat(lastChatEvent({ ...result, payloads, error: mapStrings(result.error, redact) }, seq));
+    const payloads = result.payloads.filter(({ text }) => !isSilent(text));
+    tellChat(lastChatEvent(maskedResult({ ...result, payloads }, { maskKnown, redact }), seq));
   };
 });

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import * as Encoding from "effect/Encoding";
-import { fillReferences } from "../../domain/config/env-references.js";
-import { maskSecrets, restoreSecrets } from "../../domain/config/masking.js";
+import { fillReferences, variablesIn } from "../../domain/config/env-references.js";
+import { exposures, maskSecrets, restoreSecrets } from "../../domain/config/masking.js";
 import { markedSecrets } from "../../domain/config/secret-marks.js";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { formatIssues, formatPath, getIn, type Issue, isText, mapStrings, sameData, setIn } from "../../domain/data.js";
@@ -40,7 +40,7 @@ const masked = (plugin: CatalogEntry, written: unknown): Effect.Effect<unknown, 
     // The host has not judged the config of a disabled plugin, so it does not know these yet.
     marked
       .map((path) => getIn(written, path))
-      .filter(isText)
+      .filter((text): text is string => isText(text) && variablesIn(text).length === 0)
       .forEach(conceal);
     return maskSecrets(written, isUnknown(plugin) ? [[]] : marked, redact);
   });
@@ -124,10 +124,14 @@ export const writeConfig = (
     const issues = Either.isLeft(checked) ? besideReferences(checked.left, filled) : [];
     if (issues.length > 0) return yield* invalid(issues);
 
+    const shownNext = yield* masked(plugin, next);
+    const exposed = exposures(given, shownNext);
+    if (exposed.length > 0) return yield* invalid(exposed);
+
     const changed = !sameData(stored, next);
     if (changed) {
       yield* revision.amend(setIn(revision.value, path, filled) as OpenClawConfig);
       yield* asWritten.write(path, value, next);
     }
-    return { plugin: changeOf(plugin, []).plugin, changed, hash: yield* hashOf(yield* masked(plugin, next)) };
+    return { plugin: changeOf(plugin, []).plugin, changed, hash: yield* hashOf(shownNext) };
   }).pipe(Effect.scoped);

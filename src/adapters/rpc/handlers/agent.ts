@@ -3,7 +3,7 @@ import * as Option from "effect/Option";
 import { imagesOf } from "../../../domain/chat/attachments.js";
 import type { ChatResult } from "../../../domain/chat/message.js";
 import { readThinking } from "../../../domain/chat/thinking.js";
-import { agentOutcomeOf, waitResultOf } from "../../../domain/chat/wire.js";
+import { agentOutcomeOf, maskedResult, waitResultOf } from "../../../domain/chat/wire.js";
 import { closedRoster } from "../../../domain/config/agents.js";
 import { isText } from "../../../domain/data.js";
 import { problemOf } from "../../../domain/diagnostics/diagnostic.js";
@@ -48,6 +48,7 @@ export const agentHandlers: Effect.Effect<
   const sessions = yield* Sessions;
   const store = yield* SessionStore;
   const turns = yield* Turns;
+  const shown = (result: ChatResult): ChatResult => maskedResult(result, reporter);
 
   /** An id that no session has names a new one. Only the first use of such an id, or a session's own, reads the list. */
   const keyOfId = Effect.fnUntraced(function* (sessionId: string, agentId: string | undefined) {
@@ -100,7 +101,7 @@ export const agentHandlers: Effect.Effect<
 
       const isFirst = !turns.active().some((turn) => turn.runId === runId);
       // Listening begins first, since a turn may end before its acceptance is told.
-      const tell = (result: ChatResult): void => answerAgain?.(lastAnswer(result));
+      const tell = (result: ChatResult): void => answerAgain?.(lastAnswer(shown(result)));
       const deliver = (result: ChatResult): void =>
         activity.background(
           Effect.match(channels.announce({ ...address, runId, answer: result.text }), {
@@ -121,7 +122,7 @@ export const agentHandlers: Effect.Effect<
       }
       stop();
       const result = yield* turns.wait(runId);
-      return result ? agentOutcomeOf(result) : { ...accepted, status: "accepted" as const };
+      return result ? agentOutcomeOf(shown(result)) : { ...accepted, status: "accepted" as const };
     }),
 
     "agent.wait": ({ runId, timeoutMs = WAIT_MS }) => {
@@ -131,6 +132,7 @@ export const agentHandlers: Effect.Effect<
       );
       const known = Effect.flatMap(chat.wait(runId), (result) => (result ? Effect.succeed(result) : Effect.never));
       return Effect.raceFirst(later, known).pipe(
+        Effect.map(shown),
         Effect.timeoutOption(Math.max(1, timeoutMs)),
         Effect.map((found) => waitResultOf(runId, Option.getOrUndefined(found))),
       );

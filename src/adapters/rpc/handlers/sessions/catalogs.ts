@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import type { Open } from "../../../../domain/contract/values.js";
-import { mapStrings } from "../../../../domain/data.js";
+import { isRecord } from "../../../../domain/data.js";
 import { jsonCopy } from "../../../../domain/gateway/methods.js";
 import { registered } from "../../../../domain/registrations/registry.js";
 import type { Registration } from "../../../../domain/registrations/row.js";
@@ -33,7 +33,14 @@ export const catalogHandlers = Effect.gen(function* () {
   const events = yield* GatewayEvents;
   const { redact } = yield* Reporter;
   const { serving, ask } = yield* makeAsker;
-  const masked = <A>(answer: A): A => mapStrings(answer, redact);
+
+  /** Ids and cursors come back in the next request, so they stay as they are, however like a secret they look. */
+  const masked = <A>(value: A, key = ""): A => {
+    if (typeof value === "string") return /(Id|Cursor)$/.test(key) ? value : (redact(value) as A);
+    if (Array.isArray(value)) return value.map((item) => masked(item)) as A;
+    if (!isRecord(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([name, child]) => [name, masked(child, name)])) as A;
+  };
 
   const providers = (catalogId: string | undefined) =>
     Effect.map(serving, ({ registry }) =>

@@ -85,7 +85,7 @@ export const readingHandlers = Effect.gen(function* () {
     "sessions.get": Effect.fnUntraced(function* ({ sessionKey, key = sessionKey, agentId, limit = 200 }) {
       if (!key) return yield* invalidRequest("key is missing.", "Name the session.");
       const entry = yield* find(key, agentId);
-      return { messages: entry ? yield* views.lastMessages(entry, limit) : [] };
+      return { messages: entry ? views.masked(yield* views.lastMessages(entry, limit)) : [] };
     }),
     "sessions.resolve": Effect.fnUntraced(function* ({ key, sessionId, label, agentId, allowMissing }) {
       const [name, another] = [key, sessionId, label].filter((given) => given !== undefined);

@@ -43,9 +43,12 @@ export const makeViews = Effect.gen(function* () {
       reporter.report(about(owner, "warn", { code: "hook_failed", ...problem }, labelOf(method, names)));
     };
 
+  /** For data that a program may read, in which only known secrets are masked. */
+  const masked = <A>(data: A): A => mapStrings(data, reporter.maskKnown);
+
   const row = (entry: SessionEntry): SessionRow => {
     const pluginExtensions = extensions().flatMap((extension) => {
-      const value = projection(extension, entry, faultIn(extension));
+      const value = masked(projection(extension, entry, faultIn(extension)));
       return value === undefined ? [] : [{ pluginId: extension.owner.id, namespace: extension.names[0] ?? "", value }];
     });
     const activeRunIds = turns
@@ -62,9 +65,8 @@ export const makeViews = Effect.gen(function* () {
   const lastMessages = (entry: SessionEntry, count: number) =>
     store.messages(entry, Math.max(0, entry.messageCount - count));
 
-  /** Secrets are masked before the cut, which could leave part of one. */
   const preview = (messages: ReadonlyArray<AgentMessage>, maxChars: number): ReadonlyArray<PreviewItem> =>
-    previewOf(mapStrings(messages, reporter.redact), maxChars);
+    previewOf(messages, maxChars, reporter.redact);
 
   const rowWith = Effect.fnUntraced(function* (entry: SessionEntry, extras: Extras) {
     const opening = { ...entry, messageCount: Math.min(entry.messageCount, GLANCE) };
@@ -81,6 +83,7 @@ export const makeViews = Effect.gen(function* () {
     row,
     rowWith,
     lastMessages,
+    masked,
     preview,
     /** For a session that may have to be made, whose agent must therefore be in the config. */
     named: (sessionKey: string, agentId: string | undefined) => sessionFor(config.roster, { sessionKey, agentId }),

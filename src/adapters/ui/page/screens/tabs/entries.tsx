@@ -55,7 +55,7 @@ export const useTabEntries = ([screen, pluginId, id]: Route): ReadonlyArray<Entr
 
   // The navigation goes only when the operator is signed out.
   const mayHoldGrants = useRef(false);
-  mayHoldGrants.current ||= credentials.secret !== "" && tabs.some((tab) => tab.requiresGatewayAuth);
+  mayHoldGrants.current ||= tabs.some((tab) => tab.requiresGatewayAuth);
   useEffect(() => () => void (mayHoldGrants.current && dropGrants(credentials)), []);
 
   const View = useMemo(() => () => <Absent query={query} />, [query.data === undefined, query.error]);

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { getIn, textsIn } from "../../../../../domain/data.js";
 import type { Tab } from "../../../../../domain/ui/tabs.js";
-import { useEvents, useGateway } from "../../gateway/hooks.js";
+import { useEvents } from "../../gateway/hooks.js";
 import { Screen } from "../../parts/layout.js";
 import { Empty, Failure, Loading, Notice } from "../../parts/states.js";
 import { linkTo } from "../../shell/route.js";
@@ -36,7 +36,6 @@ const GrantedFrame = (props: Props): VNode => {
 };
 
 const Content = (props: Props): VNode => {
-  const { secret } = useGateway().credentials;
   const { path, requiresGatewayAuth } = props.tab;
   if (!path) {
     return (
@@ -45,8 +44,8 @@ const Content = (props: Props): VNode => {
       </Empty>
     );
   }
-  // A gateway that asks for no secret needs no grant either.
-  if (!requiresGatewayAuth || !secret) return <TabFrame {...props} />;
+  // A gateway with no secret refuses a sandbox's origin all the same, so its tabs need their grants too.
+  if (!requiresGatewayAuth) return <TabFrame {...props} />;
   if (isSecureContext) return <GrantedFrame {...props} />;
   return (
     <Notice tone="warn" title="This tab needs a secure context">
