@@ -224,3 +224,13 @@ it("isolated sessions are deleted once their retention has passed", async () => 
   const kept = (await cron.runs()).slice(0, 2).map(({ sessionKey }) => ({ sessionKey }));
   expect(await use(SessionStore).list()).toMatchObject(kept);
 });
+
+it("keeps a secret in an answer out of the history and its events", async () => {
+  const token = "hush-of-the-config";
+  const { host, pass } = await world(() => `It is ${token}.`);
+  const { cron, heard } = await host({ config: { gateway: { remote: { token } } } });
+  const { id } = await cron.add(turnJob(every(HOUR)));
+  await pass(HOUR);
+  expect(await cron.runs(id)).toMatchObject([{ summary: "It is ***." }]);
+  expect(JSON.stringify(heard("cron"))).toContain("It is ***.");
+});

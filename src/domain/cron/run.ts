@@ -28,7 +28,13 @@ export const homeOf = (roster: Roster, job: CronJob): Either.Either<Session, Tur
 export const isolatedKey = (agentId: string, jobId: string, runId: string): string =>
   `agent:${agentId}:cron:${jobId}:run:${runId}`;
 
-export const endedRun = ({ job, runId, runAtMs, sessionKey }: OpenRun, outcome: RunOutcome, now: number): CronRun => {
+/** The history is for any reader, so its texts pass through `redact`, before a cut could leave part of a secret. */
+export const endedRun = (
+  { job, runId, runAtMs, sessionKey }: OpenRun,
+  outcome: RunOutcome,
+  now: number,
+  redact: (text: string) => string,
+): CronRun => {
   const { error, text, sessionId, provider, model, usage, delivery } = outcome;
   const isUndelivered = delivery?.error !== undefined;
   return {
@@ -41,10 +47,10 @@ export const endedRun = ({ job, runId, runAtMs, sessionKey }: OpenRun, outcome: 
     durationMs: Math.max(0, now - runAtMs),
     status: error ? "error" : "ok",
     completionStatus: error || (isUndelivered && !job.delivery?.bestEffort) ? "failed" : "succeeded",
-    ...(error && { error: excerpt(error.message), errorCode: error.code }),
-    ...(text && { summary: excerpt(text) }),
+    ...(error && { error: excerpt(redact(error.message)), errorCode: error.code }),
+    ...(text && { summary: excerpt(redact(text)) }),
     deliveryStatus: isUndelivered ? "not-delivered" : delivery ? "delivered" : "not-requested",
-    ...(delivery?.error && { deliveryError: excerpt(delivery.error) }),
+    ...(delivery?.error && { deliveryError: excerpt(redact(delivery.error)) }),
     sessionKey,
     sessionId,
     provider,

@@ -149,7 +149,7 @@ export class JobRunner {
     const { reporter, store, now, tell } = this.parts;
     const { found, job, also = [], onStored } = change;
     return Effect.gen(this, function* () {
-      const ended = endedRun(open, outcome, now());
+      const ended = endedRun(open, outcome, now(), reporter.redact);
       const after = job && finished(yield* this.parts.matcher, job, ended);
       const run = { ...ended, nextRunAtMs: after?.state.nextRunAtMs };
       if (!(yield* store.swap(found, after, [...also, ...(yield* store.closing(open, run))], claim))) return false;
