@@ -7,8 +7,10 @@ export const isRecord = (value: unknown): value is Record<string, unknown> =>
 
 export const isText = (value: unknown): value is string => typeof value === "string" && value.trim() !== "";
 
+export const listIn = (value: unknown): ReadonlyArray<unknown> => (Array.isArray(value) ? value : []);
+
 /** The texts in a list that a plugin gave. Anything but a list has none. */
-export const textsIn = (list: unknown): ReadonlyArray<string> => (Array.isArray(list) ? list.filter(isText) : []);
+export const textsIn = (list: unknown): ReadonlyArray<string> => listIn(list).filter(isText);
 
 /** A name as it is compared: trimmed and in small letters. What is not text is empty. */
 export const lowered = (value: unknown): string => (typeof value === "string" ? value.trim().toLowerCase() : "");

@@ -1,5 +1,7 @@
+import { once } from "node:events";
 import { expect, it } from "vitest";
 import { echoTool, inline } from "../support/host.js";
+import { scratch, writeFiles } from "../support/scratch.js";
 import { dashboard, look, markup, serve, signIn, visit } from "./support.js";
 
 const plugin = (id: string, name: string, register, manifest = {}) =>
@@ -125,6 +127,56 @@ it("lists problems first, and says of each plugin why it does nothing", async ()
   await expect(host.tools.invoke("voice")).rejects.toMatchObject({ code: "tool_not_found" });
   await open("nobody");
   await sees(page, "There is no such plugin");
+});
+
+const channel = (id: string, members, manifest = {}) => {
+  const config = { listAccountIds: () => ["default"], resolveAccount: () => ({}), ...members.config };
+  const own = { id, meta: { id, label: id }, capabilities: { chatTypes: ["direct"] }, ...members, config };
+  return plugin(id, id, (api) => api.registerChannel({ plugin: own }), { channels: [id], ...manifest });
+};
+
+it("judges a channel's plugin by its accounts, and says where their settings are", async () => {
+  const { page } = await dashboard("plugins", {
+    plugins: [
+      channel("up", { gateway: { startAccount: ({ abortSignal }) => once(abortSignal, "abort") } }),
+      channel("down", { gateway: { startAccount: () => Promise.reject(new Error("connection refused")) } }),
+      channel("unset", { config: { isConfigured: () => false } }),
+      ...["lazy", "lazier"].map((id) => channel(id, {}, { activation: { onStartup: false } })),
+    ],
+    config: { channels: { up: { nick: "a" }, down: { nick: "b" } } },
+  });
+  await sees(page, "down: connection refused");
+  expect((await rows(page).locator("a, .badge").allTextContents()).join()).toBe(
+    "down,Channel is down,up,Running,lazier,Waiting,lazy,Waiting,unset,Channel is off",
+  );
+  await page.getByRole("link", { name: "down" }).click();
+  await sees(page, "Channel is down");
+  await sees(page, "chela channels add --channel down");
+  await look(page, "plugin-channel");
+
+  // This first look loads the waiting ones, and still lists each once.
+  await page.getByRole("link", { name: "See how its accounts are" }).click();
+  const accounts = page.getByRole("table", { name: "Accounts" }).locator("strong");
+  await accounts.first().waitFor();
+  expect((await accounts.allTextContents()).sort()).toEqual(["down", "lazier", "lazy", "unset", "up"]);
+});
+
+it("enables by name a plugin that was refused for being on only by default", async () => {
+  const folder = scratch();
+  writeFiles(folder, {
+    "openclaw.plugin.json": JSON.stringify({
+      id: "gate",
+      contracts: { trustedToolPolicies: ["all"] },
+      configSchema: { type: "object", properties: { appSecret: { type: "string" } } },
+    }),
+    "index.js": `export default (api) => api.registerTrustedToolPolicy({ id: "all", description: "All", evaluate() {} });`,
+  });
+  const { page } = await dashboard("plugins/gate", { config: { plugins: { load: { paths: [folder] } } } });
+  await sees(page, "only a plugin that is explicitly enabled");
+  await press(page, "Enable explicitly");
+  await sees(page, "It has 1 registration in use.");
+  expect(await page.getByRole("button", { name: "Enable explicitly" }).count()).toBe(0);
+  expect(await field(page, "appSecret").getAttribute("type")).toBe("password");
 });
 
 it("mends a plugin through its form, and is never sent a secret", async () => {

@@ -17,9 +17,12 @@ it("asks for the token, refuses a wrong one, and keeps the right one until sign-
   await page.reload();
   await expect.poll(() => heading(page)).toBe("Plugins");
 
+  await page.getByRole("link", { name: "Chat" }).click();
+  await page.getByRole("main").locator("textarea").fill("an unsent thought");
+  await expect.poll(() => stored(page)).toContain("unsent");
   await page.getByRole("button", { name: "Sign out" }).click();
   await page.getByLabel("Token or password").waitFor();
-  expect(await stored(page)).not.toContain(TOKEN);
+  expect(await stored(page)).not.toMatch(new RegExp(`${TOKEN}|unsent`));
 });
 
 it("asks for nothing where the gateway has no secret", async () => {

@@ -9,7 +9,7 @@ export const TOKEN = "a-token-for-the-browser";
 /** Runs a script if it is ever taken for HTML. */
 export const markup = (name: string) => `<img src=x onerror="window.pwned=1"><b>${name}</b>`;
 
-const executablePath =
+export const executablePath =
   process.env.CHELA_TEST_CHROMIUM ??
   (process.env.PATH ?? "")
     .split(delimiter)
@@ -81,6 +81,7 @@ export const look = async (page: Page, name: string) => {
   ] as const) {
     await page.setViewportSize({ width, height: 800 });
     await page.emulateMedia({ colorScheme });
+    await page.evaluate(() => scrollTo(0, 0));
     expect(await page.evaluate(() => document.documentElement.scrollWidth), `${name} overflows`).toBeLessThanOrEqual(
       width,
     );

@@ -79,6 +79,16 @@ const shop = async (route: string, options = {}) => {
   return opened;
 };
 
+it("marks the arguments that were refused at their fields", async () => {
+  const { page } = await shop("tools/orders_search");
+  const marked = () => page.locator(".complaint").allTextContents();
+  await page.getByLabel("limit").fill("0");
+  await callTool(page);
+  await expect.poll(marked).toEqual(["This is required.", "This must be >= 1."]);
+  await page.getByLabel("customer").fill("ada");
+  await expect.poll(marked).toEqual(["This must be >= 1."]);
+});
+
 it("finds a tool, calls it from its form, and shows who decided what", async () => {
   const { page } = await shop("tools");
   await page

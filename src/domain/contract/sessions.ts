@@ -26,7 +26,7 @@ export interface ControlUiDescriptor {
   label?: string;
   /** @deprecated Use `label`. */
   name?: string;
-  surface?: "session" | "tool" | "run" | "settings" | "tab" | "widget";
+  surface?: "session" | "tool" | "run" | "settings" | "tab" | "widget" | "link-reader";
   description?: string;
   placement?: string;
   schema?: JsonValue;

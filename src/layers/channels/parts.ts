@@ -119,7 +119,9 @@ export const makeParts = Effect.fnUntraced(function* (shell: Pick<Channels["Type
 
   const all = Effect.gen(function* () {
     const loaded = yield* Effect.forEach(declared(), (id) => Effect.orElseSucceed(load(id), () => undefined));
-    return [...new Set([...shell.list(), ...loaded.filter((one) => one !== undefined)])];
+    // Each load may make the list anew, so that one channel is two objects.
+    const found = [...shell.list(), ...loaded.filter((one) => one !== undefined)];
+    return found.filter((one, at) => at === found.findIndex(({ id }) => id === one.id));
   });
 
   const channel = Effect.fnUntraced(function* (name: string) {

@@ -1,6 +1,7 @@
 import * as RpcGroup from "@effect/rpc/RpcGroup";
 import * as Schema from "effect/Schema";
 import type { AgentToolResult } from "../../../domain/contract/tools.js";
+import type { Issue } from "../../../domain/data.js";
 import { Strings, section } from "../../../domain/decode.js";
 import type { HiddenTool } from "../../../domain/tools/call.js";
 import type { TraceStep } from "../../../domain/trace/step.js";
@@ -47,6 +48,8 @@ const Invoked = Schema.Union(
     error: Schema.Struct({
       code: Schema.Literal("not_found", "validation_error", "forbidden", "requires_approval", "internal_error"),
       message: Schema.String,
+      /** Of a `validation_error`: where in `args` each fault is. */
+      details: Schema.optional(Schema.Struct({ issues: Schema.Array(shaped<Issue>()) })),
     }),
     trace,
   }),

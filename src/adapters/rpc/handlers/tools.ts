@@ -68,8 +68,11 @@ const refused = (toolName: string, error: Exclude<ToolError, HostUnavailable>): 
   switch (error._tag) {
     case "ToolNotFound":
       return failure(toolName, "not_found", error.message);
-    case "InvalidToolCall":
-      return failure(toolName, "validation_error", error.message);
+    case "InvalidToolCall": {
+      const { code, message, issues } = error;
+      const details = code === "tool_arguments_invalid" ? { issues } : undefined;
+      return { ok: false, toolName, error: definedFields({ code: "validation_error", message, details }) };
+    }
     case "ToolBlocked":
       return failure(toolName, error.requiresApproval ? "requires_approval" : "forbidden", error.message);
     case "ToolFailed":

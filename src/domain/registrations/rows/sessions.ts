@@ -57,7 +57,7 @@ export const sessionRows: Rows<SessionApi> = {
       descriptor: all(
         object({
           id: text,
-          surface: optional(oneOf("session", "tool", "run", "settings", "tab", "widget")),
+          surface: optional(oneOf("session", "tool", "run", "settings", "tab", "widget", "link-reader")),
           group: optional(oneOf("control", "agent")),
           order: optional(number),
           path: optional(
@@ -73,7 +73,8 @@ export const sessionRows: Rows<SessionApi> = {
     }),
     names: byId,
     group: "session.controls",
-    inactive: ({ surface }) => (surface === "widget" ? inactive.never("widgets") : undefined),
+    inactive: ({ surface }) =>
+      surface === "widget" || surface === "link-reader" ? inactive.never(`${surface.replace("-", " ")}s`) : undefined,
   },
   registerAgentEventSubscription: {
     ...perPlugin,

@@ -60,11 +60,7 @@ export const Control = ({ field, draft, mask, onChange, aria }: Props): VNode =>
   };
   if (kind === "json") return <textarea {...common} class="json" rows={2} />;
   if (!field.isSecret && !hidesSecret) {
-    return kind === "number" ? (
-      <input {...common} class="number" />
-    ) : (
-      <textarea {...common} rows={1} onKeyDown={submitOnEnter} />
-    );
+    return kind === "number" ? <input {...common} /> : <textarea {...common} rows={1} onKeyDown={submitOnEnter} />;
   }
 
   // A password field would drop the line breaks of a private key.

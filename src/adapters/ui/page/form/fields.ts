@@ -1,5 +1,6 @@
 /** Which field shows a part of a value. A schema is read one level at a time, so it may be endless, and of any shape. */
-import { childrenOf, getIn, isRecord, isText, type Path, sameData, textsIn } from "../../../../domain/data.js";
+import { maskSecrets } from "../../../../domain/config/masking.js";
+import { childrenOf, getIn, isRecord, isText, listIn, type Path, sameData, textsIn } from "../../../../domain/data.js";
 import { isSecretSchema, localTarget } from "../../../../domain/json-schema.js";
 
 type Schema = Readonly<Record<string, unknown>>;
@@ -43,7 +44,6 @@ export interface Source {
   readonly mask?: string;
 }
 
-const listIn = (value: unknown): ReadonlyArray<unknown> => (Array.isArray(value) ? value : []);
 const recordIn = (value: unknown): Schema => (isRecord(value) ? value : {});
 const shown = (value: unknown): string => (isText(value) ? value : JSON.stringify(value));
 
@@ -117,6 +117,9 @@ const hintAt = (hints: unknown, path: Path): Schema => {
   return recordIn(getIn(hints, [path.join(".")]) ?? childrenOf(hints).find(matches)?.[1]);
 };
 
+const wouldBeHidden = (key: string | number): boolean =>
+  getIn(maskSecrets({ [key]: "text" }, [], String), [String(key)]) !== "text";
+
 const LIMITS = {
   minimum: "at least #",
   exclusiveMinimum: "above #",
@@ -158,13 +161,15 @@ export const fieldOf = (source: Source, schema: unknown, path: Path, value?: unk
   const notes: Schema = { ...open[controls.indexOf(control)], ...own };
   const hint = hintAt(source.hints, path);
   const key = path.at(-1) ?? "Value";
+  // What will be hidden once it is saved is hidden while it is typed.
+  const looksSecret = source.mask !== undefined && control.kind === "text" && wouldBeHidden(key);
   return {
     ...control,
     label: typeof key === "number" ? `Item ${key + 1}` : ([hint.label, notes.title].find(isText) ?? shown(key)),
     help: [hint.help, hint.description, notes.description].find(isText),
     limits: limitsOf(notes),
     placeholder: notes.default === undefined ? [hint.placeholder].find(isText) : `Default: ${shown(notes.default)}`,
-    isSecret: hint.sensitive === true || isSecretSchema(notes),
+    isSecret: hint.sensitive === true || isSecretSchema(notes) || looksSecret,
     isAdvanced: hint.advanced === true,
     order: typeof hint.order === "number" ? hint.order : Number.MAX_SAFE_INTEGER,
     isMixed: open.length > 0 && branches.length > 1,

@@ -17,9 +17,10 @@ interface Props extends Source {
   readonly submitLabel: string;
   /**
    * Called only with a value that could be read. The form is busy meanwhile, and shows what it rejects with. Each
-   * `{ path, message }` in the error's `issues` or `details.issues` is shown at its field too.
+   * `{ path, message }` in the error's `issues` or `details.issues` is shown at its field too, as are those that
+   * it resolves with, where a refusal is an answer.
    */
-  readonly onSubmit: (value: unknown) => Promise<unknown>;
+  readonly onSubmit: (value: unknown) => Promise<ReadonlyArray<Issue>> | Promise<void>;
   readonly onEdit?: () => void;
   readonly isReadOnly?: boolean;
   /** Shown beside the button. */
@@ -67,12 +68,15 @@ export const SchemaForm = (props: Props): VNode => {
     const { value = blank, issues } = readDraft(draft, initial);
     form.complain(issues);
     if (issues.length > 0) return;
-    start(() =>
-      onSubmit(value).catch((refusal: unknown) => {
+    start(async () => {
+      try {
+        const found = await onSubmit(value);
+        if (found) update(() => ({ issues: found, critic: "gateway" }));
+      } catch (refusal) {
         update(() => ({ issues: issuesIn(refusal), critic: "gateway" }));
         throw refusal;
-      }),
-    );
+      }
+    });
   };
 
   return (
@@ -80,21 +84,23 @@ export const SchemaForm = (props: Props): VNode => {
       <fieldset disabled={isReadOnly}>
         <Part form={form} schema={schema} path={[]} draft={draft} />
       </fieldset>
-      {critic === "form" && issues.length > 0 ? (
-        <Notice tone="bad" title="Correct the marked fields first">
-          {formatIssues(issues)}.
-        </Notice>
-      ) : (
-        critic === "gateway" && error !== undefined && <Failure error={error} />
-      )}
-      {!isReadOnly && (
-        <div class="row">
-          <button type="submit" class="primary" aria-busy={isBusy}>
-            {submitLabel}
-          </button>
-          {children}
-        </div>
-      )}
+      <div class="ending stack">
+        {critic === "form" && issues.length > 0 ? (
+          <Notice tone="bad" title="Correct the marked fields first">
+            {formatIssues(issues)}.
+          </Notice>
+        ) : (
+          critic === "gateway" && error !== undefined && <Failure error={error} />
+        )}
+        {!isReadOnly && (
+          <div class="row">
+            <button type="submit" class="primary" aria-busy={isBusy}>
+              {submitLabel}
+            </button>
+            {children}
+          </div>
+        )}
+      </div>
     </form>
   );
 };

@@ -4,7 +4,7 @@ import { type Connection, type Credentials, connect, type Link } from "../gatewa
 import { GatewayContext } from "../gateway/hooks.js";
 import { Loading } from "../parts/states.js";
 import { Frame } from "./frame.js";
-import { useRemembered } from "./remembered.js";
+import { forgetSession, useRemembered } from "./remembered.js";
 import { SignIn } from "./sign-in.js";
 import { useTheme } from "./theme.js";
 import "./shell.css";
@@ -44,7 +44,7 @@ export const App = (): VNode => {
     return <SignIn tried={credentials} link={link} onSubmit={setCredentials} />;
 
   const signOut = (): void => {
-    keep(NOBODY);
+    forgetSession();
     setCredentials({ ...NOBODY });
   };
   return (

@@ -1,6 +1,13 @@
 import * as Either from "effect/Either";
 import { useState } from "preact/hooks";
 
+/** Drops what this browser tab has kept: the secret, and what was typed and not sent. */
+export const forgetSession = (): void => {
+  Either.try(() => {
+    for (const key of Object.keys(sessionStorage)) if (key.startsWith("chela.")) sessionStorage.removeItem(key);
+  });
+};
+
 /** State that outlasts a reload. Where the browser refuses the page its storage, it lasts as long as the page. */
 export const useRemembered = <A>(
   store: "localStorage" | "sessionStorage",

@@ -1,5 +1,6 @@
 import create, { type Token } from "markdown-it";
 import { type ComponentChild, Fragment, h } from "preact";
+import { webLink } from "../../parts/web-link.js";
 
 /** Markdown as nodes. No text of the model's becomes HTML or an attribute, but for the address of a web link. */
 
@@ -7,14 +8,9 @@ const parser = create({ html: false, linkify: true, breaks: true });
 
 const TAGS = new Set("p blockquote ul ol li em strong s table thead tbody tr th td".split(" "));
 
-const link = (address: unknown, children: ComponentChild): ComponentChild =>
-  typeof address === "string" && /^https?:\/\//i.test(address)
-    ? h("a", { href: address, title: address, target: "_blank", rel: "noreferrer" }, children)
-    : children;
-
 const branch = (token: Token, children: ComponentChild[]): ComponentChild => {
   const { tag } = token;
-  if (tag === "a") return link(token.attrGet("href"), children);
+  if (tag === "a") return webLink(token.attrGet("href"), children);
   // The page's own headings stand above these.
   if (/^h\d$/.test(tag)) return h(tag < "h3" ? "h3" : "h4", null, children);
   if (tag === "ol") return h("ol", { start: Number(token.attrGet("start") ?? 1) }, children);
@@ -29,7 +25,7 @@ const leaf = (token: Token): ComponentChild => {
   if (type === "code_inline") return h("code", null, content);
   if (type === "fence" || type === "code_block") return h("pre", null, content.replace(/\n$/, ""));
   // An image is not fetched: its address could carry the conversation away.
-  return type === "image" ? link(token.attrGet("src"), `[${content || "image"}]`) : content;
+  return type === "image" ? webLink(token.attrGet("src"), `[${content || "image"}]`) : content;
 };
 
 /** Emphasis nests without limit, and rendering recurses. */

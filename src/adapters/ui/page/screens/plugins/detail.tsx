@@ -8,11 +8,12 @@ import { Empty, Loaded, Notice } from "../../parts/states.js";
 import { Facts } from "../../parts/values.js";
 import { linkTo } from "../../shell/route.js";
 import { Descriptors } from "../descriptors/descriptors.js";
+import { type Accounts, useAccounts } from "./accounts.js";
 import { Diagnostics } from "./diagnostics.js";
 import { type Applied, type Outcome, OutcomeNotice } from "./outcome.js";
 import { Registrations, rowsOf } from "./registrations.js";
 import { Settings } from "./settings.js";
-import { verdictOn } from "./verdict.js";
+import { verdictOn, wantsNaming } from "./verdict.js";
 
 type Report = ResultOf<"plugins.inspect">;
 
@@ -47,10 +48,23 @@ const About = ({ report: { plugin, shape, capabilities, install } }: { readonly 
   </div>
 );
 
-const Body = ({ report, onChange }: { readonly report: Report; readonly onChange: () => void }): VNode => {
+const ChannelSettings = ({ id }: { readonly id: string }): VNode => (
+  <Notice tone="info" title={`The channel ${id} is set up elsewhere`}>
+    Its accounts and their settings are under <code>channels.{id}</code> in the config. Edit that, or run{" "}
+    <code>chela channels add --channel {id}</code>. <a href={linkTo("channels")}>See how its accounts are</a>
+  </Notice>
+);
+
+interface BodyProps {
+  readonly report: Report;
+  readonly accounts: Accounts;
+  readonly onChange: () => void;
+}
+
+const Body = ({ report, accounts, onChange }: BodyProps): VNode => {
   const { plugin } = report;
   const isAdmin = useGateway().can("operator.admin");
-  const { tone, state, why, fix, cause } = verdictOn(plugin, report.diagnostics);
+  const { tone, state, why, fix, cause } = verdictOn(plugin, report.diagnostics, accounts);
   const others = report.diagnostics.filter((diagnostic) => diagnostic !== cause);
   const rows = rowsOf(report);
   return (
@@ -87,6 +101,9 @@ const Body = ({ report, onChange }: { readonly report: Report; readonly onChange
         </div>
         <div class="stack">
           <Section title="Settings">
+            {plugin.channelIds?.map((id) => (
+              <ChannelSettings key={id} id={id} />
+            ))}
             {isAdmin ? (
               <Settings pluginId={plugin.id} onChange={onChange} />
             ) : (
@@ -111,6 +128,7 @@ export const PluginDetail = ({
   const query = useCall("plugins.inspect", { pluginId }, freshness);
   const [outcome, setOutcome] = useState<Outcome>();
   const plugin = query.data?.plugin;
+  const accounts = useAccounts(plugin ? [plugin] : [], freshness);
 
   const act = (done: string, work: () => Promise<Applied>) => async (): Promise<void> => {
     setOutcome(undefined);
@@ -124,6 +142,16 @@ export const PluginDetail = ({
   };
   const actions = plugin && (
     <>
+      {wantsNaming(plugin, query.data?.diagnostics ?? []) && (
+        <Action
+          key="name"
+          scope="operator.admin"
+          kind="primary"
+          run={act("Enabled.", () => call("plugins.setEnabled", { pluginId, enabled: true }))}
+        >
+          Enable explicitly
+        </Action>
+      )}
       {plugin.enabled && (
         <Action
           key="reload"
@@ -166,6 +194,7 @@ export const PluginDetail = ({
           {(report) => (
             <Body
               report={report}
+              accounts={accounts}
               onChange={() => {
                 setOutcome(undefined);
                 query.reload();

@@ -9,6 +9,7 @@ import { Empty, Loaded } from "../../parts/states.js";
 import { Table } from "../../parts/table.js";
 import { Badge } from "../../parts/values.js";
 import { linkTo } from "../../shell/route.js";
+import { type Accounts, useAccounts } from "./accounts.js";
 import { Diagnostics } from "./diagnostics.js";
 import { GROUPS, type Plugin, type Verdict, verdictOn } from "./verdict.js";
 
@@ -18,12 +19,12 @@ type Row = Verdict & { readonly plugin: Plugin };
 const ORDER = Object.keys(GROUPS);
 
 /** Problems come first. A diagnostic of a plugin that was not found is the host's. */
-const arrange = ({ plugins, diagnostics }: Listing) => {
+const arrange = ({ plugins, diagnostics }: Listing, accounts: Accounts) => {
   const own = new Map(plugins.map(({ id }) => [id, [] as Diagnostic[]]));
   const unowned: Diagnostic[] = [];
   for (const diagnostic of diagnostics) (own.get(diagnostic.pluginId ?? "") ?? unowned).push(diagnostic);
   const rank = ({ group, tone }: Row): number => (tone === "bad" ? -1 : ORDER.indexOf(group));
-  const rows = plugins.map((plugin): Row => ({ plugin, ...verdictOn(plugin, own.get(plugin.id) ?? []) }));
+  const rows = plugins.map((plugin): Row => ({ plugin, ...verdictOn(plugin, own.get(plugin.id) ?? [], accounts) }));
   return { unowned, rows: rows.sort((a, b) => rank(a) - rank(b) || a.plugin.name.localeCompare(b.plugin.name)) };
 };
 
@@ -47,8 +48,14 @@ const COLUMNS = {
   ),
 };
 
-const Overview = ({ listing, search }: { readonly listing: Listing; readonly search: string }): VNode => {
-  const { rows, unowned } = useMemo(() => arrange(listing), [listing]);
+interface Props {
+  readonly listing: Listing;
+  readonly accounts: Accounts;
+  readonly search: string;
+}
+
+const Overview = ({ listing, accounts, search }: Props): VNode => {
+  const { rows, unowned } = useMemo(() => arrange(listing, accounts), [listing, accounts]);
   const [chosen, choose] = useState<string>();
   const found = rows.filter(
     ({ plugin: { id, name, description, toolNames }, group, state }) =>
@@ -100,6 +107,7 @@ const Overview = ({ listing, search }: { readonly listing: Listing; readonly sea
 
 export const PluginList = ({ freshness }: { readonly freshness: Freshness }): VNode => {
   const query = useCall("plugins.list", {}, freshness);
+  const accounts = useAccounts(query.data?.plugins ?? [], freshness);
   const [search, setSearch] = useState("");
   return (
     <Screen
@@ -107,7 +115,7 @@ export const PluginList = ({ freshness }: { readonly freshness: Freshness }): VN
       about="What each one does, or why it does nothing."
       actions={<Search label="Search plugins" value={search} onChange={setSearch} />}
     >
-      <Loaded query={query}>{(listing) => <Overview listing={listing} search={search} />}</Loaded>
+      <Loaded query={query}>{(listing) => <Overview listing={listing} accounts={accounts} search={search} />}</Loaded>
     </Screen>
   );
 };

@@ -68,7 +68,7 @@ const Editor = ({
     startAgain();
   };
 
-  if (takesNone(base)) return <Empty title="It has no settings">Its manifest's schema allows none.</Empty>;
+  if (takesNone(base)) return <Empty title="It has no settings of its own">Its manifest's schema allows none.</Empty>;
   return (
     <div ref={form} class="card stack settings" tabIndex={-1}>
       {base.readOnly ? (
@@ -100,13 +100,13 @@ const Editor = ({
             Discard changes
           </button>
         )}
+        {base.hash !== latest.hash && (
+          <Notice tone="warn" title="These settings were changed elsewhere">
+            Your edits cannot be saved over that. Discard them to see the new settings.
+          </Notice>
+        )}
+        {outcome && <OutcomeNotice {...outcome} />}
       </SchemaForm>
-      {base.hash !== latest.hash && (
-        <Notice tone="warn" title="These settings were changed elsewhere">
-          Your edits cannot be saved over that. Discard them to see the new settings.
-        </Notice>
-      )}
-      {outcome && <OutcomeNotice {...outcome} />}
     </div>
   );
 };

@@ -2,6 +2,7 @@ import type { ResultOf } from "chela/rpc";
 import type { Diagnostic } from "../../../../../domain/diagnostics/diagnostic.js";
 import { counted } from "../../../../../domain/text.js";
 import type { Tone } from "../../parts/states.js";
+import type { Accounts } from "./accounts.js";
 
 export type Plugin = ResultOf<"plugins.list">["plugins"][number];
 
@@ -35,8 +36,12 @@ export const worstFirst = (diagnostics: ReadonlyArray<Diagnostic>): ReadonlyArra
   return diagnostics.toSorted((a, b) => rank(a) - rank(b));
 };
 
+/** It is on by default, and was refused something that only a plugin which the config names may register. */
+export const wantsNaming = ({ id, enabled }: Plugin, diagnostics: ReadonlyArray<Diagnostic>): boolean =>
+  enabled && diagnostics.some(({ code, fix }) => code === "registration_not_granted" && fix.includes(`${id}.enabled`));
+
 /** The first rule that applies decides. */
-export const verdictOn = (plugin: Plugin, diagnostics: ReadonlyArray<Diagnostic>): Verdict => {
+export const verdictOn = (plugin: Plugin, diagnostics: ReadonlyArray<Diagnostic>, accounts: Accounts): Verdict => {
   const { active, hasContent, waitsFor, idleChannels, unchosenEngines } = plugin.activity;
   const faults = worstFirst(diagnostics).filter((one) => !isAdvice(one));
   const problem = (tone: Tone, state: string, why: string, fix?: string): Verdict => ({
@@ -86,12 +91,23 @@ export const verdictOn = (plugin: Plugin, diagnostics: ReadonlyArray<Diagnostic>
       "Reload it to load it now, or set activation.onStartup to true in its manifest.",
     );
   }
-  if (idleChannels) {
-    const why = `Only its setup entry is loaded, because the channel ${idleChannels.join(" or ")} is off or not configured.`;
-    return waiting("Channel is off", why, 'Set it up with "chela channels add".');
+  const channels = (plugin.channelIds ?? []).filter((id) => accounts.has(id));
+  const inUse = channels
+    .flatMap((id) => accounts.get(id) ?? [])
+    .filter(({ state }) => state !== "disabled" && state !== "unconfigured");
+  const down = inUse.find(({ badge: [tone] }) => tone !== "good");
+  if (down) {
+    const why = `${down.title}: ${down.error ?? down.badge[1].toLowerCase()}`;
+    const fix = `Check channels.${down.channel} in the config. The Channels screen starts and probes its accounts.`;
+    return problem(down.error ? "bad" : "warn", "Channel is down", why, fix);
+  }
+  const unused = idleChannels ?? (inUse.length === 0 ? channels : []);
+  if (unused.length > 0) {
+    const why = `The channel ${unused.join(" or ")} is off or not configured.`;
+    return waiting("Channel is off", why, `Set it up with "chela channels add --channel ${unused[0]}".`);
   }
   if (unchosenEngines) {
-    const why = "Its context engine is not used, because the slot is another's.";
+    const why = "Its context engine is not used, because the config does not choose it.";
     return problem("warn", "Not in its slot", why, `Set plugins.slots.contextEngine to "${unchosenEngines[0]}".`);
   }
   if (active === 0 && !hasContent) {

@@ -6,15 +6,11 @@ import { Action } from "../../parts/action.js";
 import { Section } from "../../parts/layout.js";
 import { Loaded } from "../../parts/states.js";
 import { Badge } from "../../parts/values.js";
+import { webLink } from "../../parts/web-link.js";
 
-const Address = ({ url = "" }: { readonly url: string | undefined }): VNode =>
-  /^https?:\/\//i.test(url) ? (
-    <a href={url} target="_blank" rel="noreferrer">
-      {url}
-    </a>
-  ) : (
-    <p class="quiet">Its plugin gives no web address for it. Look for it in that plugin's own service.</p>
-  );
+const NO_ADDRESS = (
+  <p class="quiet">Its plugin gives no web address for it. Look for it in that plugin's own service.</p>
+);
 
 /** Where people talk about the session. Its `embedUrl` is not used, since the page embeds no other origin. */
 export const Discussion = ({ sessionKey }: { readonly sessionKey: string }): VNode | null => {
@@ -33,7 +29,7 @@ export const Discussion = ({ sessionKey }: { readonly sessionKey: string }): VNo
         <Loaded query={{ ...query, data: info }}>
           {({ state, openUrl }) => (
             <>
-              {state === "open" && <Address url={openUrl} />}
+              {state === "open" && webLink(openUrl, openUrl, NO_ADDRESS)}
               {!(state === "open" && openUrl) && (
                 <div class="row">
                   <Action scope="operator.write" run={open}>

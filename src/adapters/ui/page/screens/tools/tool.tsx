@@ -1,7 +1,7 @@
 import type { ResultOf } from "chela/rpc";
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { textsIn } from "../../../../../domain/data.js";
+import { type Issue, textsIn } from "../../../../../domain/data.js";
 import { namePattern } from "../../../../../domain/tools/policy.js";
 import { SchemaForm } from "../../form/schema-form.js";
 import { useGateway } from "../../gateway/hooks.js";
@@ -79,15 +79,17 @@ export const ToolCall = ({ name, tool, hidden, sessionKey }: Props): VNode => {
   const [attempt, setAttempt] = useState<Attempt>({ state: "none" });
   useEffect(() => (attempt.state === "running" ? () => attempt.stop.abort() : undefined), [attempt]);
 
-  const invoke = async (args: unknown): Promise<void> => {
+  const invoke = async (args: unknown): Promise<ReadonlyArray<Issue>> => {
     const stop = new AbortController();
     setAttempt({ state: "running", stop });
     try {
       const answer = await call("tools.invoke", { name, args, sessionKey, confirm: true, explain: true }, stop);
       setAttempt({ state: "answered", answer });
+      return answer.ok ? [] : (answer.error.details?.issues ?? []);
     } catch (error) {
       setAttempt({ state: stop.signal.aborted ? "cancelled" : "none" });
       if (!stop.signal.aborted) throw error;
+      return [];
     }
   };
 

@@ -1,6 +1,6 @@
 /** A catalog's answers are a plugin's, and the gateway checks little of them. These take anything, and never throw. */
 import type { ResultOf } from "chela/rpc";
-import { getIn, isText } from "../../../../../../domain/data.js";
+import { getIn, isText, listIn } from "../../../../../../domain/data.js";
 import type { PreviewItem } from "../../../../../../domain/sessions/rows.js";
 
 export type Catalog = ResultOf<"sessions.catalog.list">["catalogs"][number];
@@ -45,8 +45,6 @@ const ROLES = new Map([
 const textAt = (given: unknown, ...path: ReadonlyArray<string>): string | undefined =>
   [getIn(given, path)].find(isText);
 
-const listAt = (given: unknown, key: string): ReadonlyArray<unknown> => [getIn(given, [key])].find(Array.isArray) ?? [];
-
 const threadOf = (given: unknown): Thread => {
   const isArchived = getIn(given, ["archived"]) === true;
   return {
@@ -70,7 +68,7 @@ export const hostOf = (given: unknown): CatalogHost => {
     label: textAt(given, "label") ?? textAt(given, "hostId") ?? "A host with no id",
     isConnected: getIn(given, ["connected"]) !== false,
     error: error ? (textAt(error) ?? textAt(error, "message") ?? JSON.stringify(error)) : undefined,
-    threads: listAt(given, "sessions").map(threadOf),
+    threads: listIn(getIn(given, ["sessions"])).map(threadOf),
     nextCursor: textAt(given, "nextCursor"),
   };
 };
@@ -79,7 +77,7 @@ export const hostOf = (given: unknown): CatalogHost => {
 export const transcriptOf = (given: unknown): Transcript => ({
   label: textAt(given, "label"),
   nextCursor: textAt(given, "nextCursor"),
-  items: listAt(given, "items")
+  items: listIn(getIn(given, ["items"]))
     .map((item) => {
       const type = textAt(item, "type") ?? "other";
       return { role: ROLES.get(type) ?? type, text: textAt(item, "text") ?? JSON.stringify(item) };
