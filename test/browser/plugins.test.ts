@@ -71,6 +71,9 @@ it("lists problems first, and says of each plugin why it does nothing", async ()
       plugin("calendar", "Calendar", () => {
         throw new Error("The calendar's database is locked");
       }),
+      plugin("memo", "Memo", (api) => api.registerService({ id: "sync", start() {} }), {
+        contracts: { tools: ["memo"] },
+      }),
       plugin("quiet", "Standup bot", () => {}),
       plugin("recall", "Recall", (api) => api.registerContextEngine("other", () => ({}))),
       plugin("shell", "Shell guard", (api) => {
@@ -88,7 +91,7 @@ it("lists problems first, and says of each plugin why it does nothing", async ()
   await sees(page, 'Did you mean "weather"?');
   const states = () => rows(page).locator("a, .badge").allTextContents();
   expect((await states()).join()).toBe(
-    "Calendar,Failed to load,Issue tracker,Bad config,Dormant,Never loads,Recall,Not in its slot," +
+    "Calendar,Failed to load,Issue tracker,Bad config,Dormant,Never loads,Memo,Gives no tools,Recall,Not in its slot," +
       "Shell guard,Needs attention,Standup bot,Does nothing,Notes,Running,Weather,Waiting,Voice calls,Disabled",
   );
   expect(await rows(page).nth(1).textContent()).toMatch(

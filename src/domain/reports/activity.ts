@@ -17,6 +17,8 @@ export interface PluginActivity {
   readonly waitsFor?: ReadonlyArray<string>;
   /** Only its setup entry is loaded, since none of these channels is in use. */
   readonly idleChannels?: ReadonlyArray<string>;
+  /** Its manifest names tools, and its code registered none. */
+  readonly lacksTools?: true;
   /** Its context engines, if the slot names none of them. */
   readonly unchosenEngines?: ReadonlyArray<string>;
 }
@@ -46,6 +48,7 @@ export const activityOf = (
   const active = registrations.filter((registration) => registration.active).length;
   if (!plugin) return { active, hasContent: false };
   const engines = record.imported ? (record.contextEngineIds ?? []) : [];
+  const promisesTools = record.imported && Boolean(declared(plugin.manifest, "tools")?.length);
   return {
     active,
     hasContent: Boolean(
@@ -53,6 +56,7 @@ export const activityOf = (
     ),
     ...(record.status === "loaded" && !record.imported && !plugin.bundle && { waitsFor: triggersOf(plugin) }),
     ...(record.imported && servingMode(plugin) === "setup-only" && { idleChannels: channelsOf(plugin.manifest) }),
+    ...(promisesTools && !registrations.some(({ method }) => method === "registerTool") && { lacksTools: true }),
     ...(engines.length > 0 && !engines.includes(chosenEngine(settings, plugins) ?? "") && { unchosenEngines: engines }),
   };
 };

@@ -42,7 +42,7 @@ export const wantsNaming = ({ id, enabled }: Plugin, diagnostics: ReadonlyArray<
 
 /** The first rule that applies decides. */
 export const verdictOn = (plugin: Plugin, diagnostics: ReadonlyArray<Diagnostic>, accounts: Accounts): Verdict => {
-  const { active, hasContent, waitsFor, idleChannels, unchosenEngines } = plugin.activity;
+  const { active, hasContent, waitsFor, idleChannels, lacksTools, unchosenEngines } = plugin.activity;
   const faults = worstFirst(diagnostics).filter((one) => !isAdvice(one));
   const problem = (tone: Tone, state: string, why: string, fix?: string): Verdict => ({
     group: "problems",
@@ -110,10 +110,9 @@ export const verdictOn = (plugin: Plugin, diagnostics: ReadonlyArray<Diagnostic>
     const why = "Its context engine is not used, because the config does not choose it.";
     return problem("warn", "Not in its slot", why, `Set plugins.slots.contextEngine to "${unchosenEngines[0]}".`);
   }
-  if (active === 0 && !hasContent) {
-    const fix = "Look at its settings and the gateway's log: many plugins do nothing until configured.";
-    return problem("warn", "Does nothing", "It loaded, and registered nothing.", fix);
-  }
+  const fix = "Look at its settings and the gateway's log: many plugins do nothing until configured.";
+  if (active === 0 && !hasContent) return problem("warn", "Does nothing", "It loaded, and registered nothing.", fix);
+  if (lacksTools) return problem("warn", "Gives no tools", "Its manifest names tools, and it registered none.", fix);
   const why =
     active > 0
       ? `It has ${counted(active, "registration")} in use.`
