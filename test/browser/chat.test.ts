@@ -175,7 +175,7 @@ it("shows a few of many requests, none to a reader, and drops those that end els
   await approvals.getByText("4 requests for approval").waitFor();
   expect(await approvals.getByRole("article").count()).toBe(2);
   await look(page, "approvals-many");
-  await log(reader).getByText("running").waitFor();
+  await log(reader).getByText("under way").waitFor();
   expect(await reader.getByText("approval").count()).toBe(0);
   expect(await reader.getByRole("main").getByRole("button").count()).toBe(0);
   await look(reader, "chat-read-only");

@@ -33,7 +33,7 @@ const shop = async (route: string, options = {}) => {
           required: ["customer"],
           properties: { customer: { type: "string" }, limit: { type: "integer", minimum: 1 } },
         },
-        execute: takes(46, () => ({ content: text("#1042 shipped, ada@example.com"), details: { count: 1 } })),
+        execute: takes(46, () => ({ content: text("#1042 shipped, billing@example.com"), details: { count: 1 } })),
       });
       api.registerTool(echoTool("orders_refund", { description: "Refunds an order in full." }));
       api.registerToolMetadata({ toolName: "orders_refund", risk: "high", tags: ["payments"] });
@@ -85,7 +85,7 @@ it("marks the arguments that were refused at their fields", async () => {
   await page.getByLabel("limit").fill("0");
   await callTool(page);
   await expect.poll(marked).toEqual(["This is required.", "This must be >= 1."]);
-  await page.getByLabel("customer").fill("ada");
+  await page.getByLabel("customer").fill("Northwind");
   await expect.poll(marked).toEqual(["This must be >= 1."]);
 });
 
@@ -98,7 +98,7 @@ it("finds a tool, calls it from its form, and shows who decided what", async () 
   await look(page, "tools");
   await page.getByRole("link", { name: "orders_search" }).click();
   await page.getByText("No call yet").waitFor();
-  await page.getByLabel("customer").fill("Ada Lovelace");
+  await page.getByLabel("customer").fill("Northwind Traders");
   await page.getByLabel("limit").fill("500");
   await look(page, "tool");
   await callTool(page);
@@ -213,9 +213,9 @@ it("lets a read-only sign-in search a thousand tools, and call none", async () =
 
 it("shows a write sign-in the verdicts without the values", async () => {
   const { page } = await shop("tools/orders_search", { access: "Write" });
-  await page.getByLabel("customer").fill("Ada Lovelace");
+  await page.getByLabel("customer").fill("Northwind Traders");
   await callTool(page);
   await page.getByText("Sign in as Admin to see each step's changes").waitFor();
   expect(await verdicts(page)).toContain("pii-shield: changed");
-  expect(await page.getByRole("main").textContent()).not.toContain("ada@example.com");
+  expect(await page.getByRole("main").textContent()).not.toContain("billing@example.com");
 });

@@ -159,7 +159,11 @@ export const Part = ({ form, schema, path, draft, isRequired = false, onRemove }
           {formatPath(issue.path.slice(path.length)) || "This"} {issue.message}.
         </p>
       ))}
-      {!isRoot && <small>{[field.help, field.limits && `(${field.limits})`].filter(Boolean).join(" ")}</small>}
+      {!isRoot && (
+        <small>
+          {[field.help, field.limits.replace(/^./, (first) => first.toUpperCase())].filter(Boolean).join("\n")}
+        </small>
+      )}
     </div>
   );
   return (

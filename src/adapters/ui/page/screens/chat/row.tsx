@@ -59,7 +59,7 @@ const Fold = ({ title, gist, state, children }: FoldProps): VNode => {
 const ToolCall = ({ row: { id, name, args, result } }: { readonly row: ToolRow }): VNode => {
   const { isBusy, progress } = useContext(SurroundingsContext);
   const told = isBusy && !result ? progress.get(id) : undefined;
-  const unfinished = isBusy ? (["info", "running"] as const) : (["plain", "no result"] as const);
+  const unfinished = isBusy ? (["info", "under way"] as const) : (["plain", "no result"] as const);
   const [tone, state] = !result
     ? unfinished
     : result.isError

@@ -70,7 +70,9 @@ const Body = ({ report, accounts, onChange }: BodyProps): VNode => {
   return (
     <>
       <Notice tone={tone} title={state}>
-        <p>{why}</p>
+        {(cause?.code === "plugin_config_invalid" ? why.split("; ") : [why]).map((line) => (
+          <p key={line}>{line}</p>
+        ))}
         {fix && (
           <p>
             <b>{tone === "info" ? "" : "Fix: "}</b>

@@ -66,7 +66,8 @@ export const verdictOn = (plugin: Plugin, diagnostics: ReadonlyArray<Diagnostic>
   if (plugin.status === "error") {
     const cause = faults.find(({ message }) => message === plugin.error) ?? faults[0];
     const state = BAD_CONFIG.includes(cause?.code ?? "") ? "Bad config" : "Failed to load";
-    return { ...problem("bad", state, cause?.message ?? plugin.error ?? "", cause?.fix), cause };
+    const why = (cause?.message ?? plugin.error ?? "").replaceAll(`plugins.entries.${plugin.id}.config.`, "");
+    return { ...problem("bad", state, why, cause?.fix), cause };
   }
   const [cause] = faults;
   if (cause) {

@@ -26,7 +26,7 @@ const COLUMNS: Readonly<Record<string, (row: SessionRow) => ComponentChildren>> 
     </>
   ),
   Agent: ({ agentId }) => agentId,
-  Model: ({ model }) => model,
+  Model: ({ model }) => model ?? <span class="quiet">None yet</span>,
   Messages: ({ messageCount }) => messageCount.toLocaleString(),
   Updated: ({ updatedAt }) => <Time ms={updatedAt} />,
 };

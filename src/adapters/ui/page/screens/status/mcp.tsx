@@ -28,7 +28,9 @@ const troublesOf = ({ name, state, error, pluginId, resolverPluginId }: McpServe
   if (!error) return [];
   const fix = (
     <>
-      {error.fix} <code>{error.code}</code> <Time ms={error.atMs} />
+      {error.fix} <code>{error.code}</code>
+      {error.atMs ? " · " : ""}
+      <Time ms={error.atMs} />
     </>
   );
   const tone = STATES[state][0] === "bad" ? "bad" : "warn";
