@@ -1,12 +1,9 @@
-import { execSync } from "node:child_process";
 import { chromium } from "playwright-core";
 import { expect, it, onTestFinished } from "vitest";
 import { echoTool } from "../support/host.js";
 import { scratch, writeFiles } from "../support/scratch.js";
 import { withTabs } from "../ui/tab-plugins.js";
-import { dashboard, launch, look, markup, serve, signIn, TOKEN, visit } from "./support.js";
-
-const executablePath = process.env.CHELA_TEST_CHROMIUM ?? execSync("command -v chromium").toString().trim();
+import { dashboard, executablePath, launch, look, markup, serve, signIn, TOKEN, visit } from "./support.js";
 
 const MINUTE = 60_000;
 
