@@ -9,7 +9,7 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/browser/**", "test/full/**", "test/oracle/**"],
+          exclude: ["test/browser/**", "test/full/**", "test/oracle/**", "test/postgres/**"],
           globalSetup: ["test/cli/build-package.ts"],
           testTimeout: 60_000,
         },
@@ -20,6 +20,17 @@ export default defineConfig({
           name: "browser",
           include: ["test/browser/**/*.test.ts"],
           globalSetup: ["test/browser/build-page.ts"],
+          testTimeout: 120_000,
+          hookTimeout: 120_000,
+          expect: { poll: { timeout: 20_000 } },
+        },
+      },
+      // Starts a PostgreSQL server, whose programs must be installed.
+      {
+        test: {
+          name: "postgres",
+          include: ["test/postgres/**/*.test.ts"],
+          globalSetup: ["test/postgres/server.ts", "test/cli/build-package.ts"],
           testTimeout: 120_000,
           hookTimeout: 120_000,
           expect: { poll: { timeout: 20_000 } },

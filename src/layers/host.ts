@@ -50,6 +50,7 @@ import { registrationModesLayer } from "./plugins/registration-modes.js";
 import { promptsLayer } from "./prompts/prompts.js";
 import { skillsLayer } from "./prompts/skills.js";
 import { realtimeLayer } from "./realtime/realtime.js";
+import { replicasLayer } from "./replicas/replicas.js";
 import { reporterLayer } from "./reporter.js";
 import { discussionsLayer } from "./sessions/discussions.js";
 import { sessionEndsLayer } from "./sessions/session-ends.js";
@@ -72,6 +73,7 @@ import { subscriptionsLayer } from "./workflow/subscriptions.js";
 const catalog = Stack.empty
   .add(hostConfigLayer)
   .add(reporterLayer)
+  .add(replicasLayer)
   .add(activityLayer)
   .add(lateRoutesLayer)
   .add(localGatewayLayer)

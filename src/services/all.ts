@@ -15,6 +15,7 @@ import type { HostConfig } from "./host/host-config.js";
 import type { Installs } from "./host/installs.js";
 import type { Lifecycle } from "./host/lifecycle.js";
 import type { Reloads } from "./host/reloads.js";
+import type { Replicas } from "./host/replicas.js";
 import type { Reporter } from "./host/reporter.js";
 import type { Runner } from "./host/runner.js";
 import type { RunningHost } from "./host/running-host.js";
@@ -109,6 +110,7 @@ export type CatalogServices =
   | LocalGateway
   | PluginCatalog
   | RegistrationModes
+  | Replicas
   | Reporter
   | RunContexts
   | RunningHost

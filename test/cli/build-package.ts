@@ -12,7 +12,8 @@ declare module "vitest" {
 /** Builds the CLI for a run that includes its tests. Each run has a folder of its own, so builds never collide. */
 export default (project: TestProject) => {
   const { root } = project.config;
-  if (!project.vitest.state.getPaths().some((path) => path.includes("/test/cli/"))) return;
+  const folderOfTests = project.name === "postgres" ? "/test/postgres/cli/" : "/test/cli/";
+  if (!project.vitest.state.getPaths().some((path) => path.includes(folderOfTests))) return;
   // Under node_modules, the copy finds the package's dependencies.
   const cache = join(root, "node_modules", ".cache");
   mkdirSync(cache, { recursive: true });

@@ -1,6 +1,7 @@
 import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
+import type { StoreLink } from "../../domain/storage/link.js";
 import type { Claim, Query, StorageError, Stored, Write } from "../../domain/storage/records.js";
 
 /**
@@ -23,5 +24,7 @@ export class Storage extends Context.Tag("chela/Storage")<
     readonly commit: (writes: ReadonlyArray<Write>, under?: Claim) => Effect.Effect<boolean, StorageError>;
     /** Nothing while anyone holds `name`, this host included. A claim ends with the scope, or with its process. */
     readonly claim: (name: string) => Effect.Effect<Claim | undefined, StorageError, Scope.Scope>;
+    /** @internal Only a store on a server has one. */
+    readonly link?: StoreLink;
   }
 >() {}

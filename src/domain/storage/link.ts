@@ -1,0 +1,21 @@
+/** What a store on a server tells the hosts that share it. */
+export type LinkSignal =
+  | { readonly type: "message"; readonly from: string; readonly text: string }
+  /** The other hosts that are present. It comes before a newcomer's first message. */
+  | { readonly type: "hosts"; readonly ids: ReadonlyArray<string> }
+  /** The host has lost the server, and with it every claim. It may miss messages until `up`. */
+  | { readonly type: "down" }
+  | { readonly type: "up" };
+
+/** How the hosts of one store reach each other. A host that is no longer present holds no claim. */
+export interface StoreLink {
+  /** This host's id. It is another after each `down`. */
+  readonly id: () => string;
+  /** As the last `hosts` had them, and none while it is down. */
+  readonly others: () => ReadonlyArray<string>;
+  readonly isUp: () => boolean;
+  /** To one other host, or to all: in order, at most once, and of any length. It neither throws nor waits. */
+  readonly send: (text: string, to?: string) => void;
+  /** Gives the way to stop listening. The listener must not throw. */
+  readonly listen: (listener: (signal: LinkSignal) => void) => () => void;
+}
