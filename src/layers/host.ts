@@ -58,6 +58,7 @@ import { sessionStoreLayer } from "./sessions/session-store.js";
 import { sessionsLayer } from "./sessions/sessions.js";
 import { setupPassLayer } from "./setup/setup-pass.js";
 import { Stack } from "./stack.js";
+import { chosenStoreLayer, openStoreLayer } from "./storage/chosen-store.js";
 import { subagentsLayer } from "./subagents/subagents.js";
 import { tasksLayer } from "./tasks/tasks.js";
 import { telemetryLayer } from "./telemetry/telemetry.js";
@@ -73,6 +74,7 @@ import { subscriptionsLayer } from "./workflow/subscriptions.js";
 const catalog = Stack.empty
   .add(hostConfigLayer)
   .add(reporterLayer)
+  .add(chosenStoreLayer)
   .add(replicasLayer)
   .add(activityLayer)
   .add(lateRoutesLayer)
@@ -98,6 +100,7 @@ export const catalogLayer: Layer.Layer<CatalogServices, ConfigError, Ports> = ca
 /** It closes from the last to the first, so work drains before plugins are let go. */
 const host = (mode: LiveMode, subscribers: ReadonlyArray<Subscriber> = []) =>
   catalog
+    .add(openStoreLayer)
     .add(telemetryLayer)
     .add(gatewayEventsLayer(subscribers))
     .add(runnerLayer)

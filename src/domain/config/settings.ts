@@ -17,6 +17,7 @@ import { agentPromptSettings, SkillSettings } from "../prompts/settings.js";
 import { realtimeSettings } from "../realtime/settings.js";
 import { sessionSettings } from "../sessions/settings.js";
 import { auditSettings } from "../setup/settings.js";
+import { storageSettings } from "../storage/settings.js";
 import { telemetrySettings } from "../telemetry/settings.js";
 import { turnSettings } from "../turns/settings.js";
 import { workerSettings } from "../workers/settings.js";
@@ -95,6 +96,7 @@ export const Settings = section({
       tlsFingerprint: Schema.String,
     }),
   }),
+  storage: storageSettings,
   cron: cronSettings,
   mcp: mcpSettings,
   cloudWorkers: workerSettings,

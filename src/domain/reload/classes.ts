@@ -21,6 +21,7 @@ const RESTART_KEYS = [
     (key) => `gateway.${key}`,
   ),
   "discovery",
+  "storage",
 ];
 
 /** Read by the host whenever it needs them, or there for plugins to read so. */

@@ -1,3 +1,5 @@
+import type { StorageError } from "./records.js";
+
 /** What a store on a server tells the hosts that share it. */
 export type LinkSignal =
   | { readonly type: "message"; readonly from: string; readonly text: string }
@@ -9,6 +11,8 @@ export type LinkSignal =
 
 /** How the hosts of one store reach each other. A host that is no longer present holds no claim. */
 export interface StoreLink {
+  /** Joins the others, as the store's first use also does. It gives the cause of a failure that waiting cannot mend. */
+  readonly open: () => Promise<StorageError | undefined>;
   /** This host's id. It is another after each `down`. */
   readonly id: () => string;
   /** As the last `hosts` had them, and none while it is down. */

@@ -29,6 +29,26 @@ export const storageCodes = {
     "The store could not be read or written, for a reason that the message gives.",
     "Check the state folder and its disk, and try again.",
   ],
+  storage_unavailable: [
+    "The database cannot be reached, so the work was refused. The host keeps trying to connect.",
+    "Try again shortly. If it lasts, check the database server.",
+  ],
+  storage_outcome_unknown: [
+    "The database went away during a write, and could not be asked in time whether it has stored it.",
+    "Once the database is back, look whether the change is there before you make it again.",
+  ],
+  storage_url_invalid: [
+    "The config's storage.url is not a PostgreSQL URL that Chela can use.",
+    "Write it as postgres://user:password@host:5432/database, and percent-encode each @, /, ?, #, & and % in the password.",
+  ],
+  storage_denied: [
+    "The database server turned the host down: for its password, its privileges or TLS, or the database does not exist.",
+    "Correct storage.url, or the server's set-up, as the message says.",
+  ],
+  storage_unsupported: [
+    "The database's server is too old, its encoding is not UTF-8, or a pooler shares its connections.",
+    "Use PostgreSQL 14 or later and a UTF-8 database, with no transaction pooler in between.",
+  ],
   storage_closed: ["The store was used after its host had closed.", "Make the call on an open host."],
   storage_record_invalid: [
     "A record's value is not JSON, its key is not valid Unicode, or its rank or expiry is not a usable number.",
