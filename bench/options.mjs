@@ -16,9 +16,10 @@ const PARTS = [
   "kit",
   "notes",
   "ui",
+  "postgres",
 ];
 
-const checked = (value, holds, rule) => {
+export const checked = (value, holds, rule) => {
   if (!holds) throw new InvalidArgumentError(rule);
   return value;
 };
@@ -35,17 +36,18 @@ const parts = (text) =>
   text.split(",").map((part) => checked(part, PARTS.includes(part), `Choose from ${PARTS.join(", ")}.`));
 
 /** npm runs scripts in the package's folder, and says in INIT_CWD where the user was. */
-const path = (text) => resolve(process.env.INIT_CWD ?? "", text);
+export const path = (text) => resolve(process.env.INIT_CWD ?? "", text);
+
+export const nodeOption = () =>
+  new Option("--node <path>", "the Node that runs all that is measured")
+    .argParser(path)
+    .default(process.execPath, "this one");
 
 export const readOptions = () =>
   new Command("npm run bench --")
     .description("Measures Chela beside bare node:http, tapable and, if given, OpenClaw. It needs Linux, for /proc.")
     .option("--openclaw <folder>", "an installed openclaw package to measure too", path)
-    .addOption(
-      new Option("--node <path>", "the Node that runs all that is measured")
-        .argParser(path)
-        .default(process.execPath, "this one"),
-    )
+    .addOption(nodeOption())
     .option("--only <parts>", "the parts to run, with commas between", parts, PARTS)
     .option("--plugins <count>", "plugins in the comparison", count, 20)
     .option("--sizes <counts>", "plugin counts for growth", sizes, [20, 50, 100, 200])

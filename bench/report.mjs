@@ -19,11 +19,11 @@ const HOOK_TARGET = 2;
 const MCP_TARGET = 1.3;
 const MCP_BOUND = 256;
 
-const number = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
+export const number = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
 const times = (ratio) => `${number(ratio)}×`;
-const verdict = (target, met) => `${target}: ${met ? "met" : "**missed**"}`;
+export const verdict = (target, met) => `${target}: ${met ? "met" : "**missed**"}`;
 
-const table = (title, header, rows) => {
+export const table = (title, header, rows) => {
   const lines = [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
   return `\n### ${title}\n\n${lines.join("\n")}`;
 };
@@ -214,6 +214,60 @@ export const uiTables = (figures) => {
         ...[off, on].map((side) => `${number(side[key])} ${unit}`),
         times(on[key] / off[key]),
       ]),
+    ),
+  ].join("\n");
+};
+
+/** How many times a restart a take-over may take, and how many times a turn on SQLite one on PostgreSQL may. */
+const TAKE_OVER_TARGET = 10;
+const TURN_TARGET = 2;
+
+/** What PostgreSQL keeps back for superusers, by default. */
+const RESERVED_CONNECTIONS = 3;
+
+export const postgresTables = (figures) => {
+  if (!figures)
+    return "\nPostgreSQL was not measured: install it, or name the folder of initdb in CHELA_TEST_POSTGRES_BIN.";
+  const { version, maxConnections, alone, among, idle, idleConnections, busyConnections, takeOver } = figures;
+  const ms = (value) => `${number(value)} ms`;
+  const takeOverRow = (label, value) => {
+    const ratio = value / takeOver.restart;
+    return [label, ms(value), times(ratio), verdict(`under ${times(TAKE_OVER_TARGET)}`, ratio < TAKE_OVER_TARGET)];
+  };
+  const turnRow = (label, { sqliteMs, postgresMs, statements, cpuMs }) => {
+    const ratio = postgresMs / sqliteMs;
+    const met = verdict(`at most ${times(TURN_TARGET)}`, ratio <= TURN_TARGET);
+    return [label, ms(sqliteMs), ms(postgresMs), times(ratio), met, number(statements), ms(cpuMs)];
+  };
+  const replicas = Math.floor((maxConnections - RESERVED_CONNECTIONS) / busyConnections);
+  return [
+    table(
+      `Take-over after \`kill -9\`, on PostgreSQL ${version}`,
+      ["", "Time", "÷ restart", "Target"],
+      [
+        ["One gateway's restart", ms(takeOver.restart), "", ""],
+        takeOverRow("Until another replica has the channel account", takeOver.account),
+        takeOverRow("Until it runs the session's queued turn", takeOver.session),
+      ],
+    ),
+    table(
+      "A one-tool turn",
+      ["", "SQLite", "PostgreSQL", "Ratio", "Target", "Statements", "The server's CPU"],
+      [turnRow("One gateway", alone), turnRow("With two more replicas", among)],
+    ),
+    table(
+      "What one server can carry",
+      ["", ""],
+      [
+        [
+          "An idle replica, each second",
+          `${number(idle.statements)} statements, ${ms(idle.cpuMs)} of the server's CPU`,
+        ],
+        ["A replica's connections, idle and busy", `${number(idleConnections)}, ${number(busyConnections)}`],
+        ["Turns a second for each of the server's cores, by its CPU", number(1000 / among.cpuMs)],
+        [`Busy replicas within a \`max_connections\` of ${maxConnections}`, replicas],
+        ["The share of one core that so many take when idle", `${number((replicas * idle.cpuMs) / 10)}%`],
+      ],
     ),
   ].join("\n");
 };

@@ -1,13 +1,14 @@
 // `npm run bench -- --help` lists the flags. The report goes to standard output, and progress to standard error.
 import { startModel } from "./hosts/model.mjs";
 import { bare, chela, openclaw } from "./hosts/subjects.mjs";
-import { withWorkspace } from "./hosts/workspace.mjs";
+import { withWorkspace, withWorkspaces } from "./hosts/workspace.mjs";
 import { isIsolated, rerunIsolated } from "./isolation.mjs";
 import { measureGateway, measureRestarts } from "./measure/gateway.mjs";
 import { measureHelp } from "./measure/help.mjs";
 import { measureHooks } from "./measure/hooks.mjs";
 import { measureMcp } from "./measure/mcp.mjs";
 import { measureNotes } from "./measure/notes.mjs";
+import { measurePostgres } from "./measure/postgres.mjs";
 import { HEAVY, measureReloads } from "./measure/reload.mjs";
 import { measureTestHost } from "./measure/test-host.mjs";
 import { measureTurn, measureTurnGrowth } from "./measure/turns.mjs";
@@ -20,6 +21,7 @@ import {
   machineLine,
   mcpTables,
   notesTable,
+  postgresTables,
   reloadTable,
   testHostTable,
   turnGrowthTable,
@@ -47,11 +49,9 @@ const measure = async (subject, plugins, parts) => {
 
 /** Each of `wanted` is a subject and its number of plugins. */
 const measureAll = async (wanted, parts) => {
-  const withAll = ([first, ...rest], open) =>
-    first
-      ? withWorkspace(...first, options.node, (workspace) => withAll(rest, [...open, workspace]))
-      : measureRestarts(open, options);
-  const restarts = parts.includes("restart") ? await withAll(wanted, []) : [];
+  const restarts = parts.includes("restart")
+    ? await withWorkspaces(wanted, options.node, (all) => measureRestarts(all, options))
+    : [];
   const figures = [];
   for (const [index, each] of wanted.entries())
     figures.push({ ...restarts[index], ...(await measure(...each, parts)) });
@@ -96,6 +96,7 @@ const main = async () => {
   if (wanted("kit")) console.log(testHostTable(await measureTestHost(options)));
   if (wanted("notes")) console.log(notesTable(await measureNotes(options)));
   if (wanted("ui")) console.log(uiTables(await measureUi(options)));
+  if (wanted("postgres")) console.log(postgresTables(await measurePostgres(options)));
 };
 
 await main().catch(({ message }) => {

@@ -12,20 +12,23 @@ const nextMessage = (messages, serial) => {
   return { tool_calls: [{ index: 0, id: `call${serial}`, type: "function", function: call }] };
 };
 
+/** One message, as the event stream of OpenAI's chat completions. */
+export const streamOf = (message, id) => {
+  const event = (rest) => `data: ${JSON.stringify({ id, object: "chat.completion.chunk", ...rest })}\n\n`;
+  const end = { index: 0, delta: {}, finish_reason: message.tool_calls ? "tool_calls" : "stop" };
+  return (
+    event({ choices: [{ index: 0, delta: { role: "assistant", ...message }, finish_reason: null }] }) +
+    event({ choices: [end], usage: { prompt_tokens: 10, completion_tokens: 2, total_tokens: 12 } }) +
+    "data: [DONE]\n\n"
+  );
+};
+
 /** A model that answers at once: it calls the first plugin's tool, and then says what that gave. */
 export const startModel = async () => {
   let serial = 0;
   const server = createServer(async (request, response) => {
-    const delta = { role: "assistant", ...nextMessage((await json(request)).messages, ++serial) };
-    const event = (rest) =>
-      `data: ${JSON.stringify({ id: `m${serial}`, object: "chat.completion.chunk", ...rest })}\n\n`;
-    const end = { index: 0, delta: {}, finish_reason: delta.tool_calls ? "tool_calls" : "stop" };
-    response.setHeader("content-type", "text/event-stream");
-    response.end(
-      event({ choices: [{ index: 0, delta, finish_reason: null }] }) +
-        event({ choices: [end], usage: { prompt_tokens: 10, completion_tokens: 2, total_tokens: 12 } }) +
-        "data: [DONE]\n\n",
-    );
+    const message = nextMessage((await json(request)).messages, ++serial);
+    response.setHeader("content-type", "text/event-stream").end(streamOf(message, `m${serial}`));
   });
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   const baseUrl = `http://127.0.0.1:${server.address().port}/v1`;

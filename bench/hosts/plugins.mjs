@@ -67,27 +67,33 @@ export const idOf = (index) => `plugin-${index}`;
 
 export const toolOf = (index) => `repeat_${index}`;
 
+/** Writes a plugin's package under `parent`, and gives its folder. `sources` has `index.js`, by name. */
+export const writePlugin = (parent, id, manifest, sources) => {
+  const folder = join(parent, id);
+  const files = {
+    ...sources,
+    "package.json": JSON.stringify({
+      name: id,
+      version: "1.0.0",
+      type: "module",
+      openclaw: { extensions: ["./index.js"] },
+    }),
+    "openclaw.plugin.json": JSON.stringify({
+      id,
+      activation: { onStartup: true },
+      ...manifest,
+      configSchema: { type: "object" },
+    }),
+  };
+  mkdirSync(folder, { recursive: true });
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+  return folder;
+};
+
 /** Writes `count` plugin packages under `parent`, and gives their ids and folders. `heavy` is an index. */
 export const writePlugins = (parent, count, heavy) =>
   Array.from({ length: count }, (_, index) => {
-    const id = idOf(index);
-    const folder = join(parent, id);
-    const files = {
-      "index.js": source(id, toolOf(index), index === heavy ? HEAVY : ""),
-      "package.json": JSON.stringify({
-        name: id,
-        version: "1.0.0",
-        type: "module",
-        openclaw: { extensions: ["./index.js"] },
-      }),
-      "openclaw.plugin.json": JSON.stringify({
-        id,
-        activation: { onStartup: true },
-        contracts: { tools: [toolOf(index)] },
-        configSchema: { type: "object" },
-      }),
-    };
-    mkdirSync(folder, { recursive: true });
-    for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
-    return { id, folder };
+    const [id, tool] = [idOf(index), toolOf(index)];
+    const sources = { "index.js": source(id, tool, index === heavy ? HEAVY : "") };
+    return { id, folder: writePlugin(parent, id, { contracts: { tools: [tool] } }, sources) };
   });

@@ -5,9 +5,9 @@ const LIFETIME_MS = 30 * 60_000;
 const GRACE_MS = 30_000;
 
 /** Starts a program as the leader of a process group, so that nothing it starts outlives it or this run. */
-export const launch = (program, args, options) => {
+export const launch = (program, args, { onOutput, ...options }) => {
   const limit = { timeout: LIFETIME_MS, killSignal: "SIGKILL" };
-  const child = spawn(program, args, { ...options, ...limit, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(program, args, { ...limit, ...options, detached: true, stdio: ["ignore", "pipe", "pipe"] });
   const killGroup = () => {
     try {
       process.kill(-child.pid, "SIGKILL");
@@ -21,6 +21,7 @@ export const launch = (program, args, options) => {
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding("utf8").on("data", (text) => {
       output = (output + text).slice(-4000);
+      onOutput?.(text);
     });
   }
   const ended = once(child, "exit").then(([code, signal]) => {

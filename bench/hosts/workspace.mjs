@@ -1,19 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { writePlugins } from "./plugins.mjs";
+import { freePort } from "./postgres.mjs";
 import { launch } from "./process.mjs";
-
-const freePort = async () => {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-};
 
 const merged = (base, more = {}) => ({
   ...base,
@@ -60,3 +51,9 @@ export const withWorkspace = async (subject, pluginCount, node, use) => {
   remove();
   return result;
 };
+
+/** The same for several at once. Each of `wanted` is a subject and its number of plugins. */
+export const withWorkspaces = ([first, ...rest], node, use, open = []) =>
+  first
+    ? withWorkspace(...first, node, (workspace) => withWorkspaces(rest, node, use, [...open, workspace]))
+    : use(open);
