@@ -6,7 +6,7 @@ import { randomOf } from "./random.mjs";
 
 /** Every fault but the kill comes once in each stretch of this length, and at least once in a run. */
 const ROUND_SECONDS = 75;
-const LEAST_GAP_MS = 300;
+const LEAST_GAP_MS = 700;
 const RECOVERY_LIMIT_MS = 60_000;
 
 /** It asks each gateway's `/readyz` while the database is away, and until all say that they are ready again. */

@@ -125,6 +125,8 @@ export const carryLoad = async (run, { seed, rate }, isOver) => {
   const underWay = new Set();
   let deck = [];
   for (let serial = 0; !isOver(); serial++) {
+    // Work that piled up while nothing served would all fall on the next process, in its first moment.
+    await until(() => run.cluster.replicas.some(({ isServing }) => isServing()), PATIENCE_MS);
     if (deck.length === 0) deck = dealer.shuffled(cards);
     const kind = deck.pop();
     const id = `${kind}-${serial}`;

@@ -7,7 +7,7 @@ import { readAnswer, readNotes, readSaying } from "./marks.mjs";
 const SPACES_OF_WORK = "'turns/inbox', 'cron/jobs', 'cron/open', 'workers/records'";
 
 const rowsOf = async ({ database, replicas }, where) => {
-  if (database) return query(database, `SELECT space, key, value::text FROM chela.records ${where}`);
+  if (database) return query(database, `SELECT space, key, value FROM chela.records ${where}`);
   const file = new Database(join(replicas[0].stateDir, "chela.sqlite"), { timeout: 5000 });
   try {
     return file.prepare(`SELECT space, key, value FROM records ${where}`).all();

@@ -156,7 +156,11 @@ const BREACHES: Record<keyof typeof CHECKS, Record<string, Change>> = {
     "or at once": stored("runs", { id: "every-1", from: 1000, to: 2050 }),
     "more turns than runs": written(turn("every-1_2")),
   },
-  stateKept: { "is not stored": emptied("appended"), "is stored twice": stored("appended", "state-1") },
+  stateKept: {
+    "said not to have happened": stored("appended", "state-9"),
+    "is not stored": emptied("appended"),
+    "is stored twice": stored("appended", "state-1"),
+  },
   transcriptsInOrder: {
     "inside the turn of hot-3": written({ kind: "said", id: "hot-3" }, { kind: "call", attempt: "hot-2_2" }),
     "answer of every-1_3": written(turn("every-1_2").slice(0, 2), { kind: "answer", attempt: "every-1_3", notes: [] }),

@@ -120,6 +120,9 @@ export const stateKept = (events, { appended }) => {
     ...acknowledged(events, "append")
       .filter(({ id }) => !stored.has(id))
       .map(({ id }) => `${id} was acknowledged, and is not stored.`),
+    ...events
+      .filter(({ step, id, code }) => step === "append" && code === "storage_unavailable" && stored.has(id))
+      .map(({ id }) => `${id} was said not to have happened, and is stored.`),
     ...repeated(appended).map((id) => `${id} is stored twice.`),
   ];
 };
