@@ -6,7 +6,11 @@ import { randomOf } from "./random.mjs";
 
 /** Every fault but the kill comes once in each stretch of this length, and at least once in a run. */
 const ROUND_SECONDS = 75;
-const LEAST_GAP_MS = 700;
+const LEAST_GAP_MS = 500;
+/** On a slow machine, a gateway could otherwise be killed again and again before it had served anything. */
+const LEAST_CALLS_BETWEEN = 8;
+/** At the default rate, every kind of work is dealt again after the last fault. */
+const LAST_GAP_MS = 4000;
 const RECOVERY_LIMIT_MS = 60_000;
 
 /** It asks each gateway's `/readyz` while the database is away, and until all say that they are ready again. */
@@ -70,14 +74,18 @@ const planOf = ({ store, seconds, kills }, random) => {
 /** Spreads the faults over the run's time. If they take longer, so does the run. Among replicas, the last is never ended. */
 export const injectFaults = async (run, options) => {
   const { replicas } = run.cluster;
+  const { events } = run.history;
   const mortals = replicas.length > 1 ? replicas.slice(0, -1) : replicas;
   const random = randomOf(options.seed, "faults");
   const plan = planOf(options, random);
   const end = Date.now() + options.seconds * 1000;
   while (plan.length > 0) {
+    const seen = events.length;
+    const served = () => events.slice(seen).filter(({ type, outcome }) => type === "call" && outcome === "ok").length;
     const spareMs = end - Date.now() - plan.reduce((sum, { ms }) => sum + ms, 0);
     await sleep(Math.max(LEAST_GAP_MS, spareMs / (plan.length + 1)) * (random.between(50, 150) / 100));
+    await until(() => served() >= LEAST_CALLS_BETWEEN, 5000);
     await plan.shift().strike({ ...run, mortals, random });
   }
-  await sleep(Math.max(LEAST_GAP_MS, end - Date.now()));
+  await sleep(Math.max(LAST_GAP_MS, end - Date.now()));
 };
