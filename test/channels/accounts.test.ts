@@ -1,6 +1,8 @@
 import { expect, it, vi } from "vitest";
+import { connect, gateway as serve } from "../protocol/support.js";
 import { refusal } from "../support/host.js";
 import { testHost } from "../support/kit.js";
+import { scratch } from "../support/scratch.js";
 import { channelPlugin, logged, MINUTE, SECOND, untilAborted } from "./support.js";
 
 const accountsOf = async (host, id: string, query = {}) => (await host.channels.status(query)).channelAccounts[id];
@@ -105,6 +107,31 @@ it("ends the old connection before the new one begins when its config changes, a
   await host.configure(named("new"));
   await host.close();
   expect(steps).toEqual(["up old", "down old", "up new", "down new"]);
+});
+
+it("runs an account on one of two gateways that share a file, and on the other once that has stopped", async () => {
+  const stateDir = scratch();
+  const open = async () => {
+    const startAccount = vi.fn(untilAborted);
+    const host = await serve({ stateDir, plugins: [channelPlugin("a", { gateway: { startAccount } })] });
+    const { call } = await connect(host);
+    const account = async () => (await call("channels.status", {})).payload.channelAccounts.a[0];
+    return { ...host, startAccount, call, account };
+  };
+  const [first, second] = [await open(), await open()];
+  await second.pass(10 * SECOND);
+  expect(await second.account()).toMatchObject({ running: false, standby: true });
+  expect(JSON.stringify((await second.call("channels.stop", { channel: "a" })).error)).toContain("channel_owner_away");
+  expect(await first.account()).toMatchObject({ running: true });
+  await first.close();
+  await second.pass(5 * SECOND);
+  await expect.poll(second.account).toMatchObject({ running: true });
+  expect(second.startAccount).toHaveBeenCalledTimes(1);
+
+  // A stop does not outlast the last gateway.
+  await second.call("channels.stop", { channel: "a" });
+  await second.close();
+  expect(await (await open()).account()).toMatchObject({ running: true });
 });
 
 it("probes only when asked, and a probe or a channel that fails costs only its own entry", async () => {

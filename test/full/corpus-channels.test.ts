@@ -1,4 +1,6 @@
-import { beforeAll, expect, it } from "vitest";
+import { join } from "node:path";
+import { beforeAll, expect, it, onTestFinished } from "vitest";
+import { startPostgres } from "../../bench/hosts/postgres.mjs";
 import { install } from "./corpus/install.js";
 import published from "./corpus/plugins.json" with { type: "json" };
 import { requireSandbox, visitInSandbox } from "./corpus/sandbox.js";
@@ -40,6 +42,22 @@ it("IRC gives a stranger a code, and answers them once the operator has approved
   const { code, toEve, prompts } = await play("ircPairing", ["irc"]);
   expect(toEve.join("\n")).toContain(`chela pairing approve irc ${code}`);
   expect(lastWords(prompts)).toEqual(["after"]);
+});
+
+it("IRC is connected by one of two replicas, and by the other once that has been killed", async () => {
+  const { url, port, folder, remove } = await startPostgres({ unix_socket_directories: ".." });
+  onTestFinished(remove);
+  const database = { url, socket: join(folder, `.s.PGSQL.${port}`) };
+  const { before, after, toAl, takeOverMs } = await play("ircReplicas", ["irc"], { database });
+  console.info(`The bot was back in its room ${Math.round(takeOverMs)} ms after the kill.`);
+  expect(before).toMatchObject({ running: true, joins: 1, replica: expect.any(String) });
+  expect(after).toMatchObject({ running: true, replica: expect.any(String) });
+  expect(after.replica).not.toBe(before.replica);
+  expect(toAl).toEqual([
+    expect.stringMatching(/^al :Heard before/),
+    "al :Through the owner",
+    expect.stringMatching(/^al :Heard after/),
+  ]);
 });
 
 it("Synology Chat answers its webhook, and refuses a wrong token and a stranger", async () => {

@@ -2,9 +2,11 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import * as Effect from "effect/Effect";
 import type { ServedRoute } from "../../domain/gateway/late-routes.js";
+import type { Channels } from "../../services/channels/channels.js";
 import type { LateRoutes } from "../../services/gateway/late-routes.js";
 import { Activity } from "../../services/host/activity.js";
 import { Lifecycle } from "../../services/host/lifecycle.js";
+import { Replicas } from "../../services/host/replicas.js";
 import type { Reporter } from "../../services/host/reporter.js";
 import type { Telemetry } from "../../services/host/telemetry.js";
 import { Plugins } from "../../services/plugins/plugins.js";
@@ -43,7 +45,9 @@ export interface PluginRoutes {
 }
 
 /** How the search for a handler ended. A reply is the host's refusal. */
-type Ending = "taken" | "unclaimed" | Reply;
+export type Ending = "taken" | "unclaimed" | Reply;
+
+export type Serve = (path: string, request: IncomingMessage, response: ServerResponse, pass?: Pass) => Promise<Ending>;
 
 interface Visit {
   readonly upgrade: boolean;
@@ -56,7 +60,11 @@ interface Visit {
 export const makePluginRoutes = (
   gatekeeper: Gatekeeper,
   endpoints: Endpoints,
-): Effect.Effect<PluginRoutes, never, Activity | LateRoutes | Lifecycle | Plugins | Reporter | Telemetry> =>
+): Effect.Effect<
+  PluginRoutes,
+  never,
+  Activity | Channels | LateRoutes | Lifecycle | Plugins | Replicas | Reporter | Telemetry
+> =>
   Effect.gen(function* () {
     const activity = yield* Activity;
     const lifecycle = yield* Lifecycle;
@@ -98,16 +106,24 @@ export const makePluginRoutes = (
       return "taken";
     };
 
+    const serve: Serve = (path, request, response, pass) => {
+      const offer = (target: Target): Promise<boolean> => calls.request(target, request, response);
+      return dispatch(path, request, { upgrade: false, stream: response, pass, offer });
+    };
+    const relay = (yield* Replicas).isShared
+      ? yield* (yield* Effect.promise(() => import("./webhook-relay.js"))).makeWebhookRelay(serve)
+      : undefined;
+
     return {
       wants: (path) => {
         const { match, fallbacks } = currentTable();
         return fallbacks.length > 0 || match(path).routes.length > 0;
       },
       request: async (path, request, response, pass, otherwise) => {
-        const offer = (target: Target): Promise<boolean> => calls.request(target, request, response);
-        const ending = await dispatch(path, request, { upgrade: false, stream: response, pass, offer });
-        if (ending === "taken") return;
+        let ending = await serve(path, request, response, pass);
         if (ending === "unclaimed" && otherwise) return otherwise();
+        if (ending === "unclaimed" && relay) ending = await relay(path, request, response);
+        if (ending === "taken") return;
         // A service that is still starting may yet add the route.
         const unclaimed = lifecycle.isStarted() ? notFound(path) : statusReply(503, RETRY_SOON);
         sendInstead(response, ending === "unclaimed" ? unclaimed : ending);

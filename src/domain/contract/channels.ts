@@ -24,6 +24,10 @@ export type ChannelAccountSnapshot = Open<{
   connected?: boolean;
   restartPending?: boolean;
   reconnectAttempts?: number;
+  /** Chela's: another host on the store runs the account, and has not said how it is. */
+  standby?: boolean;
+  /** Chela's: on a store that replicas share, the one that runs the account. */
+  replica?: string;
   /** Starting again would not help, as after a sign-out. */
   terminalDisconnect?: boolean;
   lastError?: string | null;

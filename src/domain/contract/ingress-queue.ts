@@ -21,7 +21,8 @@ export interface ChannelIngressQueueRecord<Payload = unknown, Metadata = unknown
 
 export interface ChannelIngressQueueClaim<Payload = unknown, Metadata = unknown>
   extends ChannelIngressQueueRecord<Payload, Metadata> {
-  claim: { token: string; ownerId: string; claimedAt: number };
+  /** `replica` is Chela's: the claimant's host, on a store that replicas share. */
+  claim: { token: string; ownerId: string; claimedAt: number; replica?: string };
 }
 
 /** A write that is given this does nothing once the claim has been lost. */

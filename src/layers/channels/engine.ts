@@ -26,13 +26,13 @@ export const makeEngine = (
     const media = yield* makeMedia;
     const routes = yield* makeSessionRoutes;
     const screens = yield* makeScreens(parts);
-    const { send, announce } = yield* makeOutbound(parts, screens, media);
+    const { send, announce } = yield* makeOutbound(parts, { accounts, screens, media });
     const claim = yield* makeClaims(bindings);
     const answer = yield* makeAnswer(parts, media);
     return {
       accounts,
       status: yield* makeStatus(parts, accounts),
-      dispatch: yield* makeInbound(parts, { claim, answer, routes, announce }),
+      dispatch: yield* makeInbound(parts, { accounts, claim, answer, routes, announce }),
       runCommand: yield* makeNativeCommands,
       recordSession: routes.record,
       screens,

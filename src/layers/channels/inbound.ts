@@ -14,9 +14,11 @@ import { sessionFor } from "../../domain/turns/request.js";
 import type { ChannelEngine } from "../../services/channels/channels.js";
 import { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
+import { Replicas } from "../../services/host/replicas.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { Storage } from "../../services/ports/storage.js";
+import type { AccountKeeper } from "./accounts.js";
 import type { Exchange } from "./exchange.js";
 import type { ChannelParts } from "./parts.js";
 import type { SessionRoutes } from "./session-routes.js";
@@ -45,6 +47,7 @@ const untilAborted = <E>(work: Effect.Effect<void, E>, signal?: AbortSignal): Ef
 };
 
 export interface InboundSteps {
+  readonly accounts: AccountKeeper;
   readonly claim: (exchange: Exchange) => Effect.Effect<boolean, Problem>;
   readonly answer: (exchange: Exchange) => Effect.Effect<void, Problem>;
   readonly routes: SessionRoutes;
@@ -56,6 +59,7 @@ export const makeInbound = Effect.fnUntraced(function* (parts: ChannelParts, ste
   const activity = yield* Activity;
   const config = yield* HostConfig;
   const plugins = yield* Plugins;
+  const { isShared } = yield* Replicas;
   const reporter = yield* Reporter;
   const storage = yield* Storage;
   const clock = yield* Effect.clock;
@@ -95,10 +99,14 @@ export const makeInbound = Effect.fnUntraced(function* (parts: ChannelParts, ste
       );
     };
 
-    /** A turn may outlast a reload, and with it the connection that its message came on. */
+    const tenure = () => channel && steps.accounts.ownershipOf(channel.id)?.tenureOf(conversation.accountId);
+    const firstTenure = isShared ? tenure() : undefined;
+
+    /** A turn may outlast a reload or a take-over, and with it the connection that its message came on. */
     const isOrphaned = (): boolean =>
       channel !== undefined &&
       (channelNamed(parts.list(), channel.id)?.owner !== channel.owner ||
+        (firstTenure !== undefined && tenure() !== firstTenure) ||
         (plugins.handover(channel.owner.id) !== undefined && !activity.isBusy(channel.owner.generation)));
 
     const orphans: ReplyPayload[] = [];
@@ -123,6 +131,13 @@ export const makeInbound = Effect.fnUntraced(function* (parts: ChannelParts, ste
     yield* steps.answer(exchange);
   });
 
+  /** A channel with a queue offers the message again, unless it has been marked as seen. Any other has lost it. */
+  const refuse = ({ message, options, reply }: Exchange, problem: Problem): void => {
+    const cause = `A message on ${message.conversation.channel} was not taken: ${problem.message}`;
+    reporter.incident({ ...problemOf(problem), level: "error", message: cause });
+    if (!options.turnAdoptionLifecycle || problem.code === "storage_outcome_unknown") reply(apologyFor(problem));
+  };
+
   const receive = Effect.fnUntraced(function* (params: Parameters<ChannelHost["dispatch"]>[0]) {
     const message = readMessage(params.ctx);
     if (!message) return yield* Effect.fail(invalid("names no channel in OriginatingChannel, Surface or Provider"));
@@ -135,7 +150,7 @@ export const makeInbound = Effect.fnUntraced(function* (parts: ChannelParts, ste
         invalid(`has over ${MAX_TEXT_LENGTH} characters, or over ${MAX_KEY_LENGTH} in its ids`),
       );
     }
-    const isNew = yield* isFirst(key);
+    const isNew = yield* Effect.tapError(isFirst(key), (why) => Effect.sync(() => isShared && refuse(exchange, why)));
     // A channel with a queue of its own may now forget the message.
     exchange.tell(() => exchange.options.turnAdoptionLifecycle?.onAdopted());
     if (!isNew) return;

@@ -12,9 +12,11 @@ import { sessionFor } from "../../domain/turns/request.js";
 import type { Announcement, ChannelEngine, Screens } from "../../services/channels/channels.js";
 import { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
+import { Replicas } from "../../services/host/replicas.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { SessionStore } from "../../services/sessions/session-store.js";
+import type { AccountKeeper } from "./accounts.js";
 import type { OutboundMedia } from "./media.js";
 import { type Account, type Channel, type ChannelParts, notReady } from "./parts.js";
 
@@ -33,7 +35,19 @@ const noTarget = (message: string): Problem => ({
   fix: "Name a channel and a target, or write to the agent from the chat first.",
 });
 
-export const makeOutbound = Effect.fnUntraced(function* (parts: ChannelParts, screens: Screens, media: OutboundMedia) {
+/** What has gone is in `report`, even if the rest fails. */
+export type SendAll = (channel: Channel, request: SendRequest, report: SendReport) => Effect.Effect<void, Problem>;
+
+interface OutboundSteps {
+  readonly accounts: AccountKeeper;
+  readonly screens: Screens;
+  readonly media: OutboundMedia;
+}
+
+export const makeOutbound = Effect.fnUntraced(function* (
+  parts: ChannelParts,
+  { accounts, screens, media }: OutboundSteps,
+) {
   const { redact } = yield* Reporter;
   const activity = yield* Activity;
   const config = yield* HostConfig;
@@ -88,7 +102,7 @@ export const makeOutbound = Effect.fnUntraced(function* (parts: ChannelParts, sc
   });
 
   /** A reload waits for it, since it may need the generation's connection. */
-  const sendAll = (channel: Channel, request: SendRequest, report: SendReport): Effect.Effect<void, Problem> =>
+  const sendHere: SendAll = (channel, request, report) =>
     activity.using(
       channel.owner.generation,
       Effect.forEach(
@@ -97,6 +111,10 @@ export const makeOutbound = Effect.fnUntraced(function* (parts: ChannelParts, sc
         { discard: true },
       ),
     );
+
+  const sendAll = (yield* Replicas).isShared
+    ? yield* (yield* Effect.promise(() => import("./forwarding.js"))).makeForwarding(parts, accounts, media, sendHere)
+    : sendHere;
 
   const send: ChannelEngine["send"] = (request) => {
     const report: SendReport = { results: [], cancelled: 0 };

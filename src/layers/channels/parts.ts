@@ -11,6 +11,7 @@ import type { Capabilities } from "../../services/capabilities/capabilities.js";
 import type { Channels } from "../../services/channels/channels.js";
 import type { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
+import type { Replicas } from "../../services/host/replicas.js";
 import { Reporter } from "../../services/host/reporter.js";
 import type { Approvals } from "../../services/plugins/approvals.js";
 import type { HookDecisions } from "../../services/plugins/hook-decisions.js";
@@ -19,6 +20,7 @@ import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { RegistrationModes } from "../../services/plugins/registration-modes.js";
 import type { Environment } from "../../services/ports/environment.js";
+import type { MediaAccess } from "../../services/ports/media-access.js";
 import type { Storage } from "../../services/ports/storage.js";
 import type { SessionStore } from "../../services/sessions/session-store.js";
 import type { Sessions } from "../../services/sessions/sessions.js";
@@ -39,11 +41,17 @@ export type EngineNeeds =
       | HostConfig
       | InternalHooks
     )
-  | (PluginCatalog | Plugins | RegistrationModes | Reporter | Sessions | SessionStore | Storage);
+  | (MediaAccess | PluginCatalog | Plugins | RegistrationModes | Replicas | Reporter)
+  | (Sessions | SessionStore | Storage);
 
 const ANSWER_MS = 30_000;
 
 type Attempt<A> = Effect.Effect<A, Problem>;
+
+export interface AccountName {
+  readonly channel: string;
+  readonly accountId: string;
+}
 
 /** One account, as its channel reads it from the config. */
 export interface Account {
@@ -183,6 +191,12 @@ export const makeParts = Effect.fnUntraced(function* (shell: Pick<Channels["Type
   const note: ChannelParts["note"] = ({ owner }, problem) => reporter.incident(about(owner, "error", problem));
 
   return { ...shell, channel, all, ask, accountIds, account, note } satisfies ChannelParts;
+});
+
+export const ownerAway = ({ channel, accountId }: AccountName, fix: string): Problem => ({
+  code: "channel_owner_away",
+  message: `The host that runs the account "${accountId}" of the channel "${channel}" cannot be reached from this one.`,
+  fix,
 });
 
 export const notReady = ({ id }: Channel, { accountId, unready }: Pick<Account, "accountId" | "unready">): Problem => ({

@@ -4,19 +4,30 @@ import type { ChannelAccountSnapshot, ChannelStatusIssue } from "../../domain/co
 import { mapStrings } from "../../domain/data.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { jsonCopy } from "../../domain/gateway/methods.js";
+import type { Topic } from "../../domain/replicas/topic.js";
+import { Replicas } from "../../services/host/replicas.js";
 import { Reporter } from "../../services/host/reporter.js";
 import type { AccountKeeper } from "./accounts.js";
-import type { Account, Channel, ChannelParts } from "./parts.js";
+import type { Account, AccountName, Channel, ChannelParts } from "./parts.js";
 
 const PROBE_MS = 10_000;
 
 /** A probe is told its time, and has this much more to say that it ran out. */
 const PROBE_GRACE_MS = 1_000;
 
+/** Only the account's owner answers. */
+const SNAPSHOT: Topic<AccountName & { query: StatusQuery }, ChannelAccountSnapshot> = "channels.snapshot";
+const SNAPSHOT_MS = 5_000;
+
 /** A channel or an account that cannot say how it is costs only its own entry. */
 export const makeStatus = Effect.fnUntraced(function* (parts: ChannelParts, accounts: AccountKeeper) {
   const { redact } = yield* Reporter;
+  const replicas = yield* Replicas;
   const clock = yield* Effect.clock;
+
+  const statusOf = ({ id }: Channel, accountId: string) => accounts.ownershipOf(id)?.statusOf(accountId);
+  const owns = (channelId: string, accountId: string): boolean =>
+    accounts.ownershipOf(channelId)?.tenureOf(accountId) !== undefined;
 
   const askForData = <A>(channel: Channel, what: string, call: () => A | Promise<A>, limitMs?: number) =>
     parts.ask(channel, what, async () => jsonCopy(await call()) as A, limitMs);
@@ -32,14 +43,15 @@ export const makeStatus = Effect.fnUntraced(function* (parts: ChannelParts, acco
     );
   };
 
-  const snapshotOf = Effect.fnUntraced(function* (channel: Channel, accountId: string, query: StatusQuery) {
+  const snapshotHere = Effect.fnUntraced(function* (channel: Channel, accountId: string, query: StatusQuery) {
     const read = yield* parts.account(channel, accountId);
     const { account, cfg, enabled, configured, unready } = read;
     const { config, status } = channel.plugin;
-    const runtime = accounts.statusOf(channel, accountId) ?? { ...status?.defaultRuntime, accountId, running: false };
+    const runtime = statusOf(channel, accountId) ?? { ...status?.defaultRuntime, accountId, running: false };
     const probe = yield* probeOf(channel, read, query);
     const { inboundAt, outboundAt } = parts.activity.activity({ channel: channel.id, accountId });
-    const { running, restartPending, reconnectAttempts } = runtime;
+    const { running, restartPending, reconnectAttempts, standby } = runtime;
+    const replica = replicas.isShared && owns(channel.id, accountId) ? replicas.id() : undefined;
     return yield* askForData(channel, "status.buildAccountSnapshot", async (): Promise<ChannelAccountSnapshot> => {
       const own =
         (await status?.buildAccountSnapshot?.({ account, cfg, runtime: { ...runtime }, probe })) ??
@@ -47,12 +59,37 @@ export const makeStatus = Effect.fnUntraced(function* (parts: ChannelParts, acco
       return {
         ...own,
         ...{ accountId, enabled, configured, running, restartPending, reconnectAttempts, stateReason: unready },
+        ...{ standby, replica },
         lastError: own.lastError ?? runtime.lastError ?? null,
         lastInboundAt: own.lastInboundAt ?? inboundAt,
         lastOutboundAt: own.lastOutboundAt ?? outboundAt,
         ...(probe !== undefined && { probe: own.probe ?? probe, lastProbeAt: clock.unsafeCurrentTimeMillis() }),
       };
     });
+  });
+
+  replicas.answer(SNAPSHOT, ({ channel: id, accountId, query }) => {
+    const channel = accounts.ownershipOf(id)?.channel;
+    if (!channel || !owns(id, accountId)) return Effect.succeed(undefined);
+    return snapshotHere(channel, accountId, query).pipe(
+      Effect.catchAll(({ message: lastError }) =>
+        Effect.succeed({
+          accountId,
+          running: statusOf(channel, accountId)?.running,
+          replica: replicas.id(),
+          lastError,
+        }),
+      ),
+      Effect.map((snapshot) => mapStrings(snapshot, redact)),
+    );
+  });
+
+  const snapshotOf = Effect.fnUntraced(function* (channel: Channel, accountId: string, query: StatusQuery) {
+    const withinMs = SNAPSHOT_MS + (query.probe ? (query.timeoutMs ?? PROBE_MS) : 0);
+    const [theirs] = owns(channel.id, accountId)
+      ? []
+      : yield* replicas.ask(SNAPSHOT, { channel: channel.id, accountId, query }, { withinMs });
+    return theirs ?? (yield* snapshotHere(channel, accountId, query));
   });
 
   const summaryOf = Effect.fnUntraced(function* (channel: Channel, snapshot?: ChannelAccountSnapshot) {
@@ -77,13 +114,14 @@ export const makeStatus = Effect.fnUntraced(function* (parts: ChannelParts, acco
     const snapshots = yield* Effect.forEach(
       ids,
       (accountId) => {
-        const known = accounts.statusOf(channel, accountId) ?? { accountId, running: false };
+        const known = statusOf(channel, accountId) ?? { accountId, running: false };
         return orIssue(snapshotOf(channel, accountId, query), accountId, known);
       },
       { concurrency: 8 },
     );
     const summary = yield* orIssue(summaryOf(channel, snapshots[0]), defaultId, {});
-    const collect = () => [...(plugin.status?.collectStatusIssues?.(snapshots) ?? [])];
+    const known = snapshots.filter(({ standby }) => !standby);
+    const collect = () => [...(plugin.status?.collectStatusIssues?.(known) ?? [])];
     issues.push(...(yield* orIssue(askForData(channel, "status.collectStatusIssues", collect), defaultId, [])));
     return { id, label: String(plugin.meta?.label ?? id), defaultId, snapshots, summary, issues };
   });

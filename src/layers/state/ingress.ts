@@ -33,6 +33,7 @@ const unclaimed = ({ value }: Row<"pending" | "claimed">): ChannelIngressQueueRe
 /** Each state is a space of its own, so a poll reads only what is waiting. An event moves in one commit. */
 export const ingressOperations = (ground: Ground, options: IngressQueueOptions): Operations<IngressOperations> => {
   const { storage, pluginId: channelId } = ground;
+  const { link } = storage;
   const { now = ground.now } = options;
   const accountId = checkKey(options.accountId || "default");
   const named = (id: string) => ({ id, channelId, accountId, queueName: JSON.stringify([channelId, accountId]) });
@@ -82,15 +83,23 @@ export const ingressOperations = (ground: Ground, options: IngressQueueOptions):
     remove(row),
     put(to, value, row.rank),
   ];
+  /** An event may move between the reads of `find`, so a miss counts only if these hold. */
+  const absent = (target: Target, states: ReadonlyArray<State>): Write[] =>
+    typeof target !== "string" && target.claim?.token !== undefined
+      ? []
+      : states.map((state) => ({ op: "delete", space: space(state), key: idOf(target), ifRevision: null }));
   /** The writes for an event that has no record, which hold only while it has none. */
   const create = <To extends State>(to: To, value: IngressEvents[To], rank: number): Write[] => [
-    ...STATES.map((state): Write => ({ op: "delete", space: space(state), key: value.id, ifRevision: null })),
+    ...absent(value.id, STATES),
     put(to, value, rank),
   ];
   /** Whether the event was in one of `states`, and so was changed. */
   const change = <In extends State>(target: Target, states: ReadonlyArray<In>, writesFor: (row: Row<In>) => Write[]) =>
     commit(
-      Effect.map(find(target, states), (row) => (row ? { writes: writesFor(row), result: true } : unchanged(false))),
+      Effect.map(find(target, states), (row) => ({
+        writes: row ? writesFor(row) : absent(target, states),
+        result: !!row,
+      })),
     );
 
   const rankAt = Effect.fnUntraced(function* (time: number) {
@@ -103,7 +112,7 @@ export const ingressOperations = (ground: Ground, options: IngressQueueOptions):
 
   const take = (row: Row<"pending"> | undefined, ownerId = "unknown", laneKey = row?.value.laneKey) => {
     if (!row) return unchanged(null);
-    const claim = { token: crypto.randomUUID(), ownerId, claimedAt: now() };
+    const claim = { token: crypto.randomUUID(), ownerId, claimedAt: now(), ...(link && { replica: link.id() }) };
     const result = { ...row.value, laneKey, updatedAt: claim.claimedAt, claim };
     return { writes: move(row, "claimed", result), result };
   };
@@ -116,12 +125,17 @@ export const ingressOperations = (ground: Ground, options: IngressQueueOptions):
       ...(lastError !== undefined && { lastError: String(lastError).slice(0, MAX_ERROR_CHARS) }),
     });
 
+  /** The lease of a replica that has left need not run out. */
+  const hasLeft = (replica?: string): boolean =>
+    replica !== undefined && link?.isUp() === true && replica !== link.id() && !link.others().includes(replica);
+
   const recoverStaleClaims: Operations<IngressOperations>["recoverStaleClaims"] = Effect.fnUntraced(function* ({
     staleMs = 0,
     now: at = now(),
     shouldRecover = () => true,
   } = {}) {
-    const isStale = ({ value }: Row<"claimed">): boolean => value.claim.claimedAt <= at - staleMs;
+    const isStale = ({ value: { claim } }: Row<"claimed">): boolean =>
+      claim.claimedAt <= at - staleMs || hasLeft(claim.replica);
     let recovered = 0;
     for (const { value } of (yield* list("claimed")).filter(isStale)) {
       if (!(yield* Effect.promise(async () => shouldRecover(value)))) continue;
@@ -162,8 +176,12 @@ export const ingressOperations = (ground: Ground, options: IngressQueueOptions):
       const candidates = query.candidateIds && new Set(query.candidateIds);
       const plan = Effect.gen(function* () {
         if (staleMs !== undefined) yield* recoverStaleClaims({ staleMs });
+        // On both sides of the list, so that an event which is claimed or given back meanwhile still holds its lane.
+        const before = candidates ? yield* list("claimed") : [];
         const waiting = yield* list("pending", { orderBy: query.orderBy === "id" ? "key" : "rank" });
-        const claimed = candidates ? (yield* list("claimed")).filter(({ key }) => candidates.has(key)) : [];
+        const claimed = candidates
+          ? [...before, ...(yield* list("claimed"))].filter(({ key }) => candidates.has(key))
+          : [];
         const held = new Set([...blocked, ...claimed.flatMap(({ value }) => laneOf(value, query) ?? [])]);
         // Rows that are plainly in a blocked lane do not use up the scan.
         const scanned = waiting
@@ -201,7 +219,7 @@ export const ingressOperations = (ground: Ground, options: IngressQueueOptions):
       commit<ReturnType<IngressOperations["resubmit"]>>(
         Effect.gen(function* () {
           const row = yield* find(id, STATES);
-          if (!row) return unchanged({ kind: "not-found" });
+          if (!row) return { writes: absent(id, STATES), result: { kind: "not-found" } };
           if (row.state === "completed") return unchanged({ kind: "completed", record: row.value });
           if (row.state !== "failed") return unchanged({ kind: "active", status: row.state });
           const { payload, metadata, laneKey } = row.value;

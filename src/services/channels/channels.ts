@@ -30,13 +30,21 @@ import type { Pairing } from "./pairing.js";
 
 type Attempt<A> = Effect.Effect<A, Problem>;
 
-/** The connections of channels' accounts. One that ends by itself is started again, and no other is touched. */
+/** `waiting` is for another host or for the store. One that is `starting` may yet add routes. */
+export type Standing = "waiting" | "starting" | "settled";
+
+/**
+ * The connections of channels' accounts. Each runs on one of the hosts that share a store, and the others stand by. One
+ * that ends by itself is started again, and no other is touched.
+ */
 export interface Accounts {
   /** Runs each account that is enabled and configured, until the scope closes. It ends once they have been started. */
   readonly keep: (channel: Channel, report: Report) => Effect.Effect<void, never, Scope.Scope>;
   /** Both give the account's status afterwards. Without an id, they are about the channel's default account. */
   readonly start: (channel: string, accountId?: string) => Attempt<ChannelAccountSnapshot>;
   readonly stop: (channel: string, accountId?: string) => Attempt<ChannelAccountSnapshot>;
+  /** Of each channel that has accounts to run. */
+  readonly standings: () => ReadonlyArray<{ channel: string; pluginId: string; standing: Standing }>;
 }
 
 /** The hooks on what goes out. A screen gives nothing for a payload that is cancelled. */

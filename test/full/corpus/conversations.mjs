@@ -4,9 +4,10 @@ import { createHmac, randomBytes } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { connect } from "node:net";
+import { connect, createServer as createRelay } from "node:net";
 import { networkInterfaces } from "node:os";
 import { createInterface } from "node:readline";
+import { pipeline } from "node:stream";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { bin, startGateway } from "./gateway.mjs";
@@ -54,7 +55,7 @@ await once(server.listen(MOCK, "127.0.0.1"), "listening");
 
 const chela = async (...argv) => (await promisify(execFile)(process.execPath, [bin, ...argv])).stdout;
 
-const serve = async (channels) => {
+const serve = async (channels, more = {}) => {
   const file = process.env.CHELA_CONFIG_PATH;
   const config = JSON.parse(readFileSync(file, "utf8"));
   config.agents.defaults.model = "mock/m";
@@ -62,7 +63,7 @@ const serve = async (channels) => {
     providers: { mock: { api: "openai-completions", baseUrl: `${mock}/model`, models: [{ id: "m" }] } },
   };
   const gateway = { port: GATEWAY, auth: { token: "the-token-of-the-gateway" } };
-  writeFileSync(file, JSON.stringify({ ...config, models, gateway, channels }));
+  writeFileSync(file, JSON.stringify({ ...config, models, gateway, channels, ...more }));
   return startGateway(["--port", String(GATEWAY)]);
 };
 
@@ -107,11 +108,11 @@ const ircUser = async (nick) => {
   return { send, hears, fromBot, flush, lines };
 };
 
-const onIrc = async (settings) => {
+const onIrc = async (settings, more) => {
   await startIrcServer();
   const [al, eve] = await Promise.all([ircUser("al"), ircUser("eve")]);
   const irc = { enabled: true, host: "127.0.0.1", port: IRC, tls: false, nick: "bot", channels: ["#room"] };
-  const gateway = await serve({ irc: { ...irc, ...settings } });
+  const gateway = await serve({ irc: { ...irc, ...settings } }, more);
   await al.lines.first((line) => /^:bot!\S+ JOIN/.test(line));
   return { al, eve, gateway };
 };
@@ -147,6 +148,32 @@ const scenes = {
     eve.send("PRIVMSG bot :after");
     await eve.hears("Heard after");
     return { code, toEve: eve.fromBot() };
+  },
+
+  ircReplicas: async () => {
+    // The database is outside the sandbox, and has a socket file for it.
+    const { socket, url } = visit.database;
+    const relay = createRelay((near) => pipeline(near, connect(socket), near, () => {}));
+    await once(relay.listen(new URL(url).port, "127.0.0.1"), "listening");
+    const { al, gateway } = await onIrc({ dmPolicy: "open", allowFrom: ["*"] }, { storage: { url } });
+    const heir = await startGateway([]);
+    const atHeir = ["--url", heir.url.replace("http", "ws"), "--token", "the-token-of-the-gateway"];
+    const account = async () =>
+      JSON.parse(await chela("channels", "status", "--json", ...atHeir)).channelAccounts.irc[0];
+    const joins = () => al.lines.entries.filter((line) => /^:bot!\S+ JOIN/.test(line)).length;
+
+    al.send("PRIVMSG bot :before");
+    await al.hears("Heard before");
+    await chela("message", "send", "--target", "al", "--message", "Through the owner", ...atHeir);
+    await al.hears("Through the owner");
+    const before = { ...(await account()), joins: joins() };
+    const killedAt = performance.now();
+    gateway.child.kill("SIGKILL");
+    await al.lines.first(() => joins() > before.joins);
+    const takeOverMs = performance.now() - killedAt;
+    al.send("PRIVMSG bot :after");
+    await al.hears("Heard after");
+    return { before, after: await account(), toAl: al.fromBot(), takeOverMs };
   },
 
   synology: async () => {

@@ -63,6 +63,7 @@ export const list = async (invocation: Invocation, all: boolean): Promise<void> 
 
 const stateOf = (account: ChannelAccountSnapshot): string => {
   if (account.running) return account.connected === false ? "connecting" : account.connected ? "connected" : "running";
+  if (account.standby) return "on another gateway";
   if (account.restartPending) return `restarting (${account.reconnectAttempts})`;
   return readiness(account) === "ready" ? "stopped" : readiness(account);
 };
@@ -94,7 +95,12 @@ export const status = async (invocation: Invocation, { channel, probe, timeout, 
     stateOf(account),
     timeOf(account.lastInboundAt),
     timeOf(account.lastOutboundAt),
-    clip([probeOf(account), account.lastError].filter(isText).join("; "), 200),
+    clip(
+      [account.replica && `on the replica ${account.replica}`, probeOf(account), account.lastError]
+        .filter(isText)
+        .join("; "),
+      200,
+    ),
   ]);
   terminal.print(
     ...(rows.length > 0 ? table([["CHANNEL", "ACCOUNT", "STATE", "LAST IN", "LAST OUT", "NOTE"], ...rows]) : [NONE]),

@@ -21,9 +21,16 @@ const UNDER_WAY: Problem = {
   fix: "Look at the chat, and use a new key if the message is not there.",
 };
 
-/** A channel's own failure is not the caller's fault. */
+const NOT_THE_CALLERS: ReadonlyArray<Problem["code"]> = [
+  "channel_failed",
+  "channel_owner_away",
+  "channel_send_unknown",
+];
+
 const blamed = <A>(work: Effect.Effect<A, Problem>) =>
-  Effect.mapError(work, (problem) => (problem.code === "channel_failed" ? refusal("UNAVAILABLE", problem) : problem));
+  Effect.mapError(work, (problem) =>
+    NOT_THE_CALLERS.includes(problem.code) ? refusal("UNAVAILABLE", problem) : problem,
+  );
 
 export const channelHandlers: Effect.Effect<ChannelHandlers, never, Channels | Storage> = Effect.gen(function* () {
   const channels = yield* Channels;
@@ -33,13 +40,17 @@ export const channelHandlers: Effect.Effect<ChannelHandlers, never, Channels | S
   const use = <A>(work: (engine: ChannelEngine) => Effect.Effect<A, Problem>) =>
     blamed(Effect.flatMap(channels.engine, work));
 
-  /** A send that has failed may be tried again under its key. */
+  /** A send that has failed may be tried again under its key, unless it may have gone. */
   const once = Effect.fnUntraced(function* (key: string, send: Effect.Effect<Sent, Problem>) {
     const record = { space: RECEIPTS, key, expiresAtMs: clock.unsafeCurrentTimeMillis() + RECEIPT_TERM_MS };
     if (!(yield* storage.commit([{ op: "put", ...record, value: null, ifRevision: null }]))) {
       return ((yield* storage.get(RECEIPTS, key))?.value as Sent | null) ?? (yield* Effect.fail(UNDER_WAY));
     }
-    const value = yield* Effect.tapError(send, () => storage.commit([{ op: "delete", space: RECEIPTS, key }]));
+    const value = yield* Effect.tapError(send, ({ code }) =>
+      code === "channel_send_unknown"
+        ? Effect.void
+        : Effect.ignore(storage.commit([{ op: "delete", space: RECEIPTS, key }])),
+    );
     yield* Effect.ignore(storage.commit([{ op: "put", ...record, value }]));
     return value;
   });

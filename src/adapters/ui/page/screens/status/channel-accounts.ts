@@ -12,11 +12,13 @@ const STATES = {
   connected: ["good", "Connected"],
   // Not every channel says whether it is connected.
   running: ["good", "Running"],
+  standby: ["good", "On another gateway"],
 } as const;
 
 const stateOf = (account: ChannelAccountSnapshot): keyof typeof STATES => {
   if (account.enabled === false) return "disabled";
   if (account.configured === false) return "unconfigured";
+  if (account.standby) return "standby";
   if (!account.running) return account.restartPending ? "restarting" : "stopped";
   return account.connected === true ? "connected" : account.connected === false ? "disconnected" : "running";
 };
@@ -36,6 +38,7 @@ const accountOf = (channel: string, label: string, snapshot: ChannelAccountSnaps
     name: isText(snapshot.name) ? snapshot.name : undefined,
     state,
     badge: STATES[state],
+    replica: textOf(snapshot.replica),
     reason: textOf(snapshot.stateReason),
     error: textOf(snapshot.lastError),
     inAt: timeOf(snapshot.lastInboundAt),

@@ -111,9 +111,14 @@ export const ChannelsScreen = (): VNode => {
                       <From plugin={ownerOf(channel)} />
                     </>
                   ),
-                  State: ({ channel, state, badge: [tone, label] }) => (
+                  State: ({ channel, state, replica, badge: [tone, label] }) => (
                     <>
                       <Badge tone={tone}>{label}</Badge>
+                      {replica && (
+                        <small>
+                          On the replica <code>{replica}</code>
+                        </small>
+                      )}
                       {state === "disabled" && (
                         <small>
                           Enable it under <code>channels.{channel}</code>.
