@@ -38,12 +38,22 @@ export const makeProtocol = (
     const clock = yield* Effect.clock;
     const runFork = Runtime.runFork(yield* Effect.runtime<never>());
 
-    const sendEvents = (connection: Connection, { connId, connect: { scopes, caps = [] } }: Client): void => {
+    const sendEvents = (connection: Connection, { connId, connect }: Client, connectId: string): void => {
+      const { scopes, caps = [] } = connect;
       let seq = 0;
       const send = ({ event, payload }: { event: string; payload: unknown }): void =>
         connection.send({ type: "event", event, payload, seq: ++seq });
-      connection.onEnd(events.subscribe({ connId, scopes, caps, send }));
-      connection.onTick = () => send({ event: "tick", payload: { ts: clock.unsafeCurrentTimeMillis() } });
+      const tick = (): void => send({ event: "tick", payload: { ts: clock.unsafeCurrentTimeMillis() } });
+      const greet = (): void => {
+        connection.onTick = tick;
+        connection.send(response(connectId, { ok: true, payload: hello(connId, "operator", scopes) }));
+      };
+      // OpenClaw's clients read afresh when a number is left out.
+      const onGap = (): void => {
+        seq++;
+        tick();
+      };
+      connection.onEnd(events.attach({ connId, scopes, caps, send, greet, onGap }));
     };
 
     const serveCalls = (connection: Connection, client: Client): void => {
@@ -98,8 +108,7 @@ export const makeProtocol = (
           return serveNode(connection, declarationOf(connect, ip), request.id, hello(connId, "node", []));
         const client: Client = { connId, clientIp: ip, isLocal: local, connect };
         serveCalls(connection, client);
-        sendEvents(connection, client);
-        connection.send(response(request.id, { ok: true, payload: hello(connId, "operator", connect.scopes) }));
+        sendEvents(connection, client, request.id);
       };
     };
   });

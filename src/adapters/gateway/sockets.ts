@@ -62,7 +62,7 @@ export const makeSockets = (
         isClosing = true;
         // The calls that the drain has just ended send their answers first.
         await nextTurn();
-        events.publish({ event: "shutdown", payload: lifecycle.stop() });
+        events.publishHere({ event: "shutdown", payload: lifecycle.stop() });
         await nextTurn();
         for (const connection of connections) connection.close(1012, lifecycle.stop().reason);
         await Promise.all([...connections].map(({ closed }) => closed));

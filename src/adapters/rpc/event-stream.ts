@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect";
+import * as Exit from "effect/Exit";
 import * as Mailbox from "effect/Mailbox";
 import * as Stream from "effect/Stream";
-import type { Subscriber } from "../../domain/gateway/events.js";
+import { EVENTS_MISSED, type Subscriber } from "../../domain/gateway/events.js";
 import { toJson } from "../../domain/tools/result.js";
 import type { GatewayEvents } from "../../services/gateway/gateway-events.js";
 import { MAX_BUFFERED_BYTES } from "../gateway/limits.js";
@@ -28,8 +29,10 @@ export const eventStream = (
     Effect.gen(function* () {
       const backlog = yield* Mailbox.make<GatewayEvent, OperationError>();
       let bytes = 0;
-      const unsubscribe = events.subscribe({
+      const unsubscribe = events.attach({
         ...audience,
+        greet: () => void backlog.unsafeOffer({ event: "subscribed", payload: { connId: audience.connId } }),
+        onGap: () => void backlog.unsafeDone(Exit.fail(refusal("UNAVAILABLE", EVENTS_MISSED))),
         send: ({ event, payload }) => {
           const isOver = bytes > MAX_BUFFERED_BYTES;
           bytes += toJson(payload).length + OVERHEAD_BYTES;
@@ -39,7 +42,6 @@ export const eventStream = (
         },
       });
       yield* Effect.addFinalizer(() => Effect.sync(unsubscribe));
-      backlog.unsafeOffer({ event: "subscribed", payload: { connId: audience.connId } });
       return Stream.mapChunks(Mailbox.toStream(backlog), (taken) => {
         bytes = 0;
         return taken;

@@ -29,6 +29,13 @@ export const alreadySettled = (decision: ApprovalDecision | null): ApprovalError
     fix: "Make the call again, for a new request.",
   });
 
+export const outOfReach = (): ApprovalError =>
+  new ApprovalError({
+    code: "approval_out_of_reach",
+    message: "The replica that holds the request cannot be reached. A decision that was sent to it may have counted.",
+    fix: 'Try again, and see "chela approvals list" for whether it still waits.',
+  });
+
 export const notOffered = (allowedDecisions: ReadonlyArray<ApprovalDecision>): ApprovalError =>
   new ApprovalError({
     code: "approval_decision_invalid",

@@ -5,7 +5,7 @@ import { offered } from "./question.js";
 /** How a request ends, and what each ending means to those who wait for it. */
 
 /** The endings in which nobody decided. */
-export type Lapse = "timeout" | "no-route" | "aborted" | "closed" | "approver-failed" | "malformed-verdict";
+export type Lapse = "timeout" | "no-route" | "aborted" | "closed" | "cut-off" | "approver-failed" | "malformed-verdict";
 
 export type Outcome = ApprovalDecision | Lapse;
 
@@ -36,6 +36,7 @@ const RESOLUTIONS: Readonly<Record<Outcome, Resolution>> = {
   "no-route": "cancelled",
   aborted: "cancelled",
   closed: "cancelled",
+  "cut-off": "cancelled",
   "approver-failed": "cancelled",
 };
 

@@ -34,6 +34,11 @@ const REFUSALS: Readonly<Record<Refusal, (request: ApprovalRequest) => Problem>>
   }),
   "no-route": unanswered,
   aborted: unanswered,
+  "cut-off": () => ({
+    code: "approval_out_of_reach",
+    message: "The host lost its database while the request waited for approval. The tool did not run.",
+    fix: "Make the call again.",
+  }),
   "approver-failed": approverFailed,
   "malformed-verdict": approverFailed,
 };

@@ -1,4 +1,5 @@
 import type { OperatorScope } from "../contract/values.js";
+import type { Problem } from "../diagnostics/diagnostic.js";
 
 export interface GatewayEvent {
   readonly event: string;
@@ -19,16 +20,29 @@ export interface Subscriber {
   readonly send: (event: GatewayEvent) => void;
 }
 
+/** A gateway's client, which hears the events of all replicas. */
+export interface EventClient extends Subscriber {
+  /** Called once, before any event. None is missed from then on, unless `onGap` says so. */
+  readonly greet: () => void;
+  /** Its replica was cut off from the others for a while, so it should read again what it shows. */
+  readonly onGap: () => void;
+}
+
+export const EVENTS_MISSED: Problem = {
+  code: "events_missed",
+  message: "The gateway was cut off from its database for a while, and may have missed the events of other replicas.",
+  fix: "Subscribe again, and read afresh.",
+};
+
+export type Audience = Pick<GatewayEvent, "scope" | "caps" | "connIds">;
+
 /** Admin implies every scope, and write implies read and talk. */
 export const holdsScope = (held: ReadonlyArray<string>, needed: OperatorScope): boolean =>
   held.includes(needed) ||
   held.includes("operator.admin") ||
   ((needed === "operator.read" || needed === "operator.talk") && held.includes("operator.write"));
 
-export const reaches = (
-  { scope, caps, connIds }: Pick<GatewayEvent, "scope" | "caps" | "connIds">,
-  client: Omit<Subscriber, "send">,
-): boolean =>
+export const reaches = ({ scope, caps, connIds }: Audience, client: Omit<Subscriber, "send">): boolean =>
   (!scope || holdsScope(client.scopes, scope)) &&
   (!caps || caps.some((cap) => client.caps.includes(cap))) &&
   (!connIds || connIds.has(client.connId));

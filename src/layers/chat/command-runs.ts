@@ -53,6 +53,8 @@ export interface CommandRuns {
   readonly launch: (command: Command, call: CommandCall) => Effect.Effect<CommandRun, TurnError>;
   /** It keeps a receipt for a day, and gives false if the run's id has one already. */
   readonly launchOnce: (command: Command, call: CommandCall) => Effect.Effect<boolean, StorageError | TurnError>;
+  /** Ends once no receipt is being stored for the id, so that a command which has one is `active` or over. */
+  readonly launched: (runId: string | undefined) => Effect.Effect<void>;
   readonly receipt: (runId: string) => Effect.Effect<ChatResult | undefined, StorageError>;
   /** Ends once the commands that are renewing the session just now have done so. */
   readonly renewed: (sessionKey: string) => Effect.Effect<void>;
@@ -80,6 +82,7 @@ export const makeCommandRuns = (
     const clock = yield* Effect.clock;
     const fibers = yield* FiberSet.make();
     const active = new Map<string, CommandRun>();
+    const launching = new Set<{ readonly runId: string; readonly done: Effect.Latch }>();
     const renewals = new Map<string, Deferred.Deferred<void>>();
 
     const resultOf = (command: Command, call: CommandCall, said: ReadonlyArray<ReplyPayload>, error?: Problem) => {
@@ -217,10 +220,24 @@ export const makeCommandRuns = (
       launchOnce: Effect.fnUntraced(function* (command, call) {
         const place = yield* takePlace(command, call.accepted);
         const giveUp = Effect.andThen(place.earlier, place.leave);
-        const isNew = yield* Effect.tapError(claim(command, call), () => giveUp);
-        yield* isNew ? start(command, call, place, true) : giveUp;
-        return isNew;
+        const attempt = { runId: call.accepted.runId, done: Effect.unsafeMakeLatch() };
+        launching.add(attempt);
+        const end = Effect.zipRight(
+          Effect.sync(() => launching.delete(attempt)),
+          attempt.done.open,
+        );
+        return yield* claim(command, call).pipe(
+          Effect.tap((isNew) => (isNew ? start(command, call, place, true) : Effect.void)),
+          Effect.ensuring(end),
+          Effect.tapBoth({ onFailure: () => giveUp, onSuccess: (isNew) => (isNew ? Effect.void : giveUp) }),
+        );
       }, Effect.uninterruptible),
+      launched: (id) =>
+        Effect.forEach(
+          [...launching].filter(({ runId }) => runId === id),
+          ({ done }) => done.await,
+          { discard: true },
+        ),
       renewed,
       receipt: (runId) => Effect.map(storage.get(RECEIPTS, runId), (found) => found?.value as ChatResult | undefined),
     };

@@ -32,7 +32,7 @@ const sourceOf = ({ message }: CommandCall) => ({ commandSource: channelOf(messa
 
 /** The commands that the host answers itself. */
 export const makeHostCommands = (
-  chat: Pick<Chat["Type"], "abort" | "commands">,
+  chat: Pick<Chat["Type"], "commands" | "stop">,
 ): Effect.Effect<ReadonlyArray<HostCommand>, never, HostCommandNeeds> =>
   Effect.gen(function* () {
     const approvals = yield* Approvals;
@@ -68,7 +68,7 @@ export const makeHostCommands = (
 
     const stop = Effect.fnUntraced(function* (call: CommandCall) {
       const { sessionKey } = call.accepted;
-      const { length } = yield* chat.abort({ sessionKey });
+      const { length } = yield* chat.stop({ sessionKey });
       if (hooks.has("command:stop")) {
         const entry = yield* Effect.orElseSucceed(store.get(sessionKey), () => undefined);
         const context = { ...sourceOf(call), sessionEntry: copyData(entry), sessionId: entry?.sessionId };

@@ -4,7 +4,7 @@ import type { ChatResult } from "../../domain/chat/message.js";
 import { type ChatEvent, lastChatEvent, maskedResult, shownMessage } from "../../domain/chat/wire.js";
 import { ALL_IS_WELL } from "../../domain/cron/heartbeat.js";
 import { mapStrings } from "../../domain/data.js";
-import type { GatewayEvent } from "../../domain/gateway/events.js";
+import type { Audience } from "../../domain/gateway/events.js";
 import { jsonCopy } from "../../domain/gateway/methods.js";
 import { type AgentEvent, endsRun } from "../../domain/turns/events.js";
 import { SILENCE } from "../../domain/turns/turn.js";
@@ -17,8 +17,6 @@ const INTERVAL_MS = 50;
 
 /** Runs that are not the host's own may never end. Past this many, the oldest is forgotten. */
 const MAX_RUNS = 20_000;
-
-type Audience = Pick<GatewayEvent, "scope" | "caps">;
 
 const READERS: Audience = { scope: "operator.read" };
 const APPROVERS: Audience = { scope: "operator.approvals" };

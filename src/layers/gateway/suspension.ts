@@ -38,7 +38,7 @@ export const suspensionLayer: Layer.Layer<Suspension, never, Activity | GatewayE
     const announce = (): void => {
       if (announced === phase()) return;
       announced = phase();
-      events.publish({ event: "gateway.suspension", payload: { phase: announced } });
+      events.publishHere({ event: "gateway.suspension", payload: { phase: announced } });
     };
     const hold = (next: Lease | undefined): void => {
       lease = next;

@@ -175,7 +175,7 @@ export const reloadsLayer: Layer.Layer<
         yield* cron.followConfig;
         if (pluginIds.length > 0) {
           generation += 1;
-          events.publish({ event: "plugins.changed", payload: { generation, pluginIds }, scope: "operator.read" });
+          events.publishHere({ event: "plugins.changed", payload: { generation, pluginIds }, scope: "operator.read" });
         }
         for (const listener of listeners) listener();
 

@@ -16,6 +16,7 @@ import { toJson } from "../../domain/tools/result.js";
 import { GatewayEvents } from "../../services/gateway/gateway-events.js";
 import type { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
+import { Replicas } from "../../services/host/replicas.js";
 import { Reporter } from "../../services/host/reporter.js";
 import type { NodeEngine, NodeFailure, NodeLine, NodeSocket } from "../../services/nodes/nodes.js";
 import type { Approvals } from "../../services/plugins/approvals.js";
@@ -26,11 +27,12 @@ import { onBehalfOf } from "../bridge/host-work.js";
 import { Link } from "./link.js";
 import { makePairings } from "./pairings.js";
 import { makePolicyRunner } from "./policies.js";
+import type { SharedLinks } from "./shared-links.js";
 
 export type EngineNeeds =
-  Activity | Approvals | GatewayEvents | HostConfig | PluginCatalog | Plugins | Reporter | Storage;
+  Activity | Approvals | GatewayEvents | HostConfig | PluginCatalog | Plugins | Replicas | Reporter | Storage;
 
-/** How soon a node's tools follow a change that another gateway made to its pairing. Calls follow it at once. */
+/** How soon a node's tools follow a change to its pairing that this gateway was not told of. Calls follow it at once. */
 const REFRESH_MS = 30_000;
 
 export const makeEngine: Effect.Effect<NodeEngine, never, EngineNeeds | Scope.Scope> = Effect.gen(function* () {
@@ -42,8 +44,16 @@ export const makeEngine: Effect.Effect<NodeEngine, never, EngineNeeds | Scope.Sc
   const scope = yield* Effect.scope;
   const runExit = Runtime.runPromiseExit(yield* Effect.runtime<never>());
   const links = new Map<string, Link>();
-  const { all, known, absent, refresh, arrive, ...decisions } = yield* makePairings(links);
+  const { all, known, absent, refresh, arrive, approve, reject, remove, rename } = yield* makePairings(links);
   const throughPolicy = yield* makePolicyRunner;
+  const shared: SharedLinks | undefined = (yield* Replicas).isShared
+    ? yield* (yield* Effect.promise(() => import("./shared-links.js"))).shareLinks(links, refresh)
+    : undefined;
+  const inStep = shared?.inStep ?? Effect.void;
+
+  /** It finds the node wherever that is connected, and every replica knows of the change by its end. */
+  const everywhere = <A, E>(change: Effect.Effect<A, E>): Effect.Effect<A, E> =>
+    Effect.zipLeft(Effect.zipRight(inStep, change), inStep);
 
   const say = (message: string, level: "info" | "warn" = "info"): void =>
     reporter.log({ level, source: "nodes", message });
@@ -98,6 +108,7 @@ export const makeEngine: Effect.Effect<NodeEngine, never, EngineNeeds | Scope.Sc
   const invoke: NodeEngine["invoke"] = Effect.fnUntraced(function* (call, caller, stream) {
     const { nodeId, command } = call;
     if (!holdsScope(caller.scopes, scopeToCall(command))) return yield* lacksScope(scopeToCall(command));
+    if (!links.has(nodeId)) yield* inStep;
     const link = links.get(nodeId) ?? (yield* absent(nodeId));
     yield* pluginsReady;
     yield* clear(link, command);
@@ -115,10 +126,11 @@ export const makeEngine: Effect.Effect<NodeEngine, never, EngineNeeds | Scope.Sc
   });
 
   const lineOf = (link: Link): NodeLine => ({
-    result: (result) => link.result(result),
-    progress: (progress) => link.progress(progress),
+    result: (result) => link.result(result) || !!shared?.relay(link, { result }),
+    progress: (progress) => link.progress(progress) || !!shared?.relay(link, { progress }),
     publishTools: (given) => {
       link.tools = readDescriptors(given, link.declared.commands);
+      shared?.show(link);
       const dropped = given.length - link.tools.length;
       const why = `malformed, named twice, for an undeclared command, or past ${MAX_TOOLS}`;
       if (dropped > 0) say(`Left out ${counted(dropped, "tool")} of the node ${link.name}: ${why}.`, "warn");
@@ -139,6 +151,7 @@ export const makeEngine: Effect.Effect<NodeEngine, never, EngineNeeds | Scope.Sc
     const link = new Link(socket, record, reporter.redact);
     links.get(record.nodeId)?.socket.close(REPLACED, "another connection has this node's key");
     links.set(record.nodeId, link);
+    shared?.show(link);
     socket.welcome(lineOf(link));
     const { pending } = record;
     const waits = pending ? ` It waits for: chela nodes approve ${pending.requestId}` : "";
@@ -148,12 +161,16 @@ export const makeEngine: Effect.Effect<NodeEngine, never, EngineNeeds | Scope.Sc
 
   const disconnect = (link: Link): void => {
     if (links.get(link.record.nodeId) === link) links.delete(link.record.nodeId);
+    shared?.hide(link);
     link.end();
     say(`The node ${link.name} has disconnected.`);
   };
 
   return {
-    ...decisions,
+    approve: (requestId, scopes) => everywhere(approve(requestId, scopes)),
+    reject: (requestId) => everywhere(reject(requestId)),
+    remove: (nodeId) => everywhere(remove(nodeId)),
+    rename: (nodeId, name) => everywhere(rename(nodeId, name)),
     invoke,
 
     serve: (socket) =>
@@ -165,7 +182,9 @@ export const makeEngine: Effect.Effect<NodeEngine, never, EngineNeeds | Scope.Sc
         ),
       ),
 
-    list: Effect.map(known, (records) => records.map(view).sort((a, b) => Number(b.connected) - Number(a.connected))),
+    list: Effect.map(Effect.zipRight(inStep, known), (records) =>
+      records.map(view).sort((a, b) => Number(b.connected) - Number(a.connected)),
+    ),
 
     pairings: Effect.map(all, (records) => ({
       pending: records.flatMap((record) => requestOf(record) ?? []).sort((a, b) => b.ts - a.ts),

@@ -15,13 +15,17 @@ import {
 } from "../../domain/nodes/pairing.js";
 import { scopesToApprove } from "../../domain/nodes/policy.js";
 import { REMOVED } from "../../domain/nodes/wire.js";
+import type { Topic } from "../../domain/replicas/topic.js";
 import type { StorageError } from "../../domain/storage/records.js";
 import { GatewayEvents } from "../../services/gateway/gateway-events.js";
+import { Replicas } from "../../services/host/replicas.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Storage } from "../../services/ports/storage.js";
 import { type Link, nameOf, notConnected } from "./link.js";
 
 const SPACE = "nodes";
+
+const CHANGED: Topic<{ readonly nodeId: string; readonly record?: NodeRecord }> = "nodes.changed";
 
 type Step<A> = Effect.Effect<A, NodeError | StorageError>;
 
@@ -37,13 +41,20 @@ export const makePairings = (links: ReadonlyMap<string, Link>) =>
   Effect.gen(function* () {
     const storage = yield* Storage;
     const events = yield* GatewayEvents;
+    const replicas = yield* Replicas;
     const reporter = yield* Reporter;
 
     const all = Effect.map(storage.list(SPACE), (found) => found.map(({ value }) => value as NodeRecord));
 
     let commits = 0;
 
-    /** A read that one of this gateway's own changes has overtaken is made again, or it would undo that change in a link. */
+    const follow = (nodeId: string, record: NodeRecord | undefined): void => {
+      commits++;
+      links.get(nodeId)?.follow(record);
+    };
+    replicas.hear(CHANGED, ({ nodeId, record }) => follow(nodeId, record));
+
+    /** A read that a change has overtaken is made again, or it would undo that change in a link. */
     const latest = <A, B>(read: Step<A>, use: (found: A) => B): Step<B> =>
       Effect.suspend(() => {
         const seen = commits;
@@ -80,8 +91,8 @@ export const makePairings = (links: ReadonlyMap<string, Link>) =>
           const value = yield* next(before, yield* Clock.currentTimeMillis);
           const at = { space: SPACE, key, ifRevision: stored?.revision ?? null };
           if (!(yield* storage.commit([value ? { op: "put", ...at, value } : { op: "delete", ...at }]))) continue;
-          commits++;
-          links.get(key)?.follow(value);
+          follow(key, value);
+          replicas.tell(CHANGED, { nodeId: key, record: value });
           return [before, value] as const;
         }
       });

@@ -22,6 +22,7 @@ import { Tasks } from "../../services/cron/tasks.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { RunningHost } from "../../services/host/running-host.js";
 import { Storage } from "../../services/ports/storage.js";
+import { Chat } from "../../services/turns/chat.js";
 import { Turns } from "../../services/turns/turns.js";
 import { ignoreRejection, plainError } from "../bridge/plugin-call.js";
 import { OwnedWork } from "../tasks/owned-work.js";
@@ -115,10 +116,10 @@ export const makeTasksRuntime: Effect.Effect<TasksRuntime, never, HostConfig | R
       };
     };
 
-    /** A turn that another host runs cannot be stopped from here, and its task is left to tell the truth. */
+    /** A turn of a host that is no replica cannot be stopped from here, and its task is left to tell the truth. */
     const cancelTask = Effect.fnUntraced(function* (task: TaskRecord) {
-      const turns = yield* Turns;
-      const isAborted = task.runId !== undefined && (yield* turns.abort({ runId: task.runId })).length > 0;
+      const { runId } = task;
+      const isAborted = runId !== undefined && (yield* (yield* Chat).abort({ runId, turnsOnly: true })).length > 0;
       if (!isAborted && !task.parentFlowId) return task;
       return (yield* tasks.end(task, { status: "cancelled" })) ?? task;
     });

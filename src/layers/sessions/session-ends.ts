@@ -1,7 +1,9 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { Claim } from "../../domain/storage/records.js";
+import { ABORT } from "../../domain/turns/topics.js";
 import { Activity } from "../../services/host/activity.js";
+import { Replicas } from "../../services/host/replicas.js";
 import { HookDecisions } from "../../services/plugins/hook-decisions.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { SessionEnds } from "../../services/sessions/session-ends.js";
@@ -20,13 +22,14 @@ const MAX_USED = 10_000;
 export const sessionEndsLayer: Layer.Layer<
   SessionEnds,
   never,
-  Activity | AgentEvents | EndingNeeds | Sessions | Turns
+  Activity | AgentEvents | EndingNeeds | Replicas | Sessions | Turns
 > = Layer.effect(
   SessionEnds,
   Effect.gen(function* () {
     const activity = yield* Activity;
     const hooks = yield* HookDecisions;
     const plugins = yield* Plugins;
+    const replicas = yield* Replicas;
     const sessions = yield* Sessions;
     const store = yield* SessionStore;
     const turns = yield* Turns;
@@ -42,9 +45,12 @@ export const sessionEndsLayer: Layer.Layer<
     (yield* AgentEvents).subscribe(({ stream, sessionKey }) => stream === "lifecycle" && sessionKey && use(sessionKey));
     store.onChange(({ before, after }) => after && after.sessionId !== before?.sessionId && use(after.sessionKey));
 
+    const abortTurns = (sessionKey: string) =>
+      Effect.zip(turns.abort({ sessionKey }), replicas.ask(ABORT, { sessionKey, turnsOnly: true }));
+
     /** It takes its place in the queue as it aborts, so that a turn that comes later finds the session ended. */
     const seized = <A, E>(sessionKey: string, end: (claim: Claim) => Effect.Effect<A, E>) =>
-      Effect.zipLeft(sessions.hold(sessionKey), turns.abort({ sessionKey }), { concurrent: true }).pipe(
+      Effect.zipLeft(sessions.hold(sessionKey), abortTurns(sessionKey), { concurrent: true }).pipe(
         Effect.tap(() => Effect.ignore(plugins.ensure({ for: "hooks" }))),
         Effect.flatMap(end),
         Effect.scoped,

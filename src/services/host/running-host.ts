@@ -17,6 +17,7 @@ import type { Providers } from "../plugins/providers.js";
 import type { SessionEnds } from "../sessions/session-ends.js";
 import type { Sessions } from "../sessions/sessions.js";
 import type { AgentRuntimes } from "../turns/agent-runtimes.js";
+import type { Chat } from "../turns/chat.js";
 import type { Models } from "../turns/models.js";
 import type { Subagents } from "../turns/subagents.js";
 import type { Turns } from "../turns/turns.js";
@@ -24,6 +25,7 @@ import type { Turns } from "../turns/turns.js";
 /** The services that plugins call on, though they are built only after the plugins have loaded. */
 export type UpperServices =
   | Channels
+  | Chat
   | Cron
   | HarnessTools
   | HookDecisions

@@ -70,11 +70,11 @@ export interface NodeEngine {
   readonly tools: () => ReadonlyArray<NodeTool>;
 }
 
-/** The nodes of a gateway. Pairings are in the store, and connections are this host's own. It opens no socket. */
+/** The nodes of a gateway. Pairings are in the store, and a node may be connected to any replica. It opens no socket. */
 export class Nodes extends Context.Tag("chela/Nodes")<
   Nodes,
   {
-    /** Its code is loaded on first use. */
+    /** Its code is loaded on first use, or at once where there can be other replicas. */
     readonly engine: Effect.Effect<NodeEngine>;
     /** The tools of the nodes that are connected and approved. It loads nothing. */
     readonly tools: () => ReadonlyArray<NodeTool>;

@@ -16,9 +16,9 @@ export interface OpenApproval {
 }
 
 /**
- * The requests that wait for an approver. Each ends once: by the first answer, at its deadline on Effect's `Clock`, or
- * when the host has drained. Nothing here needs admission, so a draining host can still be answered. What an outcome
- * means for a tool call is left to the gates.
+ * The requests that wait for an approver, on any replica. Each ends once: by the first answer, at its deadline on Effect's
+ * `Clock`, or when its host has drained or lost the store. Nothing here needs admission, so a draining host can still be
+ * answered. What an outcome means for a tool call is left to the gates.
  */
 export class Approvals extends Context.Tag("chela/Approvals")<
   Approvals,

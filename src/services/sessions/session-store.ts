@@ -53,5 +53,9 @@ export class SessionStore extends Context.Tag("chela/SessionStore")<
     readonly onAppend: (listener: (update: TranscriptUpdate) => void) => () => void;
     /** The same, for each change of an entry that this host has made. */
     readonly onChange: (listener: (update: EntryUpdate) => void) => () => void;
+    /** As `onAppend`, for one session, whichever replica stores the message. It is for showing: some may be missed. */
+    readonly followMessages: (sessionKey: string, listener: (update: TranscriptUpdate) => void) => () => void;
+    /** As `onChange`, in the same way. */
+    readonly followEntries: (listener: (update: EntryUpdate) => void) => () => void;
   }
 >() {}

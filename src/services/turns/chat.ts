@@ -3,7 +3,8 @@ import type * as Effect from "effect/Effect";
 import type { Typed } from "../../domain/chat/matching.js";
 import type { ChatMessage, ChatResult, CommandInfo } from "../../domain/chat/message.js";
 import type { StorageError } from "../../domain/storage/records.js";
-import type { Accepted, RunFilter } from "../../domain/turns/turn.js";
+import type { RunQuery } from "../../domain/turns/topics.js";
+import type { Accepted } from "../../domain/turns/turn.js";
 import type { TurnRefusal } from "./turns.js";
 
 /**
@@ -19,10 +20,14 @@ export class Chat extends Context.Tag("chela/Chat")<
     readonly submit: (message: ChatMessage) => Effect.Effect<Accepted & { readonly isRepeat: boolean }, TurnRefusal>;
     /** The result of a message that is under way or was submitted in the last day. Nothing for any other id. */
     readonly wait: (runId: string) => Effect.Effect<ChatResult | undefined, StorageError>;
-    /** Aborts this host's commands and turns that match, and gives their ids once they have ended. */
-    readonly abort: (which: RunFilter) => Effect.Effect<ReadonlyArray<string>>;
+    /** Aborts the commands and turns that match, on any replica, and gives their ids once they have ended. */
+    readonly abort: (which: RunQuery) => Effect.Effect<ReadonlyArray<string>>;
+    /** @internal The same for a client, who is not told that nothing runs while the other replicas cannot be asked. */
+    readonly stop: (which: RunQuery) => Effect.Effect<ReadonlyArray<string>, StorageError>;
     /** This host's commands and turns that are under way or waiting. */
     readonly active: () => ReadonlyArray<Accepted>;
+    /** @internal Those of all replicas that match. */
+    readonly find: (which: RunQuery) => Effect.Effect<ReadonlyArray<Accepted>>;
     /** The host's commands, and then the plugins' that serve the channel. It loads the waiting plugins that have any. */
     readonly commands: (channel?: string) => Effect.Effect<ReadonlyArray<CommandInfo>, TurnRefusal>;
     /** The same for all channels, without loading any. */

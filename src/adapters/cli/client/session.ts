@@ -21,6 +21,7 @@ interface Frame {
   readonly id?: string;
   readonly ok?: boolean;
   readonly event?: string;
+  readonly seq?: number;
   readonly payload?: unknown;
   readonly error?: unknown;
 }
@@ -45,6 +46,7 @@ export class Session {
   private readonly rejections = new Map<string, (why: GatewayTransportError) => void>();
   private endedBy: GatewayTransportError | undefined;
   private serial = 0;
+  private seq = 0;
 
   constructor(
     private readonly target: Target,
@@ -85,6 +87,9 @@ export class Session {
           const frame = JSON.parse(String(data)) as Frame;
           this.waiting.get(frame.id ?? frame.event ?? "")?.(frame);
           if (frame.event) onEvent?.(frame.event, frame.payload);
+          // What the command waits for may have been among those that were missed.
+          if (onEvent && frame.seq && frame.seq !== ++this.seq)
+            resolve(unreachable(`The gateway at ${this.url} has left out some events.`, "Run the command again."));
         } catch {
           resolve(unreachable(`What answers at ${this.url} is not a gateway.`, "Correct --url or --port."));
         }

@@ -13,6 +13,7 @@ import { sessionFor, sessionForTurn } from "../../../domain/turns/request.js";
 import { Channels } from "../../../services/channels/channels.js";
 import { Activity } from "../../../services/host/activity.js";
 import { HostConfig } from "../../../services/host/host-config.js";
+import { Replicas } from "../../../services/host/replicas.js";
 import { Reporter } from "../../../services/host/reporter.js";
 import { SessionStore } from "../../../services/sessions/session-store.js";
 import { Sessions } from "../../../services/sessions/sessions.js";
@@ -24,7 +25,11 @@ import { invalidRequest, missingScope } from "../refusals.js";
 
 const WAIT_MS = 30_000;
 
-export type AgentNeeds = Activity | Channels | Chat | HostConfig | Reporter | Sessions | SessionStore | Turns;
+/** How often the other replicas are asked for a run that none had, and how long the last look at the store may take. */
+const LOOK_MS = 500;
+
+export type AgentNeeds =
+  Activity | Channels | Chat | HostConfig | Replicas | Reporter | Sessions | SessionStore | Turns;
 
 const lastAnswer = (result: ChatResult): Answer => {
   const { error } = result;
@@ -45,6 +50,7 @@ export const agentHandlers: Effect.Effect<
   const reporter = yield* Reporter;
   const chat = yield* Chat;
   const config = yield* HostConfig;
+  const { isShared } = yield* Replicas;
   const sessions = yield* Sessions;
   const store = yield* SessionStore;
   const turns = yield* Turns;
@@ -65,6 +71,24 @@ export const agentHandlers: Effect.Effect<
     });
     return stop;
   };
+
+  /** Only this host's results are heard as they come. */
+  const storedResult = (runId: string): ReturnType<typeof chat.wait> =>
+    Effect.flatMap(chat.wait(runId), (result) => {
+      if (result) return Effect.succeed(result);
+      return isShared
+        ? Effect.delay(
+            Effect.suspend(() => storedResult(runId)),
+            LOOK_MS,
+          )
+        : Effect.never;
+    });
+
+  /** A server takes a while to answer, and a short wait must not say of a run that has ended that it goes on. */
+  const lastLook = Effect.fnUntraced(function* (runId: string) {
+    if (!isShared || (yield* chat.find({ runId })).length > 0) return undefined;
+    return Option.getOrUndefined(yield* Effect.timeoutOption(chat.wait(runId), LOOK_MS));
+  });
 
   return {
     agent: Effect.fnUntraced(function* (asked, { connect: { scopes } }, answerAgain) {
@@ -121,6 +145,10 @@ export const agentHandlers: Effect.Effect<
         return { ...accepted, status: "accepted" as const };
       }
       stop();
+      if ((yield* chat.find({ runId, turnsOnly: true })).length > 0) {
+        if (answerAgain) activity.background(Effect.map(chat.wait(runId), (result) => result && tell(result)));
+        return { ...accepted, status: "accepted" as const };
+      }
       const result = yield* turns.wait(runId);
       return result ? agentOutcomeOf(shown(result)) : { ...accepted, status: "accepted" as const };
     }),
@@ -130,11 +158,10 @@ export const agentHandlers: Effect.Effect<
       const later = Effect.async<ChatResult>((resume) =>
         Effect.sync(onResultOf(runId, (result) => resume(Effect.succeed(result)))),
       );
-      const known = Effect.flatMap(chat.wait(runId), (result) => (result ? Effect.succeed(result) : Effect.never));
-      return Effect.raceFirst(later, known).pipe(
-        Effect.map(shown),
+      return Effect.raceFirst(later, storedResult(runId)).pipe(
         Effect.timeoutOption(Math.max(1, timeoutMs)),
-        Effect.map((found) => waitResultOf(runId, Option.getOrUndefined(found))),
+        Effect.flatMap(Option.match({ onSome: Effect.succeed, onNone: () => lastLook(runId) })),
+        Effect.map((result) => waitResultOf(runId, result && shown(result))),
       );
     },
   };

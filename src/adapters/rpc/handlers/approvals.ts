@@ -16,6 +16,7 @@ const TERMINAL_REASONS: Readonly<Record<Outcome, Decided["terminalReason"]>> = {
   "no-route": "no-route",
   aborted: "run-aborted",
   closed: "gateway-restart",
+  "cut-off": "gateway-restart",
   "approver-failed": "malformed-verdict",
   "malformed-verdict": "malformed-verdict",
 };
@@ -30,6 +31,7 @@ const decided = ({ outcome, ...ticket }: Settlement): Decided => ({
 const ON_THE_WIRE: Partial<Record<Code, Partial<Pick<OperationError, "status" | "details" | "retryAfterMs">>>> = {
   approval_not_found: { details: { reason: "APPROVAL_NOT_FOUND" } },
   approval_settled: { details: { reason: "APPROVAL_ALREADY_RESOLVED" } },
+  approval_out_of_reach: { status: "UNAVAILABLE", retryAfterMs: 1_000 },
   approval_limit: { status: "UNAVAILABLE", retryAfterMs: 1_000 },
 };
 

@@ -61,7 +61,7 @@ export const chatHandlers: Effect.Effect<Handlers<typeof ChatOperations>, never,
         ? turns.submit({ ...request, senderIsOwner: standingOf(config.settings.commands, { sender }).isOwner })
         : chat.submit({ ...request, sender });
       if (!isRepeat) return { runId, status: "started" as const };
-      const isActive = chat.active().some((run) => run.runId === runId);
+      const isActive = (yield* chat.find({ runId })).length > 0;
       return { runId, status: isActive ? ("in_flight" as const) : waitResultOf(runId, yield* chat.wait(runId)).status };
     });
 
@@ -79,14 +79,14 @@ export const chatHandlers: Effect.Effect<Handlers<typeof ChatOperations>, never,
       }),
 
       "chat.abort": Effect.fnUntraced(function* ({ runId, ...asked }) {
-        const runIds = yield* chat.abort({ sessionKey: (yield* sessionOf(asked)).sessionKey, runId });
+        const runIds = yield* chat.stop({ sessionKey: (yield* sessionOf(asked)).sessionKey, runId });
         return { ok: true as const, aborted: runIds.length > 0, runIds };
       }),
 
       "sessions.abort": Effect.fnUntraced(function* ({ key, agentId, runId }) {
         if (!key && !runId) return yield* invalidRequest("sessions.abort needs a key or a runId.", "Give one.");
         const sessionKey = key && (yield* sessionOf({ agentId, sessionKey: key })).sessionKey;
-        const [abortedRunId = null] = yield* chat.abort({ sessionKey, runId });
+        const [abortedRunId = null] = yield* chat.stop({ sessionKey, runId });
         return { ok: true, abortedRunId, status: abortedRunId ? "aborted" : "no-active-run" } as const;
       }),
 

@@ -21,6 +21,10 @@ export const operationCodes = {
   ],
   event_dropped: ["A plugin broadcast an event under a name that it may not use.", "Name it `plugin.<id>.<name>`."],
   client_too_slow: ["A client fell too far behind its events, and was cut off.", "Read faster, and subscribe again."],
+  events_missed: [
+    "The client's gateway was cut off from the database, and so from the events of other replicas.",
+    "Subscribe again, and read afresh.",
+  ],
   client_closed: ["A client from `chela/rpc` was closed before, or during, a call.", "Make a new one."],
   restart_refused: ["The gateway cannot restart itself.", "Restart the application that it is part of."],
 } as const;

@@ -22,11 +22,23 @@ export const followingHandlers: Effect.Effect<Following, never, GatewayEvents | 
     const store = yield* SessionStore;
     /** Session keys, by connection. */
     const followed = new Map<string, Set<string>>();
-    let stopWatching: (() => void) | undefined;
+    /** The way to stop hearing of each session that any of them follows. */
+    const watched = new Map<string, () => void>();
+
+    const followersOf = (sessionKey: string): ReadonlySet<string> =>
+      new Set([...followed].flatMap(([connId, keys]) => (keys.has(sessionKey) ? connId : [])));
+
+    const release = (sessionKey: string): void => {
+      if (followersOf(sessionKey).size > 0) return;
+      watched.get(sessionKey)?.();
+      watched.delete(sessionKey);
+    };
 
     const forgetClosed = (): void => {
       for (const [connId, keys] of followed) {
-        if (keys.size === 0 || !events.hasAudience({ connIds: new Set([connId]) })) followed.delete(connId);
+        if (keys.size > 0 && events.hasAudience({ connIds: new Set([connId]) })) continue;
+        followed.delete(connId);
+        keys.forEach(release);
       }
     };
 
@@ -35,8 +47,11 @@ export const followingHandlers: Effect.Effect<Following, never, GatewayEvents | 
       message: stored,
       position,
     }: TranscriptUpdate): void => {
-      const connIds = new Set([...followed].flatMap(([connId, keys]) => (keys.has(sessionKey) ? connId : [])));
-      if (!events.hasAudience({ connIds })) return;
+      const connIds = followersOf(sessionKey);
+      if (!events.hasAudience({ connIds })) {
+        forgetClosed();
+        return;
+      }
       const [message] = historyPage([stored], HISTORY_LIMITS, redact);
       const payload = { sessionKey, sessionId, agentId, message, messageSeq: position + 1 };
       events.publish({ event: "session.message", payload, scope: "operator.read", connIds });
@@ -52,18 +67,15 @@ export const followingHandlers: Effect.Effect<Following, never, GatewayEvents | 
             return invalidRequest(`A connection may follow ${MAX_FOLLOWED} sessions.`, "Unsubscribe from some.");
           }
           followed.set(connId, keys.add(key));
-          stopWatching ??= store.onAppend(publish);
-          return Effect.succeed({ subscribed: true, key });
+          if (!watched.has(key)) watched.set(key, store.followMessages(key, publish));
+          return Effect.as(events.inStep, { subscribed: true, key });
         }),
       "sessions.messages.unsubscribe": ({ key: given, agentId }, { connId }) =>
         Effect.sync(() => {
           const key = storedKey(config.roster, given, agentId);
           followed.get(connId)?.delete(key);
+          release(key);
           forgetClosed();
-          if (followed.size === 0) {
-            stopWatching?.();
-            stopWatching = undefined;
-          }
           return { subscribed: false, key };
         }),
     };

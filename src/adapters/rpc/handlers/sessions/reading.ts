@@ -44,9 +44,8 @@ export const readingHandlers = Effect.gen(function* () {
     }
     const { sessionKey, sessionId, agentId } = entry;
     const ts = clock.unsafeCurrentTimeMillis();
-    // The last change of a turn comes before its end, so a row in an event could only leave a client thinking it busy.
-    const { hasActiveRun: _busy, activeRunIds: _runs, ...session } = views.row(entry);
-    const payload = { sessionKey, sessionId, agentId, reason, ts, ...(after && { session }) };
+    // The last change of a turn comes before its end, so runs in an event could only leave a client thinking it busy.
+    const payload = { sessionKey, sessionId, agentId, reason, ts, ...(after && { session: views.row(after) }) };
     events.publish({ event: "sessions.changed", payload, scope: "operator.read", connIds: subscribers });
   };
 
@@ -63,7 +62,7 @@ export const readingHandlers = Effect.gen(function* () {
         model: model?.id ?? null,
         contextTokens: model?.contextWindow ?? null,
       },
-      sessions: yield* Effect.forEach(entries, (entry) => views.rowWith(entry, listing)),
+      sessions: yield* views.rowsWith(entries, listing),
     };
   });
 
@@ -72,7 +71,8 @@ export const readingHandlers = Effect.gen(function* () {
     "sessions.subscribe": Effect.fnUntraced(function* (listing, client) {
       forgetClosed();
       subscribers.add(client.connId);
-      stopWatching ??= store.onChange(publish);
+      stopWatching ??= store.followEntries(publish);
+      yield* events.inStep;
       return {
         subscribed: true,
         ...(Object.keys(listing).length > 0 && { list: yield* list(listing, client) }),
@@ -80,7 +80,8 @@ export const readingHandlers = Effect.gen(function* () {
     }),
     "sessions.describe": Effect.fnUntraced(function* ({ key, agentId, ...extras }) {
       const entry = yield* find(key, agentId);
-      return { session: entry ? yield* views.rowWith(entry, extras) : null };
+      const [session = null] = entry ? yield* views.rowsWith([entry], extras) : [];
+      return { session };
     }),
     "sessions.get": Effect.fnUntraced(function* ({ sessionKey, key = sessionKey, agentId, limit = 200 }) {
       if (!key) return yield* invalidRequest("key is missing.", "Name the session.");

@@ -12,8 +12,8 @@ import { HostConfig } from "../../../../services/host/host-config.js";
 import { Reporter } from "../../../../services/host/reporter.js";
 import { Plugins } from "../../../../services/plugins/plugins.js";
 import { SessionStore } from "../../../../services/sessions/session-store.js";
+import { Chat } from "../../../../services/turns/chat.js";
 import { Models } from "../../../../services/turns/models.js";
-import { Turns } from "../../../../services/turns/turns.js";
 
 /** How far into a transcript a row looks for a message with text. */
 const GLANCE = 8;
@@ -25,12 +25,12 @@ interface Extras {
 
 /** What the handlers of `sessions.*` share: how a session is named, and how it is shown. */
 export const makeViews = Effect.gen(function* () {
+  const chat = yield* Chat;
   const config = yield* HostConfig;
   const models = yield* Models;
   const plugins = yield* Plugins;
   const reporter = yield* Reporter;
   const store = yield* SessionStore;
-  const turns = yield* Turns;
 
   const extensions = (): ReadonlyArray<Extension> => registered(plugins.current().registry, "registerSessionExtension");
 
@@ -51,15 +51,7 @@ export const makeViews = Effect.gen(function* () {
       const value = masked(projection(extension, entry, faultIn(extension)));
       return value === undefined ? [] : [{ pluginId: extension.owner.id, namespace: extension.names[0] ?? "", value }];
     });
-    const activeRunIds = turns
-      .active()
-      .flatMap(({ sessionKey, runId }) => (sessionKey === entry.sessionKey ? runId : []));
-    return {
-      ...rowOf(entry),
-      hasActiveRun: activeRunIds.length > 0,
-      activeRunIds,
-      ...(pluginExtensions.length > 0 && { pluginExtensions }),
-    };
+    return { ...rowOf(entry), ...(pluginExtensions.length > 0 && { pluginExtensions }) };
   };
 
   const lastMessages = (entry: SessionEntry, count: number) =>
@@ -77,11 +69,21 @@ export const makeViews = Effect.gen(function* () {
     return { ...row(entry), ...(derivedTitle && { derivedTitle }), ...(last && { lastMessagePreview: last.text }) };
   });
 
+  /** With their runs, for which the replicas are asked once. */
+  const rowsWith = Effect.fnUntraced(function* (entries: ReadonlyArray<SessionEntry>, extras: Extras) {
+    const rows = yield* Effect.forEach(entries, (entry) => rowWith(entry, extras));
+    const runs = yield* chat.find({ turnsOnly: true });
+    return rows.map((shown): SessionRow => {
+      const activeRunIds = runs.flatMap(({ sessionKey, runId }) => (sessionKey === shown.key ? runId : []));
+      return { ...shown, hasActiveRun: activeRunIds.length > 0, activeRunIds };
+    });
+  });
+
   return {
     extensions,
     faultIn,
     row,
-    rowWith,
+    rowsWith,
     lastMessages,
     masked,
     preview,
