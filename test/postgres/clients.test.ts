@@ -130,6 +130,20 @@ describe("events", () => {
     expect(send.mock.calls.join().length).toBeLessThan(4 * 20_000);
   });
 
+  it("what lost messages have left wrong is mended within a minute", async () => {
+    const [a, b] = await cluster(2);
+    const hears = (connId: string) => a.get(GatewayEvents).hasAudience({ connIds: new Set([connId]) });
+    const connIdOf = ({ hello }) => hello.payload.server.connId;
+    const gone = await b.client();
+    const send = vi.spyOn(b.get(Storage).link, "send").mockImplementation(() => {});
+    gone.socket.close();
+    const come = await b.client();
+    send.mockRestore();
+    expect([gone, come].map(connIdOf).map(hears)).toEqual([true, false]);
+    await b.pass(60_000);
+    await expect.poll(() => [gone, come].map(connIdOf).map(hears)).toEqual([false, true]);
+  });
+
   it("a replica that joins knows who listens, and the clients of one that was cut off are told of the gap", async () => {
     const all = await cluster(1);
     const [a] = all;

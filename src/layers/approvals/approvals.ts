@@ -43,7 +43,7 @@ interface Waiting {
 }
 
 export const approvalsLayer: Layer.Layer<Approvals, never, Activity | Approver | GatewayEvents | Replicas | Reporter> =
-  Layer.effect(
+  Layer.scoped(
     Approvals,
     Effect.gen(function* () {
       const activity = yield* Activity;

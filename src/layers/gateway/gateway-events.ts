@@ -40,7 +40,7 @@ const eventsOfHost = (first: ReadonlyArray<Subscriber>): GatewayEvents["Type"] =
 
 /** Those in `first` hear what services emit as they start. */
 export const gatewayEventsLayer = (first: ReadonlyArray<Subscriber>): Layer.Layer<GatewayEvents, never, Replicas> =>
-  Layer.effect(
+  Layer.scoped(
     GatewayEvents,
     Effect.flatMap(Replicas, (replicas) =>
       replicas.isShared

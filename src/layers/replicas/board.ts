@@ -1,10 +1,14 @@
 import * as Clock from "effect/Clock";
 import * as Effect from "effect/Effect";
+import type * as Scope from "effect/Scope";
 import type { Topic } from "../../domain/replicas/topic.js";
 import type { Replicas } from "../../services/host/replicas.js";
 
 /** A replica that is slower than this holds up no client. */
 const PROMPT_MS = 1_000;
+
+/** How often each replica shows all its items, which mends what a lost message has left wrong. */
+const REPOST_MS = 60_000;
 
 /** It has no answerer: that the question was reached is all that counts. */
 const IN_STEP: Topic<null> = "replicas.inStep";
@@ -24,6 +28,8 @@ export const inStep = (replicas: Replicas["Type"]): Effect.Effect<void> =>
 export interface Postings<Item> {
   /** `null` takes an item down. */
   readonly items: ReadonlyArray<readonly [key: string, item: Item | null]>;
+  /** Any item that is not among them is gone. */
+  readonly isAll?: true;
   readonly wantsAll?: true;
 }
 
@@ -37,6 +43,7 @@ export interface Board<Item> {
 
 interface Keeper<Item> {
   readonly own: () => Postings<Item>["items"];
+  /** It may be called again for the same item. */
   readonly onPosted?: (item: Item, from: string) => void;
   /** It was taken down, or its replica is out of reach. */
   readonly onGone?: (item: Item) => void;
@@ -47,8 +54,8 @@ export const makeBoard = <Item>(
   replicas: Replicas["Type"],
   topic: Topic<Postings<Item>>,
   { own, onPosted, onGone }: Keeper<Item>,
-): Effect.Effect<Board<Item>> =>
-  Effect.suspend(() => {
+): Effect.Effect<Board<Item>, never, Scope.Scope> =>
+  Effect.gen(function* () {
     const copies = new Map<string, Map<string, Item>>();
 
     const showAll = (to: string): void => {
@@ -60,12 +67,16 @@ export const makeBoard = <Item>(
       if (copy.delete(key)) onGone?.(item as Item);
     };
 
-    replicas.hear(topic, ({ items, wantsAll }, from) => {
+    replicas.hear(topic, ({ items, isAll, wantsAll }, from) => {
       // The last words of one that has left would stay for good.
       if (!replicas.others().includes(from)) return;
       if (wantsAll) showAll(from);
       const copy = copies.get(from) ?? new Map<string, Item>();
       copies.set(from, copy);
+      if (isAll) {
+        const kept = new Map(items);
+        for (const key of copy.keys()) if (!kept.has(key)) takeDown(copy, key);
+      }
       for (const [key, item] of items) {
         if (item === null) takeDown(copy, key);
         else {
@@ -83,10 +94,13 @@ export const makeBoard = <Item>(
     });
     // What the others showed when this replica joined came before it listened.
     replicas.tell(topic, { items: own(), wantsAll: true });
+    yield* inStep(replicas);
+    const repost = Effect.sync(() => replicas.tell(topic, { items: own(), isAll: true }));
+    yield* repost.pipe(Effect.delay(REPOST_MS), Effect.forever, Effect.interruptible, Effect.forkScoped);
 
-    return Effect.as(inStep(replicas), {
+    return {
       post: (key, item) => replicas.tell(topic, { items: [[key, item]] }),
       items: () => [...copies.values()].flatMap((copy) => [...copy.values()]),
       has: (key) => [...copies.values()].some((copy) => copy.has(key)),
-    });
+    };
   });

@@ -118,7 +118,7 @@ const storeOver = (storage: Storage["Type"]): SessionStore["Type"] => {
   };
 };
 
-export const sessionStoreLayer: Layer.Layer<SessionStore, never, Replicas | Storage> = Layer.effect(
+export const sessionStoreLayer: Layer.Layer<SessionStore, never, Replicas | Storage> = Layer.scoped(
   SessionStore,
   Effect.gen(function* () {
     const replicas = yield* Replicas;
