@@ -19,6 +19,7 @@ import { addNodesCommands } from "./commands/nodes.js";
 import { addPairingCommands } from "./commands/pairing.js";
 import { addPluginsCommands } from "./commands/plugins.js";
 import { addSessionsCommands } from "./commands/sessions.js";
+import { addStorageCommands } from "./commands/storage.js";
 import { addToolsCommands } from "./commands/tools.js";
 import { addWorkersCommands } from "./commands/workers.js";
 import { complain, fail } from "./failure.js";
@@ -50,6 +51,7 @@ const hostProgram = (invocation: Invocation): Command => {
   addWorkersCommands(program, invocation);
   addNodesCommands(program, invocation);
   addMaintenanceCommands(program, invocation);
+  addStorageCommands(program, invocation);
 
   return program;
 };

@@ -4,6 +4,9 @@ import type { AuthNames, AuthProfileCredential, AuthProfileStore } from "../cont
 import { childrenOf, getIn, isRecord, isText } from "../data.js";
 import { authIdOf } from "./names.js";
 
+/** Where they are stored: one record for each agent, so that a change of several profiles is one commit. */
+export const PROFILES_SPACE = "auth-profiles";
+
 /** An access token is renewed this long before it expires. */
 export const REFRESH_MARGIN_MS = 5 * 60_000;
 

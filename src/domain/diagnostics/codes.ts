@@ -35,6 +35,7 @@ import { setupCodes } from "./codes/setup.js";
 import { storageCodes } from "./codes/storage.js";
 import { telemetryCodes } from "./codes/telemetry.js";
 import { toolCodes } from "./codes/tool.js";
+import { transferCodes } from "./codes/transfer.js";
 import { turnCodes } from "./codes/turn.js";
 import { workerCodes } from "./codes/worker.js";
 
@@ -69,6 +70,7 @@ export const codes = {
   ...mcpClientCodes,
   ...mcpCodes,
   ...storageCodes,
+  ...transferCodes,
   ...lifecycleCodes,
   ...httpCodes,
   ...mcpServeCodes,

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect";
-import { isCredential, isProfileId, secretsOf } from "../../domain/auth/profiles.js";
+import { isCredential, isProfileId, PROFILES_SPACE, secretsOf } from "../../domain/auth/profiles.js";
 import type { AuthProfileStore } from "../../domain/contract/model-auth.js";
 import { asModelError, ModelError } from "../../domain/models/model.js";
 import { HostConfig } from "../../services/host/host-config.js";
@@ -7,8 +7,6 @@ import { Reporter } from "../../services/host/reporter.js";
 import { Storage } from "../../services/ports/storage.js";
 import type { Profiles } from "../../services/turns/model-auth.js";
 
-/** One record for each agent, so that a change of several profiles is one commit. */
-const SPACE = "auth-profiles";
 const MAX_PROFILES = 256;
 const MAX_CREDENTIAL_LENGTH = 64 * 1024;
 
@@ -33,7 +31,7 @@ export const makeProfiles: Effect.Effect<Profiles, never, HostConfig | Reporter 
   };
 
   const read = (agentId: string) =>
-    Effect.mapBoth(storage.get(SPACE, agentId), {
+    Effect.mapBoth(storage.get(PROFILES_SPACE, agentId), {
       onFailure: asModelError,
       onSuccess: (stored) => ({
         store: concealed((stored?.value as AuthProfileStore | undefined) ?? { version: 1, profiles: {} }),
@@ -67,7 +65,14 @@ export const makeProfiles: Effect.Effect<Profiles, never, HostConfig | Reporter 
               fix,
             });
           }
-          const write = { op: "put", space: SPACE, key: agentId, value: store, ifRevision, isSecret: true } as const;
+          const write = {
+            op: "put",
+            space: PROFILES_SPACE,
+            key: agentId,
+            value: store,
+            ifRevision,
+            isSecret: true,
+          } as const;
           if (yield* Effect.mapError(storage.commit([write]), asModelError)) return store;
         }
       }),

@@ -30,7 +30,7 @@ const RESERVED_COMMANDS = (
 
 /** The CLI's own. */
 export const HOST_COMMANDS =
-  "agent chat plugins tools gateway dashboard sessions health approvals cron mcp doctor migrate security workers channels pairing message node nodes help".split(
+  "agent chat plugins tools gateway dashboard sessions health approvals cron mcp doctor migrate security workers channels pairing message node nodes storage help".split(
     " ",
   );
 
