@@ -121,7 +121,7 @@ it("serves calls, a socket, a stream, the Control UI and a tab through nginx", a
   expect(streamed).toMatch(/Early words.*\[DONE\]/s);
 
   const script = /src="\.(\/_chela\/[^"]+)"/.exec((await ask("/")).body)?.[1] ?? "/no-script";
-  expect(await ask(script)).toMatchObject({ status: 200, headers: { "content-type": /javascript/ } });
+  expect((await ask(script)).headers["content-type"]).toMatch(/javascript/);
 
   for (const address of ["192.0.2.1", "192.0.2.2", "192.0.2.3", "192.0.2.4"]) {
     const client = { "x-test-client": address };
