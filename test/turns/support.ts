@@ -1,3 +1,4 @@
+import * as Effect from "effect/Effect";
 import { inline, startHost } from "../support/host.js";
 import { scriptedModel } from "../support/model.js";
 
@@ -27,4 +28,18 @@ export const agent = async (script: any, { defaults = {}, config = {}, contextWi
     send: host.chat.send,
     stored: async (session?) => lines(await host.chat.history(session)),
   };
+};
+
+/** What it gives takes the calls that the store has had since it was last asked, as `method space`. */
+export const storageCalls = (storage: any) => {
+  const calls: string[] = [];
+  for (const method of ["get", "list", "count", "commit", "claim"]) {
+    const real = storage[method];
+    storage[method] = (first, ...rest) =>
+      Effect.suspend(() => {
+        calls.push(method === "commit" ? method : `${method} ${first.replace(/\/[0-9a-f-]{36}$| .*/, "")}`);
+        return real(first, ...rest);
+      });
+  }
+  return () => calls.splice(0);
 };

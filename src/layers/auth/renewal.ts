@@ -1,11 +1,13 @@
 /** Renews OAuth tokens. A refresh token may be good only once, so two renewals at a time would sign the user out. */
 
 import * as Effect from "effect/Effect";
+import * as Either from "effect/Either";
 import * as Fiber from "effect/Fiber";
 import type * as Scope from "effect/Scope";
 import type { AuthProfileStore, OAuthCredential } from "../../domain/contract/model-auth.js";
 import { getIn, isRecord, isText, sameData } from "../../domain/data.js";
 import { asModelError, ModelError } from "../../domain/models/model.js";
+import { confirm, isOutage } from "../replicas/fence.js";
 import { loginCommand, type Parts } from "./parts.js";
 
 /** A profile as it was read, and the agent in whose store it is. */
@@ -39,11 +41,13 @@ export const makeRenew = (parts: Parts, scope: Scope.Scope): Renew => {
     };
 
     const underClaim = Effect.gen(function* () {
-      if (!(yield* Effect.mapError(parts.storage.claim(`auth-refresh ${agentId} ${profileId}`), asModelError))) return;
+      const claim = yield* Effect.mapError(parts.storage.claim(`auth-refresh ${agentId} ${profileId}`), asModelError);
+      if (!claim) return;
       const stored = yield* standing(yield* parts.profiles.own(agentId));
       if (!sameData(stored, seen)) return stored;
       const plugin = yield* parts.pluginOf(seen.provider);
       if (!plugin?.args[0].refreshOAuth) return yield* failed(`no plugin renews "${seen.provider}".`);
+      yield* Effect.mapError(confirm(parts.storage, claim), asModelError);
       const asked = parts.hook(plugin, "refreshOAuth", stored);
       const given = yield* Effect.mapError(asked, ({ message }) => failed(message));
       if (!isRecord(given) || !isText(given.access)) return yield* failed("its plugin gave no access token.");
@@ -56,13 +60,18 @@ export const makeRenew = (parts: Parts, scope: Scope.Scope): Renew => {
         refresh: [given.refresh].find(isText) ?? seen.refresh,
         expires: Number.isFinite(expires) ? expires : undefined,
       } as OAuthCredential;
-      return yield* standing(
-        yield* parts.profiles.update(agentId, ({ profiles }) => {
-          const isUntouched = sameData(getIn(profiles, [profileId]), seen);
-          if (isUntouched) profiles[profileId] = renewed;
-          return isUntouched;
-        }),
-      );
+      // The old token is spent, so the new one is stored even if the claim has been lost, and as soon as the store is back.
+      const keep = parts.profiles.update(agentId, ({ profiles }) => {
+        const isUntouched = sameData(getIn(profiles, [profileId]), seen);
+        if (isUntouched) profiles[profileId] = renewed;
+        return isUntouched;
+      });
+      for (let waited = 0; ; waited += POLL_MS) {
+        const kept = yield* Effect.either(keep);
+        if (Either.isRight(kept) || !isOutage(kept.left) || waited >= LONGEST_WAIT_MS)
+          return yield* standing(yield* kept);
+        yield* Effect.sleep(POLL_MS);
+      }
     });
 
     return Effect.gen(function* () {

@@ -8,6 +8,7 @@ import { DAY_MS } from "../../domain/cron/time.js";
 import { copyData, sameData } from "../../domain/data.js";
 import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import { HostUnavailable } from "../../domain/errors.js";
+import type { Topic } from "../../domain/replicas/topic.js";
 import { Channels } from "../../services/channels/channels.js";
 import { Cron } from "../../services/cron/cron.js";
 import { CronAccess } from "../../services/cron/cron-access.js";
@@ -16,13 +17,16 @@ import { Tasks } from "../../services/cron/tasks.js";
 import { GatewayEvents } from "../../services/gateway/gateway-events.js";
 import { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
+import { Replicas } from "../../services/host/replicas.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { HookDecisions } from "../../services/plugins/hook-decisions.js";
 import { Storage } from "../../services/ports/storage.js";
 import { Timekeeper } from "../../services/ports/timekeeper.js";
 import { SessionEnds } from "../../services/sessions/session-ends.js";
 import { SessionStore } from "../../services/sessions/session-store.js";
+import { Sessions } from "../../services/sessions/sessions.js";
 import { Turns } from "../../services/turns/turns.js";
+import { NET_LULLS, onVacancy } from "../replicas/patrol.js";
 import { jobNotFound, makeEdits } from "./edits.js";
 import { Heartbeats } from "./heartbeats.js";
 import { JobStore } from "./job-store.js";
@@ -31,6 +35,9 @@ import { Scheduler } from "./scheduler.js";
 
 const MAX_RUNS_LISTED = 2_000;
 
+/** Something is due at this time. */
+const DUE: Topic<number> = "cron.due";
+
 const makeCron = Effect.gen(function* () {
   const access = yield* CronAccess;
   const activity = yield* Activity;
@@ -38,6 +45,7 @@ const makeCron = Effect.gen(function* () {
   const events = yield* GatewayEvents;
   const hooks = yield* HookDecisions;
   const reporter = yield* Reporter;
+  const replicas = yield* Replicas;
   const storage = yield* Storage;
   const { matcher, lull, breath } = yield* Timekeeper;
   const clock = yield* Effect.clock;
@@ -48,6 +56,8 @@ const makeCron = Effect.gen(function* () {
   let settings = config.revision.value.cron;
   let port: number | undefined;
   let lastFault: string | undefined;
+  /** When the scheduler will look again in any case. */
+  let alarmAt = Infinity;
 
   /** A fault that lasts, such as a full disk, is met at every look, and logged once. */
   const noted = (cause: Cause.Cause<Problem>): Problem => {
@@ -77,6 +87,8 @@ const makeCron = Effect.gen(function* () {
     store,
     matcher,
     announce: (yield* Channels).announce,
+    replicas,
+    sessions: yield* Sessions,
     sessionEnds: yield* SessionEnds,
     systemEvents: yield* SystemEvents,
     tasks: yield* Tasks,
@@ -92,6 +104,8 @@ const makeCron = Effect.gen(function* () {
       const all = { jobId, job, sessionTarget, agentId, nextRunAtMs: state.nextRunAtMs, ...details, action };
       const event = JSON.parse(JSON.stringify(all)) as typeof all;
       if (action === "finished" && details?.status === "ok") lastFault = undefined;
+      if (action !== "removed" && action !== "finished" && state.nextRunAtMs !== undefined)
+        replicas.tell(DUE, state.nextRunAtMs);
       events.publish({ event: "cron", payload: event, scope: "operator.read" });
       hooks.notify("cron_changed", copyData(event), hookContext());
     },
@@ -109,20 +123,24 @@ const makeCron = Effect.gen(function* () {
     );
   });
 
+  replicas.hear(DUE, (atMs) => atMs < alarmAt && parts.nudge());
+  onVacancy(replicas, parts.nudge);
+  const net = replicas.isShared ? Effect.repeatN(lull, NET_LULLS - 1) : lull;
+
   const lookAndWait = Effect.gen(function* () {
     // Neither a start nor many due jobs may keep the process from its sockets.
     yield* breath;
     nudged.unsafeClose();
-    const next = activity.refusal()
-      ? Infinity
-      : yield* Effect.catchAllCause(scheduler.look(access.current().enabled), (cause) =>
-          Effect.as(
-            Effect.sync(() => noted(cause)),
-            Infinity,
-          ),
-        );
-    const alarm = next === Infinity ? [] : [Effect.sleep(Math.min(DAY_MS, Math.max(0, next - parts.now())))];
-    yield* Effect.raceAll([nudged.await, lull, ...alarm]);
+    alarmAt = Infinity;
+    const next =
+      activity.refusal() || !replicas.isUp()
+        ? undefined
+        : yield* Effect.catchAllCause(scheduler.look(access.current().enabled), (cause) =>
+            Effect.sync(() => void noted(cause)),
+          );
+    alarmAt = next ?? Infinity;
+    const alarm = alarmAt === Infinity ? [] : [Effect.sleep(Math.min(DAY_MS, Math.max(0, alarmAt - parts.now())))];
+    yield* Effect.raceAll([nudged.await, next === undefined ? lull : net, ...alarm]);
   });
 
   const reconciled = (reason: "startup" | "reload"): void => {
@@ -149,7 +167,9 @@ const makeCron = Effect.gen(function* () {
     wake: Effect.fnUntraced(function* ({ text, mode, ...request }) {
       const session = yield* heartbeats.sessionOf(request);
       yield* parts.systemEvents.enqueue({ sessionKey: session.sessionKey, text, wakes: mode === "now" });
-      if (mode === "now") heartbeats.request(session, "wake", "if-events");
+      if (mode !== "now") return;
+      heartbeats.request(session, "wake", "if-events");
+      if (phase !== "started") replicas.tell(DUE, 0);
     }),
     requestHeartbeat: (request) =>
       Effect.map(heartbeats.sessionOf(request), (session) =>

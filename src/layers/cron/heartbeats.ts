@@ -6,6 +6,7 @@ import { MINUTE_MS } from "../../domain/cron/time.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import { excerpt } from "../../domain/tasks/task.js";
 import { sessionFor } from "../../domain/turns/request.js";
+import { confirm, isOutage, untilLost } from "../replicas/fence.js";
 import type { CronParts } from "./parts.js";
 
 /** The periodic heartbeats that some host has taken. */
@@ -60,7 +61,7 @@ export class Heartbeats {
   }
 
   run(session: Session, reason: string, need: Need): Effect.Effect<HeartbeatResult, Problem> {
-    const { announce, config, events, storage, systemEvents, turns, now } = this.parts;
+    const { announce, config, events, sessions, storage, systemEvents, turns, now } = this.parts;
     const { agentId, sessionKey } = session;
     /** A reminder is for the user, wherever they last wrote. A periodic check is sent only where the config says. */
     const deliver = (answer: string) => {
@@ -76,8 +77,8 @@ export class Heartbeats {
     };
     return Effect.gen(function* () {
       const isBusy = turns.active().some((turn) => turn.sessionKey === sessionKey);
-      if (isBusy || !(yield* storage.claim(`heartbeat ${sessionKey}`)))
-        return { status: "skipped", reason: BUSY } as const;
+      const claim = !isBusy && (yield* storage.claim(`heartbeat ${sessionKey}`));
+      if (!claim || (yield* sessions.isHeldElsewhere(sessionKey))) return { status: "skipped", reason: BUSY } as const;
       const hasEvents = (yield* systemEvents.pending(sessionKey)).lines.length > 0;
       if (need === "if-events" && !hasEvents) return { status: "skipped", reason: "no-events" } as const;
 
@@ -92,6 +93,7 @@ export class Heartbeats {
       });
       const durationMs = result.endedAt - result.startedAt;
       const alert = alertIn(result.text);
+      if (alert) yield* confirm(storage, claim);
       const outcome = result.error
         ? { status: "failed", reason: result.error.message }
         : alert
@@ -102,7 +104,7 @@ export class Heartbeats {
       return result.error
         ? ({ status: "failed", reason: result.error.message } as const)
         : ({ status: "ran", durationMs } as const);
-    }).pipe(Effect.scoped);
+    }).pipe(Effect.scoped, untilLost(storage));
   }
 
   /** Starts those whose time has come, and gives the time of the next. */
@@ -140,7 +142,10 @@ export class Heartbeats {
         ]);
       } else if (result.reason === BUSY) this.request(session, reason, need, BUSY_RETRY_MS);
     });
-    this.parts.launch(work, (failure) => failure && this.request(session, reason, need, MINUTE_MS));
+    this.parts.launch(
+      work,
+      (failure) => failure && this.request(session, reason, need, isOutage(failure) ? BUSY_RETRY_MS : MINUTE_MS),
+    );
   }
 
   private beat(agentId: string, slot: number, everyMs: number): Effect.Effect<void, Problem> {

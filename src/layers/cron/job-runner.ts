@@ -7,6 +7,7 @@ import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js"
 import type { Claim, StorageError, Stored, Write } from "../../domain/storage/records.js";
 import { endedTask, endingOf, isActive, newTask, putTask } from "../../domain/tasks/task.js";
 import type { RunReceipt } from "../../services/cron/cron.js";
+import { confirm, untilLost } from "../replicas/fence.js";
 import type { Heartbeats } from "./heartbeats.js";
 import { pruneSessions, spentSession } from "./isolated-sessions.js";
 import type { CronParts } from "./parts.js";
@@ -15,7 +16,7 @@ const TIMEOUT_SECONDS = 60 * 60;
 
 const INTERRUPTED: Problem = {
   code: "turn_interrupted",
-  message: "The host stopped during this run, so it was not completed. It is not run again.",
+  message: "The host stopped, or lost its store, during this run, so it was not completed. It is not run again.",
   fix: 'Look at its session, and use "chela cron run" if it should be.',
 };
 
@@ -64,7 +65,7 @@ export class JobRunner {
         if (yield* this.play(found, run, claim, onStored)) return;
       }
       answer(NOT_DUE);
-    }).pipe(Effect.scoped);
+    }).pipe(Effect.scoped, untilLost(storage));
   }
 
   /** False if the job was edited before the run could be stored. Nothing has happened then. */
@@ -98,7 +99,7 @@ export class JobRunner {
       if (!(yield* store.swap(found, job, [store.opening(open), putTask(task)], claim))) return false;
       onStored();
       const outcome = yield* this.turn(open, payload);
-      yield* this.finish(open, { ...outcome, delivery: yield* this.deliver(open, home.right, outcome) }, claim);
+      yield* this.finish(open, { ...outcome, delivery: yield* this.deliver(open, home.right, outcome, claim) }, claim);
       if (isIsolated) yield* pruneSessions(this.parts);
       return true;
     });
@@ -114,13 +115,14 @@ export class JobRunner {
   }
 
   /** By default an answer goes to the last chat of the job's own session. Nothing if none was asked for, or given. */
-  private deliver({ job, runId }: OpenRun, home: Session, { text, error }: RunOutcome) {
+  private deliver({ job, runId }: OpenRun, home: Session, { text, error }: RunOutcome, claim: Claim) {
     if (job.delivery?.mode !== "announce" || error || text === "") return Effect.succeed(undefined);
     const { channel, to, accountId, threadId } = job.delivery;
-    return Effect.match(this.parts.announce({ ...home, runId, channel, to, accountId, threadId, answer: text }), {
+    const sent = Effect.match(this.parts.announce({ ...home, runId, channel, to, accountId, threadId, answer: text }), {
       onSuccess: ({ cancelled }) => (cancelled > 0 ? { error: "A plugin has cancelled the message." } : {}),
       onFailure: ({ message, fix }) => ({ error: `${message} ${fix}` }),
     });
+    return Effect.zipRight(confirm(this.parts.storage, claim), sent);
   }
 
   /** Ends an open run, and its task, whatever has become of the job meanwhile. */

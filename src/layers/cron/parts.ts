@@ -7,9 +7,11 @@ import type { SystemEvents } from "../../services/cron/system-events.js";
 import type { Tasks } from "../../services/cron/tasks.js";
 import type { GatewayEvents } from "../../services/gateway/gateway-events.js";
 import type { HostConfig } from "../../services/host/host-config.js";
+import type { Replicas } from "../../services/host/replicas.js";
 import type { Reporter } from "../../services/host/reporter.js";
 import type { Storage } from "../../services/ports/storage.js";
 import type { SessionEnds } from "../../services/sessions/session-ends.js";
+import type { Sessions } from "../../services/sessions/sessions.js";
 import type { Turns } from "../../services/turns/turns.js";
 import type { JobStore } from "./job-store.js";
 
@@ -21,6 +23,8 @@ export interface CronParts {
   readonly config: HostConfig["Type"];
   readonly events: GatewayEvents["Type"];
   readonly reporter: Reporter["Type"];
+  readonly replicas: Replicas["Type"];
+  readonly sessions: Sessions["Type"];
   readonly sessionEnds: SessionEnds["Type"];
   readonly storage: Storage["Type"];
   readonly systemEvents: SystemEvents["Type"];

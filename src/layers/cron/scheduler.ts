@@ -4,6 +4,7 @@ import * as Exit from "effect/Exit";
 import type { CronJob } from "../../domain/cron/job.js";
 import { MINUTE_MS } from "../../domain/cron/time.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import type { Topic } from "../../domain/replicas/topic.js";
 import type { StorageError } from "../../domain/storage/records.js";
 import { sessionFor } from "../../domain/turns/request.js";
 import type { RunReceipt } from "../../services/cron/cron.js";
@@ -19,12 +20,17 @@ const BATCH = 200;
 
 const PRUNE_EVERY_MS = 60 * MINUTE_MS;
 
+/** When each replica's scheduler began, as far as it knows. */
+const SINCE: Topic<null, number> = "cron.since";
+
 /** Decides what this host starts, and when. All that it knows of jobs it reads from the store, at each look. */
 export class Scheduler {
   private readonly runner: JobRunner;
   /** The jobs that this host is attending to, and whether each counts as a turn. */
   private readonly attending = new Map<string, boolean>();
   private firstLookAt: number | undefined;
+  /** The events that call for a heartbeat, and for which this host has asked for one. */
+  private wakes = new Set<string>();
   private pruneAt: number | undefined;
 
   constructor(
@@ -32,15 +38,22 @@ export class Scheduler {
     private readonly heartbeats: Heartbeats,
   ) {
     this.runner = new JobRunner(parts, heartbeats);
+    parts.replicas.answer(SINCE, () => Effect.sync(() => this.firstLookAt));
+    // Its heartbeats were stopped.
+    parts.replicas.watch(({ type }) => type === "back" && this.wakes.clear());
   }
 
   /** Starts all that is due, and gives the time at which more will be. */
   look(isEnabled: boolean): Effect.Effect<number, StorageError> {
-    const { config, store } = this.parts;
+    const { config, replicas, store } = this.parts;
     return Effect.gen(this, function* () {
       const now = this.parts.now();
-      if (this.firstLookAt === undefined) yield* this.resumeWakes();
-      this.firstLookAt ??= now;
+      if (this.firstLookAt === undefined || replicas.isShared) yield* this.resumeWakes();
+      // No time was missed while another replica was there.
+      this.firstLookAt ??= Math.min(
+        now,
+        ...(config.settings.cron?.skipMissedJobs ? yield* replicas.ask(SINCE, null) : []),
+      );
       const nextBeat = this.heartbeats.tick(isEnabled);
       const open = new Set((yield* store.openRuns()).map(({ job }) => job.id));
       for (const id of open) this.attend(id, "recover", false);
@@ -96,10 +109,12 @@ export class Scheduler {
     return wasMissed && schedule.kind !== "at" && this.parts.config.settings.cron?.skipMissedJobs === true;
   }
 
-  /** A host may have died between an event's commit and its heartbeat. */
+  /** A host may have died between an event's commit and its heartbeat. A heartbeat that fails is not asked for again. */
   private resumeWakes(): Effect.Effect<void, StorageError> {
-    return Effect.map(this.parts.systemEvents.waking, (sessionKeys) => {
-      for (const sessionKey of sessionKeys) {
+    return Effect.map(this.parts.systemEvents.waking, (events) => {
+      const fresh = events.filter(({ key }) => !this.wakes.has(key));
+      this.wakes = new Set(events.map(({ key }) => key));
+      for (const { sessionKey } of fresh) {
         const session = sessionFor(this.parts.config.roster, { sessionKey });
         if (Either.isRight(session)) this.heartbeats.request(session.right, "cron", "if-events");
       }

@@ -4,6 +4,7 @@ import { CronError } from "../../domain/cron/job.js";
 import type { Stored, Write } from "../../domain/storage/records.js";
 import { type SystemEvent, SystemEvents } from "../../services/cron/system-events.js";
 import { Storage } from "../../services/ports/storage.js";
+import { makeInOrder } from "../bridge/in-order.js";
 
 /** A key is the session's, and then a place in its queue. The rank is 1 for an event that wakes. */
 const EVENTS = "system-events";
@@ -47,15 +48,24 @@ export const systemEventsLayer: Layer.Layer<SystemEvents, never, Storage> = Laye
       return [...replaced.map(drop), { op: "put", space: EVENTS, key, value, rank: wakes ? 1 : 0 } as const];
     });
 
+    // So that two which come close together keep their order, and the second sees the first.
+    const inOrder = makeInOrder();
+
     return {
       plan,
       enqueue: (event) =>
-        Effect.flatMap(plan(event), (writes) => (writes.length > 0 ? storage.commit(writes) : Effect.succeed(false))),
+        inOrder(
+          event.sessionKey,
+          Effect.flatMap(plan(event), (writes) => (writes.length > 0 ? storage.commit(writes) : Effect.succeed(false))),
+        ),
       pending: (sessionKey) =>
-        Effect.map(waitingIn(sessionKey), (found) => ({ lines: found.flatMap(linesOf), consume: found.map(drop) })),
-      waking: Effect.map(storage.list(EVENTS, { orderBy: "rank", minRank: 1 }), (found) => [
-        ...new Set((found as ReadonlyArray<Waiting>).map(({ value }) => value.sessionKey)),
-      ]),
+        Effect.map(
+          Effect.suspend(() => Effect.zipRight(inOrder.settled(sessionKey), waitingIn(sessionKey))),
+          (found) => ({ lines: found.flatMap(linesOf), consume: found.map(drop) }),
+        ),
+      waking: Effect.map(storage.list(EVENTS, { orderBy: "rank", minRank: 1 }), (found) =>
+        (found as ReadonlyArray<Waiting>).map(({ key, value }) => ({ key, sessionKey: value.sessionKey })),
+      ),
     };
   }),
 );

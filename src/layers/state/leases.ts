@@ -5,10 +5,13 @@ import { checkKey, checkNamespace, checkWhole, StateRefusal, stateError } from "
 import type { Claim, StorageError } from "../../domain/storage/records.js";
 import type { RunningHost } from "../../services/host/running-host.js";
 import { plainError } from "../bridge/plugin-call.js";
+import { lossesFromNow, onLost } from "../replicas/fence.js";
 import type { RuntimeUser } from "../runtime/user.js";
 import { type Ground, opening } from "./operations.js";
 
 const RETRY_MS = 25;
+/** A server is asked less often as the wait goes on. */
+const LONGEST_RETRY_MS = 400;
 const MIN_LEASE_MS = 1_000;
 
 const claimName = (pluginId: string, options: LeaseOptions): string => {
@@ -28,8 +31,8 @@ const failed = (error: StorageError): Error =>
   });
 
 /**
- * A lease is a claim, so it needs no renewal: it lasts until `work` settles, or its plugin or process ends. The caller's
- * signal does not end it, since `work` may still be writing.
+ * A lease is a claim, so it needs no renewal: it lasts until `work` settles, its plugin or process ends, or the host loses
+ * its store. The caller's signal does not end it, since `work` may still be writing.
  */
 export const withLease = async <T>(
   { storage, pluginId, now }: Ground,
@@ -45,18 +48,20 @@ export const withLease = async <T>(
 
   const acquire = Effect.gen(function* () {
     const deadline = now() + options.waitMs;
-    while (true) {
+    for (let pause = RETRY_MS; ; pause = storage.link ? Math.min(2 * pause, LONGEST_RETRY_MS) : pause) {
       lease.signal.throwIfAborted();
       const claim = yield* Effect.orDieWith(storage.claim(name), failed);
       if (claim) return claim;
       if (now() >= deadline)
         throw stateError("lease", "TIMEOUT", `The lease was still held after ${options.waitMs} ms.`);
-      yield* Effect.sleep(Math.min(RETRY_MS, deadline - now()));
+      yield* Effect.sleep(Math.min(pause, deadline - now()));
     }
   });
   const hold = Effect.fnUntraced(function* (claim: Claim) {
     const verify = Effect.orDieWith(storage.commit([], claim), failed);
+    const isLost = lossesFromNow(storage);
     const assertOwned = (): void => {
+      if (isLost()) lose();
       lease.signal.throwIfAborted();
       if (storage.isSynchronous) callSync(verify);
     };
@@ -72,11 +77,13 @@ export const withLease = async <T>(
     lose();
     generation.abort(lease.signal.reason);
   });
+  const stopWatching = onLost(storage, lose);
   try {
     return await run(Effect.scoped(Effect.flatMap(acquire, hold)), generation.signal);
   } finally {
     lose();
     forget();
+    stopWatching();
     options.signal?.removeEventListener("abort", abort);
   }
 };

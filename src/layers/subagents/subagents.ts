@@ -5,9 +5,10 @@ import { storedKey } from "../../domain/sessions/keys.js";
 import { type Ancestry, ancestryOf, descend } from "../../domain/subagents/lineage.js";
 import { mayChoose } from "../../domain/subagents/requests.js";
 import { sessionForTurn } from "../../domain/turns/request.js";
-import type { TurnRequest } from "../../domain/turns/turn.js";
+import type { TurnRequest, TurnResult } from "../../domain/turns/turn.js";
 import { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
+import { Replicas } from "../../services/host/replicas.js";
 import { ContextEngines } from "../../services/memory/context-engines.js";
 import { SessionEnds } from "../../services/sessions/session-ends.js";
 import { SessionStore } from "../../services/sessions/session-store.js";
@@ -15,7 +16,8 @@ import { Sessions } from "../../services/sessions/sessions.js";
 import { AgentRuntimes } from "../../services/turns/agent-runtimes.js";
 import { type Parent, Subagents } from "../../services/turns/subagents.js";
 import { Turns } from "../../services/turns/turns.js";
-import { type Child, makeReports, type ReportNeeds } from "./reports.js";
+import { type PatrolNeeds, patrol } from "../replicas/patrol.js";
+import { type Child, makeReports, opening, type ReportNeeds } from "./reports.js";
 
 /** A run's hooks may start others after it has ended, so its ancestry is kept until this many more have begun. */
 const REMEMBERED = 10_000;
@@ -32,14 +34,24 @@ const reentered = (what: string): Problem => ({
 export const subagentsLayer: Layer.Layer<
   Subagents,
   never,
-  Activity | ContextEngines | HostConfig | AgentRuntimes | ReportNeeds | SessionEnds | Sessions | SessionStore | Turns
-> = Layer.effect(
+  | Activity
+  | ContextEngines
+  | HostConfig
+  | AgentRuntimes
+  | PatrolNeeds
+  | ReportNeeds
+  | SessionEnds
+  | Sessions
+  | SessionStore
+  | Turns
+> = Layer.scoped(
   Subagents,
   Effect.gen(function* () {
     const activity = yield* Activity;
     const config = yield* HostConfig;
     const engines = yield* ContextEngines;
     const ends = yield* SessionEnds;
+    const replicas = yield* Replicas;
     const runtimes = yield* AgentRuntimes;
     const sessions = yield* Sessions;
     const store = yield* SessionStore;
@@ -66,11 +78,11 @@ export const subagentsLayer: Layer.Layer<
 
     type Entered = Effect.Effect.Success<ReturnType<typeof enter>>;
 
-    const watch = (child: Child, onEnd: () => void): void => {
-      const result = Effect.ensuring(turns.wait(child.runId), Effect.sync(onEnd));
-      const told = Effect.flatMap(result, (ended) =>
-        ended ? Effect.zipRight(reports.ended(child, ended), engines.subagentEnded(child, "completed")) : Effect.void,
-      );
+    const watch = (child: Child, result: Effect.Effect<TurnResult | undefined, Problem>): void => {
+      const told = Effect.gen(function* () {
+        const ended = yield* result;
+        if (ended && (yield* reports.ended(child, ended))) yield* engines.subagentEnded(child, "completed");
+      });
       watched.add(child.runId);
       activity.background(
         Effect.ensuring(
@@ -79,6 +91,26 @@ export const subagentsLayer: Layer.Layer<
         ),
       );
     };
+
+    /** Those whose end nobody was waiting for at the last look. */
+    let unwatched = new Set<string>();
+    let isRecovering = false;
+    let hasSpawned = false;
+
+    /** It waits for none, since another replica's turn must not hold up this one's drain. */
+    const sweep = Effect.gen(function* () {
+      if (activity.refusal() || !(isRecovering || hasSpawned)) return;
+      const children = (yield* reports.open).filter(
+        ({ runId, owner = "" }) => !watched.has(runId) && !replicas.others().includes(owner),
+      );
+      unwatched = new Set(children.map(({ runId }) => runId));
+      for (const child of children) {
+        const result = yield* turns.stored(child.runId);
+        if (result && !watched.has(child.runId)) watch(child, Effect.succeed(result));
+      }
+    });
+    const nudge = replicas.isShared ? yield* patrol("Subagents' ends were not told", sweep) : undefined;
+    if (nudge) turns.onResult(({ runId }) => unwatched.has(runId) && nudge());
 
     const submit = Effect.fnUntraced(function* ({ plugin }: Parent, entered: Entered, deliver: boolean) {
       const { session, above, request, leave } = entered;
@@ -90,13 +122,22 @@ export const subagentsLayer: Layer.Layer<
         yield* sessions.ensure(session, { spawnedBy: requesterSessionKey, pluginOwnerId: plugin.id });
       }
       const rollBack = yield* engines.prepareSpawn(requesterSessionKey, session);
-      const { isRepeat, ...accepted } = yield* Effect.onError(turns.submit(request), () => rollBack);
+      const about = {
+        requesterSessionKey,
+        message: request.message,
+        model,
+        deliver,
+        owner: replicas.id() || undefined,
+      };
+      hasSpawned = true;
+      const submitted = turns.submit(request, (accepted) => opening({ ...accepted, ...about }));
+      const { isRepeat, ...accepted } = yield* Effect.onError(submitted, () => rollBack);
       if (isRepeat) leave();
       else {
-        const child = { ...accepted, requesterSessionKey, message: request.message, model, deliver };
-        watched.add(child.runId);
-        yield* reports.started(child);
-        watch(child, leave);
+        const child = { ...accepted, ...about };
+        reports.started(child);
+        if (watched.has(child.runId)) leave();
+        else watch(child, Effect.ensuring(turns.wait(child.runId), Effect.sync(leave)));
       }
       return { ...accepted, model };
     });
@@ -134,9 +175,11 @@ export const subagentsLayer: Layer.Layer<
             ({ leave }) => Effect.sync(leave),
           ),
         ),
-      recover: Effect.map(reports.open, (children) => {
-        for (const child of children) if (!watched.has(child.runId)) watch(child, () => {});
-      }),
+      recover: Effect.gen(function* () {
+        isRecovering = true;
+        if (nudge) return nudge();
+        for (const child of yield* reports.open) if (!watched.has(child.runId)) watch(child, turns.wait(child.runId));
+      }).pipe(Effect.ignore),
       remove: Effect.fnUntraced(function* (pluginId, asked) {
         const sessionKey = storedKey(config.roster, asked);
         const entry = yield* store.get(sessionKey);

@@ -4,6 +4,7 @@ import * as Exit from "effect/Exit";
 import * as Option from "effect/Option";
 import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import { HostUnavailable } from "../../domain/errors.js";
+import type { StorageError } from "../../domain/storage/records.js";
 import { lifecycleEnd } from "../../domain/turns/events.js";
 import { NO_USAGE } from "../../domain/turns/messages.js";
 import { TIMEOUT_SECONDS } from "../../domain/turns/settings.js";
@@ -20,8 +21,9 @@ import { Models } from "../../services/turns/models.js";
 import { type Run, Runs } from "../../services/turns/runs.js";
 import { onFirstUse } from "../bridge/on-first-use.js";
 import type { ContextWindow, WindowNeeds } from "../context/window.js";
+import { isOutage } from "../replicas/fence.js";
 import { Conversation } from "./conversation.js";
-import type { Inbox } from "./inbox.js";
+import { type Inbox, interrupted, type Progress } from "./inbox.js";
 import { type Ledger, type Outcome, Turn } from "./turn.js";
 
 export interface Job {
@@ -29,8 +31,12 @@ export interface Job {
   readonly request: TurnRequest;
   /** Set for a turn that was submitted. */
   readonly inbox?: Inbox;
+  /** As for `Sessions.hold`. */
+  readonly gate?: Effect.Effect<boolean, StorageError>;
   /** Why it has been told to stop. */
   stoppedBy?: Problem;
+  /** Set once it has ended, unless the store was away. */
+  isStored?: boolean;
 }
 
 export type ConductorNeeds =
@@ -59,13 +65,6 @@ const STATUSES: Partial<Record<Problem["code"], TurnResult["status"]>> = {
   turn_timeout: "timeout",
 };
 
-const interrupted = (): TurnError =>
-  new TurnError({
-    code: "turn_interrupted",
-    message: "The host died during this turn.",
-    fix: "The session's history shows how far it got. Send another message to go on.",
-  });
-
 const timedOut = (ms: number): TurnError =>
   new TurnError({
     code: "turn_timeout",
@@ -76,9 +75,12 @@ const timedOut = (ms: number): TurnError =>
 const timed = <E>(ms: number, work: Effect.Effect<void, E>): Effect.Effect<void, E | TurnError> =>
   ms > 0 ? Effect.timeoutFail(work, { duration: ms, onTimeout: () => timedOut(ms) }) : work;
 
-/** Takes a turn from waiting for its session to its last event. It always gives a result, even if `stopped` ends first. */
+/**
+ * Takes a turn from waiting for its session to its last event, even if `stopped` ends first. It gives the result, except
+ * for a submitted turn whose fate another replica may yet decide: that one has had no last event.
+ */
 export const makeConductor: Effect.Effect<
-  (job: Job, stopped: Effect.Effect<void>) => Effect.Effect<TurnResult>,
+  (job: Job, stopped: Effect.Effect<void>) => Effect.Effect<TurnResult | undefined>,
   never,
   ConductorNeeds
 > = Effect.gen(function* () {
@@ -120,13 +122,6 @@ export const makeConductor: Effect.Effect<
   ): TurnResult => {
     const { runId, agentId, sessionKey } = job.accepted;
     const status = error ? (STATUSES[error.code] ?? "error") : "ok";
-    if (error && status !== "aborted" && error.code !== "turn_blocked") {
-      reporter.incident({
-        ...error,
-        level: "error",
-        message: `The turn ${runId} of ${sessionKey} failed: ${error.message}`,
-      });
-    }
     return {
       runId,
       agentId,
@@ -140,6 +135,23 @@ export const makeConductor: Effect.Effect<
     };
   };
 
+  const logFailure = ({ runId, sessionKey, status, error }: TurnResult): void => {
+    if (!error || status === "aborted" || error.code === "turn_blocked") return;
+    reporter.incident({
+      ...error,
+      level: "error",
+      message: `The turn ${runId} of ${sessionKey} failed: ${error.message}`,
+    });
+  };
+
+  const conclude = (inbox: Inbox, result: TurnResult, progress: Progress): Effect.Effect<TurnResult | undefined> =>
+    Effect.catchAll(inbox.conclude(result, progress), (problem) =>
+      Effect.sync(() => {
+        if (!storage.link || !isOutage(problem)) reporter.incident({ ...problemOf(problem), level: "error" });
+        return inbox.kept(result.runId);
+      }),
+    );
+
   return (job, stopped) =>
     Effect.uninterruptible(
       Effect.gen(function* () {
@@ -151,13 +163,18 @@ export const makeConductor: Effect.Effect<
         let turn: Turn | undefined;
         /** Its result, once that is in the store. */
         let known: TurnResult | undefined;
+        let stage: Progress["stage"] = "waiting";
         let startedAt = parts.now();
 
         const ledgerOf = (opened: Run): Ledger => ({
-          begun: inbox?.begun(accepted) ?? [],
+          begin: Effect.fnUntraced(function* (commit) {
+            yield* commit(inbox?.begun(accepted) ?? []);
+            stage = "begun";
+          }, Effect.uninterruptible),
           complete: Effect.fnUntraced(function* (outcome, commit) {
             const result = resultOf(job, startedAt, outcome, undefined, opened);
             const writes = [...opened.usedUpBy("completion"), ...(inbox?.ended(result) ?? [])];
+            stage = "completing";
             if (commit) yield* commit(writes);
             else if (writes.length > 0) yield* storage.commit(writes, opened.claim);
             known = result;
@@ -165,12 +182,12 @@ export const makeConductor: Effect.Effect<
         });
 
         const work = Effect.gen(function* () {
-          run = yield* runs.open({ ...request, runId, agentId, sessionKey });
+          run = yield* runs.open({ ...request, runId, agentId, sessionKey }, job.gate);
           startedAt = parts.now();
           // Another host may have taken the turn up, or died in it, while this one waited for the session.
           if (inbox && !(yield* inbox.letter(runId))?.request) {
             known = yield* inbox.result(runId);
-            return known ? undefined : yield* interrupted();
+            return known ? undefined : yield* new TurnError(interrupted());
           }
           conversation = yield* Conversation.load(parts, run.entry, run.claim);
           window = yield* (yield* windowOpener)(run, conversation, request);
@@ -184,16 +201,13 @@ export const makeConductor: Effect.Effect<
         );
         const error = Exit.isFailure(exit) && !known ? problemIn(exit.cause, job) : undefined;
         if (error && turn) yield* turn.closeOff(error);
-        const result = known ?? resultOf(job, startedAt, turn?.outcome() ?? NOTHING, error, run);
-        // One that closing has cut off before it began stays in the inbox, for the next gateway.
-        const hasBegun = conversation !== undefined && conversation.entry !== run?.entry;
-        if (inbox && !known && (hasBegun || error?.code !== "host_closed")) {
-          yield* Effect.catchAll(inbox.finish(result, run?.claim), (problem) =>
-            Effect.sync(() => reporter.incident({ ...problemOf(problem), level: "error" })),
-          );
-        }
+        const own = known ?? resultOf(job, startedAt, turn?.outcome() ?? NOTHING, error, run);
+        const result = inbox && !known ? yield* conclude(inbox, own, { claim: run?.claim, stage }) : own;
 
-        if (window) yield* window.end(result);
+        if (window) yield* window.end(result ?? own);
+        if (!result) return undefined;
+        job.isStored = !isOutage(error);
+        if (!known) logFailure(result);
         if (run) run.end({ ...result, messages: conversation?.messages("plain") ?? [], texts: turn?.texts() ?? [] });
         else events.emit({ runId, agentId, sessionKey, stream: "lifecycle", data: lifecycleEnd(result) });
         return result;

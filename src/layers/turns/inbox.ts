@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect";
+import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { Claim, StorageError, Write } from "../../domain/storage/records.js";
 import type { Accepted, TurnRequest, TurnResult } from "../../domain/turns/turn.js";
 import type { Storage } from "../../services/ports/storage.js";
 
-const INBOX = "turns/inbox";
+export const INBOX = "turns/inbox";
 const RESULTS = "turns/results";
 
 const RESULT_TERM_MS = 24 * 60 * 60_000;
@@ -15,21 +16,33 @@ export interface Letter {
   readonly request?: TurnRequest;
 }
 
+/** How far a host has taken a turn. From `completing` on, its result may be in the store. */
+export interface Progress {
+  readonly claim?: Claim;
+  readonly stage: "waiting" | "begun" | "completing";
+}
+
+export const interrupted = (): Problem => ({
+  code: "turn_interrupted",
+  message: "The host died, or lost its store, during this turn.",
+  fix: "The session's history shows how far it got. Send another message to go on.",
+});
+
 /** Keeps submitted turns from their acknowledgement until a day after their end, so that each is run at most once. */
 export class Inbox {
   private lastRank = 0;
   /** Results that the store refused. They are answered from here, and go along with the next commit that it takes. */
   private readonly unsaved = new Map<string, TurnResult>();
 
-  constructor(private readonly storage: Storage["Type"]) {}
+  constructor(protected readonly storage: Storage["Type"]) {}
 
-  /** False if the id is known already. */
-  add(letter: Letter): Effect.Effect<boolean, StorageError> {
-    const { runId: key, acceptedAt } = letter.accepted;
-    this.lastRank = Math.max(acceptedAt * 1000, this.lastRank + 1);
+  /** False if the id is known already. Else `also` is committed with it. */
+  add(letter: Letter, also: ReadonlyArray<Write> = []): Effect.Effect<boolean, StorageError> {
+    const { accepted } = letter;
     return this.commit([
-      { op: "put", space: INBOX, key, value: letter, rank: this.lastRank, ifRevision: null },
-      { op: "delete", space: RESULTS, key, ifRevision: null },
+      { op: "put", space: INBOX, key: accepted.runId, value: letter, rank: this.nextRank(accepted), ifRevision: null },
+      this.unanswered(accepted),
+      ...also,
     ]);
   }
 
@@ -45,10 +58,19 @@ export class Inbox {
     ];
   }
 
-  finish(result: TurnResult, under?: Claim): Effect.Effect<unknown, StorageError> {
-    return Effect.tapError(this.commit(this.ended(result), under), () =>
-      Effect.sync(() => this.unsaved.set(result.runId, result)),
+  /** Ends a turn that has not completed. It gives what is to be told, or nothing if that is not settled yet. */
+  conclude(result: TurnResult, { claim, stage }: Progress): Effect.Effect<TurnResult | undefined, StorageError> {
+    // One that closing has cut off before it began stays in the inbox, for the next gateway.
+    if (stage === "waiting" && result.error?.code === "host_closed") return Effect.succeed(result);
+    return this.commit(this.ended(result), claim).pipe(
+      Effect.tapError(() => Effect.sync(() => this.unsaved.set(result.runId, result))),
+      Effect.as(result),
     );
+  }
+
+  /** The result that is told although the store has refused it. */
+  kept(runId: string): TurnResult | undefined {
+    return this.unsaved.get(runId);
   }
 
   /** A last try for the unsaved results. Without it, the next gateway would run a turn that was told to have failed. */
@@ -71,6 +93,16 @@ export class Inbox {
     return Effect.map(this.storage.list(INBOX, { orderBy: "rank" }), (found) =>
       found.map(({ value }) => value as Letter),
     );
+  }
+
+  protected nextRank({ acceptedAt }: Accepted, after = 0): number {
+    this.lastRank = Math.max(acceptedAt * 1000, this.lastRank + 1, after + 1);
+    return this.lastRank;
+  }
+
+  /** Only a condition: that the id has no result. */
+  protected unanswered({ runId }: Accepted): Write {
+    return { op: "delete", space: RESULTS, key: runId, ifRevision: null };
   }
 
   private commit(writes: ReadonlyArray<Write>, under?: Claim): Effect.Effect<boolean, StorageError> {

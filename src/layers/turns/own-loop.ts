@@ -16,6 +16,8 @@ import { ABORTED, type RunRequest, TurnError } from "../../domain/turns/turn.js"
 import { Activity } from "../../services/host/activity.js";
 import { Storage } from "../../services/ports/storage.js";
 import { type RunError, Runs } from "../../services/turns/runs.js";
+import { onLost } from "../replicas/fence.js";
+import { interrupted } from "./inbox.js";
 
 export interface RunOptions extends RunRequest {
   /** The user's new message. */
@@ -65,6 +67,8 @@ export interface OpenRun extends RunPlan {
   readonly end: (ending?: RunEnding) => Effect.Effect<void, RunError>;
 }
 
+type Over = HostUnavailable | TurnError;
+
 const ENDED = { code: "request_invalid", message: "The run has ended.", fix: "Open another." } as const;
 
 const failed = (error: unknown): Problem => ({
@@ -87,22 +91,29 @@ const open = Effect.fnUntraced(function* (activity: Activity["Type"], options: R
   const clock = yield* Effect.clock;
   // What the application calls later is part of this admitted work, so a drain lets it finish.
   const admitted = yield* Effect.runtime<never>();
-  let over: HostUnavailable | TurnError | undefined;
-  const drained = yield* Deferred.make<never, HostUnavailable>();
-  const cut = (why: HostUnavailable): void => {
+  let over: Over | undefined;
+  const drained = yield* Deferred.make<never, Over>();
+  const cut = (why: Over): void => {
     over ??= why;
-    Deferred.unsafeDone(drained, why);
+    Deferred.unsafeDone(drained, Exit.fail(why));
+  };
+  const lost = yield* Deferred.make<never, Over>();
+  const lose = (): void => {
+    const why = new TurnError(interrupted());
+    cut(why);
+    Deferred.unsafeDone(lost, Exit.fail(why));
   };
   yield* Effect.acquireRelease(
-    Effect.sync(() => activity.hold("request", application.generation, cut)),
-    (release) => Effect.sync(release),
+    Effect.sync(() => [activity.hold("request", application.generation, cut), onLost(storage, lose)]),
+    (releases) => Effect.forEach(releases, Effect.sync),
   );
   const run = yield* Effect.raceFirst((yield* Runs).open(options), drained);
   const { messages: history = [], systemPrompt: base = "" } = options;
   const now = (): number => clock.unsafeCurrentTimeMillis();
   const asked = [...history, { role: "user", content: options.prompt, timestamp: now() }];
-  const whileOpen = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E | HostUnavailable | TurnError, R> =>
-    Effect.suspend((): Effect.Effect<A, E | HostUnavailable | TurnError, R> => over ?? work);
+  /** Once the session is lost, another replica may begin a turn in it, so what is under way stops too. */
+  const whileOpen = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E | Over, R> =>
+    Effect.suspend((): Effect.Effect<A, E | Over, R> => over ?? (storage.link ? Effect.raceFirst(work, lost) : work));
   const deliver = Effect.suspend(() => {
     const writes = run.usedUpBy("completion");
     return writes.length > 0 ? storage.commit(writes, run.claim) : Effect.void;

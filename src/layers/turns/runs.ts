@@ -13,10 +13,12 @@ import { McpConnections } from "../../services/mcp/mcp-connections.js";
 import { HookDecisions } from "../../services/plugins/hook-decisions.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { Tools } from "../../services/plugins/tools.js";
+import { Storage } from "../../services/ports/storage.js";
 import { Sessions } from "../../services/sessions/sessions.js";
 import { AgentEvents } from "../../services/turns/agent-events.js";
 import { type ModelName, type Run, Runs } from "../../services/turns/runs.js";
 import { within } from "../bridge/deadline.js";
+import { lossesFromNow, storeLost } from "../replicas/fence.js";
 import type { EndingNeeds } from "../sessions/ending.js";
 import { makeRollover } from "../sessions/rollover.js";
 import { badArguments, notFound } from "../tools/failures.js";
@@ -27,156 +29,166 @@ const MAX_REVISIONS = 3;
 /** The wait has an end, since the plugin that is being handed over may itself be waiting for the run. */
 const HANDOVER_WAIT_MS = 5_000;
 
-export const runsLayer: Layer.Layer<Runs, never, AgentEvents | EndingNeeds | RunPromptNeeds | Sessions> = Layer.effect(
-  Runs,
-  Effect.gen(function* () {
-    const config = yield* HostConfig;
-    const events = yield* AgentEvents;
-    const hooks = yield* HookDecisions;
-    const mcp = yield* McpConnections;
-    const plugins = yield* Plugins;
-    const sessions = yield* Sessions;
-    const tools = yield* Tools;
-    const rollOver = yield* makeRollover;
-    const promptStepsOf = yield* makeRunPrompt;
-    const clock = yield* Effect.clock;
+export const runsLayer: Layer.Layer<Runs, never, AgentEvents | EndingNeeds | RunPromptNeeds | Sessions | Storage> =
+  Layer.effect(
+    Runs,
+    Effect.gen(function* () {
+      const config = yield* HostConfig;
+      const events = yield* AgentEvents;
+      const hooks = yield* HookDecisions;
+      const mcp = yield* McpConnections;
+      const plugins = yield* Plugins;
+      const sessions = yield* Sessions;
+      const storage = yield* Storage;
+      const tools = yield* Tools;
+      const rollOver = yield* makeRollover;
+      const promptStepsOf = yield* makeRunPrompt;
+      const clock = yield* Effect.clock;
 
-    /** In a reload, a plugin's hooks would otherwise be asked while its services are stopped. */
-    const hooksReady = Effect.suspend(() => {
-      const handover = plugins.handover();
-      const hasHooks =
-        handover && registered(plugins.current().registry, "on").some(({ owner }) => plugins.handover(owner.id));
-      return hasHooks
-        ? within(
-            HANDOVER_WAIT_MS,
-            Effect.promise(() => handover),
-          )
-        : Effect.void;
-    });
-
-    const stepsOf = (basis: RunBasis): Omit<Run, "claim"> => {
-      const { entry, caller, context } = basis;
-      const { agentId, sessionKey, sessionId } = entry;
-      const { runId } = caller;
-      const promptSteps = promptStepsOf(basis);
-      const startedAt = clock.unsafeCurrentTimeMillis();
-      const revisions: string[] = [];
-      let offered = new Set<string>();
-      let asked: { readonly provider: string; readonly model: string } | undefined;
-      let runtime: MiddlewareRuntime | undefined;
-      let requests = 0;
-
-      const emit: Run["emit"] = (stream, data) => events.emit({ runId, stream, data, agentId, sessionKey, sessionId });
-
-      const onRequest = ({ provider, id: model, api, contextWindow }: ModelName) => {
-        asked = { provider, model };
-        const callId = `${runId}:model:${++requests}`;
-        const call = { runId, callId, ...asked, sessionKey, sessionId, api, contextTokenBudget: contextWindow };
-        hooks.notify("model_call_started", call, context);
-        return (report: CallReport) => hooks.notify("model_call_ended", { ...call, ...report }, context);
-      };
-
-      const callTool: Run["callTool"] = Effect.fnUntraced(function* ({
-        id: toolCallId,
-        name,
-        arguments: args,
-        unreadable,
-      }) {
-        const tell = (phase: string, more: object): void => emit("tool", { phase, name, toolCallId, ...more });
-        const onUpdate = (partialResult: AgentToolResult): void => tell("update", { partialResult });
-        tell("start", { args });
-        // A model can name any tool, and only those of this run may be called.
-        const outcome = !offered.has(name)
-          ? notFound(name, "")
-          : unreadable === undefined
-            ? tools.invoke(name, args, { ...caller, toolCallId, onUpdate, runtime })
-            : badArguments(name, [], unreadable);
-        const result = yield* Effect.catchAll(outcome, (error) => Effect.succeed(failureAsResult(name, error)));
-        tell("result", { isError: result.isError === true, result });
-        return result;
+      /** In a reload, a plugin's hooks would otherwise be asked while its services are stopped. */
+      const hooksReady = Effect.suspend(() => {
+        const handover = plugins.handover();
+        const hasHooks =
+          handover && registered(plugins.current().registry, "on").some(({ owner }) => plugins.handover(owner.id));
+        return hasHooks
+          ? within(
+              HANDOVER_WAIT_MS,
+              Effect.promise(() => handover),
+            )
+          : Effect.void;
       });
 
-      const review: Run["review"] = Effect.fnUntraced(function* (lastAssistantMessage, messages) {
-        if (!hooks.has("before_agent_finalize") || revisions.length >= MAX_REVISIONS) return undefined;
-        const event = { sessionId, runId, ...asked, lastAssistantMessage, messages: copyData([...messages]) };
-        const { result } = yield* hooks.run(
-          "before_agent_finalize",
-          { ...event, stopHookActive: revisions.length > 0 },
-          context,
-        );
-        if (result?.action !== "revise") return undefined;
-        const { reason, retry } = result;
-        const key = retry ? `retry ${retry.idempotencyKey ?? retry.instruction}` : "";
-        if (retry && revisions.filter((other) => other === key).length >= (retry.maxAttempts ?? 1)) return undefined;
-        revisions.push(key);
-        return [...new Set([reason, retry?.instruction].filter(isText))].join("\n\n");
-      });
+      const stepsOf = (basis: RunBasis, isLost: () => boolean): Omit<Run, "claim"> => {
+        const { entry, caller, context } = basis;
+        const { agentId, sessionKey, sessionId } = entry;
+        const { runId } = caller;
+        const promptSteps = promptStepsOf(basis);
+        const startedAt = clock.unsafeCurrentTimeMillis();
+        const revisions: string[] = [];
+        let offered = new Set<string>();
+        let asked: { readonly provider: string; readonly model: string } | undefined;
+        let runtime: MiddlewareRuntime | undefined;
+        let requests = 0;
 
-      const end: Run["end"] = ({ messages, texts, usage, stopReason, error }) => {
-        const endedAt = clock.unsafeCurrentTimeMillis();
-        // As in OpenClaw, these two are about a model's work, and a run that asked none has neither.
-        if (asked && (hooks.has("agent_end") || hooks.has("llm_output"))) {
-          const copy = copyData([...messages]);
-          const outcome = { success: !error, ...(error && { error: error.message }), durationMs: endedAt - startedAt };
-          hooks.notify("agent_end", { messages: copy, runId, ...outcome }, context);
-          const { cost: _cost, totalTokens: total, ...tokens } = usage ?? {};
-          const lastAssistant = copy.findLast(({ role }) => role === "assistant");
-          const output = { assistantTexts: [...texts], lastAssistant, ...(usage && { usage: { ...tokens, total } }) };
-          hooks.notify("llm_output", { runId, sessionId, ...asked, ...output }, context);
-        }
-        emit("lifecycle", lifecycleEnd({ stopReason, error, startedAt, endedAt }));
-      };
+        const emit: Run["emit"] = (stream, data) =>
+          events.emit({ runId, stream, data, agentId, sessionKey, sessionId });
 
-      emit("lifecycle", { phase: "start", startedAt });
-      return {
-        runId,
-        entry,
-        context,
-        caller,
-        emit,
-        ...promptSteps,
-        prepare: (input) =>
-          Effect.tap(promptSteps.prepare(input), (prepared) => {
-            offered = new Set(prepared.tools.map(({ name }) => name));
-            runtime = input.runtime?.middleware;
-            asked = { provider: input.model.provider, model: input.model.id };
-          }),
-        onRequest,
-        callTool,
-        review,
-        end,
-      };
-    };
-
-    return {
-      open: Effect.fnUntraced(function* (request) {
-        const session = yield* sessionFor(config.roster, request);
-        const claim = yield* sessions.hold(session.sessionKey);
-        yield* hooksReady;
-        const { runId = crypto.randomUUID(), trigger = "user", jobId, spawnedBy } = request;
-        const { messageChannel, agentAccountId, conversation } = request;
-        const found = yield* sessions.ensure(session, spawnedBy ? { spawnedBy } : {});
-        const entry = trigger === "user" ? yield* rollOver(found, claim) : found;
-        const ids = { ...session, sessionId: entry.sessionId, runId };
-        const context = {
-          ...ids,
-          workspaceDir: config.foldersOf(session.agentId).workspaceDir,
-          trigger,
-          ...(jobId && { jobId }),
-          ...(messageChannel && { channel: messageChannel, messageProvider: messageChannel }),
-          ...(conversation && {
-            channelId: conversation.conversationId,
-            chatId: conversation.conversationId,
-            senderId: request.requesterSenderId,
-          }),
+        const onRequest = ({ provider, id: model, api, contextWindow }: ModelName) => {
+          asked = { provider, model };
+          const callId = `${runId}:model:${++requests}`;
+          const call = { runId, callId, ...asked, sessionKey, sessionId, api, contextTokenBudget: contextWindow };
+          hooks.notify("model_call_started", call, context);
+          return (report: CallReport) => hooks.notify("model_call_ended", { ...call, ...report }, context);
         };
-        if (request.isOneShot || entry.spawnedBy) yield* Effect.addFinalizer(() => mcp.endSession(session.sessionKey));
-        const isAttended = trigger !== "cron" && trigger !== "heartbeat" && !entry.spawnedBy;
-        const requesterSenderId = isAttended ? request.requesterSenderId : undefined;
-        const senderIsOwner = request.requesterSenderId ? isOwner(request) : request.senderIsOwner;
-        const caller = { ...ids, messageChannel, agentAccountId, requesterSenderId, senderIsOwner, conversation };
-        return { ...stepsOf({ request, entry, caller, context }), claim };
-      }),
-    };
-  }),
-);
+
+        const callTool: Run["callTool"] = Effect.fnUntraced(function* ({
+          id: toolCallId,
+          name,
+          arguments: args,
+          unreadable,
+        }) {
+          if (isLost()) return failureAsResult(name, storeLost());
+          const tell = (phase: string, more: object): void => emit("tool", { phase, name, toolCallId, ...more });
+          const onUpdate = (partialResult: AgentToolResult): void => tell("update", { partialResult });
+          tell("start", { args });
+          // A model can name any tool, and only those of this run may be called.
+          const outcome = !offered.has(name)
+            ? notFound(name, "")
+            : unreadable === undefined
+              ? tools.invoke(name, args, { ...caller, toolCallId, onUpdate, runtime })
+              : badArguments(name, [], unreadable);
+          const result = yield* Effect.catchAll(outcome, (error) => Effect.succeed(failureAsResult(name, error)));
+          tell("result", { isError: result.isError === true, result });
+          return result;
+        });
+
+        const review: Run["review"] = Effect.fnUntraced(function* (lastAssistantMessage, messages) {
+          if (!hooks.has("before_agent_finalize") || revisions.length >= MAX_REVISIONS) return undefined;
+          const event = { sessionId, runId, ...asked, lastAssistantMessage, messages: copyData([...messages]) };
+          const { result } = yield* hooks.run(
+            "before_agent_finalize",
+            { ...event, stopHookActive: revisions.length > 0 },
+            context,
+          );
+          if (result?.action !== "revise") return undefined;
+          const { reason, retry } = result;
+          const key = retry ? `retry ${retry.idempotencyKey ?? retry.instruction}` : "";
+          if (retry && revisions.filter((other) => other === key).length >= (retry.maxAttempts ?? 1)) return undefined;
+          revisions.push(key);
+          return [...new Set([reason, retry?.instruction].filter(isText))].join("\n\n");
+        });
+
+        const end: Run["end"] = ({ messages, texts, usage, stopReason, error }) => {
+          const endedAt = clock.unsafeCurrentTimeMillis();
+          // As in OpenClaw, these two are about a model's work, and a run that asked none has neither.
+          if (asked && (hooks.has("agent_end") || hooks.has("llm_output"))) {
+            const copy = copyData([...messages]);
+            const outcome = {
+              success: !error,
+              ...(error && { error: error.message }),
+              durationMs: endedAt - startedAt,
+            };
+            hooks.notify("agent_end", { messages: copy, runId, ...outcome }, context);
+            const { cost: _cost, totalTokens: total, ...tokens } = usage ?? {};
+            const lastAssistant = copy.findLast(({ role }) => role === "assistant");
+            const output = { assistantTexts: [...texts], lastAssistant, ...(usage && { usage: { ...tokens, total } }) };
+            hooks.notify("llm_output", { runId, sessionId, ...asked, ...output }, context);
+          }
+          emit("lifecycle", lifecycleEnd({ stopReason, error, startedAt, endedAt }));
+        };
+
+        emit("lifecycle", { phase: "start", startedAt });
+        return {
+          runId,
+          entry,
+          context,
+          caller,
+          emit,
+          ...promptSteps,
+          prepare: (input) =>
+            Effect.tap(promptSteps.prepare(input), (prepared) => {
+              offered = new Set(prepared.tools.map(({ name }) => name));
+              runtime = input.runtime?.middleware;
+              asked = { provider: input.model.provider, model: input.model.id };
+            }),
+          onRequest,
+          callTool,
+          review,
+          end,
+        };
+      };
+
+      return {
+        open: Effect.fnUntraced(function* (request, gate) {
+          const session = yield* sessionFor(config.roster, request);
+          const claim = yield* sessions.hold(session.sessionKey, gate);
+          const isLost = lossesFromNow(storage);
+          yield* hooksReady;
+          const { runId = crypto.randomUUID(), trigger = "user", jobId, spawnedBy } = request;
+          const { messageChannel, agentAccountId, conversation } = request;
+          const found = yield* sessions.ensure(session, spawnedBy ? { spawnedBy } : {}, claim);
+          const entry = trigger === "user" ? yield* rollOver(found, claim) : found;
+          const ids = { ...session, sessionId: entry.sessionId, runId };
+          const context = {
+            ...ids,
+            workspaceDir: config.foldersOf(session.agentId).workspaceDir,
+            trigger,
+            ...(jobId && { jobId }),
+            ...(messageChannel && { channel: messageChannel, messageProvider: messageChannel }),
+            ...(conversation && {
+              channelId: conversation.conversationId,
+              chatId: conversation.conversationId,
+              senderId: request.requesterSenderId,
+            }),
+          };
+          if (request.isOneShot || entry.spawnedBy)
+            yield* Effect.addFinalizer(() => mcp.endSession(session.sessionKey));
+          const isAttended = trigger !== "cron" && trigger !== "heartbeat" && !entry.spawnedBy;
+          const requesterSenderId = isAttended ? request.requesterSenderId : undefined;
+          const senderIsOwner = request.requesterSenderId ? isOwner(request) : request.senderIsOwner;
+          const caller = { ...ids, messageChannel, agentAccountId, requesterSenderId, senderIsOwner, conversation };
+          return { ...stepsOf({ request, entry, caller, context }, isLost), claim };
+        }),
+      };
+    }),
+  );

@@ -50,8 +50,8 @@ export type Outcome = Pick<
 
 /** What is kept of a turn besides its messages. It shares their commits, so that no crash leaves the two at odds. */
 export interface Ledger {
-  /** For the commit of the user's message. */
-  readonly begun: ReadonlyArray<Write>;
+  /** Records that the turn has begun, through the `commit` of the user's message. */
+  readonly begin: (commit: (also: ReadonlyArray<Write>) => Step<void>) => Step<void>;
   /** Records that the turn has ended well, through `commit` if it has a last message to store. */
   readonly complete: (outcome: Outcome, commit?: (also: ReadonlyArray<Write>) => Step<void>) => Step<void>;
 }
@@ -157,13 +157,19 @@ export class Turn {
     return { role: "user", content, timestamp: this.parts.now() };
   }
 
+  private begin(shownAs?: Message): Step<void> {
+    return this.ledger.begin((also) =>
+      this.conversation.write(this.userMessage(this.request.message), { shownAs, also }),
+    );
+  }
+
   private acceptReply(given: ReplyPayload): Step<void> {
     return Effect.gen(this, function* () {
       const { role: _role, ...reply } = storable({ ...given, role: "assistant" }) ?? {};
       this.reply = { ...reply, text: isText(given.text) ? given.text : "" };
       this.stopReason = "handled";
       const { text } = this.outcome();
-      yield* this.conversation.write(this.userMessage(this.request.message), { also: this.ledger.begun });
+      yield* this.begin();
       if (!text) return yield* this.ledger.complete(this.outcome());
       yield* this.endWith(hostReply(text, this.parts.now()));
       this.run.emit("assistant", { text, delta: text });
@@ -197,10 +203,7 @@ export class Turn {
         ...("chain" in leg ? { model: leg.chain[0] } : { model: leg.delegate.model, runtime: leg.delegate }),
       });
       if ("delegate" in leg) yield* window.handOver(leg.delegate.label);
-      if (isFirst) {
-        const options = { shownAs: this.userMessage(prepared.prompt), also: this.ledger.begun };
-        yield* conversation.write(this.userMessage(request.message), options);
-      }
+      if (isFirst) yield* this.begin(this.userMessage(prepared.prompt));
       if ("delegate" in leg)
         return yield* this.loop((instruction) => this.delegate(leg.delegate, prepared, instruction));
       const { chain } = leg;

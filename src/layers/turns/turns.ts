@@ -5,7 +5,9 @@ import * as FiberId from "effect/FiberId";
 import * as FiberSet from "effect/FiberSet";
 import * as Layer from "effect/Layer";
 import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
+import type { StorageError, Write } from "../../domain/storage/records.js";
 import { application } from "../../domain/tools/application.js";
+import { lifecycleEnd } from "../../domain/turns/events.js";
 import { sessionForTurn } from "../../domain/turns/request.js";
 import {
   ABORTED,
@@ -20,22 +22,28 @@ import { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Storage } from "../../services/ports/storage.js";
+import { AgentEvents } from "../../services/turns/agent-events.js";
 import { AgentRuntimes } from "../../services/turns/agent-runtimes.js";
 import { Turns } from "../../services/turns/turns.js";
+import { makeInOrder } from "../bridge/in-order.js";
 import { onFirstUse } from "../bridge/on-first-use.js";
 import type { ManualCompactionNeeds } from "../context/manual-compaction.js";
+import { Bells } from "../replicas/bells.js";
+import { onLost, storeLost } from "../replicas/fence.js";
 import { type ConductorNeeds, type Job, makeConductor } from "./conductor.js";
-import { Inbox } from "./inbox.js";
+import { Inbox, type Letter } from "./inbox.js";
+import type { Desk, TakeOverNeeds } from "./take-over.js";
 
 const MAX_IN_SESSION = 100;
 const MAX_IN_HOST = 10_000;
 
-/** How often the store is asked about a turn that another host runs. */
+/** How often a store in a file is asked about a turn that another host runs. */
 const WAIT_POLL_MS = 250;
 
 interface Active {
   readonly accepted: Accepted;
-  readonly result: Deferred.Deferred<TurnResult>;
+  /** Nothing if the host has had to let go of it. */
+  readonly result: Deferred.Deferred<TurnResult | undefined>;
   readonly stop: (why: Problem) => void;
 }
 
@@ -46,7 +54,7 @@ const full = (where: string, most: number): TurnError =>
     fix: "Wait for some to end, or abort them.",
   });
 
-export const turnsLayer: Layer.Layer<Turns, never, Activity | ConductorNeeds | ManualCompactionNeeds | Storage> =
+export const turnsLayer: Layer.Layer<Turns, never, Activity | ConductorNeeds | ManualCompactionNeeds | TakeOverNeeds> =
   Layer.scoped(
     Turns,
     Effect.gen(function* () {
@@ -59,29 +67,53 @@ export const turnsLayer: Layer.Layer<Turns, never, Activity | ConductorNeeds | M
         () => import("../context/manual-compaction.js"),
         ({ makeManualCompaction }) => makeManualCompaction,
       );
-      const inbox = new Inbox(yield* Storage);
+      const events = yield* AgentEvents;
+      const storage = yield* Storage;
+      const active = new Map<string, Active>();
+      const desk: Desk = {
+        isActive: (runId) => active.has(runId),
+        launch: (letter) => takeUp(letter),
+        tell: (result) => {
+          const { runId, agentId, sessionKey } = result;
+          events.emit({ runId, agentId, sessionKey, stream: "lifecycle", data: lifecycleEnd(result) });
+          for (const listener of listeners) listener(result);
+        },
+      };
+      const takeOver =
+        storage.link && (yield* (yield* Effect.promise(() => import("./take-over.js"))).makeTakeOver(desk));
+      const inbox = takeOver?.inbox ?? new Inbox(storage);
+      const ends = takeOver?.ends ?? new Bells(WAIT_POLL_MS);
       yield* Effect.addFinalizer(() => Effect.suspend(() => inbox.flush()));
       const clock = yield* Effect.clock;
       const fibers = yield* FiberSet.make();
-      const active = new Map<string, Active>();
+      /** By session: the turns that are on their way into the inbox, which nothing may overtake. */
+      const arrivals = makeInOrder();
       const listeners = new Set<(result: TurnResult) => void>();
 
       const matching = (which: RunFilter): ReadonlyArray<Active> =>
         [...active.values()].filter(({ accepted }) => matchesRun(which, accepted));
 
-      const accept = Effect.fnUntraced(function* (request: TurnRequest) {
-        const session = yield* sessionForTurn(config.roster, request);
-        if (active.size >= MAX_IN_HOST) return yield* full("The host", MAX_IN_HOST);
-        if (active.size >= MAX_IN_SESSION && matching(session).length >= MAX_IN_SESSION) {
-          return yield* full("The session", MAX_IN_SESSION);
-        }
-        return { ...session, runId: request.runId || crypto.randomUUID(), acceptedAt: clock.unsafeCurrentTimeMillis() };
+      onLost(storage, () => {
+        for (const { stop } of active.values()) stop(storeLost());
       });
+
+      const identify = (request: TurnRequest): Effect.Effect<Accepted, TurnError> =>
+        Effect.map(sessionForTurn(config.roster, request), (session) => ({
+          ...session,
+          runId: request.runId || crypto.randomUUID(),
+          acceptedAt: clock.unsafeCurrentTimeMillis(),
+        }));
+
+      const checkRoom = ({ sessionKey }: Accepted): Effect.Effect<void, TurnError> => {
+        if (active.size >= MAX_IN_HOST) return full("The host", MAX_IN_HOST);
+        const isFull = active.size >= MAX_IN_SESSION && matching({ sessionKey }).length >= MAX_IN_SESSION;
+        return isFull ? full("The session", MAX_IN_SESSION) : Effect.void;
+      };
 
       /** Call it inside `admit`. The turn then counts as admitted work until it ends, whatever becomes of its caller. */
       const launch = Effect.fnUntraced(function* (job: Job) {
         const { runId } = job.accepted;
-        const result = Deferred.unsafeMake<TurnResult>(FiberId.none);
+        const result = Deferred.unsafeMake<TurnResult | undefined>(FiberId.none);
         const stopped = Deferred.unsafeMake<void>(FiberId.none);
         const stop = (why: Problem): void => {
           job.stoppedBy ??= why;
@@ -90,9 +122,10 @@ export const turnsLayer: Layer.Layer<Turns, never, Activity | ConductorNeeds | M
         const release = activity.hold("request", application.generation, stop);
         const turn = { accepted: job.accepted, result, stop };
         active.set(runId, turn);
-        const settle = (outcome: TurnResult): void => {
+        const settle = (outcome: TurnResult | undefined): void => {
           active.delete(runId);
-          for (const listener of listeners) listener(outcome);
+          if (job.inbox) takeOver?.letGo(job.accepted, job.isStored === true);
+          if (outcome) for (const listener of listeners) listener(outcome);
           Deferred.unsafeDone(result, Exit.succeed(outcome));
           release();
         };
@@ -100,65 +133,88 @@ export const turnsLayer: Layer.Layer<Turns, never, Activity | ConductorNeeds | M
         return turn;
       }, Effect.uninterruptible);
 
-      const wait: Turns["Type"]["wait"] = Effect.fnUntraced(function* (runId) {
-        while (true) {
-          const here = active.get(runId);
-          if (here) return yield* here.result;
-          const isOpen = (yield* inbox.letter(runId)) !== undefined;
-          if (!isOpen) return yield* inbox.result(runId);
-          yield* Effect.sleep(WAIT_POLL_MS);
-        }
+      const takeUp = ({ accepted, request = { message: "" } }: Letter): Effect.Effect<unknown> =>
+        launch({ accepted, request, inbox, gate: takeOver?.gate(accepted) });
+
+      /** Nothing while the turn is open. */
+      const endOf = Effect.fnUntraced(function* (runId: string) {
+        const here = active.get(runId);
+        const result = here && (yield* here.result);
+        if (result) return { result };
+        if (takeOver?.isFollowed(runId) || (yield* inbox.letter(runId))) return undefined;
+        return { result: yield* inbox.result(runId) };
       });
 
       const abort = (turns: ReadonlyArray<Active>): Effect.Effect<ReadonlyArray<string>> => {
         for (const { stop } of turns) stop(ABORTED);
-        return Effect.forEach(turns, ({ result }) => Effect.map(result, ({ runId }) => runId));
+        return Effect.map(
+          Effect.forEach(turns, ({ result }) => result),
+          (results) => results.flatMap((result) => result?.runId ?? []),
+        );
       };
 
+      const resultOf = ({ result }: Active): Effect.Effect<TurnResult, StorageError> =>
+        Effect.flatMap(result, (ended) => (ended ? Effect.succeed(ended) : storeLost()));
+
       const run = Effect.fnUntraced(function* (request: TurnRequest) {
-        const accepted = yield* accept(request);
+        const accepted = yield* identify(request);
+        yield* arrivals.settled(accepted.sessionKey);
+        yield* checkRoom(accepted);
         const twin = active.get(accepted.runId);
-        if (twin) return yield* twin.result;
-        return yield* Effect.acquireUseRelease(
-          launch({ accepted, request }),
-          ({ result }) => result,
-          (turn, exit) => (Exit.isSuccess(exit) ? Effect.void : abort([turn])),
+        if (twin) return yield* resultOf(twin);
+        return yield* Effect.acquireUseRelease(launch({ accepted, request }), resultOf, (turn, exit) =>
+          Exit.isSuccess(exit) ? Effect.void : abort([turn]),
         );
       });
 
-      const submit = Effect.fnUntraced(function* (request: TurnRequest) {
-        const accepted = yield* accept(request);
+      const store = Effect.fnUntraced(function* (letter: Letter, also?: ReadonlyArray<Write>) {
+        const { accepted } = letter;
         const { runId } = accepted;
-        if (!active.has(runId) && (yield* inbox.add({ accepted, request }))) {
-          yield* launch({ accepted, request, inbox });
+        yield* checkRoom(accepted);
+        // If the caller is told that the outcome is unknown, the letter may have landed, and is then run like any other.
+        const follow = ({ code }: { readonly code: string }) =>
+          Effect.sync(() => code === "storage_outcome_unknown" && takeOver?.letGo(accepted, false));
+        if (!active.has(runId) && (yield* Effect.tapError(inbox.add(letter, also), follow))) {
+          if (!active.has(runId)) yield* takeUp(letter);
           return { ...accepted, isRepeat: false };
         }
         const first = active.get(runId)?.accepted ?? (yield* inbox.letter(runId))?.accepted;
         const { agentId, sessionKey } = first ?? (yield* inbox.result(runId)) ?? accepted;
         return { ...accepted, ...first, agentId, sessionKey, isRepeat: true };
-      }, Effect.uninterruptible);
+      });
 
       const recover = Effect.gen(function* () {
-        for (const { accepted, request = { message: "" } } of yield* inbox.all()) {
-          if (!active.has(accepted.runId)) yield* launch({ accepted, request, inbox });
-        }
+        for (const letter of yield* inbox.all()) if (!active.has(letter.accepted.runId)) yield* takeUp(letter);
       });
 
       return {
         run: (request) => activity.admit(run(request)),
-        submit: (request) => activity.admit(submit(request)),
-        wait,
-        abort: (which) => Effect.suspend(() => abort(matching(which))),
+        submit: (request, also) =>
+          activity.admit(
+            Effect.flatMap(identify(request), (accepted) =>
+              arrivals(accepted.sessionKey, store({ accepted, request }, also?.(accepted))),
+            ),
+          ),
+        wait: (runId) =>
+          Effect.map(
+            ends.until(runId, () => endOf(runId)),
+            ({ result }) => result,
+          ),
+        stored: (runId) => inbox.result(runId),
+        abort: (which) =>
+          Effect.suspend(() => Effect.flatMap(arrivals.settled(which.sessionKey), () => abort(matching(which)))),
         active: () => [...active.values()].map(({ accepted }) => accepted),
         compact: (...args) =>
           Effect.flatMap(runtimes.compact(...args), (done) =>
             done ? Effect.succeed(done) : Effect.flatMap(byHost, (compact) => compact(...args)),
           ),
-        recover: Effect.catchAll(activity.admit(recover), (problem) =>
-          Effect.sync(
-            () => problem._tag === "StorageError" && reporter.incident({ ...problemOf(problem), level: "error" }),
-          ),
-        ).pipe(Effect.asVoid),
+        recover: takeOver
+          ? Effect.sync(takeOver.start)
+          : Effect.catchAll(activity.admit(recover), (problem) =>
+              Effect.sync(
+                () => problem._tag === "StorageError" && reporter.incident({ ...problemOf(problem), level: "error" }),
+              ),
+            ).pipe(Effect.asVoid),
         onResult: (listener) => {
           listeners.add(listener);
           return () => void listeners.delete(listener);

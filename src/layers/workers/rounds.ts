@@ -12,6 +12,7 @@ import type { Activity } from "../../services/host/activity.js";
 import type { Reporter } from "../../services/host/reporter.js";
 import type { Storage } from "../../services/ports/storage.js";
 import type { WorkerFailure } from "../../services/workers/workers.js";
+import { confirm, isOutage, untilLost } from "../replicas/fence.js";
 import type { HeldProvider, WithProvider } from "./providers.js";
 import { provisions, take } from "./steps.js";
 import type { WorkerStore } from "./worker-store.js";
@@ -86,11 +87,11 @@ export class Rounds {
         this.log(id, after.error);
         nudge();
       }
-    }).pipe(Effect.scoped);
+    }).pipe(Effect.scoped, untilLost(storage));
   }
 
   private step(id: string, held: HeldProvider, claim: Claim): Effect.Effect<WorkerRecord, WorkerFailure> {
-    const { reporter, store } = this.parts;
+    const { reporter, storage, store } = this.parts;
     return Effect.gen(this, function* () {
       const found = yield* store.get(id);
       const step = stepFor(found, yield* Clock.currentTimeMillis);
@@ -100,6 +101,7 @@ export class Rounds {
       if (record.released && step === "provision") return record;
       // The config that had them may be gone.
       secretsIn(record.profile).forEach(reporter.conceal);
+      yield* confirm(storage, claim);
       const onStraggler = (event: WorkerEvent): void => this.straggled(id, event);
       return yield* store.apply(id, yield* take({ ...held, step, record, onStraggler }), claim);
     });
@@ -112,7 +114,12 @@ export class Rounds {
 
   private log(id: string, problem: Problem | undefined): void {
     if (!problem) return void this.logged.delete(id);
-    if (!this.parts.isStarted() || problem instanceof HostUnavailable || this.logged.get(id) === problem.message)
+    if (
+      !this.parts.isStarted() ||
+      problem instanceof HostUnavailable ||
+      isOutage(problem) ||
+      this.logged.get(id) === problem.message
+    )
       return;
     this.logged.set(id, problem.message);
     this.parts.reporter.incident({ ...problemOf(problem), level: "warn", message: `${id}: ${problem.message}` });

@@ -25,7 +25,7 @@ export class SystemEvents extends Context.Tag("chela/SystemEvents")<
     readonly pending: (
       sessionKey: string,
     ) => Effect.Effect<{ readonly lines: ReadonlyArray<string>; readonly consume: ReadonlyArray<Write> }, StorageError>;
-    /** The sessions with an event that calls for a heartbeat. */
-    readonly waking: Effect.Effect<ReadonlyArray<string>, StorageError>;
+    /** The events that call for a heartbeat. No `key` is used twice. */
+    readonly waking: Effect.Effect<ReadonlyArray<{ readonly key: string; readonly sessionKey: string }>, StorageError>;
   }
 >() {}

@@ -92,7 +92,10 @@ export interface Run {
 export class Runs extends Context.Tag("chela/Runs")<
   Runs,
   {
-    /** Waits for the session, and holds it until the scope closes. */
-    readonly open: (request: RunRequest) => Effect.Effect<Run, StorageError | TurnError, Scope.Scope>;
+    /** Waits for the session, and holds it until the scope closes. `gate` is as for `Sessions.hold`. */
+    readonly open: (
+      request: RunRequest,
+      gate?: Effect.Effect<boolean, StorageError>,
+    ) => Effect.Effect<Run, StorageError | TurnError, Scope.Scope>;
   }
 >() {}
