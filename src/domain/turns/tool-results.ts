@@ -2,7 +2,6 @@ import type { ToolCall, ToolResultMessage } from "../contract/messages.js";
 import type { AgentToolResult } from "../contract/tools.js";
 import type { AgentMessage } from "../contract/values.js";
 import type { ToolError } from "../errors.js";
-import type { StorageError } from "../storage/records.js";
 import { toJson } from "../tools/result.js";
 
 const MAX_STORED_DETAILS_BYTES = 8_192;
@@ -10,7 +9,7 @@ const MAX_STORED_DETAILS_BYTES = 8_192;
 /** A block reaches the model as the bare reason, and any other failure as JSON that it can act on. */
 export const failureAsResult = (
   toolName: string,
-  error: Pick<ToolError | StorageError, "_tag" | "code" | "message">,
+  error: Pick<ToolError, "_tag" | "code" | "message">,
 ): AgentToolResult => {
   const { message } = error;
   if (error._tag === "ToolBlocked" && error.code === "tool_blocked") {

@@ -1,4 +1,5 @@
 /** For work under a claim, on a store that a host can lose. On any other store these do nothing. */
+import type { Clock } from "effect/Clock";
 import * as Effect from "effect/Effect";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { Claim, StorageError } from "../../domain/storage/records.js";
@@ -43,3 +44,25 @@ export const untilLost =
 /** For right before an effect outside the store. A host that was paused may not have heard of its loss yet. */
 export const confirm = (storage: Storage["Type"], claim: Claim): Effect.Effect<unknown, StorageError> =>
   storage.link ? storage.commit([], claim) : Effect.void;
+
+/** Shorter than any replica takes to be expelled for its silence. */
+const TRUSTED_MS = 250;
+const MOST_CONFIRMATIONS = 3;
+
+/**
+ * As `confirm`, for a claim that has just been taken and is used often. It asks only if its last word from the store is
+ * old, and again if the answer is, since a pause may have fallen between the two.
+ */
+export const guardOf = (storage: Storage["Type"], claim: Claim, clock: Clock): Effect.Effect<void, StorageError> => {
+  const isLost = lossesFromNow(storage);
+  let heldAt = clock.unsafeCurrentTimeMillis();
+  return Effect.gen(function* () {
+    for (let asked = 0; asked < MOST_CONFIRMATIONS; asked++) {
+      const now = clock.unsafeCurrentTimeMillis();
+      if (Math.abs(now - heldAt) < TRUSTED_MS) break;
+      yield* confirm(storage, claim);
+      heldAt = now;
+    }
+    if (isLost()) yield* storeLost();
+  });
+};

@@ -6,7 +6,7 @@ import * as Option from "effect/Option";
 import type { ToolHookContext } from "../../domain/contract/hooks.js";
 import type { AgentToolResult } from "../../domain/contract/tools.js";
 import { copyData, formatIssues, getIn, type Issue, isRecord, nestsDeeperThan } from "../../domain/data.js";
-import { problemOf } from "../../domain/diagnostics/diagnostic.js";
+import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import { type InvalidToolCall, type ToolError, ToolFailed } from "../../domain/errors.js";
 import { type CallOptions, MAX_ARGUMENT_DEPTH } from "../../domain/tools/call.js";
 import { normalizeResult, TRIMMED, withheldResult } from "../../domain/tools/result.js";
@@ -25,10 +25,15 @@ import type { BuiltTool } from "./toolbox.js";
 type Params = Record<string, unknown>;
 type Step<A> = Effect.Effect<A, ToolError>;
 
+/** The option that is asked last of all, right before the tool runs. A symbol, so that no caller's options can hold one. */
+export const GUARD = Symbol("guard");
+
+export type GuardedOptions = CallOptions & { readonly [GUARD]?: Effect.Effect<void, Problem> | undefined };
+
 export interface Call {
   readonly built: BuiltTool;
   readonly context: ToolHookContext & { readonly toolCallId: string };
-  readonly options: CallOptions;
+  readonly options: GuardedOptions;
   readonly tenancy: Tenancy;
   /** Only for a call that is being explained. */
   readonly trace: CallTrace | undefined;
@@ -189,6 +194,13 @@ export const makeExecute: Effect.Effect<
     const checked = yield* checkArguments(call, both, args);
     trace?.checked(checked);
     const params = yield* passGates(checked, call.context, call.options, trace);
+    const guard = call.options[GUARD];
+    if (guard)
+      yield* Effect.mapError(
+        guard,
+        (problem) =>
+          new ToolFailed({ ...problemOf(problem), toolName: call.built.name, pluginId: call.built.owner.id }),
+      );
     const running = run(call, both, params);
     const work = Effect.flatMap(trace?.tool(params, running) ?? running, (result) =>
       finish(call, both, params, result),

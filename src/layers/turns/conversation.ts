@@ -48,7 +48,7 @@ export class Conversation {
   static load(parts: ConversationParts, entry: SessionEntry, claim: Claim): Effect.Effect<Conversation, StorageError> {
     const from = entry.compaction?.keptFrom ?? 0;
     return Effect.map(
-      parts.store.messages(entry, from),
+      from < entry.messageCount ? parts.store.messages(entry, from) : Effect.succeed([]),
       (stored) => new Conversation(parts, claim, entry, itemsOf(stored, from)),
     );
   }

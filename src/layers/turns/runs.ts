@@ -4,6 +4,7 @@ import type { AgentToolResult, MiddlewareRuntime } from "../../domain/contract/t
 import { copyData, isText } from "../../domain/data.js";
 import type { CallReport } from "../../domain/models/model.js";
 import { registered } from "../../domain/registrations/registry.js";
+import type { StorageError } from "../../domain/storage/records.js";
 import { isOwner } from "../../domain/tools/call.js";
 import { lifecycleEnd } from "../../domain/turns/events.js";
 import { sessionFor } from "../../domain/turns/request.js";
@@ -18,9 +19,10 @@ import { Sessions } from "../../services/sessions/sessions.js";
 import { AgentEvents } from "../../services/turns/agent-events.js";
 import { type ModelName, type Run, Runs } from "../../services/turns/runs.js";
 import { within } from "../bridge/deadline.js";
-import { lossesFromNow, storeLost } from "../replicas/fence.js";
+import { guardOf } from "../replicas/fence.js";
 import type { EndingNeeds } from "../sessions/ending.js";
 import { makeRollover } from "../sessions/rollover.js";
+import { GUARD, type GuardedOptions } from "../tools/execute.js";
 import { badArguments, notFound } from "../tools/failures.js";
 import { makeRunPrompt, type RunBasis, type RunPromptNeeds } from "./run-prompt.js";
 
@@ -58,7 +60,7 @@ export const runsLayer: Layer.Layer<Runs, never, AgentEvents | EndingNeeds | Run
           : Effect.void;
       });
 
-      const stepsOf = (basis: RunBasis, isLost: () => boolean): Omit<Run, "claim"> => {
+      const stepsOf = (basis: RunBasis, guard: Effect.Effect<void, StorageError> | undefined): Omit<Run, "claim"> => {
         const { entry, caller, context } = basis;
         const { agentId, sessionKey, sessionId } = entry;
         const { runId } = caller;
@@ -87,15 +89,15 @@ export const runsLayer: Layer.Layer<Runs, never, AgentEvents | EndingNeeds | Run
           arguments: args,
           unreadable,
         }) {
-          if (isLost()) return failureAsResult(name, storeLost());
           const tell = (phase: string, more: object): void => emit("tool", { phase, name, toolCallId, ...more });
           const onUpdate = (partialResult: AgentToolResult): void => tell("update", { partialResult });
+          const options: GuardedOptions = { ...caller, toolCallId, onUpdate, runtime, [GUARD]: guard };
           tell("start", { args });
           // A model can name any tool, and only those of this run may be called.
           const outcome = !offered.has(name)
             ? notFound(name, "")
             : unreadable === undefined
-              ? tools.invoke(name, args, { ...caller, toolCallId, onUpdate, runtime })
+              ? tools.invoke(name, args, options)
               : badArguments(name, [], unreadable);
           const result = yield* Effect.catchAll(outcome, (error) => Effect.succeed(failureAsResult(name, error)));
           tell("result", { isError: result.isError === true, result });
@@ -162,7 +164,7 @@ export const runsLayer: Layer.Layer<Runs, never, AgentEvents | EndingNeeds | Run
         open: Effect.fnUntraced(function* (request, gate) {
           const session = yield* sessionFor(config.roster, request);
           const claim = yield* sessions.hold(session.sessionKey, gate);
-          const isLost = lossesFromNow(storage);
+          const guard = storage.link && guardOf(storage, claim, clock);
           yield* hooksReady;
           const { runId = crypto.randomUUID(), trigger = "user", jobId, spawnedBy } = request;
           const { messageChannel, agentAccountId, conversation } = request;
@@ -187,7 +189,7 @@ export const runsLayer: Layer.Layer<Runs, never, AgentEvents | EndingNeeds | Run
           const requesterSenderId = isAttended ? request.requesterSenderId : undefined;
           const senderIsOwner = request.requesterSenderId ? isOwner(request) : request.senderIsOwner;
           const caller = { ...ids, messageChannel, agentAccountId, requesterSenderId, senderIsOwner, conversation };
-          return { ...stepsOf({ request, entry, caller, context }, isLost), claim };
+          return { ...stepsOf({ request, entry, caller, context }, guard), claim };
         }),
       };
     }),

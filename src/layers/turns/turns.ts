@@ -172,7 +172,7 @@ export const turnsLayer: Layer.Layer<Turns, never, Activity | ConductorNeeds | M
         const { runId } = accepted;
         yield* checkRoom(accepted);
         // If the caller is told that the outcome is unknown, the letter may have landed, and is then run like any other.
-        const follow = ({ code }: { readonly code: string }) =>
+        const follow = ({ code }: Problem) =>
           Effect.sync(() => code === "storage_outcome_unknown" && takeOver?.letGo(accepted, false));
         if (!active.has(runId) && (yield* Effect.tapError(inbox.add(letter, also), follow))) {
           if (!active.has(runId)) yield* takeUp(letter);
