@@ -1,6 +1,7 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
-import { describe, expect, it, vi } from "vitest";
+import pg from "pg";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { storageError } from "../../src/domain/storage/rules.js";
 import { Cron } from "../../src/services/cron/cron.js";
 import { Suspension } from "../../src/services/gateway/suspension.js";
@@ -207,7 +208,7 @@ it("hands waiting turns over at a clean stop, to a gateway that is neither suspe
   await a.close();
   expect(a.told()).toEqual(["hold host_closed"]);
   await expect.poll(() => suspended.get(Replicas).others().length).toBe(1);
-  await application.chat.send({ sessionKey: "other", message: "other" });
+  await application.chat.send("other", { sessionKey: "other" });
   expect(asked()).toEqual(["hold", "other"]);
   await suspended.run(suspended.get(Suspension).resume(suspensionId));
   await expect.poll(suspended.told).toEqual(["m ok"]);
@@ -288,17 +289,21 @@ it("stops a worker's step on the replica that is lost, and repeats it on another
   expect([first[2].signal.aborted, second[1], machines.size]).toEqual([true, first[1], 1]);
 });
 
-it("costs an acknowledged turn one read more than a file does, and an idle replica six reads in each round", async () => {
+it("asks six lists in each idle round, and 19 statements for an acknowledged one-tool turn in a new session", async () => {
   const { replica } = await group();
   const a = await replica({ tools: [echoTool("work")] });
   // By its end, the looks of the start are over.
   await a.run(a.get(Turns).run({ sessionKey: "other", message: "other" }));
-  const taken = storageCalls(a.get(Storage));
-  const calls: string[] = [];
-  await expect.poll(() => calls.push(...taken())).toBeGreaterThanOrEqual(6);
-  const spaces = ["cron/jobs", "cron/jobs", "cron/open", "subagents/open", "system-events", "turns/places"];
-  expect(calls.toSorted()).toEqual(spaces.map((space) => `list ${space}`));
+  const query = vi.spyOn(pg.Client.prototype, "query");
+  onTestFinished(() => query.mockRestore());
+  const statements = () =>
+    query.mock.calls
+      .map(([{ name }]: any) => name ?? "")
+      .filter((name) => /^(get|list|commit|claim|take|release)/.test(name));
+  await expect.poll(() => statements().length).toBeGreaterThanOrEqual(6);
+  expect(statements()).toEqual(Array(6).fill(expect.stringMatching(/^list/)));
+  query.mockClear();
   await a.submit("tool");
   await a.wait("tool");
-  expect(taken()).toHaveLength(18);
+  expect(statements()).toHaveLength(19);
 });

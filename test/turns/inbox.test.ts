@@ -47,3 +47,17 @@ it.each(["the next turn", "closing"])("tells a result that the store refused, an
   expect((await resultOf(second, "a")).error.code).toBe("storage_full");
   expect(second.model.requests).toEqual([]);
 });
+
+it("does not put a result that the store refused over that of a host which has run the turn since", async () => {
+  const first = await bench();
+  const stateDir = first.api.runtime.state.resolveStateDir();
+  const disk = fillDisk(first, () => true);
+  await submit(first, "a");
+  await resultOf(first, "a");
+  const second = await bench(undefined, { stateDir });
+  await Effect.runPromise(second.service(Turns).recover);
+  expect(await resultOf(second, "a")).toMatchObject({ status: "ok" });
+  disk.mockRestore();
+  await first.close();
+  expect(await resultOf(second, "a")).toMatchObject({ status: "ok" });
+});

@@ -63,7 +63,7 @@ export const withLease = async <T>(
     const assertOwned = (): void => {
       if (isLost()) lose();
       lease.signal.throwIfAborted();
-      if (storage.isSynchronous) callSync(verify);
+      if (storage.isSynchronous || storage.blocking) callSync(verify);
     };
     const result = yield* Effect.promise(async () => work({ signal: lease.signal, assertOwned }));
     lease.signal.throwIfAborted();

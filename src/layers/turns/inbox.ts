@@ -31,7 +31,7 @@ export const interrupted = (): Problem => ({
 /** Keeps submitted turns from their acknowledgement until a day after their end, so that each is run at most once. */
 export class Inbox {
   private lastRank = 0;
-  /** Results that the store refused. They are answered from here, and go along with the next commit that it takes. */
+  /** Results that the store refused. They are answered from here, and tried again before each commit. */
   private readonly unsaved = new Map<string, TurnResult>();
 
   constructor(protected readonly storage: Storage["Type"]) {}
@@ -39,11 +39,12 @@ export class Inbox {
   /** False if the id is known already. Else `also` is committed with it. */
   add(letter: Letter, also: ReadonlyArray<Write> = []): Effect.Effect<boolean, StorageError> {
     const { accepted } = letter;
-    return this.commit([
+    const writes: Write[] = [
       { op: "put", space: INBOX, key: accepted.runId, value: letter, rank: this.nextRank(accepted), ifRevision: null },
       this.unanswered(accepted),
       ...also,
-    ]);
+    ];
+    return Effect.zipRight(this.flush(), this.storage.commit(writes));
   }
 
   begun(accepted: Accepted): ReadonlyArray<Write> {
@@ -62,9 +63,10 @@ export class Inbox {
   conclude(result: TurnResult, { claim, stage }: Progress): Effect.Effect<TurnResult | undefined, StorageError> {
     // One that closing has cut off before it began stays in the inbox, for the next gateway.
     if (stage === "waiting" && result.error?.code === "host_closed") return Effect.succeed(result);
-    return this.commit(this.ended(result), claim).pipe(
+    return Effect.zipRight(this.flush(), this.end(result, claim)).pipe(
       Effect.tapError(() => Effect.sync(() => this.unsaved.set(result.runId, result))),
-      Effect.as(result),
+      Effect.flatMap((isOwn) => (isOwn ? Effect.succeed(result) : this.result(result.runId))),
+      Effect.map((stored) => stored ?? result),
     );
   }
 
@@ -73,9 +75,10 @@ export class Inbox {
     return this.unsaved.get(runId);
   }
 
-  /** A last try for the unsaved results. Without it, the next gateway would run a turn that was told to have failed. */
+  /** Tries the unsaved results again. Without a last try, the next gateway would run a turn that was told to have failed. */
   flush(): Effect.Effect<void> {
-    return this.unsaved.size > 0 ? Effect.ignore(this.commit([])) : Effect.void;
+    const save = (result: TurnResult) => Effect.map(this.end(result), () => this.unsaved.delete(result.runId));
+    return this.unsaved.size > 0 ? Effect.ignore(Effect.forEach([...this.unsaved.values()], save)) : Effect.void;
   }
 
   letter(runId: string): Effect.Effect<Letter | undefined, StorageError> {
@@ -101,15 +104,12 @@ export class Inbox {
   }
 
   /** Only a condition: that the id has no result. */
-  protected unanswered({ runId }: Accepted): Write {
+  protected unanswered({ runId }: Pick<Accepted, "runId">): Write {
     return { op: "delete", space: RESULTS, key: runId, ifRevision: null };
   }
 
-  private commit(writes: ReadonlyArray<Write>, under?: Claim): Effect.Effect<boolean, StorageError> {
-    const late = [...this.unsaved.values()];
-    const all = [...writes, ...late.flatMap((result) => this.ended(result))];
-    return Effect.tap(this.storage.commit(all, under), (isDone) => {
-      if (isDone) for (const { runId } of late) this.unsaved.delete(runId);
-    });
+  /** False if another host has ended the turn meanwhile. Its result stands. */
+  private end(result: TurnResult, under?: Claim): Effect.Effect<boolean, StorageError> {
+    return this.storage.commit([this.unanswered(result), ...this.ended(result)], under);
   }
 }
