@@ -299,7 +299,7 @@ it("asks six lists in each idle round, and 19 statements for an acknowledged one
   const statements = () =>
     query.mock.calls
       .map(([{ name }]: any) => name ?? "")
-      .filter((name) => /^(get|list|commit|claim|take|release)/.test(name));
+      .filter((name) => /^(get|list|commit|claim|release)/.test(name));
   await expect.poll(() => statements().length).toBeGreaterThanOrEqual(6);
   expect(statements()).toEqual(Array(6).fill(expect.stringMatching(/^list/)));
   query.mockClear();

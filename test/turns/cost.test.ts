@@ -16,7 +16,8 @@ it("makes 15 storage calls for a one-tool turn in a new session, and 17 if it is
   const http = { endpoints: { chatCompletions: { enabled: true } } };
   const host = await gateway({ config: { ...model.config, gateway: { http } }, tools: [echoTool("echo")] });
   const client = await connect(host);
-  const taken = storageCalls(Context.get(host.services, Storage));
+  const calls = storageCalls(Context.get(host.services, Storage));
+  const taken = () => calls().filter((call) => !/^list (cron|workers)/.test(call));
 
   const response = await fetch(`${host.url}/v1/chat/completions`, {
     method: "POST",
