@@ -18,14 +18,13 @@ import { hostOptions, inline } from "../support/host.js";
 import { scratch, writeFiles } from "../support/scratch.js";
 import { newDatabase, wireTo } from "./support.js";
 
-const until = (read: () => unknown) => expect.poll(read, { timeout: 15_000 });
-
 const replica = async (database: string, plugins: any[], config = {}) => {
   const wire = await wireTo(database);
   const workspace = scratch();
   const host = await gateway({
     plugins,
-    config: { storage: { url: wire.url }, agents: { defaults: { workspace } }, ...config },
+    // A busy machine must not pass for a lost replica.
+    config: { storage: { url: wire.url, presenceTimeoutMs: 60_000 }, agents: { defaults: { workspace } }, ...config },
   });
   const { call } = await connect(host);
   const replicas = Context.get(host.services, Replicas as any) as Replicas["Type"];
@@ -63,6 +62,7 @@ const group = async (names: string[], { onStart = (_context, _api) => {}, hold =
     const { manifest, entry } = channelPlugin("line", {
       gateway: { startAccount },
       outbound: { sendText: send, sendMedia: send },
+      pairing: { idLabel: "nick", notifyApproval: () => send({ text: "Approved", mediaUrl: undefined }) },
       status: { probeAccount: () => ({ ok: true, by: name }) },
     });
     const register = (given) => {
@@ -73,9 +73,9 @@ const group = async (names: string[], { onStart = (_context, _api) => {}, hold =
   };
   const hosts: Awaited<ReturnType<typeof replica>>[] = [];
   const add = async (name: string) => {
-    hosts.push(await replica(database, [pluginOf(name)], config));
-    await until(() => hosts.at(-1)?.replicas.others().length).toBeGreaterThan(hosts.length > 1 ? 0 : -1);
-    return hosts.at(-1) as (typeof hosts)[number];
+    const host = await replica(database, [pluginOf(name)], config);
+    if (hosts.push(host) > 1) await expect.poll(host.replicas.others).not.toEqual([]);
+    return host;
   };
   for (const name of names) await add(name);
   return { database, hosts, steps, sent, live, pluginOf, add };
@@ -101,7 +101,7 @@ it("runs an account on one replica, shows it on all, and hands it over only afte
   expect(steps).toEqual(["a up"]);
   stopped.resolve();
   await closing;
-  await until(() => steps).toEqual(["a up", "a down", "b up"]);
+  await expect.poll(() => steps).toEqual(["a up", "a down", "b up"]);
 });
 
 it("stops on losing the database, is taken over by one neighbour with all its accounts, and competes again", async () => {
@@ -109,23 +109,23 @@ it("stops on losing the database, is taken over by one neighbour with all its ac
   const { hosts, steps, live } = await group(["a", "b", "c"], { config });
   const [a, b, c] = hosts;
   a.wire.cut();
-  await until(() => steps.length).toBe(6);
+  await expect.poll(() => steps.length).toBe(6);
   const heir = live.has("b") ? "b" : "c";
   expect(steps.toSorted()).toEqual(["a down", "a down", "a up", "a up", `${heir} up`, `${heir} up`]);
-  await until(a.account).toMatchObject({ running: false, restartPending: true, lastError: expect.any(String) });
+  await expect.poll(a.account).toMatchObject({ running: false, restartPending: true, lastError: expect.any(String) });
 
   a.wire.mend();
-  await until(a.account).toMatchObject({ running: true, replica: { b, c }[heir].replicas.id() });
+  await expect.poll(a.account).toMatchObject({ running: true, replica: { b, c }[heir].replicas.id() });
   b.wire.cut();
   c.wire.cut();
-  await until(() => [...live]).toEqual(["a"]);
+  await expect.poll(() => [...live]).toEqual(["a"]);
 });
 
 it("never runs two at once through reloads, and is left with one", async () => {
   const { hosts, steps, live } = await group(["a", "b"]);
   for (const host of [...hosts, ...hosts]) {
     expect(await host.call("plugins.reload", { plugins: [{ pluginId: "line" }] })).toMatchObject({ ok: true });
-    await until(() => live.size).toBe(1);
+    await expect.poll(() => live.size).toBe(1);
   }
   expect(steps.length).toBeGreaterThan(2);
   expect(steps.join()).toMatch(/^(([ab]) up,\2 down,)+[ab] up$/);
@@ -137,14 +137,14 @@ it("applies an operator's stop and start to the group, whichever replica is told
   expect((await b.call("channels.stop", { channel: "line" })).payload).toMatchObject({ stopped: true });
   expect(steps).toEqual(["a up", "a down"]);
   await a.close();
-  await until(b.account).toMatchObject({ running: false, replica: b.replicas.id() });
+  await expect.poll(b.account).toMatchObject({ running: false, replica: b.replicas.id() });
   const c = await add("c");
   expect(steps).toEqual(["a up", "a down"]);
 
   expect((await c.call("channels.start", { channel: "line" })).payload).toMatchObject({ started: true });
   await c.call("channels.stop", { channel: "line" });
   await c.call("plugins.reload", { plugins: [{ pluginId: "line" }] });
-  await until(() => steps).toEqual(["a up", "a down", "b up", "b down", "b up"]);
+  await expect.poll(() => steps).toEqual(["a up", "a down", "b up", "b down", "b up"]);
 });
 
 it("sends through the owner, with local files, and refuses a file that may not or cannot go", async () => {
@@ -168,16 +168,26 @@ it("sends through the owner, with local files, and refuses a file that may not o
   expect(sent).toHaveLength(3);
 });
 
+it("has the owner tell a sender that another replica has approved them", async () => {
+  const { hosts, sent } = await group(["a", "b"]);
+  const [, b] = hosts;
+  const { pairing } = await b.run((Context.get(b.services, Channels as any) as any).engine);
+  const { code } = await b.run(pairing.request({ channel: "line", accountId: "default", id: "al" }));
+  const approval = await b.run(pairing.approve({ channel: "line" }, code, { notify: true }));
+  expect(approval).toMatchObject({ notification: "sent", problems: [] });
+  expect(sent).toEqual([{ by: "a", text: "Approved" }]);
+});
+
 it("does not send again, even under the same key, what a lost owner may have sent", async () => {
   const hold = { send: signal() };
   const { hosts, sent, live } = await group(["a", "b"], { hold });
   const [a, b] = hosts;
   const sending = b.send({ idempotencyKey: "k" });
-  await until(() => sent.length).toBe(1);
+  await expect.poll(() => sent.length).toBe(1);
   a.wire.cut();
   expect(JSON.stringify((await sending).error)).toContain("channel_send_unknown");
   hold.send.resolve();
-  await until(() => [...live]).toEqual(["b"]);
+  await expect.poll(() => [...live]).toEqual(["b"]);
   expect(await b.send({ idempotencyKey: "k" })).toMatchObject({ ok: false });
   expect(await b.send()).toMatchObject({ ok: true });
   expect(sent.map(({ by }) => by)).toEqual(["a", "b"]);
@@ -243,7 +253,7 @@ it("passes a webhook to the owner byte for byte, under the owner's auth, and wit
   // A route may be yet to come while the account is new.
   expect(await statusOf(`${b.url}/nothing`)).toBe(503);
   await a.pass(10 * SECOND);
-  await until(() => statusOf(`${b.url}/nothing`)).toBe(404);
+  await expect.poll(() => statusOf(`${b.url}/nothing`)).toBe(404);
   expect(await statusOf(`${a.url}/nothing`)).toBe(404);
 });
 
@@ -259,21 +269,21 @@ it("has a webhook delivered again, and never answers 404, through a take-over an
   };
   expect(await round()).toEqual([202, 202, 202]);
   a.wire.cut();
-  await until(round).toEqual([503, 202, 202]);
+  await expect.poll(round).toEqual([503, 202, 202]);
   a.wire.mend();
-  await until(round).toEqual([202, 202, 202]);
+  await expect.poll(round).toEqual([202, 202, 202]);
   expect([...seen].sort()).toEqual([202, 503]);
 });
 
 it("gives the heir the queued event that a lost owner had claimed, without waiting for its lease", async () => {
   const queues: any[] = [];
   const onStart = (_context, api) => void queues.push(api.runtime.state.openChannelIngressQueue());
-  const { hosts } = await group(["a", "b"], { onStart });
+  const { hosts, steps } = await group(["a", "b"], { onStart });
   await queues[0].enqueue("e1", "Hi");
   await queues[0].claim("e1");
   expect(await queues[0].recoverStaleClaims({ staleMs: 30_000 })).toBe(0);
   hosts[0].wire.cut();
-  await until(() => queues.length).toBe(2);
+  await expect.poll(() => steps.toSorted()).toEqual(["a down", "a up", "b up"]);
   expect(await queues[1].claimNext({ staleMs: 30_000 })).toMatchObject({ id: "e1", payload: "Hi" });
 });
 
@@ -299,7 +309,7 @@ it("takes a message once across a take-over, and lets any replica approve or rev
   await b.run(pairing.approve({ channel: "fake" }, again.code));
 
   await a.close();
-  await until(() => say(second, "two").catch(() => {})).toEqual(["two"]);
+  await expect.poll(() => say(second, "two").catch(() => {})).toEqual(["two"]);
   expect(await say(second, "one")).toEqual([]);
 });
 
@@ -318,13 +328,13 @@ it("neither adopts nor silently drops a message that comes while the database is
       ...{ cfg: {}, dispatcherOptions: { deliver }, replyOptions },
     });
   a.wire.cut();
-  await until(a.replicas.isUp).toBe(false);
+  await expect.poll(a.replicas.isUp).toBe(false);
   await expect(dispatch({ turnAdoptionLifecycle: { onAdopted } })).rejects.toMatchObject({
     code: "storage_unavailable",
   });
   expect(onAdopted).not.toHaveBeenCalled();
   expect(deliver).not.toHaveBeenCalled();
   await expect(dispatch({})).rejects.toMatchObject({ code: "storage_unavailable" });
-  await until(() => deliver.mock.calls[0]?.[0].text).toContain("could not be answered");
+  await expect.poll(() => deliver.mock.calls[0]?.[0].text).toContain("could not be answered");
   expect(a.logs.filter(({ message }) => message.includes("was not taken"))).toHaveLength(2);
 });

@@ -14,6 +14,9 @@ import { type AccountName, type ChannelParts, notReady, ownerAway } from "./part
 /** A channel's claims have been given up, or its stops have been lifted. */
 const CHANGED: Topic<{ channel: string }> = "channels.changed";
 
+/** The owner answers with its id. */
+const OWNER: Topic<AccountName, string> = "channels.owner";
+
 /** The owner is to act on the stored start or stop, and say what came of it. */
 const CONTROL: Topic<AccountName & { restart: boolean }, ChannelAccountSnapshot> = "channels.control";
 const CONTROL_MS = 15_000;
@@ -21,6 +24,9 @@ const CONTROL_MS = 15_000;
 export interface AccountKeeper extends Accounts {
   /** Nothing where this host does not run the channel. */
   readonly ownershipOf: (channelId: string) => Ownership | undefined;
+  readonly owns: (account: AccountName) => boolean;
+  /** The id of the other replica that runs the account, if one says so. */
+  readonly otherOwner: (account: AccountName) => Effect.Effect<string | undefined>;
 }
 
 export const makeAccounts = Effect.fnUntraced(function* (parts: ChannelParts) {
@@ -67,6 +73,9 @@ export const makeAccounts = Effect.fnUntraced(function* (parts: ChannelParts) {
     yield* Effect.forkScoped(Effect.interruptible(ownership.poll()));
   });
 
+  const owns: AccountKeeper["owns"] = ({ channel, accountId }) => kept.get(channel)?.tenureOf(accountId) !== undefined;
+
+  replicas.answer(OWNER, (account) => Effect.sync(() => (owns(account) ? replicas.id() : undefined)));
   replicas.answer(CONTROL, ({ channel, accountId, restart }) => {
     const ownership = kept.get(channel);
     if (!ownership) return Effect.succeed(undefined);
@@ -113,5 +122,8 @@ export const makeAccounts = Effect.fnUntraced(function* (parts: ChannelParts) {
         return standing ? [{ channel, pluginId: owner.id, standing }] : [];
       }),
     ownershipOf: (channelId) => kept.get(channelId),
+    owns,
+    otherOwner: (account) =>
+      owns(account) ? Effect.succeed(undefined) : Effect.map(replicas.ask(OWNER, account), ([id]) => id),
   } satisfies AccountKeeper;
 });

@@ -40,6 +40,6 @@ export const makeEngine = (
       announce,
       sendInternal: (yield* InternalHooks).send,
       bindings,
-      pairing: yield* makePairing(parts),
+      pairing: yield* makePairing(parts, accounts),
     };
   });

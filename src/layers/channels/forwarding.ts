@@ -14,7 +14,7 @@ import { MediaAccess } from "../../services/ports/media-access.js";
 import type { AccountKeeper } from "./accounts.js";
 import type { OutboundMedia } from "./media.js";
 import type { SendAll } from "./outbound.js";
-import { type AccountName, type ChannelParts, ownerAway } from "./parts.js";
+import { type AccountName, type ChannelParts, outcomeUnknown, ownerAway } from "./parts.js";
 
 /** A local file, as it travels. */
 interface Enclosure {
@@ -28,9 +28,6 @@ interface Parcel {
   readonly request: SendRequest & AccountName;
   readonly files: ReadonlyArray<Enclosure>;
 }
-
-/** The owner answers with its id. */
-const OWNER: Topic<AccountName, string> = "channels.owner";
 
 /** `false` says that it is not the owner after all, and has sent nothing. */
 const SEND: Topic<Parcel, SendReport | false> = "channels.send";
@@ -50,12 +47,6 @@ const notEnclosed = (why: string): Problem => ({
   fix: `Send up to ${MAX_FILES_MIB} MiB of files from the workspace or the media store, or give an https URL.`,
 });
 
-const outcomeUnknown = ({ channel }: AccountName): Problem => ({
-  code: "channel_send_unknown",
-  message: `The replica that runs the channel "${channel}" was given the message, and did not say whether it went.`,
-  fix: "Look at the chat, and send it again if it is not there.",
-});
-
 /** Has an account's owner send for every replica. A message is handed to one owner at most, so it never goes twice. */
 export const makeForwarding = Effect.fnUntraced(function* (
   parts: ChannelParts,
@@ -69,8 +60,7 @@ export const makeForwarding = Effect.fnUntraced(function* (
   const { stateDir, variables: env } = yield* Environment;
   const mediaFiles = (yield* MediaAccess).open({ stateDir, env, configFile: config.file, config: config.current });
 
-  const owns = ({ channel, accountId }: AccountName): boolean =>
-    accounts.ownershipOf(channel)?.tenureOf(accountId) !== undefined;
+  const { owns } = accounts;
 
   /** The owner's copy is in its media store, from which anything may be sent, so the roots are enforced here. */
   const enclose = Effect.fnUntraced(function* ({ payloads, sessionKey, mediaLocalRoots = [] }: SendRequest) {
@@ -100,7 +90,6 @@ export const makeForwarding = Effect.fnUntraced(function* (
     return { ...request, payloads: request.payloads.map((one) => withMedia(one, mediaIn(one).map(here))) };
   });
 
-  replicas.answer(OWNER, (name) => Effect.sync(() => (owns(name) ? replicas.id() : undefined)));
   replicas.answer(SEND, (parcel) => {
     const report: SendReport = { results: [], cancelled: 0 };
     return Effect.gen(function* () {
@@ -135,7 +124,7 @@ export const makeForwarding = Effect.fnUntraced(function* (
     const here = Effect.suspend(() => sendHere(accounts.ownershipOf(channel.id)?.channel ?? channel, request, report));
     for (let look = 0; look < LOOKS && replicas.isUp(); look++) {
       if (owns(name)) return yield* here;
-      const [owner] = yield* replicas.ask(OWNER, name);
+      const owner = yield* accounts.otherOwner(name);
       if (owner && (yield* hand(owner, { ...request, ...name }, report))) return;
       const ownership = accounts.ownershipOf(channel.id);
       if (ownership?.awaits(name.accountId)) yield* Effect.ignore(ownership.review());

@@ -17,15 +17,23 @@ import type { PairingRequest } from "../../domain/contract/pairing.js";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { getIn, isText } from "../../domain/data.js";
 import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
+import type { Topic } from "../../domain/replicas/topic.js";
 import type { Write } from "../../domain/storage/records.js";
 import type { Approval, ApprovedSender, Pairing, PairingScope } from "../../services/channels/pairing.js";
 import { HostConfig } from "../../services/host/host-config.js";
+import { Replicas } from "../../services/host/replicas.js";
 import { HookDecisions } from "../../services/plugins/hook-decisions.js";
 import { Storage } from "../../services/ports/storage.js";
-import type { Channel, ChannelParts } from "./parts.js";
+import type { AccountKeeper } from "./accounts.js";
+import { type Channel, type ChannelParts, outcomeUnknown } from "./parts.js";
 
 /** One record for each channel, so that a code means one request whatever the account. */
 const REQUESTS = "pairing/requests";
+
+/** The word that a sender has been approved may need the account's connection. */
+const NOTIFY: Topic<{ channel: string; request: PairingRequest }, Approval["notification"] | Problem> =
+  "pairing.notify";
+const NOTIFY_MS = 35_000;
 
 const draw = () => ({
   code: codeFrom(crypto.getRandomValues(new Uint8Array(CODE_LENGTH))),
@@ -43,9 +51,10 @@ const notWaiting = (channel: string): Problem => ({
 
 const hasOwner = ({ commands }: OpenClawConfig): boolean => commands?.ownerAllowFrom?.length > 0;
 
-export const makePairing = Effect.fnUntraced(function* (parts: ChannelParts) {
+export const makePairing = Effect.fnUntraced(function* (parts: ChannelParts, keeper: AccountKeeper) {
   const config = yield* HostConfig;
   const hooks = yield* HookDecisions;
+  const replicas = yield* Replicas;
   const storage = yield* Storage;
 
   /** Plans again if another host has written first. */
@@ -100,12 +109,31 @@ export const makePairing = Effect.fnUntraced(function* (parts: ChannelParts) {
     return namesOneSender(entry) ? entry : yield* Effect.fail(badSender(channel.id));
   });
 
-  const notify = (channel: Channel, { id, accountId, meta }: PairingRequest) =>
+  const notifyHere = (channel: Channel, { id, accountId, meta }: PairingRequest) =>
     parts.ask(channel, "pairing.notifyApproval", async (): Promise<Approval["notification"]> => {
       if (!channel.plugin.pairing?.notifyApproval) return "unsupported";
       await channel.plugin.pairing.notifyApproval({ cfg: config.current(), id, accountId, meta: { ...meta } });
       return "sent";
     });
+
+  replicas.answer(NOTIFY, ({ channel, request }) =>
+    Effect.flatMap(parts.channel(channel), (found) => notifyHere(found, request)).pipe(
+      Effect.mapError(problemOf),
+      Effect.merge,
+    ),
+  );
+
+  const notify = Effect.fnUntraced(function* (channel: Channel, request: PairingRequest) {
+    const account = { channel: channel.id, accountId: request.accountId };
+    const to = yield* keeper.otherOwner(account);
+    if (!to) return yield* notifyHere(channel, request);
+    const [answer = outcomeUnknown(account)] = yield* replicas.ask(
+      NOTIFY,
+      { channel: channel.id, request },
+      { to, withinMs: NOTIFY_MS },
+    );
+    return typeof answer === "string" ? answer : yield* Effect.fail(answer);
+  });
 
   const makeOwner = Effect.fnUntraced(function* (channel: Channel, { id }: PairingRequest) {
     let outcome: Approval["commandOwnerBootstrap"] = "already-configured";

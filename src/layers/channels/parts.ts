@@ -199,6 +199,12 @@ export const ownerAway = ({ channel, accountId }: AccountName, fix: string): Pro
   fix,
 });
 
+export const outcomeUnknown = ({ channel }: AccountName): Problem => ({
+  code: "channel_send_unknown",
+  message: `The replica that runs the channel "${channel}" was given the message, and did not say whether it went.`,
+  fix: "Look at the chat, and send it again if it is not there.",
+});
+
 export const notReady = ({ id }: Channel, { accountId, unready }: Pick<Account, "accountId" | "unready">): Problem => ({
   code: "channel_not_ready",
   message: `The account "${accountId}" of the channel "${id}" is not ready: ${unready}.`,

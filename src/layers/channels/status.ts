@@ -26,8 +26,7 @@ export const makeStatus = Effect.fnUntraced(function* (parts: ChannelParts, acco
   const clock = yield* Effect.clock;
 
   const statusOf = ({ id }: Channel, accountId: string) => accounts.ownershipOf(id)?.statusOf(accountId);
-  const owns = (channelId: string, accountId: string): boolean =>
-    accounts.ownershipOf(channelId)?.tenureOf(accountId) !== undefined;
+  const owns = (channel: string, accountId: string): boolean => accounts.owns({ channel, accountId });
 
   const askForData = <A>(channel: Channel, what: string, call: () => A | Promise<A>, limitMs?: number) =>
     parts.ask(channel, what, async () => jsonCopy(await call()) as A, limitMs);
