@@ -1,5 +1,6 @@
 import * as Context from "effect/Context";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { signedIn } from "../../src/adapters/cli/client/session.js";
 import { createClient } from "../../src/adapters/rpc/public.js";
 import { REMOVED, REPLACED } from "../../src/domain/nodes/wire.js";
 import { GatewayEvents } from "../../src/services/gateway/gateway-events.js";
@@ -148,6 +149,8 @@ describe("events", () => {
     const all = await cluster(1);
     const [a] = all;
     const [socket, stream] = [await a.client(), await a.stream()];
+    const cli = await signedIn({ url: a.ws, secret: TOKEN } as any, undefined, { onEvent: () => {} });
+    onTestFinished(() => cli.drop());
     const b = await all.join();
     await b.call("shout", { word: 1 });
     expect([(await socket.next()).seq, (await stream.next()).payload]).toEqual([1, 1]);
@@ -157,6 +160,7 @@ describe("events", () => {
     a.wire.mend();
     expect(await socket.next()).toMatchObject({ event: "tick", seq: 3 });
     expect((await refusal(stream.next())).code).toBe("events_missed");
+    expect((await cli.ended).message).toContain("has left out some events");
     await b.call("shout", { word: 3 });
     expect(await socket.next()).toMatchObject({ payload: 3, seq: 4 });
   });
