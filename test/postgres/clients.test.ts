@@ -5,6 +5,7 @@ import { createClient } from "../../src/adapters/rpc/public.js";
 import { REMOVED, REPLACED } from "../../src/domain/nodes/wire.js";
 import { GatewayEvents } from "../../src/services/gateway/gateway-events.js";
 import { Replicas } from "../../src/services/host/replicas.js";
+import { McpConnections } from "../../src/services/mcp/mcp-connections.js";
 import { Storage } from "../../src/services/ports/storage.js";
 import { AgentEvents } from "../../src/services/turns/agent-events.js";
 import { guarded, QUESTION } from "../approvals/support.js";
@@ -172,6 +173,7 @@ describe("runs", () => {
     const [a, b] = all;
     const client = await b.client();
     const sessionKey = "work";
+    const endMcp = vi.spyOn(a.get(McpConnections), "endSession");
     const ways: Record<string, () => Promise<unknown>> = {
       chat: async () => expect((await b.call("chat.abort", { sessionKey })).runIds).toEqual(["chat"]),
       id: async () => expect((await b.call("sessions.abort", { runId: "id" })).abortedRunId).toBe("id"),
@@ -192,6 +194,7 @@ describe("runs", () => {
       expect([(await endOf(client, runId)).state, (await waited).error]).toEqual(["aborted", "aborted"]);
       expect((await b.call("sessions.describe", { key: sessionKey })).session?.hasActiveRun).toBeFalsy();
     }
+    expect(endMcp.mock.calls).toEqual([["agent:main:work"], ["agent:main:work"]]);
   });
 
   it("a command under way elsewhere is not taken for dead, until its replica is", async () => {

@@ -1,11 +1,13 @@
 import * as Effect from "effect/Effect";
 import type { Session } from "../../domain/config/agents.js";
+import type { Topic } from "../../domain/replicas/topic.js";
 import { cleanupsFor, harnessResets } from "../../domain/sessions/cleanups.js";
 import { newEntry, type SessionEntry } from "../../domain/sessions/entry.js";
 import { injectionsOf } from "../../domain/sessions/injection.js";
 import { storedKey } from "../../domain/sessions/keys.js";
 import type { Claim } from "../../domain/storage/records.js";
 import { HostConfig } from "../../services/host/host-config.js";
+import { Replicas } from "../../services/host/replicas.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { McpConnections } from "../../services/mcp/mcp-connections.js";
 import { HookDecisions } from "../../services/plugins/hook-decisions.js";
@@ -13,7 +15,10 @@ import { Plugins } from "../../services/plugins/plugins.js";
 import { SessionStore } from "../../services/sessions/session-store.js";
 import { endStep } from "../bridge/life-step.js";
 
-export type EndingNeeds = HookDecisions | HostConfig | McpConnections | Plugins | Reporter | SessionStore;
+export type EndingNeeds = HookDecisions | HostConfig | McpConnections | Plugins | Replicas | Reporter | SessionStore;
+
+/** The key of a session that was reset or deleted. Each replica that ran a turn of it may have MCP connections for it. */
+export const SESSION_ENDED: Topic<string> = "sessions.ended";
 
 export const idsOf = ({ agentId, sessionKey, sessionId }: SessionEntry) => ({ agentId, sessionKey, sessionId });
 
@@ -37,6 +42,7 @@ export const makeEnding = Effect.gen(function* () {
   const hooks = yield* HookDecisions;
   const mcp = yield* McpConnections;
   const plugins = yield* Plugins;
+  const replicas = yield* Replicas;
   const reporter = yield* Reporter;
   const store = yield* SessionStore;
   const clock = yield* Effect.clock;
@@ -74,6 +80,7 @@ export const makeEnding = Effect.gen(function* () {
       },
       claim,
     );
+    replicas.tell(SESSION_ENDED, sessionKey);
     yield* mcp.endSession(sessionKey);
     return { entry, previous };
   });

@@ -4,6 +4,7 @@ import type { Claim } from "../../domain/storage/records.js";
 import { ABORT } from "../../domain/turns/topics.js";
 import { Activity } from "../../services/host/activity.js";
 import { Replicas } from "../../services/host/replicas.js";
+import { McpConnections } from "../../services/mcp/mcp-connections.js";
 import { HookDecisions } from "../../services/plugins/hook-decisions.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { SessionEnds } from "../../services/sessions/session-ends.js";
@@ -12,7 +13,7 @@ import { Sessions } from "../../services/sessions/sessions.js";
 import { AgentEvents } from "../../services/turns/agent-events.js";
 import { Turns } from "../../services/turns/turns.js";
 import { within } from "../bridge/deadline.js";
-import { type EndingNeeds, endOf, idsOf, makeEnding } from "./ending.js";
+import { type EndingNeeds, endOf, idsOf, makeEnding, SESSION_ENDED } from "./ending.js";
 
 const LEAVE_MS = 2_000;
 
@@ -28,6 +29,7 @@ export const sessionEndsLayer: Layer.Layer<
   Effect.gen(function* () {
     const activity = yield* Activity;
     const hooks = yield* HookDecisions;
+    const mcp = yield* McpConnections;
     const plugins = yield* Plugins;
     const replicas = yield* Replicas;
     const sessions = yield* Sessions;
@@ -44,6 +46,7 @@ export const sessionEndsLayer: Layer.Layer<
     };
     (yield* AgentEvents).subscribe(({ stream, sessionKey }) => stream === "lifecycle" && sessionKey && use(sessionKey));
     store.onChange(({ before, after }) => after && after.sessionId !== before?.sessionId && use(after.sessionKey));
+    replicas.hear(SESSION_ENDED, (sessionKey) => activity.background(mcp.endSession(sessionKey)));
 
     const abortTurns = (sessionKey: string) =>
       Effect.zip(turns.abort({ sessionKey }), replicas.ask(ABORT, { sessionKey, turnsOnly: true }));
