@@ -119,7 +119,9 @@ describe("events", () => {
     const send = vi.spyOn(a.get(Storage).link, "send");
     await a.send("Hi", "r1");
     await endOf(local, "r1");
-    expect(send.mock.calls).toEqual([]);
+    // That one is for replicas that wait for the turn, and not for clients.
+    const topics = send.mock.calls.map(([text]) => JSON.parse(text as string).topic);
+    expect(topics.filter((topic) => topic !== "turns.ended")).toEqual([]);
 
     const far = await b.client();
     const delta = "x".repeat(1000);
