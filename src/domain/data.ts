@@ -15,10 +15,14 @@ export const textsIn = (list: unknown): ReadonlyArray<string> => listIn(list).fi
 /** A name as it is compared: trimmed and in small letters. What is not text is empty. */
 export const lowered = (value: unknown): string => (typeof value === "string" ? value.trim().toLowerCase() : "");
 
-/** Nothing for text that is not JSON. */
-export const fromJson = (text: string): unknown => {
+/** The engine parses any depth, but a few thousand levels overflow the stack when they are copied or written again. */
+const MAX_JSON_DEPTH = 512;
+
+/** Nothing for text that is not JSON, or nests too deep to be handed on. A caller that checks depth may lift that. */
+export const fromJson = (text: string, maxDepth = MAX_JSON_DEPTH): unknown => {
   try {
-    return JSON.parse(text);
+    const value: unknown = JSON.parse(text);
+    return text.length > 2 * maxDepth && nestsDeeperThan(value, maxDepth) ? undefined : value;
   } catch {
     return undefined;
   }

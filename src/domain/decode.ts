@@ -34,23 +34,42 @@ export const toIssues = (formatted: ReadonlyArray<FormattedIssue>): ReadonlyArra
 const plainly = (type: string): string =>
   type.startsWith("{") ? "an object" : type.startsWith("ReadonlyArray<") ? "a list" : type;
 
+/** An issue costs far more than the two bytes that can cause it, so data with more values is told only its first. */
+export const MAX_VALUES_EXPLAINED = 2_000;
+
+const holdsMoreThan = (value: unknown, most: number): boolean => {
+  const found = [value];
+  for (const each of found) {
+    if (typeof each !== "object" || each === null) continue;
+    for (const child of Object.values(each)) if (found.push(child) > most) return true;
+  }
+  return false;
+};
+
 const parse = <A, I>(
   schema: Schema.Schema<A, I>,
   value: unknown,
   onExcessProperty: "ignore" | "error",
-): Either.Either<A, ReadonlyArray<FormattedIssue>> =>
-  Either.mapLeft(
-    ParseResult.decodeUnknownEither(schema)(value, { errors: "all", onExcessProperty }),
-    ParseResult.ArrayFormatter.formatIssueSync,
-  );
+  mostValues?: number,
+): Either.Either<A, ReadonlyArray<FormattedIssue>> => {
+  const attempt = (errors: "first" | "all") =>
+    ParseResult.decodeUnknownEither(schema)(value, { errors, onExcessProperty });
+  const first = attempt("first");
+  const isEnough = Either.isRight(first) || (mostValues !== undefined && holdsMoreThan(value, mostValues));
+  return Either.mapLeft(isEnough ? first : attempt("all"), ParseResult.ArrayFormatter.formatIssueSync);
+};
 
 /** Keys that the schema does not name are left out of the result. */
 export const decode = <A, I>(schema: Schema.Schema<A, I>, value: unknown): Either.Either<A, ReadonlyArray<Issue>> =>
-  Either.mapLeft(parse(schema, value, "ignore"), toIssues);
+  Either.mapLeft(parse(schema, value, "ignore", MAX_VALUES_EXPLAINED), toIssues);
 
-/** The keys that `decode` would leave out. */
-export const excessKeys = <A, I>(schema: Schema.Schema<A, I>, value: unknown): ReadonlyArray<Path> =>
-  Either.match(parse(schema, value, "error"), {
+/** The keys that `decode` would leave out. Of data with more than `mostValues`, at most the first. */
+export const excessKeys = <A, I>(
+  schema: Schema.Schema<A, I>,
+  value: unknown,
+  mostValues?: number,
+): ReadonlyArray<Path> =>
+  Either.match(parse(schema, value, "error", mostValues), {
     onLeft: (issues) => issues.filter((issue) => issue._tag === "Unexpected").map(pathOf),
     onRight: () => [],
   });
@@ -63,8 +82,11 @@ export const section = <Fields extends Record<string, Schema.Schema.AnyNoContext
 
 export const Strings = Schema.Array(Schema.String);
 
+/** Effect fills a record by assignment, so `__proto__` would become its prototype. It counts as an excess key. */
+const Key = Schema.String.pipe(Schema.filter((key) => key !== "__proto__"));
+
 export const recordOf = <A>(value: Schema.Schema<A>): Schema.Schema<Readonly<Record<string, A>>> =>
-  Schema.Record({ key: Schema.String, value });
+  Schema.Record({ key: Key, value });
 
 export const wholeNumber = (least: number, most: number): Schema.Schema<number> =>
   Schema.Number.pipe(

@@ -215,3 +215,23 @@ it("takes an agent's runtime for a model before the shared one, and that before 
 
 it("reads any result of a harness, and takes none without texts for an answer", () =>
   fc.assert(fc.property(fc.anything(), (result) => endingOf(result, undefined, [result]).kind === "failed")));
+
+describe("awkward output", () => {
+  it("reads a list of records after a byte order mark", () => {
+    expect(read(JSON_OUT, ['\uFEFF[{"session_id":"s"},{"result":"Hi"}]'])).toMatchObject({
+      text: "Hi",
+      sessionId: "s",
+    });
+  });
+
+  it("tells all that comes before the limit, though one chunk holds both", () => {
+    const line = `${jsonl({ type: "message", role: "assistant", content: "Hi" })}\n`;
+    const config = { ...GEMINI, reliability: { outputLimits: { maxTurnRawChars: line.length } } };
+    expect(read(config, [line + line])).toMatchObject({ told: [["text", "Hi"]], limit: `${line.length} characters` });
+  });
+
+  it("passes over a record that nests too deep to be sent on", () => {
+    const deep = `{"type":"tool_use","parameters":${"[".repeat(20_000)}${"]".repeat(20_000)}}`;
+    expect(read(GEMINI, [`${deep}\n{"type":"result","result":"Hi"}`])).toMatchObject({ text: "Hi", told: [] });
+  });
+});

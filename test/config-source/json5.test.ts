@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as Either from "effect/Either";
 import JSON5 from "json5";
 import { describe, expect, it } from "vitest";
+import { editJson5 } from "../../src/adapters/json5/edit.js";
 import { outlineOf } from "../../src/adapters/json5/outline.js";
 import { readJson5File } from "../../src/adapters/json5/read.js";
 import { fc } from "../support/property.js";
@@ -115,4 +116,18 @@ it("outlines every member of any document", () => {
       check(outlineOf(text), JSON5.parse(text));
     }),
   );
+});
+
+it("refuses a megabyte of comments that never close", () => {
+  expect(faultOf("/* ".repeat(333_000)).message).toMatch(/cut short/);
+});
+
+it("locates each key of a large file", () => {
+  const names = Array.from({ length: 60_000 }, (_, index) => `k${index}`);
+  const { locate } = documentOf(`{${names.map((name) => `"${name}":1`).join(",\n")}}`);
+  expect(names.every((name, index) => locate([name]).line === index + 1)).toBe(true);
+});
+
+it.each(["\u2028", "\u2029"])("keeps the line separator that ends a comment when the next member is removed", (end) => {
+  expect(editJson5(`{ // note${end}a: 1 }`, [{ op: "remove", path: ["a"] }])).toBe(`{ // note${end}}`);
 });

@@ -173,3 +173,13 @@ describe("includes", () => {
     }
   });
 });
+
+it.each([
+  ["files", {}],
+  ["characters", { a: "x".repeat(2_000_000) }],
+])("refuses includes that multiply past the limit of %s", (_, last) => {
+  const level = (next: number) => ({ $include: Array(10).fill(`${next}`) });
+  const others = { ...Object.fromEntries([1, 2, 3, 4, 5, 6, 7, 8].map((at) => [at, level(at + 1)])), 9: last };
+  const error = openFile(level(1), { others }).readError();
+  expect(error).toMatchObject({ code: "config_invalid", message: expect.stringContaining("The includes come to") });
+});

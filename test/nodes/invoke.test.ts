@@ -302,3 +302,12 @@ describe("a policy", () => {
     expect((await approver.event("plugin.approval.resolved")).payload.resolvedBy).toBeNull();
   });
 });
+
+it("hands on as text a result that nests too deep to be written again", async () => {
+  const gw = await fleet();
+  const node = await gw.paired();
+  const answer = gw.invoke(node);
+  const payloadJSON = "[".repeat(20_000) + "]".repeat(20_000);
+  await node.call("node.invoke.result", { id: (await node.asked()).id, nodeId: node.nodeId, ok: true, payloadJSON });
+  expect((await answer).payload.payload).toEqual({ payloadJSON });
+});

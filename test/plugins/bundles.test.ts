@@ -188,3 +188,33 @@ describe("a bundle in a running host", () => {
     });
   });
 });
+
+describe("hostile files", () => {
+  const found = async (given) => (await survey([writePlugin(scratch(), "p", given)])).plugins[0];
+
+  it("takes no contract from a __proto__ key", async () => {
+    const { manifest } = await found({ manifest: JSON.parse('{ "contracts": { "__proto__": { "tools": ["a"] } } }') });
+    expect(manifest.contracts?.tools).toBeUndefined();
+  });
+
+  it.each(["a\ud800", "a\0"])("sets aside a plugin with the id %j", async (id) => {
+    const { problem } = await found({ manifest: { id, mcpServers: { a: { command: ref("PLUGIN_DATA") } } } });
+    expect(problem?.code).toBe("manifest_invalid");
+  });
+
+  it("names the fault of an entry with 20,000 segments", async () => {
+    const { problem } = await found({ openclaw: { extensions: ["a/".repeat(20_000)] } });
+    expect(problem?.code).toBe("package_invalid");
+  });
+
+  it("names each malformed field of a large manifest once", async () => {
+    const { warnings } = await found({ manifest: { skills: Array(20_000).fill(1), name: 1 } });
+    expect(warnings.map(({ message }) => /so (\w+) is ignored/.exec(message)?.[1])).toEqual(["name", "skills"]);
+  });
+
+  it("fills placeholders, and leaves those that never close", async () => {
+    const open = "${A:-".repeat(50_000);
+    const { mcpServers } = await found({ manifest: { mcpServers: { a: { url: `${ref("A:-a")}${open}` } } } });
+    expect(mcpServers?.[0].entry).toEqual({ url: `a${open}` });
+  });
+});

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import * as limits from "../../src/adapters/gateway/limits.js";
-import { subprotocolsFor } from "../../src/adapters/rpc/credentials.js";
+import { isJsonContentType } from "../../src/adapters/plugin-sdk/lib/webhooks/guards.js";
+import { secretIn, subprotocolsFor } from "../../src/adapters/rpc/credentials.js";
 import { nestsDeeperThan } from "../../src/domain/data.js";
 import { opensDeeperThan } from "../../src/domain/gateway/nesting.js";
 import { GatewayEvents } from "../../src/services/gateway/gateway-events.js";
@@ -136,3 +137,16 @@ it.each(["{", { _tag: "Request", id: "x", tag: "health" }, { _tag: "Eof" }])(
     expect((await closed).code).toBe(1007);
   },
 );
+
+it("names only the first fault of large params", async () => {
+  const { call } = await connect(await gateway());
+  const refusalOf = async (count: number) => (await call("sessions.preview", { keys: Array(count).fill(1) })).error;
+  expect((await refusalOf(2)).message).toContain("keys[1]");
+  expect((await refusalOf(100_000)).message).toBe("invalid sessions.preview params: keys[0] must be string");
+});
+
+it("reads a stranger's headers with a million spaces in them", () => {
+  const spaces = " ".repeat(2 ** 20);
+  expect(secretIn(`a${spaces}b, ${subprotocolsFor(TOKEN).join(" , ")}`)).toBe(TOKEN);
+  expect([isJsonContentType(`${spaces}x`), isJsonContentType(`${spaces}application/json`)]).toEqual([false, true]);
+});

@@ -10,6 +10,8 @@ import { configError, fromFault, LIMITS } from "./files.js";
 import { INCLUDE } from "./object.js";
 
 const MAX_NESTING = 10;
+/** In all, counting a file each time. Ten files that each name the next ten times would be ten billion readings. */
+const MAX_INCLUDED = { files: 1_000, characters: 16 * 1024 * 1024 };
 const MAX_PATH_LENGTH = 4095;
 
 /** A value that remembers where each part of it is written. */
@@ -79,6 +81,8 @@ export const expandIncludes = (
   const invalid = (source: Source, path: Path, message: string, fix: string) =>
     Either.left(configError({ code: "config_invalid", message, fix, location: source.document.locate(path) }));
 
+  const left = { ...MAX_INCLUDED };
+
   const include = (source: Source, path: Path, name: unknown): Either.Either<Sourced, ConfigError> => {
     const refuse = (message: string, fix: string) => invalid(source, path, message, fix);
     if (!isText(name)) return refuse("$include takes a path or a list of paths.", 'Write $include: "./other.json5".');
@@ -105,6 +109,14 @@ export const expandIncludes = (
     }
     if (source.chain.length > MAX_NESTING) {
       return refuse(`Includes nest more than ${MAX_NESTING} deep.`, "Include this file from nearer the top.");
+    }
+    left.characters -= Either.isRight(read) ? read.right.text.length : 0;
+    if (--left.files < 0 || left.characters < 0) {
+      const { files, characters } = MAX_INCLUDED;
+      return refuse(
+        `The includes come to more than ${files} files or ${characters} characters.`,
+        "Include fewer. A file counts each time that it is included.",
+      );
     }
     return Either.flatMap(Either.mapLeft(read, fromFault), (document) =>
       expand({ file: target, document, chain }, [], document.value),

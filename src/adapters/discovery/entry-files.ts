@@ -1,5 +1,5 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import * as Either from "effect/Either";
 import type { Path } from "../../domain/data.js";
 import type { Location, Problem } from "../../domain/diagnostics/diagnostic.js";
@@ -19,11 +19,18 @@ export interface PluginFolder {
 
 /** Follows symlinks as far as the path exists. */
 const realPath = (path: string): string => {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+  const follow = (start: string): string | undefined =>
+    Either.getOrUndefined(Either.try(() => realpathSync.native(start)));
+  const whole = follow(path);
+  if (whole !== undefined) return whole;
+  // From the top, since a package may name a path of any length, and little of that can exist.
+  let reached = path;
+  for (let end = path.indexOf(sep); end !== -1; end = path.indexOf(sep, end + 1)) {
+    const real = follow(path.slice(0, end) || sep);
+    if (real === undefined) break;
+    reached = join(real, path.slice(end + 1));
   }
+  return reached;
 };
 
 const isFile = (path: string): boolean =>

@@ -108,7 +108,11 @@ export const withServers = (candidate: Candidate, { variables, stateDir, note }:
       }
       return value ?? written;
     };
-    const filled = mapStrings(entry, (text) => text.replace(PLACEHOLDER, fill));
+    const filled = mapStrings(entry, (text) => {
+      // Past the last brace, each `${A:-` would be read to the end in vain.
+      const end = text.lastIndexOf("}") + 1;
+      return text.slice(0, end).replace(PLACEHOLDER, fill) + text.slice(end);
+    });
     const env = filled.env ?? {};
     if (bundle && isText(filled.command) && isRecord(env)) {
       filled.env = {

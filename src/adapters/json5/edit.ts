@@ -19,8 +19,14 @@ const REST_OF_LINE = new RegExp(String.raw`^(?:[ \t]|${COMMENT})*?(?=[\r\n\u2028
 
 const eolOf = (text: string): string => /\r\n?|\n/.exec(text)?.[0] ?? "\n";
 
-const lineStart = (text: string, at: number): number =>
-  Math.max(text.lastIndexOf("\n", at - 1), text.lastIndexOf("\r", at - 1)) + 1;
+/** Each of these ends a `//` comment, so none may be taken for a space. */
+const LINE_ENDS = "\n\r\u2028\u2029";
+
+const lineStart = (text: string, at: number): number => {
+  let start = at;
+  while (start > 0 && !LINE_ENDS.includes(text.charAt(start - 1))) start--;
+  return start;
+};
 
 const indentAt = (text: string, at: number): string => /^[ \t]*/.exec(text.slice(lineStart(text, at), at))?.[0] ?? "";
 

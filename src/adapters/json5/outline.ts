@@ -22,9 +22,10 @@ const STRING = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"|'[^'\\]*(?:\\[^][^'\\]*)*'`
 export const COMMENT = String.raw`//.*|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/`;
 const TOKEN = new RegExp(String.raw`${COMMENT}|${STRING}|[{}[\],:]|[^\s{}[\],:/]+`, "g");
 const ALL_BUT_COLONS = new RegExp(`${COMMENT}|${STRING}|[^:"'/]+`, "g");
-const COMMENTS = new RegExp(COMMENT, "g");
+/** Sticky, or each of many comments that never close would be read to the end of the text. */
+const LEADING_GAPS = new RegExp(String.raw`\s+|${COMMENT}`, "gy");
 
-export const hasOnlyComments = (text: string): boolean => text.replace(COMMENTS, "").trim() === "";
+export const hasOnlyComments = (text: string): boolean => text.replace(LEADING_GAPS, "") === "";
 
 /** How many keys a valid JSON5 text spells out, repeats included. */
 export const countWrittenKeys = (text: string): number => text.replace(ALL_BUT_COLONS, "").length;
@@ -56,9 +57,15 @@ export const outlineOf = (text: string): Outline => {
   return readValue();
 };
 
+const membersByKey = new WeakMap<Outline, ReadonlyMap<string, Member>>();
+
 /** Of a repeated key, the one that counts. */
-export const memberOf = (outline: Outline, key: string | number | undefined): Member | undefined =>
-  key === undefined ? undefined : outline.members.findLast((member) => `${member.key}` === `${key}`);
+export const memberOf = (outline: Outline, key: string | number | undefined): Member | undefined => {
+  if (key === undefined) return undefined;
+  const byKey = membersByKey.get(outline) ?? new Map(outline.members.map((member) => [`${member.key}`, member]));
+  membersByKey.set(outline, byKey);
+  return byKey.get(`${key}`);
+};
 
 /** The offset of the member at `path`, else that of its nearest ancestor that is written. */
 export const offsetOf = (outline: Outline, [key, ...rest]: Path, start = outline.start): number => {

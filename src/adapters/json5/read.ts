@@ -26,9 +26,21 @@ export interface Json5Fault {
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
-const locationAt = (file: string, text: string, offset: number): Location => {
-  const lines = text.slice(text.startsWith("\uFEFF") ? 1 : 0, offset).split(/\r\n?|\n/);
-  return { file, line: lines.length, column: (lines.at(-1) as string).length + 1 };
+/** The lines are found once, since a file may have as many places to name as it has keys. */
+const locator = (file: string, text: string): ((offset: number) => Location) => {
+  let starts: number[] | undefined;
+  return (offset) => {
+    starts ??= [text.startsWith("\uFEFF") ? 1 : 0].concat(
+      Array.from(text.matchAll(/\r(?!\n)|\n/g), ({ index }) => index + 1),
+    );
+    let [line, beyond] = [0, starts.length];
+    while (line + 1 < beyond) {
+      const middle = (line + beyond) >> 1;
+      if ((starts[middle] as number) <= offset) line = middle;
+      else beyond = middle;
+    }
+    return { file, line: line + 1, column: Math.max(offset - (starts[line] as number), 0) + 1 };
+  };
 };
 
 /** Most files are plain JSON, which the engine reads some 50 times faster. */
@@ -85,11 +97,12 @@ const findClash = (text: string, outline: Outline): readonly [Member, Member] | 
 
 /** `file` is only a label for locations. */
 export const parseJson5 = (file: string, text: string): Either.Either<Json5Document, Json5Fault> => {
+  const locationAt = locator(file, text);
   const fault = (message: string, offset?: number) =>
     Either.left<Json5Fault>({
       kind: "syntax",
       message,
-      location: offset === undefined ? { file } : locationAt(file, text, offset),
+      location: offset === undefined ? { file } : locationAt(offset),
       text,
     });
   const tooDeep = () => fault(`Objects and arrays nest more than ${MAX_DEPTH} deep.`);
@@ -110,7 +123,7 @@ export const parseJson5 = (file: string, text: string): Either.Either<Json5Docum
     if (Either.isLeft(clash)) return tooDeep();
     if (clash.right) {
       const [first, second] = clash.right;
-      const { line } = locationAt(file, text, first.start);
+      const { line } = locationAt(first.start);
       return fault(
         `The key ${formatPath([second.key])} is written twice with different values, here and on line ${line}.`,
         second.start,
@@ -119,7 +132,7 @@ export const parseJson5 = (file: string, text: string): Either.Either<Json5Docum
   }
   const locate = (path: Path) => {
     outline ??= outlineOf(text);
-    return locationAt(file, text, offsetOf(outline, path));
+    return locationAt(offsetOf(outline, path));
   };
   return Either.right({ text, value, locate });
 };

@@ -36,19 +36,22 @@ export class Tracer {
     let location = locationOf(thrown);
     if (location) return { stack, location };
 
-    const remapped = stack?.replace(/^(\s+at .+):(\d+):(\d+)(\)?)$/gm, (frame, head: string, line, column, close) => {
-      const name = this.#fileEnding(head);
-      const script = name && this.#scripts.get(name);
-      if (!script) return frame;
-      if (script.original === undefined) {
-        const mappings = script.mappings();
-        script.original = mappings ? frameMapper(mappings) : null;
-      }
-      const position = script.original?.({ line: Number(line), column: Number(column) });
-      if (script.own) location ??= { file: script.file, ...position };
-      const start = head.slice(0, -name.length) + script.file;
-      return position ? `${start}:${position.line}:${position.column}${close}` : `${start}${close}`;
-    });
+    const remapped = stack?.replace(
+      /^([ \t]+at .+):(\d+):(\d+)(\)?)$/gm,
+      (frame, head: string, line, column, close) => {
+        const name = this.#fileEnding(head);
+        const script = name && this.#scripts.get(name);
+        if (!script) return frame;
+        if (script.original === undefined) {
+          const mappings = script.mappings();
+          script.original = mappings ? frameMapper(mappings) : null;
+        }
+        const position = script.original?.({ line: Number(line), column: Number(column) });
+        if (script.own) location ??= { file: script.file, ...position };
+        const start = head.slice(0, -name.length) + script.file;
+        return position ? `${start}:${position.line}:${position.column}${close}` : `${start}${close}`;
+      },
+    );
     return { stack: remapped, location: location ?? this.#importSites.get(thrown) };
   }
 

@@ -141,7 +141,7 @@ export class Exchange {
     const signed = apiKey && endpoint.authorize(apiKey, call);
     const headers = { ...usual, ...signed, ...own, "content-length": body.length };
     const url = new URL(baseUrl);
-    url.pathname = endpoint.path(url.pathname.replace(/\/+$/, ""), call);
+    url.pathname = endpoint.path(url.pathname.replace(/(?<!\/)\/+$/, ""), call);
     for (const [name, value] of Object.entries(endpoint.query ?? {})) url.searchParams.set(name, value);
     const request = (url.protocol === "https:" ? httpsRequest : httpRequest)(url, { method: "POST", headers });
     this.request = request;

@@ -3,7 +3,7 @@ import JSON5 from "json5";
 import { parse } from "yaml";
 import { isRecord } from "../../domain/data.js";
 
-const BLOCK = /^\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$/ms;
+const BLOCK = /(?<!.)\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$/ms;
 const FIELD = /^([\w-]+)[ \t]*:(.*)$/s;
 
 const asYaml = (text: string): Record<string, unknown> | undefined => {
@@ -16,8 +16,7 @@ const asYaml = (text: string): Record<string, unknown> | undefined => {
  * colon in it, so a field that does not parse is taken as the text that it is. `metadata` may also be JSON5.
  */
 export const frontMatterOf = (text: string): Record<string, unknown> => {
-  const match = BLOCK.exec(text);
-  const block = match?.index === 0 ? (match[1] ?? "") : "";
+  const block = BLOCK.exec(text)?.[1] ?? "";
   const fields = block.split(/^(?=[\w-]+[ \t]*:)/m).flatMap((source) => {
     const [, key, raw = ""] = FIELD.exec(source) ?? [];
     return key ? [{ key, source, raw: raw.trim() }] : [];

@@ -11,6 +11,9 @@ export const subprotocolsFor = (secret: string | undefined): string[] =>
   secret ? [SUBPROTOCOL, BEARER + Encoding.encodeBase64Url(secret)] : [SUBPROTOCOL];
 
 export const secretIn = (subprotocols: string | undefined): string | undefined => {
-  const offered = subprotocols?.split(/ *, */).find((name) => name.startsWith(BEARER));
+  const offered = subprotocols
+    ?.split(",")
+    .map((name) => name.trim())
+    .find((name) => name.startsWith(BEARER));
   return offered && Either.getOrUndefined(Encoding.decodeBase64UrlString(offered.slice(BEARER.length)));
 };

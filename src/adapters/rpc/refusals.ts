@@ -2,7 +2,7 @@ import * as Either from "effect/Either";
 import type * as Schema from "effect/Schema";
 import type { OperatorScope } from "../../domain/contract/values.js";
 import { formatIssues, type Issue, nestsDeeperThan } from "../../domain/data.js";
-import { decode, excessKeys } from "../../domain/decode.js";
+import { decode, excessKeys, MAX_VALUES_EXPLAINED } from "../../domain/decode.js";
 import { locatedMessage, type Problem } from "../../domain/diagnostics/diagnostic.js";
 import { GatewayError, HostUnavailable } from "../../domain/errors.js";
 import { NodeError } from "../../domain/nodes/errors.js";
@@ -71,7 +71,10 @@ export const readParams = <A, I>(
 ): Either.Either<A, OperationError> => {
   const deep = tooDeep(method, params);
   if (deep) return Either.left(deep);
-  const excess = excessKeys(schema, params ?? {}).map((path) => ({ path, message: "is not allowed" }));
+  const excess = excessKeys(schema, params ?? {}, MAX_VALUES_EXPLAINED).map((path) => ({
+    path,
+    message: "is not allowed",
+  }));
   if (excess.length > 0) return Either.left(badParams(method, excess));
   return Either.mapLeft(decode(schema, params ?? {}), (issues) => badParams(method, issues));
 };

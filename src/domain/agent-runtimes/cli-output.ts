@@ -24,9 +24,9 @@ export interface OutputListener {
 const SESSION_ID_FIELDS = ["session_id", "sessionId", "conversation_id", "conversationId", "thread_id"];
 
 /** Programs put banners and warnings around their JSON. */
-const recordsIn = (raw: string): ReadonlyArray<Record<string, unknown>> => {
+const recordsIn = (raw: string, mostLines: number): ReadonlyArray<Record<string, unknown>> => {
   const whole = fromJson(raw) ?? fromJson(raw.slice(raw.indexOf("{"), raw.lastIndexOf("}") + 1));
-  return (whole === undefined ? raw.split("\n").map(fromJson) : [whole].flat()).filter(isRecord);
+  return (whole === undefined ? raw.split("\n").slice(-mostLines).map(fromJson) : [whole].flat()).filter(isRecord);
 };
 
 /** Reads a program's standard output as it comes. Where it is cut into pieces makes no difference. */
@@ -53,23 +53,26 @@ export class OutputReader {
   /** Names the limit that the output has passed, if it has. */
   push(chunk: string): string | undefined {
     const { chars, lines } = outputLimitsOf(this.config);
-    if (this.raw.length + chunk.length > chars) return `${chars} characters`;
-    this.raw += chunk;
-    if (this.format !== "jsonl") return undefined;
-    const [rest = "", ...later] = chunk.split("\n");
+    const fitting = chunk.slice(0, chars - this.raw.length);
+    const tooLong = fitting.length < chunk.length ? `${chars} characters` : undefined;
+    this.raw += fitting;
+    if (this.format !== "jsonl") return tooLong;
+    const [rest = "", ...later] = fitting.split("\n");
     this.openLine += rest;
     for (const next of later) {
       if (++this.lines > lines) return `${lines} lines`;
       this.readLine(this.openLine);
       this.openLine = next;
     }
-    return undefined;
+    return tooLong;
   }
 
   /** Output that holds no record at all is taken as text. */
   end(): CliOutput {
     if (this.format === "jsonl") this.readLine(this.openLine);
-    if (this.format === "json") for (const record of recordsIn(this.raw)) this.read(record, [resultIn(record)]);
+    // Trimming takes a byte order mark too.
+    const records = this.format === "json" ? recordsIn(this.raw.trim(), outputLimitsOf(this.config).lines) : [];
+    for (const record of records) this.read(record, [resultIn(record)]);
     const texts = this.hasRecords ? [this.found.text, this.streamed, this.messages.join("\n")] : [this.raw];
     return { ...this.found, text: texts.find(isText)?.trim() ?? "" };
   }

@@ -17,7 +17,7 @@ const BUILT_IN: Declarations = {
   },
 };
 
-const endpointOf = (url: unknown): string => lowered(url).replace(/\/+$/, "");
+const endpointOf = (url: unknown): string => lowered(url).replace(/(?<!\/)\/+$/, "");
 
 /** An alias is a provider's id, or `{ provider, baseUrls }`, which counts only if the config has one of those addresses. */
 const targetOf = (id: string, alias: unknown, config: unknown): string => {

@@ -67,7 +67,7 @@ const withoutAt = (text: string): string => text.replace(/^@/, "");
 const senderKey = (key: string): string => {
   const [, kind, rest = ""] = /^(channel|id|e164|username|name):(.*)$/s.exec(lowered(key)) ?? [];
   if (!kind) return lowered(key) === "*" ? "*" : `id:${withoutAt(lowered(key))}`;
-  if (kind === "channel") return `channel:${rest.trim().replace(/\s*:\s*/, ":")}`;
+  if (kind === "channel") return `channel:${rest.trim().replace(/(?<!\s)\s*:\s*/, ":")}`;
   return `${kind}:${kind === "username" ? withoutAt(rest.trim()) : rest.trim()}`;
 };
 

@@ -7,8 +7,8 @@ import type { Model } from "./model.js";
 
 /** No arguments at all are `{}`, unless the answer was cut before they began. Some models encode them twice. */
 const argumentsOf = (json: string, wasCut: boolean): Pick<ToolCall, "arguments" | "unreadable"> => {
-  const once = json.trim() === "" && !wasCut ? {} : fromJson(json);
-  const value = typeof once === "string" ? (fromJson(once) ?? once) : once === null ? {} : once;
+  const once = json.trim() === "" && !wasCut ? {} : fromJson(json, Infinity);
+  const value = typeof once === "string" ? (fromJson(once, Infinity) ?? once) : once === null ? {} : once;
   const unreadable = (why: string) => ({ arguments: {}, unreadable: why });
   if (value === undefined) {
     return unreadable(wasCut ? "they were cut off at the limit of output tokens" : "they are not valid JSON");

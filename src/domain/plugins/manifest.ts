@@ -18,6 +18,10 @@ export const Manifest = Schema.extend(
   Schema.Struct({
     id: Schema.Trim.pipe(
       Schema.filter((id) => (id === "" ? "must not be blank" : !RESERVED_IDS.includes(id) || "is reserved")),
+      // It goes into file names and stored keys.
+      Schema.filter(
+        (id) => !/[\p{Cc}\p{Cs}]/u.test(id) || "must have no control character or half of a surrogate pair",
+      ),
     ),
     configSchema: JsonSchema,
   }),
@@ -117,7 +121,11 @@ export const decodeManifest = (
       const fatal = issues.filter(({ path }) => ESSENTIAL.includes(path[0]));
       if (fatal.length > 0) return Either.left(fatal);
       const kept = childrenOf(value).filter(([key]) => !issues.some(({ path }) => path[0] === key));
-      return Either.map(decode(Manifest, Object.fromEntries(kept)), (manifest) => ({ manifest, dropped: issues }));
+      // Of a large manifest, one issue is told at a time.
+      return Either.map(decodeManifest(Object.fromEntries(kept)), ({ manifest, dropped }) => ({
+        manifest,
+        dropped: [...issues, ...dropped],
+      }));
     },
   });
 

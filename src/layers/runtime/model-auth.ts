@@ -17,7 +17,7 @@ const UNNAMED: Problem = {
 export const agentAt = (config: HostConfig["Type"], agentDir: unknown): string => {
   const { agents, defaultId } = config.roster;
   if (!isText(agentDir)) return defaultId;
-  const folder = agentDir.replace(/[\\/]+$/, "");
+  const folder = agentDir.replace(/(?<![\\/])[\\/]+$/, "");
   const ids = [defaultId, ...agents.keys(), ...folder.split(/[\\/]/).slice(-2, -1)];
   return ids.find((id) => config.foldersOf(id).agentDir === folder) ?? folder;
 };

@@ -73,7 +73,9 @@ export const stdioLink = (endpoint: LocalEndpoint, variables: Variables, events:
     const read = lineReader(
       (line) => {
         const text = line.trim();
-        const message = text.startsWith("{") ? JSONRPCMessageSchema.safeParse(fromJson(text)).data : undefined;
+        const message = text.startsWith("{")
+          ? JSONRPCMessageSchema.safeParse(fromJson(text, Infinity)).data
+          : undefined;
         strays = message ? 0 : strays + 1;
         if (message) transport.onmessage?.(message);
         else if (strays <= MAX_STRAY_LINES) log.add(text);

@@ -2,6 +2,7 @@ import * as RpcGroup from "@effect/rpc/RpcGroup";
 import * as Schema from "effect/Schema";
 import type { PendingApproval } from "../../../domain/approvals/pending.js";
 import { Decision, Question } from "../../../domain/approvals/question.js";
+import { recordOf } from "../../../domain/decode.js";
 import { operation, shaped } from "../operation.js";
 
 const scope = "operator.approvals";
@@ -34,7 +35,7 @@ export const ApprovalOperations = RpcGroup.make(
   operation("plugin.approval.list", {
     scope,
     skipsAdmission: true,
-    payload: Schema.Record({ key: Schema.String, value: Schema.Unknown }),
+    payload: recordOf(Schema.Unknown),
     success: Schema.Array(shaped<PendingApproval>()),
   }),
   operation("plugin.approval.resolve", {

@@ -1,11 +1,11 @@
 import * as RpcGroup from "@effect/rpc/RpcGroup";
 import * as Schema from "effect/Schema";
-import { Strings, section } from "../../../domain/decode.js";
+import { recordOf, Strings, section } from "../../../domain/decode.js";
 import type { Prepared, SuspensionStatus } from "../../../domain/gateway/suspension.js";
 import { operation, shaped } from "../operation.js";
 
 /** OpenClaw's clients send hints to these two, such as `probe`, that ask for nothing Chela leaves out. */
-const AnyParams = Schema.Record({ key: Schema.String, value: Schema.Unknown });
+const AnyParams = recordOf(Schema.Unknown);
 
 const Id = Schema.String.pipe(
   Schema.filter((id) => (id.trim() !== "" && id.length <= 128) || "must hold 1 to 128 characters"),
@@ -19,7 +19,7 @@ const Health = Schema.Struct({
     loaded: Strings,
     errors: Schema.Array(Schema.Struct({ id: Schema.String, error: Schema.String })),
   }),
-  channels: Schema.Record({ key: Schema.String, value: Schema.Unknown }),
+  channels: recordOf(Schema.Unknown),
   channelOrder: Strings,
   defaultAgentId: Schema.String,
   agents: Schema.Array(Schema.Struct({ agentId: Schema.String, isDefault: Schema.Boolean })),

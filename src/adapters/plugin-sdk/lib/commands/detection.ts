@@ -31,7 +31,7 @@ export const normalizeCommandBody = (raw: string, options: CommandNormalizeOptio
   const tail = colon && rest ? ` ${options.preserveArguments ? rest : rest.replace(/^[^\S\n]+/, "")}` : rest;
   if (!command || options.preserveArguments) return head + tail;
   // What follows /reset is a message. Any other command ends with its line.
-  const args = command.key === "reset" ? tail.replace(/\s*\n\s*/g, " ") : (tail.split("\n")[0] ?? "");
+  const args = command.key === "reset" ? tail.replace(/(?<!\s)\s*\n\s*/g, " ") : (tail.split("\n")[0] ?? "");
   return `${head} ${args.trim()}`.trimEnd();
 };
 

@@ -30,7 +30,7 @@ export const builtInAdapter = (id: string): EmbeddingProviderAdapter => ({
       errorPrefix: "POST /embeddings",
       buildRequestFields: (kind) => ({ dimensions, input_type: kind === "query" ? queryInputType : documentInputType }),
     });
-    const cacheKeyData = { baseUrl: client.baseUrl.replace(/\/+$/, ""), documentInputType };
+    const cacheKeyData = { baseUrl: client.baseUrl.replace(/(?<!\/)\/+$/, ""), documentInputType };
     return { provider: { ...provider, dimensions }, runtime: { id, cacheKeyData } };
   },
 });

@@ -31,7 +31,7 @@ interface Destination {
 
 /** A base URL's query is kept. */
 export const resolveEmbeddingEndpointUrl = (baseUrl: string, endpoint: string): string =>
-  baseUrl.trim().replace(/\/*(?=[?#]|$)/, () => `/${endpoint.replace(/^\/+/, "")}`);
+  baseUrl.trim().replace(/(?<!\/)\/*(?=[?#]|$)/, () => `/${endpoint.replace(/^\/+/, "")}`);
 
 /** Whether `baseUrl` is the provider's own, and so may be sent the provider's key and headers. */
 export const embeddingProviderOwnsDestination = (params: { baseUrl: string; providerBaseUrl?: string }): boolean => {

@@ -94,7 +94,7 @@ const BINARY_TYPES: Readonly<Record<string, RegExp>> = {
 export const assertProviderBinaryResponseContent = (response: Response, label: string, kind = "binary"): void => {
   const type = response.headers
     .get("content-type")
-    ?.replace(/\s*;.*/, "")
+    ?.replace(/(?<!\s)\s*;.*/, "")
     .toLowerCase();
   if (type === undefined || (BINARY_TYPES[kind]?.test(type) ?? !/^text\/|[/+]json$/.test(type))) return;
   response.body?.cancel().catch(() => {});

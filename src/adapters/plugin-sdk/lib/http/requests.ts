@@ -4,7 +4,10 @@ import { anySignal, buildTimeoutAbortSignal } from "../timing/timeout-signal.js"
 export function normalizeBaseUrl(baseUrl: string | undefined, fallback: string): string;
 export function normalizeBaseUrl(baseUrl: string | undefined, fallback?: string): string | undefined;
 export function normalizeBaseUrl(baseUrl: string | undefined, fallback?: string): string | undefined {
-  return [baseUrl, fallback].find(isText)?.trim().replace(/\/+$/, "");
+  return [baseUrl, fallback]
+    .find(isText)
+    ?.trim()
+    .replace(/(?<!\/)\/+$/, "");
 }
 
 /** Not guarded. The timeout ends when the headers arrive, while `init.signal` covers the body too. */

@@ -58,7 +58,8 @@ export const isPrivateNetworkOptInEnabled = (input: PrivateNetworkOptInInput): b
 export const ssrfPolicyFromPrivateNetworkOptIn = (input: PrivateNetworkOptInInput): SsrFPolicy | undefined =>
   isPrivateNetworkOptInEnabled(input) ? { allowPrivateNetwork: true } : undefined;
 
-const originOf = (text: string): string | undefined => parseHttpUrl(text)?.origin.replace(/\.+(?=(?::\d+)?$)/, "");
+const originOf = (text: string): string | undefined =>
+  parseHttpUrl(text)?.origin.replace(/(?<!\.)\.+(?=(?::\d+)?$)/, "");
 
 export const ssrfPolicyFromHttpBaseUrlAllowedHostname = (baseUrl: string): SsrFPolicy | undefined => {
   const url = parseHttpUrl(baseUrl);

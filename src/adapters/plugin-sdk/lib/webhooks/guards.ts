@@ -51,7 +51,7 @@ export const refuse = (response: ServerResponse, statusCode: number, text: strin
 };
 
 export const isJsonContentType = (value: string | string[] | undefined): boolean =>
-  /^\s*(?:application\/|[^;]*\+)json\s*(?:;|$)/i.test((Array.isArray(value) ? value[0] : value) ?? "");
+  /^(?:\s*application\/|[^;]*\+)json\s*(?:;|$)/i.test((Array.isArray(value) ? value[0] : value) ?? "");
 
 /** Whether the request may go on. */
 export const applyBasicWebhookRequestGuards = (guards: BasicGuards): boolean => {

@@ -15,7 +15,7 @@ export class Typed {
   ) {}
 }
 
-const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
 export const typed = (kind: Typed["kind"], text: string, blank?: unknown): Typed => {
   if ((kind === "text" ? text : text.trim()) === "") return new Typed(kind, text, blank, blank);

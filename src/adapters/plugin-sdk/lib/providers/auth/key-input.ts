@@ -8,7 +8,7 @@ export const normalizeApiKeyInput = (raw: string): string =>
   normalizeSecretInput(
     normalizeSecretInput(raw)
       .replace(/^(?:export\s+)?[A-Za-z_]\w*\s*=\s*(?=[^=])/, "")
-      .replace(/\s*;$/, "")
+      .replace(/(?<!\s)\s*;$/, "")
       .replace(/^(["'`])(.*)\1$/, "$2"),
   );
 

@@ -27,7 +27,7 @@ interface Request extends Options, CatalogCredential, Pick<LiveProviderParams, "
   providerConfig: ModelProviderConfig;
 }
 
-const withoutEndSlash = (url: string): string => url.trim().replace(/\/+$/, "");
+const withoutEndSlash = (url: string): string => url.trim().replace(/(?<!\/)\/+$/, "");
 
 const endpointOf = ({ providerConfig, modelDiscovery = {} }: Request): string | undefined => {
   const { endpointUrl, endpointPath = "models" } = modelDiscovery;

@@ -44,7 +44,7 @@ export const resolveProviderEndpoint = (baseUrl: string | null | undefined): Pro
   const whole = text.includes("://") ? text : `https://${text}`;
   if (!URL.canParse(whole)) return { endpointClass: "invalid" };
   const { hostname, pathname } = new URL(whole);
-  const address = `${hostname}${pathname.replace(/\/+$/, "")}/`;
+  const address = `${hostname}${pathname.replace(/(?<!\/)\/+$/, "")}/`;
   const [endpointClass = "custom", pattern] = Object.entries(ENDPOINTS).find(([, one]) => one.test(address)) ?? [];
   if (endpointClass !== "google-vertex") return { endpointClass, hostname };
   const [, region, multiRegion] = pattern?.exec(address) ?? [];
