@@ -1,10 +1,22 @@
-// Looks into, and acts on, a server from `startPostgres`.
+// Places, looks into and acts on a server from `startPostgres`.
 import { execFile } from "node:child_process";
-import { statSync } from "node:fs";
+import { chmodSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import pg from "pg";
-import { findPostgres } from "./postgres.mjs";
+import { findPostgres, startPostgres } from "./postgres.mjs";
+
+/** A server whose folder is inside `parent`, so that whoever cleans that up finds it even if it never finished starting. */
+export const startPostgresIn = (parent) => {
+  const { env } = process;
+  chmodSync(parent, 0o711);
+  const before = tmpdir();
+  env.TMPDIR = parent;
+  return startPostgres().finally(() => {
+    env.TMPDIR = before;
+  });
+};
 
 /** The rows of one statement, on a connection of its own. */
 export const query = async ({ url }, text) => {

@@ -4,9 +4,9 @@ import { randomUUID } from "node:crypto";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { pidFileOf } from "../hosts/database.mjs";
+import { startPostgresIn } from "../hosts/database.mjs";
 import { writePlugin } from "../hosts/plugins.mjs";
-import { freePort, startPostgres } from "../hosts/postgres.mjs";
+import { freePort } from "../hosts/postgres.mjs";
 import { launch } from "../hosts/process.mjs";
 import { connect, request } from "./connection.mjs";
 import { until } from "./history.mjs";
@@ -37,31 +37,26 @@ const writeConfig = (home, token, database) => {
     cron: { sessionRetention: false },
     ...(database && { storage: { url: database.url } }),
   };
-  writeFileSync(join(home, "config.json"), JSON.stringify(config));
+  writeFileSync(join(home, "config.json"), JSON.stringify(config), { mode: 0o600 });
 };
 
 /** Nothing runs until `start`. All is cleaned up by `close`, or as this process exits, or else by the janitor. */
 export const openCluster = async ({ store, replicas: count, node, cli, lifetimeMs }, world, { record }) => {
-  const janitor = spawn(process.execPath, [join(import.meta.dirname, "janitor.mjs")], {
+  const home = mkdtempSync(join(tmpdir(), "chela-soak-"));
+  const janitor = spawn(process.execPath, [join(import.meta.dirname, "janitor.mjs"), home], {
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
-  const home = mkdtempSync(join(tmpdir(), "chela-soak-"));
-  const left = { groups: [], folders: [home] };
-  const entrust = (changes) => janitor.stdin.write(`${JSON.stringify(Object.assign(left, changes))}\n`);
-  entrust({});
+  const groups = new Set();
+  const entrust = () => janitor.stdin.write(`${JSON.stringify([...groups])}\n`);
 
-  let database;
+  const database = store === "postgres" ? await startPostgresIn(home) : undefined;
   const remove = () => {
     database?.remove();
     rmSync(home, { recursive: true, force: true, maxRetries: 5 });
     janitor.kill();
   };
   process.on("exit", remove);
-  if (store === "postgres") {
-    database = await startPostgres();
-    entrust({ folders: [home, database.folder], serverPidFile: pidFileOf(database) });
-  }
   const token = randomUUID();
   writeConfig(home, token, database);
 
@@ -96,10 +91,12 @@ export const openCluster = async ({ store, replicas: count, node, cli, lifetimeM
         const args = ["--expose-gc", cli, "gateway", "run", "--port", String(port)];
         const started = launch(node, args, { cwd: home, env, timeout: lifetimeMs, onOutput });
         [gateway, replica.life] = [started, life];
-        entrust({ groups: [...left.groups, started.pid] });
+        groups.add(started.pid);
+        entrust();
         started.ended.then((code) => {
           record("exit", { life, code });
-          entrust({ groups: left.groups.filter((pid) => pid !== started.pid) });
+          groups.delete(started.pid);
+          entrust();
         });
 
         const hear = (event, { runId: id, state, message } = {}) => {

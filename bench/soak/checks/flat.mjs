@@ -1,4 +1,3 @@
-import { median } from "../../measure/median.mjs";
 import { ofType } from "./facts.mjs";
 
 /** In less time, the JIT and the pools are still filling. */
@@ -13,7 +12,10 @@ const GAUGES = [
   { key: "connections", label: "Database connections, of all replicas", most: 5 },
 ];
 
-/** Each gauge's median in each fifth of the run. The first fifth is a warm-up, so growth is from the second to the last. */
+/** Work under way only adds to a gauge, and a leak raises its low values too. */
+const lowerQuartile = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 4)];
+
+/** Each gauge's level in each fifth of the run. The first fifth is a warm-up, so growth is from the second to the last. */
 export const trendsOf = (events) => {
   const samples = ofType(events, "usage");
   if (samples.length < 5) return [];
@@ -21,7 +23,7 @@ export const trendsOf = (events) => {
   const edge = (index) => Math.round((index * samples.length) / 5);
   return GAUGES.filter(({ key }) => samples[0][key] !== undefined).map(({ key, label, most }) => {
     const values = samples.map((sample) => sample[key]);
-    const fifths = [0, 1, 2, 3, 4].map((index) => median(values.slice(edge(index), edge(index + 1))));
+    const fifths = [0, 1, 2, 3, 4].map((index) => lowerQuartile(values.slice(edge(index), edge(index + 1))));
     const growth = fifths[4] - fifths[1];
     return { label, most, fifths, growth, isFlat: isJudged ? growth <= most : undefined };
   });
