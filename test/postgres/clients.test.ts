@@ -134,6 +134,23 @@ describe("events", () => {
     expect(send.mock.calls.join().length).toBeLessThan(4 * 20_000);
   });
 
+  it("a run's end is heard once though two replicas tell it, and again if the id is run anew", async () => {
+    const [a, b] = await cluster(2);
+    const clients = [await a.client(), await b.client()];
+    const phase = (phase) => ({ event: "agent", payload: { runId: "r1", stream: "lifecycle", data: { phase } } });
+    const run = [phase("start"), phase("end"), { event: "chat", payload: { runId: "r1", stopReason: "stop" } }];
+    for (const [gw, events] of [
+      [a, run],
+      [b, run.slice(1)],
+      [a, run],
+    ] as const) {
+      for (const event of events) gw.get(GatewayEvents).publish(event);
+      await gw.run(gw.get(GatewayEvents).inStep);
+    }
+    for (const client of clients) await client.call("health");
+    expect(clients.map(heard)).toEqual(Array(2).fill([...run, ...run]));
+  });
+
   it("what lost messages have left wrong is mended within a minute", async () => {
     const [a, b] = await cluster(2);
     const hears = (connId: string) => a.get(GatewayEvents).hasAudience({ connIds: new Set([connId]) });

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect";
 import { type Abridged, StreamedTexts } from "../../domain/gateway/abridging.js";
 import { type Audience, type GatewayEvent, reaches, type Subscriber } from "../../domain/gateway/events.js";
+import { RunEnds } from "../../domain/gateway/run-ends.js";
 import type { Topic } from "../../domain/replicas/topic.js";
 import type { GatewayEvents } from "../../services/gateway/gateway-events.js";
 import type { Replicas } from "../../services/host/replicas.js";
@@ -16,6 +17,9 @@ const EVENT: Topic<Abridged & Omit<Audience, "connIds"> & { readonly connIds?: R
 export const shareEvents = Effect.fnUntraced(function* (here: GatewayEvents["Type"], replicas: Replicas["Type"]) {
   const clients = new Map<string, Subscriber & { readonly onGap: () => void }>();
   const received = new Map<string, StreamedTexts>();
+  const ends = new RunEnds();
+  /** Only clients are spared these: a plain subscriber has not heard the other replica. */
+  const repeats = new WeakSet<GatewayEvent>();
   let sent = new StreamedTexts();
   let serial = 0;
 
@@ -28,6 +32,7 @@ export const shareEvents = Effect.fnUntraced(function* (here: GatewayEvents["Typ
     const whole = texts.restore(abridged);
     if (!whole) return;
     const event: GatewayEvent = { ...whole, scope, caps, connIds: connIds && new Set(connIds) };
+    if (ends.isRepeat(event)) return;
     for (const client of clients.values()) if (reaches(event, client)) client.send(event);
   });
   replicas.watch((change) => {
@@ -56,6 +61,7 @@ export const shareEvents = Effect.fnUntraced(function* (here: GatewayEvents["Typ
       const { scope, caps, connIds } = event;
       if (isHeardElsewhere(event))
         replicas.tell(EVENT, { ...sent.abridge(event), scope, caps, connIds: connIds && [...connIds] });
+      if (ends.isRepeat(event)) repeats.add(event);
       here.publish(event);
     },
     attach: ({ greet, ...given }) => {
@@ -63,7 +69,7 @@ export const shareEvents = Effect.fnUntraced(function* (here: GatewayEvents["Typ
       // The greeting promises that no event is missed, so it waits until the other replicas know of the client.
       let held: Array<() => void> | undefined = [greet];
       const inTurn = (tell: () => void): void => void (held ? held.push(tell) : clients.has(key) && tell());
-      const send: Subscriber["send"] = (event) => inTurn(() => given.send(event));
+      const send: Subscriber["send"] = (event) => void (repeats.has(event) || inTurn(() => given.send(event)));
       const client = { ...given, send, onGap: () => inTurn(given.onGap) };
       const unsubscribe = here.subscribe(client);
       clients.set(key, client);
