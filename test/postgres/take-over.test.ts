@@ -161,6 +161,20 @@ describe("a replica that loses the database", () => {
     expect(a.told()).toEqual(["tool storage_claim_lost", "next ok"]);
   });
 
+  it("ends an application's own run", async () => {
+    const { url, configFor } = await group();
+    const wire = await wireTo(url);
+    const inTool = signal<AbortSignal>();
+    const tools = [echoTool("work", { execute: (_id, _args, abort) => hangs(inTool.resolve(abort)) })];
+    const host = await startHost({ config: configFor({ url: wire.url }), tools });
+    const run = await host.runs.open({ prompt: "Go.", model: { provider: "mock", id: "m1" } });
+    const call = refusal(run.callTool("work", {}));
+    await inTool;
+    wire.cut();
+    expect([(await call).code, (await inTool).aborted]).toEqual(["turn_interrupted", true]);
+    await run.end({});
+  });
+
   it("starts no tool after a pause, even before it has heard of its loss", async () => {
     const { url, replica } = await group();
     const [inHook, wake] = [signal(), signal()];
