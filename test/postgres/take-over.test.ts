@@ -175,6 +175,30 @@ describe("a replica that loses the database", () => {
     await run.end({});
   });
 
+  it("stores a sign-in that was renewed meanwhile, once it is back", async () => {
+    const { replica } = await group();
+    const renewed = signal();
+    const refreshOAuth = vi.fn(() => renewed);
+    const lab = probe((api) => api.registerProvider({ id: "acme", label: "Acme", auth: [], refreshOAuth }));
+    const a = await replica({ plugins: lab.plugins });
+    const profiles = { a: { type: "oauth", provider: "acme", access: "first", refresh: "r1", expires: 1 } };
+    await a.run(
+      a.get(Storage).commit([{ op: "put", space: "auth-profiles", key: "main", value: { version: 1, profiles } }]),
+    );
+    const asked = lab.api.runtime.modelAuth.resolveApiKeyForProvider({ provider: "acme" });
+    await expect.poll(() => refreshOAuth.mock.calls.length).toBe(1);
+    a.cut();
+    await expect.poll(a.isUp).toBe(false);
+    const taken = storageCalls(a.get(Storage));
+    renewed.resolve({ access: "second", refresh: "r2", expires: 9e12 });
+    await expect.poll(taken).toContain("get auth-profiles");
+    a.mend();
+    await expect.poll(a.isUp).toBe(true);
+    await a.pass(100);
+    expect(await asked).toMatchObject({ apiKey: "second" });
+    expect(JSON.stringify(await a.run(a.get(Storage).get("auth-profiles", "main")))).toContain('"r2"');
+  });
+
   it("starts no tool after a pause, even before it has heard of its loss", async () => {
     const { url, replica } = await group();
     const [inHook, wake] = [signal(), signal()];
