@@ -94,6 +94,11 @@ if (bundled.some(([file, { bytesInOutput }]) => file.includes("/fast-check/") &&
     "The CLI's bundle has all of effect/Schema. Write Schema.name, and do not destructure the namespace.",
   );
 }
+// A worker thread's code is found beside the module that starts it.
+const postgres = join("adapters", "storage", "postgres");
+for (const folder of [join(dist, postgres), bin]) {
+  cpSync(join(root, "src", postgres, "sync-thread.cjs"), join(folder, "sync-thread.cjs"));
+}
 // Node reads the nearest package.json for each chunk, and the package's own is long.
 writeFileSync(join(bin, "package.json"), '{ "type": "module" }\n');
 chmodSync(join(bin, "chela.js"), 0o755);

@@ -18,6 +18,7 @@ import { Reporter } from "../../services/host/reporter.js";
 import { SetupPass } from "../../services/host/setup-pass.js";
 import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
 import { ConfigSource } from "../../services/ports/config-source.js";
+import { Storage } from "../../services/ports/storage.js";
 import { backUpFile } from "./backup.js";
 
 export interface Checkup {
@@ -50,6 +51,13 @@ const configDiagnostics = Effect.gen(function* () {
   const found = diagnosticSet();
   for (const problem of (yield* HostConfig).unenforceable) {
     found.add({ ...problemOf(problem), message: locatedMessage(problem), level: "error" });
+  }
+  const storage = yield* Storage;
+  // Any read shows whether the database at `storage.url` can be used.
+  if (storage.link) {
+    yield* Effect.catchAll(storage.get("", ""), (problem) =>
+      Effect.sync(() => found.add({ ...problemOf(problem), level: "error" })),
+    );
   }
   catalog.diagnostics.forEach(found.add);
   for (const plugin of catalog.plugins.filter(({ enablement }) => enablement.enabled)) {

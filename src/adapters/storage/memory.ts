@@ -27,7 +27,7 @@ export const memoryStorage = (): Layer.Layer<Storage> => {
     for (const [name, space] of spaces) if (space.sweep(now).size === 0) spaces.delete(name);
   };
 
-  return synchronousStorage(() => {
+  return synchronousStorage("memory", () => {
     const engine: Engine = {
       get: (space, key, now) => {
         const row = live(space, now)?.get(key);

@@ -4,9 +4,9 @@ import { TelemetryExport } from "../../services/ports/telemetry-export.js";
 
 /** OTLP over HTTP. A host that exports nothing loads none of it. */
 export const telemetryExportLayer: Layer.Layer<TelemetryExport> = Layer.succeed(TelemetryExport, {
-  open: (plan, warn) =>
+  open: (plan, warn, link) =>
     Effect.acquireRelease(
-      Effect.promise(async () => (await import("./otlp.js")).startOtlp(plan, warn)),
+      Effect.promise(async () => (await import("./otlp.js")).startOtlp(plan, warn, link)),
       ({ close }) => Effect.promise(close),
     ).pipe(Effect.map(({ record }) => record)),
 });

@@ -1,7 +1,8 @@
-import { ValueType } from "@opentelemetry/api";
+import { type Meter, ValueType } from "@opentelemetry/api";
 import { JsonMetricsSerializer, ProtobufMetricsSerializer } from "@opentelemetry/otlp-transformer";
 import type { Resource } from "@opentelemetry/resources";
 import { MeterProvider, MetricReader } from "@opentelemetry/sdk-metrics";
+import type { StoreLink } from "../../domain/storage/link.js";
 import { attributesOf, DURATION_BUCKETS, DURATION_METRIC, secondsOf } from "../../domain/telemetry/measurement.js";
 import type { Channel, Exporter } from "./channel.js";
 
@@ -11,8 +12,26 @@ class OnDemandReader extends MetricReader {
   protected async onForceFlush(): Promise<void> {}
 }
 
+const observeStore = (meter: Meter, link: StoreLink): void => {
+  const readings = [
+    ["createObservableGauge", "up", "1 while the database can be used", () => Number(link.isUp())],
+    [
+      "createObservableGauge",
+      "replicas",
+      "The hosts that this one sees, itself included",
+      () => 1 + link.others().length,
+    ],
+    ["createObservableCounter", "statements", "Reads, commits, claims and releases", () => link.tally.statements],
+    ["createObservableCounter", "outages", "The times that this host has lost the database", () => link.tally.outages],
+  ] as const;
+  for (const [create, name, description, read] of readings) {
+    const instrument = meter[create](`chela.storage.${name}`, { description, valueType: ValueType.INT });
+    instrument.addCallback((result) => result.observe(read()));
+  }
+};
+
 /** Totals since the host started, so a failed export loses nothing and needs no queue. */
-export const metricsTo = (channel: Channel, resource: Resource): Exporter => {
+export const metricsTo = (channel: Channel, resource: Resource, link?: StoreLink): Exporter => {
   const serializer = channel.json ? JsonMetricsSerializer : ProtobufMetricsSerializer;
   // The host has bounded the series already, and in a way that keeps their plugin.
   const reader = new OnDemandReader({ cardinalitySelector: () => Number.MAX_SAFE_INTEGER });
@@ -27,6 +46,8 @@ export const metricsTo = (channel: Channel, resource: Resource): Exporter => {
     unit: "s",
     advice: { explicitBucketBoundaries: DURATION_BUCKETS },
   });
+
+  if (link) observeStore(meter, link);
 
   channel.start(async () => {
     const { resourceMetrics } = await reader.collect();

@@ -9,6 +9,13 @@ export type LinkSignal =
   | { readonly type: "down" }
   | { readonly type: "up" };
 
+/** Totals since the host started. */
+export interface LinkTally {
+  /** The reads, commits, claims and releases that it has asked of the server. */
+  statements: number;
+  outages: number;
+}
+
 /** How the hosts of one store reach each other. A host that is no longer present holds no claim. */
 export interface StoreLink {
   /** Joins the others, as the store's first use also does. It gives the cause of a failure that waiting cannot mend. */
@@ -17,7 +24,9 @@ export interface StoreLink {
   readonly id: () => string;
   /** As the last `hosts` had them, and none while it is down. */
   readonly others: () => ReadonlyArray<string>;
+  /** It is false after a pause that outlasted the host's presence, even before the server's word of that is read. */
   readonly isUp: () => boolean;
+  readonly tally: Readonly<LinkTally>;
   /** To one other host, or to all: in order, at most once, and of any length. It neither throws nor waits. */
   readonly send: (text: string, to?: string) => void;
   /** Gives the way to stop listening. The listener must not throw. */

@@ -37,7 +37,7 @@ const unwrap = <A>(exit: Exit.Exit<A, Problem>): A => {
 export const runningHostLayer: Layer.Layer<RunningHost, never, Storage> = Layer.scoped(
   RunningHost,
   Effect.gen(function* () {
-    const { isSynchronous } = yield* Storage;
+    const { isSynchronous, blocking } = yield* Storage;
     const runtime = yield* Effect.runtime<never>();
     const upper = yield* Deferred.make<Context.Context<UpperServices>, Problem>();
     let expected = false;
@@ -71,8 +71,9 @@ export const runningHostLayer: Layer.Layer<RunningHost, never, Storage> = Layer.
           signal,
         ),
       callSync: (work) => {
-        if (!isSynchronous) throw plainError(NOT_AT_ONCE);
-        return unwrap(Runtime.runSyncExit(runtime)(work));
+        if (!isSynchronous && !blocking) throw plainError(NOT_AT_ONCE);
+        const call = () => Runtime.runSyncExit(runtime)(work);
+        return unwrap(blocking ? blocking(call) : call());
       },
     };
   }),

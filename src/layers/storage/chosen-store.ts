@@ -9,16 +9,15 @@ import { Storage } from "../../services/ports/storage.js";
 const workings = Effect.promise(() => import("./server-store.js"));
 
 /** The store that the host was given, or the one at `storage.url` if that was only the default. */
-export const chosenStoreLayer: Layer.Layer<Storage, ConfigError, HostConfig | Reporter | Secrets | Storage> =
-  Layer.scoped(
-    Storage,
-    Effect.flatMap(Effect.zip(Storage, HostConfig), ([given, { settings }]) => {
-      const { onServer } = given;
-      return onServer && settings.storage?.url !== undefined
-        ? Effect.flatMap(workings, ({ storeOnServer }) => storeOnServer(onServer))
-        : Effect.succeed(given);
-    }),
-  );
+export const chosenStoreLayer: Layer.Layer<Storage, never, HostConfig | Reporter | Secrets | Storage> = Layer.scoped(
+  Storage,
+  Effect.flatMap(Effect.zip(Storage, HostConfig), ([given, { settings }]) => {
+    const { onServer } = given;
+    return onServer && settings.storage?.url !== undefined
+      ? Effect.flatMap(workings, ({ storeOnServer }) => storeOnServer(onServer))
+      : Effect.succeed(given);
+  }),
+);
 
 /** A whole host joins the others as it starts. A command that may never need the store connects when it does. */
 export const openStoreLayer: Layer.Layer<never, ConfigError, HostConfig | Storage> = Layer.effectDiscard(

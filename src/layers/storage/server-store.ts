@@ -5,11 +5,12 @@ import { startsWith } from "../../domain/data.js";
 import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import { ConfigError } from "../../domain/errors.js";
 import type { StoreLink } from "../../domain/storage/link.js";
+import { StorageError } from "../../domain/storage/records.js";
 import { passwordsIn } from "../../domain/storage/server-url.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Secrets } from "../../services/ports/secrets.js";
-import type { Storage } from "../../services/ports/storage.js";
+import type { Store } from "../../services/ports/storage.js";
 
 const URL_PATH = ["storage", "url"];
 
@@ -32,9 +33,25 @@ export const resolveStoreUrl: Effect.Effect<string, ConfigError, HostConfig | Re
   },
 );
 
+/** A command that never needs the store, such as a gateway's client, works without the database's URL or password. */
+const unusableStore = (problem: Problem): Store => {
+  const refusal = new StorageError(problemOf(problem));
+  const refused = () => Effect.fail(refusal);
+  const link: StoreLink = {
+    open: async () => refusal,
+    id: () => "",
+    others: () => [],
+    isUp: () => false,
+    tally: { statements: 0, outages: 0 },
+    send: () => {},
+    listen: () => () => {},
+  };
+  return { isSynchronous: true, get: refused, list: refused, count: refused, commit: refused, claim: refused, link };
+};
+
 export const storeOnServer = (
-  onServer: NonNullable<Storage["Type"]["onServer"]>,
-): Effect.Effect<Storage["Type"], ConfigError, HostConfig | Reporter | Scope.Scope | Secrets> =>
+  onServer: NonNullable<Store["onServer"]>,
+): Effect.Effect<Store, never, HostConfig | Reporter | Scope.Scope | Secrets> =>
   Effect.gen(function* () {
     const { settings } = yield* HostConfig;
     const reporter = yield* Reporter;
@@ -47,8 +64,8 @@ export const storeOnServer = (
       if (trouble) told.add(trouble.fix);
       else told.clear();
     };
-    return yield* Effect.catchAll(onServer({ ...settings.storage, url }, onTrouble), refuse);
-  });
+    return yield* onServer({ ...settings.storage, url }, onTrouble);
+  }).pipe(Effect.catchAll((problem) => Effect.succeed(unusableStore(problem))));
 
 /** A server that is away does not stop a start. One that turns the host down does. */
 export const join = (link: StoreLink): Effect.Effect<void, ConfigError, HostConfig> =>

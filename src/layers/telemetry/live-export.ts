@@ -9,6 +9,7 @@ import type { Measurement } from "../../domain/telemetry/measurement.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Environment } from "../../services/ports/environment.js";
+import { Storage } from "../../services/ports/storage.js";
 import { TelemetryExport } from "../../services/ports/telemetry-export.js";
 
 /** Collectors name their key headers as they like. A shorter value is likelier to be a tenant's name. */
@@ -36,12 +37,13 @@ const keysIn = ({ traces, metrics }: ExportPlan): ReadonlyArray<string> =>
 export const makeLiveExport: Effect.Effect<
   LiveExport,
   never,
-  Environment | HostConfig | Reporter | Scope.Scope | TelemetryExport
+  Environment | HostConfig | Reporter | Scope.Scope | Storage | TelemetryExport
 > = Effect.gen(function* () {
   const config = yield* HostConfig;
   const { variables } = yield* Environment;
   const reporter = yield* Reporter;
   const port = yield* TelemetryExport;
+  const { link } = yield* Storage;
   const hostScope = yield* Effect.scope;
   let followed: ExportPlan | undefined;
   let current: OpenExport | undefined;
@@ -50,7 +52,7 @@ export const makeLiveExport: Effect.Effect<
     Effect.gen(function* () {
       keysIn(plan).forEach(reporter.conceal);
       const scope = yield* Scope.fork(hostScope, ExecutionStrategy.sequential);
-      const opening = port.open(plan, (problem) => reporter.incident({ level: "warn", ...problem }));
+      const opening = port.open(plan, (problem) => reporter.incident({ level: "warn", ...problem }), link);
       return { record: yield* Scope.extend(opening, scope), sampleRate: plan.traces ? plan.sampleRate : 0, scope };
     });
 

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect";
 import { secretsIn } from "../../domain/config/redaction.js";
+import { passwordsIn } from "../../domain/storage/server-url.js";
 import { KnownSecrets } from "../../domain/telemetry/known-secrets.js";
 import { compilePattern, maskPatterns, maskShapes } from "../../domain/telemetry/secret-shapes.js";
 import { HostConfig, type Revision } from "../../services/host/host-config.js";
@@ -22,6 +23,8 @@ export const makeRedactor: Effect.Effect<
     if (seen === config.revision) return;
     seen = config.revision;
     secretsIn(seen.value).forEach(conceal);
+    const url = seen.settings.storage?.url;
+    if (typeof url === "string") passwordsIn(url).forEach(conceal);
     patterns = (seen.settings.logging?.redactPatterns ?? []).flatMap((source) => compilePattern(source) ?? []);
   };
   const maskKnown = (text: string, mayGrow?: boolean): string => {

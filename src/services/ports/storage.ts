@@ -19,6 +19,8 @@ export interface Store {
   readonly commit: (writes: ReadonlyArray<Write>, under?: Claim) => Effect.Effect<boolean, StorageError>;
   /** Nothing while anyone holds `name`, this host included. A claim ends with the scope, or with its process. */
   readonly claim: (name: string) => Effect.Effect<Claim | undefined, StorageError, Scope.Scope>;
+  /** @internal An application's own adapter has none. */
+  readonly kind?: "memory" | "sqlite" | "postgres";
   /** @internal Only a store on a server has one. */
   readonly link?: StoreLink;
   /** @internal On a store that waits: runs `call`, during which reads and commits block the thread instead. */

@@ -171,7 +171,8 @@ export const developPlugin = async (dir: string, given: DevFlags, invocation: In
 
   await runGateway(
     flags,
-    { ...invocation, options: { ...invocation.options, config, stateDir, env, log } },
+    // A plugin that is being written stays out of the database at the config's `storage.url`.
+    { ...invocation, options: { ...invocation.options, config, stateDir, env, log, storage: "sqlite" } },
     {
       host: (options, inForce) => {
         const ports = portsWith(() => plugin.candidate, options);

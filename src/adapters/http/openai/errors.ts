@@ -15,6 +15,9 @@ const STATUSES: Partial<Record<Problem["code"], number>> = {
   host_closed: 503,
   host_suspended: 503,
   plugin_unloaded: 503,
+  storage_claim_lost: 503,
+  storage_outcome_unknown: 503,
+  storage_unavailable: 503,
   model_stalled: 504,
   turn_timeout: 504,
 };

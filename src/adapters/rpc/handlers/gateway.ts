@@ -9,6 +9,7 @@ import { HostConfig } from "../../../services/host/host-config.js";
 import { Lifecycle } from "../../../services/host/lifecycle.js";
 import { Reporter } from "../../../services/host/reporter.js";
 import { Plugins } from "../../../services/plugins/plugins.js";
+import { Storage } from "../../../services/ports/storage.js";
 import type { GatewayOperations } from "../groups/gateway.js";
 import type { Handlers } from "../handler.js";
 import { OperationError } from "../operation-error.js";
@@ -24,13 +25,14 @@ const refuseRestart = (message: string, fix: string): GatewayError =>
 export const gatewayHandlers: Effect.Effect<
   Handlers<typeof GatewayOperations>,
   never,
-  Activity | HostConfig | Lifecycle | Plugins | Reporter | Suspension
+  Activity | HostConfig | Lifecycle | Plugins | Reporter | Storage | Suspension
 > = Effect.gen(function* () {
   const activity = yield* Activity;
   const config = yield* HostConfig;
   const lifecycle = yield* Lifecycle;
   const plugins = yield* Plugins;
   const { redact } = yield* Reporter;
+  const { kind = "custom", link } = yield* Storage;
   const suspension = yield* Suspension;
 
   const loaded = (): ReadonlyArray<string> =>
@@ -66,6 +68,7 @@ export const gatewayHandlers: Effect.Effect<
           processMemory: { rssBytes: rss, heapUsedBytes: heapUsed },
           degradedPlugins: errors().map(({ id }) => id),
           work: activity.census(),
+          storage: { kind, up: link?.isUp() ?? true, replicas: 1 + (link?.others().length ?? 0) },
         };
       }),
     "gateway.suspend.prepare": (request) =>

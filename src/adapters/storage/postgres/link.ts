@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { LinkSignal, StoreLink } from "../../../domain/storage/link.js";
+import type { LinkSignal, LinkTally, StoreLink } from "../../../domain/storage/link.js";
 import type { StorageError } from "../../../domain/storage/records.js";
 import { storageError, storeClosed } from "../../../domain/storage/rules.js";
 import { explain, mayPass } from "./failures.js";
@@ -18,6 +18,7 @@ export class Link implements StoreLink {
   /** What calls are refused with, while it is down. */
   refusal: StorageError | undefined;
   isClosed = false;
+  readonly tally: LinkTally = { statements: 0, outages: 0 };
   private readonly listeners = new Set<(signal: LinkSignal) => void>();
   private ownId = newId();
   private latest?: Presence;
@@ -32,7 +33,10 @@ export class Link implements StoreLink {
 
   readonly id = (): string => this.ownId;
   readonly others = (): ReadonlyArray<string> => this.presence?.others ?? [];
-  readonly isUp = (): boolean => this.presence !== undefined;
+  readonly isUp = (): boolean => {
+    this.presence?.endIfOverdue();
+    return this.presence !== undefined;
+  };
   readonly send = (text: string, to?: string): void => this.presence?.send(text, to);
 
   readonly listen = (listener: (signal: LinkSignal) => void): (() => void) => {
@@ -48,7 +52,7 @@ export class Link implements StoreLink {
 
   /** It waits only for the very first try. */
   async present(): Promise<Presence> {
-    if (!this.presence && !this.refusal) await this.open();
+    if (!this.isUp() && !this.refusal) await this.open();
     if (this.presence) return this.presence;
     throw this.refusal;
   }
@@ -71,6 +75,7 @@ export class Link implements StoreLink {
     const presence: Presence = new Presence(this.server, this.ownId, this.signal, (why) => {
       if (this.presence !== presence) return;
       this.presence = undefined;
+      this.tally.outages++;
       this.fail(why, FIRST_RETRY_MS, false);
       this.signal({ type: "down" });
     });

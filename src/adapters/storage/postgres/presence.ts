@@ -51,8 +51,8 @@ const tidy = (timeoutMs: number): Statement<void> => ({
  */
 export class Presence {
   others: ReadonlyArray<string> = [];
-  /** Counts the heartbeats that were answered. */
-  answers = 0;
+  /** When it sent the last statement that was answered. The server's timeout runs from no earlier. */
+  heardAt = 0;
   pool!: Pool;
   claims!: Claims;
   private readonly connection: Connection;
@@ -96,13 +96,14 @@ export class Presence {
       this.channel = await connection.run(READ_CHANNEL);
       // It listens before the others can see it, so that it misses nothing that they tell it.
       await connection.run(plain(`LISTEN "${this.channel}"; LISTEN "${this.channel}${id}"`), timeoutMs);
-      const arrival = `SET idle_session_timeout = ${timeoutMs}; SET tcp_user_timeout = ${timeoutMs};
-        SET synchronous_commit = off; SELECT pg_advisory_lock(${presenceKey(id)}); NOTIFY "${this.channel}"`;
+      const arrival = `SET synchronous_commit = off; SELECT pg_advisory_lock(${presenceKey(id)}); NOTIFY "${this.channel}"`;
       await connection.run(plain(arrival), timeoutMs);
       this.pool = new Pool(server, id, this.pid);
       this.claims = new Claims(this.pool, id);
       // A host that can have no second connection is of no use.
       await this.pool.use(async () => {});
+      // Only now, since the heartbeat has not begun, and a process that is starting is busy.
+      await connection.run(plain(`SET idle_session_timeout = ${timeoutMs}; SET tcp_user_timeout = ${timeoutMs}`));
       this.others = await this.callRoll(timeoutMs);
     } catch (thrown) {
       this.end(thrown);
@@ -155,6 +156,21 @@ export class Presence {
     this.connection.end(why);
   }
 
+  /** After a pause, what waits in the sockets may be from before the server expelled this host. */
+  endIfOverdue(): void {
+    if (performance.now() - this.heardAt <= this.server.presenceTimeoutMs) return;
+    this.end(new Error("this host has not been heard for longer than storage.presenceTimeoutMs"));
+  }
+
+  /** With no deadline, since the heartbeat notices silence. */
+  private async say<A>(statement: Statement<A>, withinMs: number | null = null): Promise<A> {
+    const sentAt = performance.now();
+    const answer = await this.connection.run(statement, withinMs);
+    this.heardAt = sentAt;
+    this.silentBeats = 0;
+    return answer;
+  }
+
   private askForRoll(): void {
     this.isRollDue = true;
     this.speak();
@@ -175,8 +191,7 @@ export class Presence {
       const frames = this.outbox.next();
       if (!frames && !this.isRollDue) break;
       // Messages may be lost, as when the server's queue is full.
-      if (frames) await this.connection.run(frames, null).catch((why) => isRefusal(why) || Promise.reject(why));
-      this.silentBeats = 0;
+      if (frames) await this.say(frames).catch((why) => isRefusal(why) || Promise.reject(why));
       if (this.isRollDue) this.setOthers(await this.callRoll(null));
     }
     this.talk = undefined;
@@ -185,12 +200,10 @@ export class Presence {
   private async callRoll(withinMs: number | null): Promise<ReadonlyArray<string>> {
     this.isRollDue = false;
     this.heard.clear();
-    const hosts = await this.connection.run(ROLL, withinMs);
+    const hosts = await this.say(ROLL, withinMs);
     const own = hosts.find(({ id }) => id === this.id);
     if (own?.pid !== this.pid) throw fault("CH005", "this host's lock is not on its connection");
     if (own.format > FORMAT) throw fault("CH003", `it has format ${own.format}, and this Chela reads up to ${FORMAT}`);
-    this.silentBeats = 0;
-    this.answers++;
     const stayed = this.others.filter((id) => this.heard.has(id));
     return [...new Set([...hosts.map(({ id }) => id), ...stayed])].filter((id) => id !== this.id);
   }

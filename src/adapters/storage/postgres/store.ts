@@ -40,7 +40,10 @@ export const waitingStore = (server: Server, link: Link, { sweep, inquire }: Aft
   const present = <A>(work: (presence: Presence) => Promise<A>): Promise<A> =>
     link
       .present()
-      .then(work)
+      .then((presence) => {
+        link.tally.statements++;
+        return work(presence);
+      })
       .catch((thrown: unknown) => Promise.reject(explain(server.address, thrown)));
   const read = <A>(statement: Statement<A>): Promise<A> => present(({ pool }) => pool.run(statement));
 
@@ -66,7 +69,7 @@ export const waitingStore = (server: Server, link: Link, { sweep, inquire }: Aft
         return outcome;
       }),
     claim: (claim) => present(({ claims }) => claims.take(claim)),
-    release: async (claim) => link.presence?.claims.release(claim),
+    release: (claim) => present(({ claims }) => claims.release(claim)),
     close: () => link.close(),
   };
 };

@@ -10,7 +10,7 @@ import { StoreFile } from "./store-file.js";
 
 /** A store in one SQLite file, which any hosts on this machine may share. Building the layer touches nothing. */
 export const sqliteStorage = (path: string, library: SqliteLibrary = libsql): Layer.Layer<Storage> =>
-  synchronousStorage(() => {
+  synchronousStorage("sqlite", () => {
     const file = new StoreFile(path, library);
     const claims = new Claims(file);
     return {
