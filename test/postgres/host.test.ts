@@ -47,10 +47,10 @@ it("plugins' synchronous calls are served, and fail while the database is away",
   notes.register("b", notes.lookup("a") + 1);
   expect([notes.registerIfAbsent("b", 9), notes.entries().length, await one.notes.lookup("b")]).toEqual([false, 2, 2]);
 
-  await one.host.chat.send("Hi", { sessionKey }).result;
+  await one.host.chat.send("Hi", { sessionKey });
   expect(agent.session.getSessionEntry({ sessionKey }).sessionId).toEqual(expect.any(String));
   expect(system.enqueueSystemEvent("The kettle boiled.", { sessionKey })).toBe(true);
-  await one.host.chat.send("Well?", { sessionKey }).result;
+  await one.host.chat.send("Well?", { sessionKey });
   expect(JSON.stringify(model.requests[1].messages)).toContain("The kettle boiled.");
 
   const wire = await wireTo(url);

@@ -58,6 +58,7 @@ export class Link implements StoreLink {
   }
 
   async close(): Promise<void> {
+    if (this.isClosed) return;
     this.isClosed = true;
     this.refusal = storeClosed();
     this.presence = undefined;

@@ -1,0 +1,125 @@
+-- A store of format 1, as pg_dump wrote it. It never changes.
+SET statement_timeout = 0;
+SET lock_timeout = 0;
+SET idle_in_transaction_session_timeout = 0;
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SELECT pg_catalog.set_config('search_path', '', false);
+SET check_function_bodies = false;
+SET xmloption = content;
+SET client_min_messages = warning;
+SET row_security = off;
+CREATE SCHEMA chela;
+CREATE FUNCTION chela.commit_writes(host bigint, sender text, sent bigint, claim bytea, claim_token text, now_ms double precision, ops text[], spaces bytea[], keys bytea[], revisions double precision[], ranks bigint[], expiries double precision[], texts text[]) RETURNS text
+    LANGUAGE plpgsql
+    AS $$
+   DECLARE step record;
+   BEGIN
+     -- Locks cover absent keys too. They are taken in one order, so there is no deadlock, and there are only 2,048, so
+     -- no commit fills the server's table of locks.
+     FOR step IN
+       SELECT kind, slot, bool_or(is_sole) AS is_sole
+       FROM unnest(spaces, keys) AS w(space, key), LATERAL (VALUES
+         (1130916979, hashtext(encode(space, 'hex')) & 1023, key IS NULL),
+         (1130916971, hashtext(encode(space || key, 'hex')) & 1023, true)) AS locks(kind, slot, is_sole)
+       WHERE slot IS NOT NULL GROUP BY kind, slot ORDER BY kind DESC, slot
+     LOOP
+       IF step.is_sole THEN PERFORM pg_advisory_xact_lock(step.kind, step.slot);
+       ELSE PERFORM pg_advisory_xact_lock_shared(step.kind, step.slot); END IF;
+     END LOOP;
+     -- The row stays locked, so whoever takes the claim over waits until this commit is over.
+     IF claim IS NOT NULL THEN
+       PERFORM FROM chela.claims WHERE id = sha256(claim) AND token = claim_token AND chela.is_present(holder) FOR SHARE;
+       IF NOT FOUND THEN RETURN 'claim-lost'; END IF;
+     ELSIF NOT chela.is_present(host) THEN RAISE 'it has expelled this host' USING ERRCODE = 'CH001';
+     END IF;
+     FOR step IN SELECT * FROM unnest(spaces, keys, revisions) AS w(space, key, revision) WHERE revision IS NOT NULL LOOP
+       IF step.revision <> coalesce((
+         SELECT revision FROM chela.records
+         WHERE space_id = sha256(step.space) AND head = substr(step.key, 1, 1024) AND key_id = sha256(step.key)
+           AND (expires_at IS NULL OR expires_at > now_ms)), 0)
+       THEN RETURN 'conflict'; END IF;
+     END LOOP;
+     FOR step IN SELECT * FROM unnest(ops, spaces, keys, ranks, expiries, texts) AS w(op, space, key, rank, expiry, value) LOOP
+       IF step.op = 'put' THEN
+         INSERT INTO chela.records (space, key, rank, expires_at, value)
+           VALUES (step.space, step.key, step.rank, step.expiry, step.value)
+           ON CONFLICT ON CONSTRAINT records_by_key DO UPDATE
+           SET revision = excluded.revision, rank = excluded.rank, expires_at = excluded.expires_at, value = excluded.value;
+       ELSIF step.op = 'delete' THEN
+         DELETE FROM chela.records
+           WHERE space_id = sha256(step.space) AND head = substr(step.key, 1, 1024) AND key_id = sha256(step.key);
+       ELSE
+         DELETE FROM chela.records WHERE space_id = sha256(step.space);
+       END IF;
+     END LOOP;
+     IF cardinality(ops) > 0 THEN
+       INSERT INTO chela.receipts VALUES (sender, sent, now()) ON CONFLICT (connection) DO UPDATE SET serial = sent, at = now();
+     END IF;
+     RETURN 'done';
+   END $$;
+CREATE FUNCTION chela.is_present(host bigint) RETURNS boolean
+    LANGUAGE sql
+    AS $$SELECT NOT pg_try_advisory_xact_lock_shared(host)$$;
+CREATE FUNCTION chela.take_claim(host bigint, wanted bytea, new_token text) RETURNS boolean
+    LANGUAGE plpgsql
+    AS $$
+   BEGIN
+     IF NOT chela.is_present(host) THEN RAISE 'it has expelled this host' USING ERRCODE = 'CH001'; END IF;
+     PERFORM FROM chela.claims WHERE id = sha256(wanted) AND chela.is_present(holder);
+     IF FOUND THEN RETURN false; END IF;
+     INSERT INTO chela.claims AS held VALUES (sha256(wanted), wanted, host, new_token)
+       ON CONFLICT (id) DO UPDATE SET holder = host, token = new_token WHERE NOT chela.is_present(held.holder);
+     RETURN FOUND;
+   END $$;
+SET default_tablespace = '';
+SET default_table_access_method = heap;
+CREATE UNLOGGED TABLE chela.claims (
+    id bytea NOT NULL,
+    name bytea NOT NULL,
+    holder bigint NOT NULL,
+    token text NOT NULL
+);
+CREATE TABLE chela.receipts (
+    connection text NOT NULL,
+    serial bigint NOT NULL,
+    at timestamp with time zone NOT NULL
+);
+CREATE TABLE chela.records (
+    revision bigint NOT NULL,
+    rank bigint NOT NULL,
+    expires_at double precision,
+    space_id bytea GENERATED ALWAYS AS (sha256(space)) STORED NOT NULL,
+    head bytea GENERATED ALWAYS AS (substr(key, 1, 1024)) STORED NOT NULL,
+    key_id bytea GENERATED ALWAYS AS (sha256(key)) STORED NOT NULL,
+    space bytea NOT NULL,
+    key bytea NOT NULL,
+    value text NOT NULL
+);
+ALTER TABLE chela.records ALTER COLUMN revision ADD GENERATED BY DEFAULT AS IDENTITY (
+    SEQUENCE NAME chela.records_revision_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+CREATE TABLE chela.store_format (
+    version integer NOT NULL,
+    channel text NOT NULL
+);
+INSERT INTO chela.receipts (connection, serial, at) VALUES ('sample', 1, '2026-12-31 07:48:25.567093+00');
+INSERT INTO chela.records (revision, rank, expires_at, space, key, value) VALUES (1, -1, NULL, '\x73', '\xc3a900', '{"z":1,"a":["😀"]}');
+INSERT INTO chela.records (revision, rank, expires_at, space, key, value) VALUES (2, 0, 4102444800000, '\x73', '\x61', '"kept"');
+INSERT INTO chela.store_format (version, channel) VALUES (1, 'd0ccc018d41140b79204bca4f5282566');
+SELECT pg_catalog.setval('chela.records_revision_seq', 2, true);
+ALTER TABLE ONLY chela.claims
+    ADD CONSTRAINT claims_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY chela.receipts
+    ADD CONSTRAINT receipts_pkey PRIMARY KEY (connection);
+ALTER TABLE ONLY chela.records
+    ADD CONSTRAINT records_by_key PRIMARY KEY (space_id, head, key_id);
+ALTER TABLE ONLY chela.store_format
+    ADD CONSTRAINT store_format_pkey PRIMARY KEY (version);
+CREATE INDEX records_by_expiry ON chela.records USING btree (expires_at) WHERE (expires_at IS NOT NULL);
+CREATE INDEX records_by_rank ON chela.records USING btree (space_id, rank, head) WHERE (rank IS NOT NULL);
