@@ -6,7 +6,6 @@ import { decode, excessKeys, MAX_VALUES_EXPLAINED } from "../../domain/decode.js
 import { locatedMessage, type Problem } from "../../domain/diagnostics/diagnostic.js";
 import { GatewayError, HostUnavailable } from "../../domain/errors.js";
 import { NodeError } from "../../domain/nodes/errors.js";
-import { StorageError } from "../../domain/storage/records.js";
 import { OperationError } from "./operation-error.js";
 
 const MAX_PARAMS_DEPTH = 128;
@@ -47,8 +46,10 @@ export const asOperationError = (failure: Problem | OperationError): OperationEr
   if (failure instanceof OperationError) return failure;
   if (failure instanceof NodeError)
     return refusal(failure.status, failure, failure.details && { details: failure.details });
-  if (failure instanceof StorageError) return refusal("UNAVAILABLE", failure);
-  if (failure.code === "turn_queue_full") return refusal("UNAVAILABLE", failure, { retryAfterMs: RETRY_AFTER_MS });
+  if (failure.code === "turn_queue_full" || failure.code === "storage_unavailable")
+    return refusal("UNAVAILABLE", failure, { retryAfterMs: RETRY_AFTER_MS });
+  // By its code, since a store's failure may come as another error, such as a model's.
+  if (failure.code.startsWith("storage_")) return refusal("UNAVAILABLE", failure);
   if (!(failure instanceof HostUnavailable))
     return refusal(failure instanceof GatewayError ? "UNAVAILABLE" : "INVALID_REQUEST", failure);
   const details = failure.code === "host_suspended" ? { reason: "gateway-suspending" } : undefined;

@@ -32,6 +32,12 @@ const Status = Schema.Struct({
   degradedPlugins: Strings,
   /** The admitted work of each kind, this call included. */
   work: Schema.Struct({ request: Schema.Number, detached: Schema.Number, background: Schema.Number }),
+  /** `replicas` counts the hosts that are present on a database, this one included. */
+  storage: Schema.Struct({
+    kind: Schema.Literal("sqlite", "postgres", "memory", "custom"),
+    up: Schema.Boolean,
+    replicas: Schema.Number,
+  }),
 });
 
 export const GatewayOperations = RpcGroup.make(
