@@ -46,7 +46,10 @@ export const startCollector = async () => {
       const metric = taken("metrics")
         .at(-1)
         .resourceMetrics[0].scopeMetrics[0].metrics.find((each) => each.name === name);
-      return (metric.sum ?? metric.histogram).dataPoints.map((point) => ({ ...point, ...flat(point.attributes) }));
+      return (metric.sum ?? metric.gauge ?? metric.histogram).dataPoints.map((point) => ({
+        ...point,
+        ...flat(point.attributes),
+      }));
     },
   };
   return collector;
