@@ -155,5 +155,5 @@ it("replicas hear of each other's coming and going, and a question ends when its
   expect(await answers).toEqual(["é".repeat(18_000)]);
   wire.mend();
   await expect.poll(() => asker.changes).toEqual(["joined", "joined", "left", "joined"]);
-  expect(mute.changes.filter((type) => ["lost", "back"].includes(type))).toEqual(["lost", "back"]);
+  await expect.poll(() => mute.changes.filter((type) => ["lost", "back"].includes(type))).toEqual(["lost", "back"]);
 });
