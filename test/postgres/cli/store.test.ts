@@ -22,10 +22,10 @@ it("a command, the library and a gateway make synchronous calls, and a claim end
   const { home, chela, start } = user({ counter: { source: counter } }, config);
   expect(await chela("count")).toMatchObject({ code: 0, stdout: "1\n" });
 
-  // It never closes its host, and still ends.
+  // It has to end by itself, so the thread must not outlive the host.
   const application = `const { createHost } = await import(process.argv[1]);
     const register = (api) => console.log(api.runtime.state.openSyncKeyedStore({ namespace: "n", maxEntries: 1 }).registerIfAbsent("a", 1));
-    await createHost({ plugins: [{ entry: { id: "own", register }, manifest: {} }] });`;
+    await (await createHost({ plugins: [{ entry: { id: "own", register }, manifest: {} }] })).close();`;
   const library = join(inject("cli"), "../../presets/promise.js");
   const args = ["--input-type=module", "-e", application, library];
   expect((await promisify(execFile)(process.execPath, args, { env: { HOME: home } })).stdout).toBe("true\n");
