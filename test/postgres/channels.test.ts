@@ -4,6 +4,7 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
 import { expect, it, vi } from "vitest";
 import { registerPluginHttpRoute } from "../../src/adapters/plugin-sdk/webhook-ingress.js";
 import { toolHost } from "../../src/adapters/presets/cli.js";
@@ -12,9 +13,11 @@ import { openHost } from "../../src/adapters/presets/promise-core.js";
 import { fakeChannel } from "../../src/adapters/testing/public.js";
 import { Channels } from "../../src/services/channels/channels.js";
 import { Replicas } from "../../src/services/host/replicas.js";
+import { Storage } from "../../src/services/ports/storage.js";
 import { channelPlugin, SECOND, untilAborted } from "../channels/support.js";
 import { connect, gateway, signal, TOKEN } from "../protocol/support.js";
 import { hostOptions, inline } from "../support/host.js";
+import { scriptedModel } from "../support/model.js";
 import { scratch, writeFiles } from "../support/scratch.js";
 import { newDatabase, wireTo } from "./support.js";
 
@@ -311,6 +314,38 @@ it("takes a message once across a take-over, and lets any replica approve or rev
   await a.close();
   await expect.poll(() => say(second, "two").catch(() => {})).toEqual(["two"]);
   expect(await say(second, "one")).toEqual([]);
+});
+
+it("gives a chat's messages their turns in order, whichever step on the store is slow for the first", async () => {
+  let runtime: any;
+  const model = await scriptedModel(() => "Fine.");
+  const onStart = ({ channelRuntime }) => {
+    runtime = channelRuntime;
+  };
+  const [a] = (await group(["a"], { onStart, config: model.config })).hosts;
+  const storage: any = Context.get(a.services, Storage as any);
+  const { get, commit } = storage;
+  const answered: string[] = [];
+  const dispatch = (Body: string) =>
+    runtime.reply.dispatchReplyWithBufferedBlockDispatcher({
+      ctx: { Body, Provider: "line", From: "al", To: "al", MessageSid: Body },
+      dispatcherOptions: { deliver: async () => void answered.push(Body) },
+    });
+  await dispatch("first");
+
+  for (const slow of [/seen/, /b(ou|i)nd/, /^sessions/]) {
+    let isDue = true;
+    const delayed = (space: string, call) => {
+      if (!isDue || !slow.test(space)) return call;
+      isDue = false;
+      return Effect.zipRight(Effect.repeatN(get("s", "k"), 30), call);
+    };
+    storage.get = (space, key) => delayed(space, get(space, key));
+    storage.commit = (writes, under) => delayed(writes[0]?.space, commit(writes, under));
+    const texts = [`${slow} 1`, `${slow} 2`];
+    await Promise.all(texts.map(dispatch));
+    expect([isDue, ...answered.slice(-2)]).toEqual([false, ...texts]);
+  }
 });
 
 it("neither adopts nor silently drops a message that comes while the database is away", async () => {

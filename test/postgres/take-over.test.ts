@@ -6,6 +6,7 @@ import { storageError } from "../../src/domain/storage/rules.js";
 import { Cron } from "../../src/services/cron/cron.js";
 import { Suspension } from "../../src/services/gateway/suspension.js";
 import { Replicas } from "../../src/services/host/replicas.js";
+import { Reporter } from "../../src/services/host/reporter.js";
 import { Storage } from "../../src/services/ports/storage.js";
 import { SessionStore } from "../../src/services/sessions/session-store.js";
 import { Turns } from "../../src/services/turns/turns.js";
@@ -105,6 +106,25 @@ describe("a session", () => {
 });
 
 describe("a replica that loses the database", () => {
+  it("is taken over by one whose patrol has met a damaged record before", async () => {
+    const { model, replica } = await group();
+    const [a, b] = [await replica(), await replica()];
+    const incident = vi.spyOn(b.get(Reporter), "incident");
+    const address = { space: "turns/places", key: "damaged" };
+    await b.run(b.get(Storage).commit([{ op: "put", ...address, value: null }]));
+    const complaints = async () => {
+      await b.run(b.get(Turns).recover);
+      return JSON.stringify(incident.mock.calls);
+    };
+    await expect.poll(complaints).toContain("Waiting turns were not taken up");
+    await b.run(b.get(Storage).commit([{ op: "delete", ...address }]));
+
+    for (const message of ["hold", "m1"]) await a.submit(message);
+    await model.request(1);
+    a.cut();
+    expect(await b.wait("m1")).toMatchObject({ status: "ok" });
+  });
+
   it.each(["cut", "stall"])(
     "by a %s stops its turn, and a survivor runs those that waited, once and in order",
     async (fault) => {

@@ -19,6 +19,7 @@ import { HookDecisions } from "../../services/plugins/hook-decisions.js";
 import { InternalHooks } from "../../services/plugins/internal-hooks.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { Chat } from "../../services/turns/chat.js";
+import { makeInOrder } from "../bridge/in-order.js";
 import { senderOf } from "./answer.js";
 import type { ConversationBindings } from "./bindings.js";
 import type { Exchange } from "./exchange.js";
@@ -33,6 +34,8 @@ export const makeClaims = Effect.fnUntraced(function* (bindings: ConversationBin
   const plugins = yield* Plugins;
   /** The bindings whose chats have been told that their plugin is away. */
   const told = new Set<string>();
+  /** A slow read must not let a later message overtake. */
+  const inOrder = makeInOrder();
 
   const sendInternal = (name: InternalEvent, { message, session }: Exchange): void => {
     if (!internal.has(name)) return;
@@ -101,7 +104,7 @@ export const makeClaims = Effect.fnUntraced(function* (bindings: ConversationBin
   return Effect.fnUntraced(function* (exchange: Exchange) {
     const { message, session, reply } = exchange;
     yield* plugins.ensure({ for: "hooks" });
-    const binding = yield* bindings.find(message.conversation);
+    const binding = yield* inOrder(session.sessionKey, bindings.find(message.conversation));
     if (binding && !(yield* isCommand(exchange)) && (yield* toBound(exchange, binding))) return true;
 
     const context = () => inboundContext(message, session.sessionKey);

@@ -18,6 +18,7 @@ import { Replicas } from "../../services/host/replicas.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import { Storage } from "../../services/ports/storage.js";
+import { makeInOrder } from "../bridge/in-order.js";
 import type { AccountKeeper } from "./accounts.js";
 import type { Exchange } from "./exchange.js";
 import type { ChannelParts } from "./parts.js";
@@ -63,6 +64,8 @@ export const makeInbound = Effect.fnUntraced(function* (parts: ChannelParts, ste
   const reporter = yield* Reporter;
   const storage = yield* Storage;
   const clock = yield* Effect.clock;
+  /** A session's messages pass each step on the store in their order. Plugins' steps hold up no later message. */
+  const inOrder = makeInOrder();
 
   const isFirst = (key: string | undefined) => {
     const expiresAtMs = clock.unsafeCurrentTimeMillis() + SEEN_FOR_MS;
@@ -126,7 +129,7 @@ export const makeInbound = Effect.fnUntraced(function* (parts: ChannelParts, ste
     const { message, session, options, tell, maySend } = exchange;
     if (yield* steps.claim(exchange)) return;
     if (!isText(message.forAgent) && message.media.length === 0 && !options.images?.length) return;
-    yield* steps.routes.follow(session, message);
+    yield* inOrder(session.sessionKey, steps.routes.follow(session, message));
     if (maySend && !options.suppressTyping) tell(() => options.onReplyStart?.());
     yield* steps.answer(exchange);
   });
@@ -150,7 +153,9 @@ export const makeInbound = Effect.fnUntraced(function* (parts: ChannelParts, ste
         invalid(`has over ${MAX_TEXT_LENGTH} characters, or over ${MAX_KEY_LENGTH} in its ids`),
       );
     }
-    const isNew = yield* Effect.tapError(isFirst(key), (why) => Effect.sync(() => isShared && refuse(exchange, why)));
+    const isNew = yield* Effect.tapError(inOrder(sessionKey, isFirst(key)), (why) =>
+      Effect.sync(() => isShared && refuse(exchange, why)),
+    );
     // A channel with a queue of its own may now forget the message.
     exchange.tell(() => exchange.options.turnAdoptionLifecycle?.onAdopted());
     if (!isNew) return;

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import { HostUnavailable } from "../../domain/errors.js";
+import { messageOf } from "../../domain/text.js";
 import { Replicas } from "../../services/host/replicas.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Timekeeper } from "../../services/ports/timekeeper.js";
@@ -13,6 +14,10 @@ export const NET_LULLS = 5;
 /** Hears when there may be work that nobody holds. */
 export const onVacancy = (replicas: Replicas["Type"], listener: () => void): void =>
   void replicas.watch(({ type }) => (type === "left" || type === "back") && listener());
+
+/** A defect, such as a damaged record causes, must not end the patrol for good. */
+const asProblem = (defect: unknown): Effect.Effect<never, Problem> =>
+  Effect.fail({ code: "storage_failed", message: messageOf(defect), fix: "Check the store for damaged records." });
 
 export type PatrolNeeds = Replicas | Reporter | Timekeeper;
 
@@ -45,10 +50,11 @@ export const patrol = (
       fault = problem;
     };
     const rest = Effect.repeat(lull, { times: NET_LULLS - 1, until: () => fault !== undefined || isPressing() });
+    const attempt = Effect.match(Effect.catchAllDefect(look, asProblem), { onSuccess: () => note(), onFailure: note });
     const round = Effect.gen(function* () {
       yield* Effect.race(nudged.await, rest);
       nudged.unsafeClose();
-      if (replicas.isUp()) yield* Effect.match(look, { onSuccess: () => note(), onFailure: note });
+      if (replicas.isUp()) yield* attempt;
     });
 
     onVacancy(replicas, nudge);
