@@ -97,7 +97,7 @@ if (bundled.some(([file, { bytesInOutput }]) => file.includes("/fast-check/") &&
 // A worker thread's code is found beside the module that starts it.
 const postgres = join("adapters", "storage", "postgres");
 for (const folder of [join(dist, postgres), bin]) {
-  cpSync(join(root, "src", postgres, "sync-thread.cjs"), join(folder, "sync-thread.cjs"));
+  for (const name of ["sync-thread.cjs", "dial.cjs"]) cpSync(join(root, "src", postgres, name), join(folder, name));
 }
 // Node reads the nearest package.json for each chunk, and the package's own is long.
 writeFileSync(join(bin, "package.json"), '{ "type": "module" }\n');

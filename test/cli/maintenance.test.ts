@@ -135,6 +135,14 @@ describe("migrate", () => {
     expect(statSync(backupPath).mode & 0o777).toBe(0o600);
   });
 
+  it("warns that its backup does not hold a store in PostgreSQL", async () => {
+    const { chela, configure } = mover();
+    const plan = async () => (await chela("migrate plan old --from from")).stdout;
+    expect(await plan()).not.toContain("storage export");
+    configure({ storage: { url: "${DATABASE_URL}" } });
+    expect(await plan()).toContain("storage export");
+  });
+
   it("refuses a conflict, unless other items are chosen", async () => {
     const { chela, home } = mover({ [NOTES]: "mine" });
     expect((await chela("migrate old --from from --yes --json")).json.error.code).toBe("migration_conflict");

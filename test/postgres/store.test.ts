@@ -372,20 +372,32 @@ describe("a server", () => {
     const server = await own();
     const refusal = async (query: string) => (await openStore(`${server.url}?${query}`)).refusal?.message;
     expect(await refusal("sslmode=require")).toMatch(/over TLS .*does not support SSL/);
+    const serves = async (query: string) => {
+      const store = await openStore(`${server.url}?${query}`);
+      expect([await store.commit([put("a")]), store.commitAtOnce([put("b")])]).toEqual([true, true]);
+      await store.close();
+    };
+    await serves("sslmode=prefer&channel_binding=prefer&application_name=mine&connect_timeout=10");
+    expect(await refusal("sslmode=prefer&channel_binding=require")).toMatch(/does not support SSL/);
     const [key, cert] = ["server.key", "server.crt"].map((name) => join(server.folder, "data", name));
     const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=elsewhere".split(" ");
     execFileSync("openssl", [...request, "-keyout", key, "-out", cert], { stdio: "pipe" });
     chownSync(key, statSync(server.folder).uid, statSync(server.folder).gid);
     server.configure("ssl = on");
-    writeFileSync(join(server.folder, "data", "pg_hba.conf"), "hostssl all all 127.0.0.1/32 scram-sha-256\n");
+    const methods = { trust: "trust", clear: "password", all: "scram-sha-256" };
+    const rules = Object.entries(methods).map(([user, method]) => `hostssl all ${user} 127.0.0.1/32 ${method}\n`);
+    writeFileSync(join(server.folder, "data", "pg_hba.conf"), rules.join(""));
     server.start();
     expect(await refusal("sslmode=disable")).toMatch(/refuses this user .*no encryption/);
     expect(await refusal("sslmode=verify-full")).toMatch(/over TLS .*self.signed/);
     expect(await refusal(`sslmode=verify-full&sslrootcert=${cert}`)).toMatch(/over TLS .*does not match/);
-    for (const query of ["sslmode=require", `sslmode=verify-ca&sslrootcert=${cert}`]) {
-      const store = await openStore(`${server.url}?${query}`);
-      expect([await store.commit([put("a")]), store.commitAtOnce([put("b")])]).toEqual([true, true]);
+    expect(await refusal("sslmode=verify-full&sslrootcert=system")).toMatch(/over TLS .*self.signed/);
+    const bound = "sslmode=require&channel_binding=require";
+    for (const query of ["sslmode=prefer", "sslmode=require", bound, `sslmode=verify-ca&sslrootcert=${cert}`]) {
+      await serves(query);
     }
+    await sql(`${server.url}?sslmode=no-verify`, "CREATE ROLE trust LOGIN; CREATE ROLE clear LOGIN");
+    for (const user of ["trust", "clear"]) expect(await refusal(`${bound}&user=${user}`)).toMatch(/no channel binding/);
   });
 
   it("needs to give a role only a schema of its own, and two connections", async () => {

@@ -103,6 +103,21 @@ it("refuses a file that is cut at any byte, or has any byte changed", async () =
   expect(recordsIn(await store.export())).toEqual([]);
 });
 
+it("leaves no file after a failed import into a new store, and spares a store that appears during one", async () => {
+  const store = newSqlite();
+  await expect(store.import(withLines(7, 1))).rejects.toMatchObject({ code: "import_cut_short" });
+  expect(fs.readdirSync(dirname(store.name))).toEqual([]);
+  async function* overtaken() {
+    yield Buffer.from(`${LINES[0]}\n`);
+    await expect.poll(() => fs.readdirSync(dirname(store.name))).not.toEqual([]);
+    await store.commit([put("new", "kept")]);
+    yield Buffer.from(withLines(0, 1));
+  }
+  await expect(store.import(overtaken())).rejects.toMatchObject({ code: "import_store_in_use" });
+  expect(await store.list("new", "notes")).toEqual([[{ key: "kept", value: 1, rank: 0 }], []]);
+  expect(fs.readdirSync(dirname(store.name)).filter((name) => name.includes(".tmp"))).toEqual([]);
+});
+
 it("makes no store for an export of none, nor for a foreign file", async () => {
   const store = newSqlite();
   await expect(store.export()).rejects.toMatchObject({ code: "export_no_store" });

@@ -1,3 +1,6 @@
+import * as Clock from "effect/Clock";
+import * as Context from "effect/Context";
+import * as DefaultServices from "effect/DefaultServices";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { Matcher } from "../../domain/cron/schedule.js";
@@ -7,6 +10,13 @@ import { Timekeeper } from "../../services/ports/timekeeper.js";
 const { setTimeout, clearTimeout, setImmediate, clearImmediate } = globalThis;
 
 const LULL_MS = 2_000;
+const SYSTEM_CLOCK = Context.get(DefaultServices.liveServices, Clock.Clock);
+
+const unheld = (ms: number): Effect.Effect<void> =>
+  Effect.async((resume) => {
+    const timer = setTimeout(() => resume(Effect.void), ms).unref();
+    return Effect.sync(() => clearTimeout(timer));
+  });
 
 /** Given no function to call, croner starts no timer. */
 export const matcher: Effect.Effect<Matcher> = Effect.map(
@@ -22,8 +32,6 @@ export const timekeeperLayer: Layer.Layer<Timekeeper> = Layer.succeed(Timekeeper
     const turn = setImmediate(() => resume(Effect.void));
     return Effect.sync(() => clearImmediate(turn));
   }),
-  lull: Effect.async((resume) => {
-    const timer = setTimeout(() => resume(Effect.void), LULL_MS).unref();
-    return Effect.sync(() => clearTimeout(timer));
-  }),
+  lull: unheld(LULL_MS),
+  idle: (ms) => Effect.clockWith((clock) => (clock === SYSTEM_CLOCK ? unheld(ms) : Effect.sleep(ms))),
 });

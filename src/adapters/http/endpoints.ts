@@ -17,7 +17,8 @@ export type SignIn =
 
 /** What to tell a client whose sign-in is `unattributed`. */
 export const UNATTRIBUTED =
-  "The client behind a proxy cannot be told. List the proxy in gateway.trustedProxies, and have it set X-Forwarded-For.";
+  "The client behind a proxy cannot be told. List the proxy in gateway.trustedProxies, and have it set X-Forwarded-For. " +
+  "A loopback or listed address there names no client: from such an address, call the gateway's own port, without that header.";
 
 /** Who may connect. Every entrance asks this one object, so failed sign-ins count across all of them. */
 export interface Gatekeeper {

@@ -39,5 +39,6 @@ export const consoleLogLayer = ({ log, logLevel }: LogOptions): Layer.Layer<LogS
 export const soleTimekeeperLayer: Layer.Layer<Timekeeper> = Layer.succeed(Timekeeper, {
   matcher,
   lull: Effect.async(() => {}),
+  idle: Effect.sleep,
   breath: Effect.async((resume) => void setTimeout(() => resume(Effect.void), 0)),
 });

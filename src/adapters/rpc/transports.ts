@@ -16,7 +16,7 @@ const NOT_SIGNED_IN = {
   missing: "no token or password was given",
   mismatch: "the token or password is not the gateway's",
   limited: "too many failed sign-ins",
-  unattributed: "the proxy is not in gateway.trustedProxies, or names no client",
+  unattributed: "the proxy is not in gateway.trustedProxies, or names no client but a loopback or listed address",
 } as const;
 
 /** Whoever has the secret is the admin, and may ask for less with `?scopes=a,b`. */

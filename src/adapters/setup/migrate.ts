@@ -36,6 +36,8 @@ export interface MigrationRequest extends Selection {
   readonly backupOutput?: string;
 }
 
+const STORE_LEFT_OUT = 'The backup does not hold the store, which is in PostgreSQL. "chela storage export" saves that.';
+
 /** A manifest need not declare its providers. Where one declares the wanted provider, no other plugin is loaded. */
 export const loadProviders = (strays: StrayFaults, wanted?: string) =>
   Effect.gen(function* () {
@@ -131,6 +133,9 @@ export const planMigration = (id: string, request: MigrationRequest, strays: Str
       checked(await provider.plan(contextWith())),
     );
     const items = yield* Either.mapLeft(selectItems(whole.items, request), (problem) => new CliError(problem));
+    const isStoreLeftOut = request.backup && config.settings.storage?.url !== undefined;
+    const warned = <Plan extends MigrationPlan>(plan: Plan): Plan =>
+      isStoreLeftOut ? { ...plan, warnings: [...new Set([...(plan.warnings ?? []), STORE_LEFT_OUT])] } : plan;
     const plan = { ...whole, items, summary: summarizeMigrationItems(items) };
 
     const apply = Effect.gen(function* () {
@@ -144,12 +149,12 @@ export const planMigration = (id: string, request: MigrationRequest, strays: Str
       return yield* call("Applying", fix, async (): Promise<MigrationApplyResult> => {
         const preparation = await provider.prepareApply?.(context);
         try {
-          return shown({ backupPath, reportDir, ...checked(await provider.apply(context, plan)) });
+          return shown(warned({ backupPath, reportDir, ...checked(await provider.apply(context, plan)) }));
         } finally {
           await preparation?.dispose?.();
         }
       });
     });
 
-    return { plan: shown(plan), apply };
+    return { plan: shown(warned(plan)), apply };
   });

@@ -13,8 +13,13 @@ const PARAMETERS = [
   "sslrootcert",
   "sslcert",
   "sslkey",
+  "channel_binding",
+  // Hosted providers add these, and a host has its own.
+  "application_name",
+  "connect_timeout",
 ] as const;
-const SSL_MODES = ["disable", "require", "verify-ca", "verify-full"];
+const SSL_MODES = ["disable", "prefer", "require", "verify-ca", "verify-full"];
+const BINDINGS = ["disable", "prefer", "require"];
 const SCHEME = /^postgres(ql)?:\/\//i;
 const PARTS = /^(?:([^/?#]*)@)?(\[[^\]/?#@]*\]|[^:/?#@]*)(?::([^/?#@]*))?(?:\/([^?#@]*))?(?:\?([^#@]*))?$/s;
 
@@ -59,6 +64,15 @@ export const parseServerUrl = (given: string): Either.Either<ServerUrl, StorageE
   if (server.sslmode === "verify-ca" && !server.sslrootcert) return refuse("has sslmode=verify-ca and no sslrootcert");
   if (!server.sslmode && (server.sslrootcert || server.sslcert || server.sslkey)) {
     return refuse("names a certificate and no sslmode");
+  }
+  if (server.sslrootcert === "system" && server.sslmode !== "verify-full") {
+    return refuse("has sslrootcert=system, which needs sslmode=verify-full");
+  }
+  if (server.channel_binding && !BINDINGS.includes(server.channel_binding)) {
+    return refuse(`has a channel_binding that is none of ${BINDINGS.join(", ")}`);
+  }
+  if (server.channel_binding === "require" && (server.sslmode ?? "disable") === "disable") {
+    return refuse("has channel_binding=require, which needs an sslmode with TLS");
   }
   return Either.right(server);
 };

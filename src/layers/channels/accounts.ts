@@ -8,6 +8,7 @@ import { Activity } from "../../services/host/activity.js";
 import { Replicas } from "../../services/host/replicas.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Storage } from "../../services/ports/storage.js";
+import { Timekeeper } from "../../services/ports/timekeeper.js";
 import { Ownership, stopMark } from "./ownership.js";
 import { type AccountName, type ChannelParts, notReady, ownerAway } from "./parts.js";
 
@@ -34,6 +35,7 @@ export const makeAccounts = Effect.fnUntraced(function* (parts: ChannelParts) {
   const replicas = yield* Replicas;
   const reporter = yield* Reporter;
   const storage = yield* Storage;
+  const { idle } = yield* Timekeeper;
   const clock = yield* Effect.clock;
   const fork = yield* FiberSet.makeRuntime();
   const given = { parts, activity, replicas, reporter, storage, now: () => clock.unsafeCurrentTimeMillis() };
@@ -70,7 +72,7 @@ export const makeAccounts = Effect.fnUntraced(function* (parts: ChannelParts) {
     );
     yield* Effect.ignore(ownership.open(isReload));
     if (isReload) yield* tellOthers;
-    yield* Effect.forkScoped(Effect.interruptible(ownership.poll()));
+    yield* Effect.forkScoped(Effect.interruptible(ownership.poll(idle)));
   });
 
   const owns: AccountKeeper["owns"] = ({ channel, accountId }) => kept.get(channel)?.tenureOf(accountId) !== undefined;

@@ -9,6 +9,7 @@ import type { Standing } from "../../services/channels/channels.js";
 import type { Activity } from "../../services/host/activity.js";
 import type { Replicas } from "../../services/host/replicas.js";
 import type { Storage } from "../../services/ports/storage.js";
+import type { Timekeeper } from "../../services/ports/timekeeper.js";
 import { AccountRun, type RunParts } from "./account-run.js";
 import type { Channel } from "./parts.js";
 
@@ -106,10 +107,11 @@ export class Ownership {
   }
 
   /** A host that is alone with all its accounts has nothing to look for. */
-  poll(): Effect.Effect<void> {
+  poll(idle: Timekeeper["Type"]["idle"]): Effect.Effect<void> {
     return Effect.gen(this, function* () {
       while (this.given.replicas.isShared || this.standing() === "waiting") {
-        yield* Effect.sleep(POLL_MS);
+        // To stand by for an account is work, which keeps the process alive.
+        yield* this.standing() === "waiting" ? Effect.sleep(POLL_MS) : idle(POLL_MS);
         yield* Effect.ignore(this.review());
       }
     });

@@ -22,6 +22,7 @@ import { RegistrationModes } from "../../services/plugins/registration-modes.js"
 import type { Environment } from "../../services/ports/environment.js";
 import type { MediaAccess } from "../../services/ports/media-access.js";
 import type { Storage } from "../../services/ports/storage.js";
+import type { Timekeeper } from "../../services/ports/timekeeper.js";
 import type { SessionStore } from "../../services/sessions/session-store.js";
 import type { Sessions } from "../../services/sessions/sessions.js";
 import type { AgentEvents } from "../../services/turns/agent-events.js";
@@ -42,7 +43,7 @@ export type EngineNeeds =
       | InternalHooks
     )
   | (MediaAccess | PluginCatalog | Plugins | RegistrationModes | Replicas | Reporter)
-  | (Sessions | SessionStore | Storage);
+  | (Sessions | SessionStore | Storage | Timekeeper);
 
 const ANSWER_MS = 30_000;
 

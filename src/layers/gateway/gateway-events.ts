@@ -3,6 +3,7 @@ import * as Layer from "effect/Layer";
 import { type GatewayEvent, reaches, type Subscriber } from "../../domain/gateway/events.js";
 import { GatewayEvents } from "../../services/gateway/gateway-events.js";
 import { Replicas } from "../../services/host/replicas.js";
+import type { Timekeeper } from "../../services/ports/timekeeper.js";
 
 const eventsOfHost = (first: ReadonlyArray<Subscriber>): GatewayEvents["Type"] => {
   const subscribers = new Set(first);
@@ -39,7 +40,9 @@ const eventsOfHost = (first: ReadonlyArray<Subscriber>): GatewayEvents["Type"] =
 };
 
 /** Those in `first` hear what services emit as they start. */
-export const gatewayEventsLayer = (first: ReadonlyArray<Subscriber>): Layer.Layer<GatewayEvents, never, Replicas> =>
+export const gatewayEventsLayer = (
+  first: ReadonlyArray<Subscriber>,
+): Layer.Layer<GatewayEvents, never, Replicas | Timekeeper> =>
   Layer.scoped(
     GatewayEvents,
     Effect.flatMap(Replicas, (replicas) =>

@@ -23,6 +23,7 @@ import type { Approvals } from "../../services/plugins/approvals.js";
 import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 import type { Storage } from "../../services/ports/storage.js";
+import type { Timekeeper } from "../../services/ports/timekeeper.js";
 import { onBehalfOf } from "../bridge/host-work.js";
 import { Link } from "./link.js";
 import { makePairings } from "./pairings.js";
@@ -30,7 +31,16 @@ import { makePolicyRunner } from "./policies.js";
 import type { SharedLinks } from "./shared-links.js";
 
 export type EngineNeeds =
-  Activity | Approvals | GatewayEvents | HostConfig | PluginCatalog | Plugins | Replicas | Reporter | Storage;
+  | Activity
+  | Approvals
+  | GatewayEvents
+  | HostConfig
+  | PluginCatalog
+  | Plugins
+  | Replicas
+  | Reporter
+  | Storage
+  | Timekeeper;
 
 /** How soon a node's tools follow a change to its pairing that this gateway was not told of. Calls follow it at once. */
 const REFRESH_MS = 30_000;

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import type { Topic } from "../../domain/replicas/topic.js";
 import type { Replicas } from "../../services/host/replicas.js";
+import { Timekeeper } from "../../services/ports/timekeeper.js";
 
 /** A replica that is slower than this holds up no client. */
 const PROMPT_MS = 1_000;
@@ -54,7 +55,7 @@ export const makeBoard = <Item>(
   replicas: Replicas["Type"],
   topic: Topic<Postings<Item>>,
   { own, onPosted, onGone }: Keeper<Item>,
-): Effect.Effect<Board<Item>, never, Scope.Scope> =>
+): Effect.Effect<Board<Item>, never, Scope.Scope | Timekeeper> =>
   Effect.gen(function* () {
     const copies = new Map<string, Map<string, Item>>();
 
@@ -96,7 +97,8 @@ export const makeBoard = <Item>(
     replicas.tell(topic, { items: own(), wantsAll: true });
     yield* inStep(replicas);
     const repost = Effect.sync(() => replicas.tell(topic, { items: own(), isAll: true }));
-    yield* repost.pipe(Effect.delay(REPOST_MS), Effect.forever, Effect.interruptible, Effect.forkScoped);
+    const { idle } = yield* Timekeeper;
+    yield* Effect.zipRight(idle(REPOST_MS), repost).pipe(Effect.forever, Effect.interruptible, Effect.forkScoped);
 
     return {
       post: (key, item) => replicas.tell(topic, { items: [[key, item]] }),

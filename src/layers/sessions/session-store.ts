@@ -5,6 +5,7 @@ import type { SessionEntry } from "../../domain/sessions/entry.js";
 import type { Stored, Write } from "../../domain/storage/records.js";
 import { Replicas } from "../../services/host/replicas.js";
 import { Storage } from "../../services/ports/storage.js";
+import type { Timekeeper } from "../../services/ports/timekeeper.js";
 import {
   type EntryUpdate,
   type SessionChange,
@@ -118,7 +119,7 @@ const storeOver = (storage: Storage["Type"]): SessionStore["Type"] => {
   };
 };
 
-export const sessionStoreLayer: Layer.Layer<SessionStore, never, Replicas | Storage> = Layer.scoped(
+export const sessionStoreLayer: Layer.Layer<SessionStore, never, Replicas | Storage | Timekeeper> = Layer.scoped(
   SessionStore,
   Effect.gen(function* () {
     const replicas = yield* Replicas;

@@ -10,6 +10,8 @@ export class Timekeeper extends Context.Tag("chela/Timekeeper")<
     readonly matcher: Effect.Effect<Matcher>;
     /** The wait between two looks for other processes' changes. It takes real time, and keeps no process alive. */
     readonly lull: Effect.Effect<void>;
+    /** As `Effect.sleep`, for upkeep that is no reason to keep the process alive. */
+    readonly idle: (ms: number) => Effect.Effect<void>;
     /** Lets the process see to its sockets and timers. */
     readonly breath: Effect.Effect<void>;
   }

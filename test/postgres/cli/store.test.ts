@@ -43,6 +43,32 @@ it("a command, the library and a gateway make synchronous calls, and a claim end
   await expect.poll(other.link.others).toEqual([]);
 });
 
+const pager = `{ id: "pager", meta: { label: "Pager" }, capabilities: { chatTypes: ["direct"] },
+  config: { listAccountIds: () => ["default"], resolveAccount: () => ({}) },
+  gateway: { startAccount: ({ abortSignal }) => new Promise((done) => (console.error("paging"), abortSignal.addEventListener("abort", done))) } }`;
+const withPager = async (storage: object) => {
+  const source = `export default (api) => api.registerChannel({ plugin: ${pager} });`;
+  const config = { storage, channels: { pager: { line: "1" } }, gateway: { auth: { token: "a-token-for-the-store" } } };
+  return user({ pager: { source, manifest: { channels: ["pager"] } } }, config);
+};
+
+it("an application that never closes its host still ends", async () => {
+  const { home } = await withPager({ url: await newDatabase() });
+  const application = `const host = await (await import(process.argv[1])).createHost(); console.log("up");`;
+  const args = ["--input-type=module", "-e", application, join(inject("cli"), "../../presets/promise.js")];
+  expect((await promisify(execFile)(process.execPath, args, { env: { HOME: home }, timeout: 50_000 })).stdout).toBe(
+    "up\n",
+  );
+});
+
+it("a replica that stands by says where the account runs", async () => {
+  const { chela, start } = await withPager({ url: await newDatabase() });
+  await start("gateway run --port 0").sees(/paging/);
+  const [, port] = await start("gateway run --port 0").sees(/127\.0\.0\.1:(\d+)/);
+  const status = async () => (await chela(`channels status --port ${port}`)).stdout;
+  await expect.poll(status).toMatch(/pager +default +running .*on the replica [0-9a-f]{12}/);
+});
+
 it("a bad URL stops a gateway and fails doctor, with its password hidden, and spares a command that needs no store", async () => {
   const url = await newDatabase();
   const { chela, configure } = user();

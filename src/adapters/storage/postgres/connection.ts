@@ -1,5 +1,6 @@
 import { Socket } from "node:net";
 import pg from "pg";
+import { dial } from "./dial.cjs";
 import { isRefusal } from "./failures.js";
 import type { Server } from "./server.js";
 
@@ -45,11 +46,6 @@ export const setUp = (more: SessionSettings = {}): Statement<string> => ({
   read: (rows) => String(rows[0]?.[0]),
 });
 
-export const clientConfig = ({ login, tls }: Server): pg.ClientConfig => ({
-  ...login,
-  ssl: tls && { ...tls, ...(!tls.checksName && { checkServerIdentity: () => undefined }) },
-});
-
 /** An application may have changed the driver's parsers, so every column is read as text. */
 const AS_TEXT = { getTypeParser: () => (text: string) => text } as pg.CustomTypesConfig;
 
@@ -57,21 +53,18 @@ const AS_TEXT = { getTypeParser: () => (text: string) => text } as pg.CustomType
 export class Connection {
   /** Counts its commits, for their receipts. */
   serial = 0;
-  private readonly socket = new Socket().unref();
-  private readonly client: pg.Client;
+  private socket?: Socket;
+  private client?: pg.Client;
+  private hear?: (payload: string) => void;
   private ended?: { readonly why: unknown };
   private abandon?: (why: unknown) => void;
 
   /** `name` is what the server shows as `application_name`. `onEnd` is called once, however it ends. */
   constructor(
-    server: Server,
+    private readonly server: Server,
     readonly name: string,
     private readonly onEnd?: (why: unknown) => void,
-  ) {
-    const own = { application_name: name, types: AS_TEXT, stream: () => this.socket };
-    this.client = new pg.Client({ ...clientConfig(server), ...own });
-    this.client.on("error", (error) => this.end(error));
-  }
+  ) {}
 
   get isOpen(): boolean {
     return !this.ended;
@@ -79,7 +72,7 @@ export class Connection {
 
   async open(settings?: SessionSettings, withinMs = CONNECT_MS): Promise<string> {
     try {
-      await this.answer(() => this.client.connect(), withinMs);
+      await this.answer(() => dial(this.server, (config) => this.newClient(config)), withinMs);
       return await this.run(setUp(settings), withinMs);
     } catch (thrown) {
       this.end(thrown);
@@ -89,12 +82,14 @@ export class Connection {
 
   /** With no deadline, it is the caller that has to notice silence. */
   async run<A>({ read, ...query }: Statement<A>, withinMs: number | null = STATEMENT_MS + CONNECT_MS): Promise<A> {
-    const { rows } = await this.answer(() => this.client.query({ ...query, rowMode: "array" }), withinMs);
+    const { client } = this;
+    if (!client) throw this.ended?.why ?? new Error("the connection has not been opened");
+    const { rows } = await this.answer(() => client.query({ ...query, rowMode: "array" }), withinMs);
     return read(rows);
   }
 
   onNotification(listener: (payload: string) => void): void {
-    this.client.on("notification", ({ payload = "" }) => listener(payload));
+    this.hear = listener;
   }
 
   /** It does not wait for the server, which may be gone. */
@@ -102,9 +97,19 @@ export class Connection {
     if (this.ended) return;
     this.ended = { why };
     this.abandon?.(why);
-    this.client.end().catch(() => {});
-    this.socket.destroy();
+    this.client?.end().catch(() => {});
+    this.socket?.destroy();
     this.onEnd?.(why);
+  }
+
+  private newClient(config: pg.ClientConfig): pg.Client {
+    if (this.ended) throw this.ended.why;
+    this.socket?.destroy();
+    const socket = new Socket().unref();
+    const client = new pg.Client({ ...config, application_name: this.name, types: AS_TEXT, stream: () => socket });
+    [this.socket, this.client] = [socket, client];
+    client.on("notification", ({ payload = "" }) => this.hear?.(payload));
+    return client.on("error", (error) => this.client === client && this.end(error));
   }
 
   private async answer<A>(ask: () => Promise<A>, withinMs: number | null): Promise<A> {

@@ -9,6 +9,12 @@ const UNUSABLE = "cannot hold a store";
 
 /** The first whose sign matches the error's code, a space and its message. A code is a SQLSTATE, the schema's or Node's. */
 const CAUSES: ReadonlyArray<Cause> = [
+  [
+    /^ no channel binding/,
+    "storage_denied",
+    "does not meet channel_binding=require",
+    "Have the server use scram-sha-256 for this user, or take channel_binding out of storage.url.",
+  ],
   [/^28P01|SASL/, "storage_denied", "refuses the password", "Correct the user and the password in storage.url."],
   [/^28/, "storage_denied", "refuses this user", "Check the user and sslmode in storage.url, and pg_hba.conf."],
   [/^3D000/, "storage_denied", "does not exist", "Create the database, or correct its name in storage.url."],

@@ -14,6 +14,9 @@ export interface Server {
   readonly login: Pick<ClientConfig, "host" | "port" | "database" | "user" | "password" | "options">;
   /** Without it, the variable PGSSLMODE decides. */
   readonly tls?: false | { ca?: string; cert?: string; key?: string; rejectUnauthorized: boolean; checksName: boolean };
+  /** Whether a server that offers no TLS is used without. */
+  readonly isTlsOptional: boolean;
+  readonly channelBinding: string;
   readonly poolSize: number;
   readonly presenceTimeoutMs: number;
 }
@@ -22,7 +25,8 @@ export interface Server {
 const tlsOf = (url: ServerUrl): Server["tls"] => {
   if (!url.sslmode) return undefined;
   if (url.sslmode === "disable") return false;
-  const [ca, cert, key] = [url.sslrootcert, url.sslcert, url.sslkey].map((file) => file && readFileSync(file, "utf8"));
+  const authority = url.sslrootcert === "system" ? undefined : url.sslrootcert;
+  const [ca, cert, key] = [authority, url.sslcert, url.sslkey].map((file) => file && readFileSync(file, "utf8"));
   const checksName = url.sslmode === "verify-full";
   return { ca, cert, key, checksName, rejectUnauthorized: checksName || ca !== undefined };
 };
@@ -31,12 +35,13 @@ export const serverOf = (settings: ServerSettings): Either.Either<Server, Storag
   Either.gen(function* () {
     const { poolSize = 8, presenceTimeoutMs = 5_000 } = settings;
     const url = yield* parseServerUrl(settings.url);
-    const { host, port, database, user, password, options } = url;
+    const { host, port, database, user, password, options, channel_binding: channelBinding = "disable" } = url;
     const tls = yield* Either.try({
       try: () => tlsOf(url),
       catch: (thrown) =>
         storageError("storage_url_invalid", `storage.url names a TLS file that cannot be read (${codeOf(thrown)}).`),
     });
     const login = { host, port: Number(port), database, user, password, options };
-    return { address: addressOf(url), login, tls, poolSize, presenceTimeoutMs };
+    const isTlsOptional = url.sslmode === "prefer" && channelBinding !== "require";
+    return { address: addressOf(url), login, tls, isTlsOptional, channelBinding, poolSize, presenceTimeoutMs };
   });

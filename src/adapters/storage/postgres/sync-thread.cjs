@@ -1,9 +1,9 @@
 /** Runs statements for sync-line.ts, which waits for each. It is plain JavaScript, since a thread loads it as it stands. */
 const { workerData } = require("node:worker_threads");
 const { Client } = require("pg");
+const { dial } = require("./dial.cjs");
 
 const { port, phase, phases, server, firstQueries, idleMs } = workerData;
-const { login, tls } = server;
 const types = { getTypeParser: () => (text) => text };
 
 let client;
@@ -17,11 +17,12 @@ const hangUp = () => {
 
 const connect = async (name) => {
   hangUp();
-  const ssl = tls && { ...tls, ...(!tls.checksName && { checkServerIdentity: () => undefined }) };
-  const fresh = new Client({ ...login, ssl, types, application_name: name });
-  [client, clientName] = [fresh, name];
-  await fresh.on("error", () => client === fresh && hangUp()).connect();
-  for (const query of firstQueries) await fresh.query(query);
+  await dial(server, (config) => {
+    const fresh = new Client({ ...config, types, application_name: name });
+    [client, clientName] = [fresh, name];
+    return fresh.on("error", () => client === fresh && hangUp());
+  });
+  for (const query of firstQueries) await client.query(query);
 };
 
 port.on("message", async ({ name, query }) => {

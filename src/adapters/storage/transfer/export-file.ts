@@ -14,7 +14,7 @@ export const exportFailed = (target: string, thrown: unknown): StorageError =>
     : transferError("export_failed", `The export to ${target} failed (${messageOf(thrown)}).`);
 
 /** So that the new name outlives a power cut. Not every system lets a folder be synced. */
-const syncFolder = (folder: string): Promise<void> =>
+export const syncFolder = (folder: string): Promise<void> =>
   open(folder)
     .then((handle) => handle.sync().finally(() => handle.close()))
     .catch(() => {});
