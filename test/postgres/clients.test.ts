@@ -151,6 +151,21 @@ describe("events", () => {
     expect(clients.map(heard)).toEqual(Array(2).fill([...run, ...run]));
   });
 
+  it("an event that the link drops while it is up leaves a gap in a client's numbers", async () => {
+    const [a, b] = await cluster(2);
+    const client = await a.client();
+    const shout = (payload: number) =>
+      b.get(GatewayEvents).publish({ event: "plugin.shout.word", payload, scope: "operator.read" });
+    const numbers = () => client.frames.filter(({ event }) => event === "plugin.shout.word").map(({ seq }) => seq);
+    shout(1);
+    vi.spyOn(b.get(Storage).link, "send").mockImplementationOnce(() => {});
+    shout(2);
+    shout(3);
+    await expect.poll(numbers).toHaveLength(2);
+    const [first, last] = numbers();
+    expect(client.frames.filter(({ seq }) => seq > first && seq <= last)).toHaveLength(last - first - 1);
+  });
+
   it("what lost messages have left wrong is mended within a minute", async () => {
     const [a, b] = await cluster(2);
     const hears = (connId: string) => a.get(GatewayEvents).hasAudience({ connIds: new Set([connId]) });

@@ -10,8 +10,9 @@ import { inStep, makeBoard, type Postings } from "../replicas/board.js";
 type Member = Omit<Subscriber, "send">;
 
 const CLIENTS: Topic<Postings<Member>> = "events.clients";
-const EVENT: Topic<Abridged & Omit<Audience, "connIds"> & { readonly connIds?: ReadonlyArray<string> }> =
-  "events.event";
+const EVENT: Topic<
+  Abridged & Omit<Audience, "connIds"> & { readonly connIds?: ReadonlyArray<string>; readonly count: number }
+> = "events.event";
 
 /** The events of `here`, between replicas. Each knows the others' clients, and sends only what one of them would hear. */
 export const shareEvents = Effect.fnUntraced(function* (here: GatewayEvents["Type"], replicas: Replicas["Type"]) {
@@ -22,11 +23,16 @@ export const shareEvents = Effect.fnUntraced(function* (here: GatewayEvents["Typ
   const repeats = new WeakSet<GatewayEvent>();
   let sent = new StreamedTexts();
   let serial = 0;
+  let told = 0;
+  /** The number of each replica's last event. The link may drop some even while it is up. */
+  const counts = new Map<string, number>();
 
   const onceInStep = (then: () => void): void => Effect.runFork(inStep(replicas)).addObserver(then);
   const memberOf = ({ connId, scopes, caps }: Member): Member => ({ connId, scopes, caps });
 
-  replicas.hear(EVENT, ({ scope, caps, connIds, ...abridged }, from) => {
+  replicas.hear(EVENT, ({ count, scope, caps, connIds, ...abridged }, from) => {
+    if (count > (counts.get(from) ?? count) + 1) for (const { onGap } of [...clients.values()]) onGap();
+    if (replicas.others().includes(from)) counts.set(from, count);
     const texts = received.get(from) ?? new StreamedTexts();
     if (replicas.others().includes(from)) received.set(from, texts);
     const whole = texts.restore(abridged);
@@ -36,7 +42,7 @@ export const shareEvents = Effect.fnUntraced(function* (here: GatewayEvents["Typ
     for (const client of clients.values()) if (reaches(event, client)) client.send(event);
   });
   replicas.watch((change) => {
-    if (change.type === "left") received.delete(change.id);
+    if (change.type === "left") for (const kept of [received, counts]) kept.delete(change.id);
     if (change.type !== "back") return;
     // Not before the others know of them again, or they would miss more after they have read afresh.
     const deprived = [...clients.values()];
@@ -60,7 +66,7 @@ export const shareEvents = Effect.fnUntraced(function* (here: GatewayEvents["Typ
     publish: (event) => {
       const { scope, caps, connIds } = event;
       if (isHeardElsewhere(event))
-        replicas.tell(EVENT, { ...sent.abridge(event), scope, caps, connIds: connIds && [...connIds] });
+        replicas.tell(EVENT, { ...sent.abridge(event), count: ++told, scope, caps, connIds: connIds && [...connIds] });
       if (ends.isRepeat(event)) repeats.add(event);
       here.publish(event);
     },
