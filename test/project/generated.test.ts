@@ -55,7 +55,8 @@ it("the compatibility page lists api.runtime as it is", async () => {
 });
 
 it("every link between the pages leads to a page and a heading", () => {
-  const pages = ["README.md", ...readdirSync(new URL("docs", root)).map((name) => `docs/${name}`)];
+  const manual = readdirSync(new URL("docs", root)).filter((name) => name.endsWith(".md"));
+  const pages = ["README.md", ...manual.map((name) => `docs/${name}`)];
   const slug = (heading: string) =>
     heading
       .replace(/^#+ /, "")
