@@ -18,14 +18,21 @@ export const lowered = (value: unknown): string => (typeof value === "string" ? 
 /** The engine parses any depth, but a few thousand levels overflow the stack when they are copied or written again. */
 const MAX_JSON_DEPTH = 512;
 
-/** Nothing for text that is not JSON, or nests too deep to be handed on. A caller that checks depth may lift that. */
-export const fromJson = (text: string, maxDepth = MAX_JSON_DEPTH): unknown => {
+/** Nothing for text that is not JSON. The caller has to mind its depth. */
+export const fromDeepJson = (text: string): unknown => {
   try {
-    const value: unknown = JSON.parse(text);
-    return text.length > 2 * maxDepth && nestsDeeperThan(value, maxDepth) ? undefined : value;
+    return JSON.parse(text);
   } catch {
     return undefined;
   }
+};
+
+/** Nothing for text that is not JSON, or nests too deep to be handed on. */
+export const fromJson = (text: string): unknown => {
+  const value = fromDeepJson(text);
+  return value !== undefined && text.length > 2 * MAX_JSON_DEPTH && nestsDeeperThan(value, MAX_JSON_DEPTH)
+    ? undefined
+    : value;
 };
 
 /** Follows own properties only, so that a key such as `constructor` finds nothing. */

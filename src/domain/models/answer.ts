@@ -1,5 +1,5 @@
 import type { AssistantMessage, Message, TokenCounts, ToolCall, Usage } from "../contract/messages.js";
-import { fromJson, isRecord, isText, nestsDeeperThan } from "../data.js";
+import { fromDeepJson, isRecord, isText, nestsDeeperThan } from "../data.js";
 import { MAX_ARGUMENT_DEPTH } from "../tools/call.js";
 import { toolCallsOf } from "../turns/messages.js";
 import type { RawAnswer } from "./call.js";
@@ -7,8 +7,8 @@ import type { Model } from "./model.js";
 
 /** No arguments at all are `{}`, unless the answer was cut before they began. Some models encode them twice. */
 const argumentsOf = (json: string, wasCut: boolean): Pick<ToolCall, "arguments" | "unreadable"> => {
-  const once = json.trim() === "" && !wasCut ? {} : fromJson(json, Infinity);
-  const value = typeof once === "string" ? (fromJson(once, Infinity) ?? once) : once === null ? {} : once;
+  const once = json.trim() === "" && !wasCut ? {} : fromDeepJson(json);
+  const value = typeof once === "string" ? (fromDeepJson(once) ?? once) : once === null ? {} : once;
   const unreadable = (why: string) => ({ arguments: {}, unreadable: why });
   if (value === undefined) {
     return unreadable(wasCut ? "they were cut off at the limit of output tokens" : "they are not valid JSON");

@@ -112,7 +112,8 @@ export class Ownership {
       while (this.given.replicas.isShared || this.standing() === "waiting") {
         // To stand by for an account is work, which keeps the process alive.
         yield* this.standing() === "waiting" ? Effect.sleep(POLL_MS) : idle(POLL_MS);
-        yield* Effect.ignore(this.review());
+        // Not even a defect may end the poll.
+        yield* Effect.exit(this.review());
       }
     });
   }

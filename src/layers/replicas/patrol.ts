@@ -15,8 +15,8 @@ export const NET_LULLS = 5;
 export const onVacancy = (replicas: Replicas["Type"], listener: () => void): void =>
   void replicas.watch(({ type }) => (type === "left" || type === "back") && listener());
 
-/** A defect, such as a damaged record causes, must not end the patrol for good. */
-const asProblem = (defect: unknown): Effect.Effect<never, Problem> =>
+/** A defect, such as a damaged record causes, must not end a loop for good. */
+export const asProblem = (defect: unknown): Effect.Effect<never, Problem> =>
   Effect.fail({ code: "storage_failed", message: messageOf(defect), fix: "Check the store for damaged records." });
 
 export type PatrolNeeds = Replicas | Reporter | Timekeeper;

@@ -11,7 +11,7 @@ import { Storage } from "../../services/ports/storage.js";
 import { Timekeeper } from "../../services/ports/timekeeper.js";
 import { Workers } from "../../services/workers/workers.js";
 import { isOutage } from "../replicas/fence.js";
-import { onVacancy } from "../replicas/patrol.js";
+import { asProblem, onVacancy } from "../replicas/patrol.js";
 import type { LeaseNeeds, Leases } from "./leases.js";
 import { PENDING, WORKERS } from "./spaces.js";
 
@@ -78,7 +78,10 @@ export const workersLayer: Layer.Layer<Workers, never, Exclude<LeaseNeeds, Scope
 
       const reconcile = Effect.gen(function* () {
         nudged.unsafeClose();
-        const wait = yield* Effect.match(look, { onSuccess: (given) => given, onFailure: noted });
+        const wait = yield* Effect.match(Effect.catchAllDefect(look, asProblem), {
+          onSuccess: (given) => given,
+          onFailure: noted,
+        });
         // A start does not pay for setting up a wait that is for nothing in particular.
         if (wait === idle) yield* breath;
         yield* Effect.race(nudged.await, wait);

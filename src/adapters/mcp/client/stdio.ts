@@ -3,7 +3,7 @@ import { DEFAULT_INHERITED_ENV_VARS } from "@modelcontextprotocol/sdk/client/std
 import { serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
-import { fromJson } from "../../../domain/data.js";
+import { fromDeepJson } from "../../../domain/data.js";
 import type { LocalEndpoint } from "../../../domain/mcp/server.js";
 import { atMost, Failure, type Link, type LinkEvents, MAX_MESSAGE_BYTES, tooLarge } from "./link.js";
 import { startGroup } from "./process-group.js";
@@ -73,9 +73,7 @@ export const stdioLink = (endpoint: LocalEndpoint, variables: Variables, events:
     const read = lineReader(
       (line) => {
         const text = line.trim();
-        const message = text.startsWith("{")
-          ? JSONRPCMessageSchema.safeParse(fromJson(text, Infinity)).data
-          : undefined;
+        const message = text.startsWith("{") ? JSONRPCMessageSchema.safeParse(fromDeepJson(text)).data : undefined;
         strays = message ? 0 : strays + 1;
         if (message) transport.onmessage?.(message);
         else if (strays <= MAX_STRAY_LINES) log.add(text);
