@@ -5,7 +5,8 @@ const LEAST_MS = 5 * 60_000;
 
 /** By how much each may grow. */
 const GAUGES = [
-  { key: "heapMb", label: "Live heap and buffers, MB", most: 2 },
+  { key: "heapMb", label: "Live data and buffers, MB", most: 2 },
+  { key: "codeMb", label: "Compiled code, MB", most: 3 },
   { key: "residentMb", label: "Resident set, MB", most: 20 },
   { key: "descriptors", label: "File descriptors", most: 5 },
   { key: "handles", label: "Active handles and timers", most: 5 },

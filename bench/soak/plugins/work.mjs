@@ -1,5 +1,6 @@
 // The plugin that the load calls, and reloads.
 import { setTimeout as sleep } from "node:timers/promises";
+import { getHeapSpaceStatistics } from "node:v8";
 import { ask } from "./runner.mjs";
 
 const LEASE = { namespace: "soak", key: "only", database: { scope: "shared" }, leaseMs: 1000, waitMs: 2000 };
@@ -7,7 +8,15 @@ const LEASE = { namespace: "soak", key: "only", database: { scope: "shared" }, l
 const usage = async () => {
   for (let round = 0; round < 2; round++) await sleep(10, globalThis.gc());
   const { heapUsed, arrayBuffers } = process.memoryUsage();
-  return { heapMb: (heapUsed + arrayBuffers) / 2 ** 20, handles: process.getActiveResourcesInfo().length };
+  // V8 goes on optimising rarer functions for as long as a run lasts, so its code is counted apart from the data.
+  const code = getHeapSpaceStatistics()
+    .filter(({ space_name }) => /code|trusted/.test(space_name))
+    .reduce((sum, { space_used_size }) => sum + space_used_size, 0);
+  return {
+    heapMb: (heapUsed + arrayBuffers - code) / 2 ** 20,
+    codeMb: code / 2 ** 20,
+    handles: process.getActiveResourcesInfo().length,
+  };
 };
 
 export default (api) => {
