@@ -1,14 +1,28 @@
 import { CapabilityError } from "../../domain/capabilities/attempts.js";
 import { formatIssues, type Issue } from "../../domain/data.js";
 import { about, type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
+import { memoryToolFix } from "../../domain/embeddings/demand.js";
 import { type HookError, InvalidToolCall, ToolBlocked, ToolFailed, ToolNotFound } from "../../domain/errors.js";
 import { McpError } from "../../domain/mcp/errors.js";
 import { NodeError } from "../../domain/nodes/errors.js";
+import { nearest } from "../../domain/text.js";
 import type { Reporter } from "../../services/host/reporter.js";
 import type { BuiltTool } from "./toolbox.js";
 
 export const notFound = (toolName: string, fix: string): ToolNotFound =>
   new ToolNotFound({ code: "tool_not_found", message: `Tool not available: ${toolName}`, fix, toolName });
+
+/** For a name that nothing answers to. */
+export const unknownTool = (name: string, known: ReadonlyArray<string>): ToolNotFound => {
+  const guess = nearest(
+    name,
+    known.filter((other) => other !== name),
+  );
+  const fix = guess
+    ? `Did you mean "${guess}"?`
+    : "The tool list shows what is offered, and the diagnostics what was refused.";
+  return notFound(name, memoryToolFix(name) ?? fix);
+};
 
 export const badArguments = (
   toolName: string,

@@ -7,12 +7,14 @@ import { Capabilities } from "../../services/capabilities/capabilities.js";
 import { Skills } from "../../services/turns/skills.js";
 import { type BuiltTool, hostTool } from "./toolbox.js";
 
+/** A tool, or the way to get it. */
+export type ToolOrFix = BuiltTool | string;
+
 /** A tool of the host's own, which is there only when it has something to work with. */
 export interface OfferedTool {
   /** Otherwise a plugin's or the application's tool of the same name wins. */
   readonly keepsName: boolean;
-  /** It fails with the way to get the tool. */
-  readonly make: (session: Session, caller: Caller) => Effect.Effect<BuiltTool, string>;
+  readonly make: (session: Session, caller: Caller) => Effect.Effect<ToolOrFix>;
 }
 
 const NO_SKILLS = "It is offered only in a run whose agent has skills.";
@@ -25,14 +27,14 @@ export const makeOfferedTools: Effect.Effect<
   const ofSkills: OfferedTool = {
     keepsName: true,
     make: ({ agentId }, { runId }) =>
-      Effect.flatMap(runId ? skills.toolFor(agentId) : Effect.succeed(undefined), (tool) =>
-        tool ? Effect.succeed(hostTool(tool)) : Effect.fail(NO_SKILLS),
+      Effect.map(runId ? skills.toolFor(agentId) : Effect.succeed(undefined), (tool) =>
+        tool ? hostTool(tool) : NO_SKILLS,
       ),
   };
   const ofProviders = (name: CapabilityTool): OfferedTool => ({
     keepsName: false,
     make: (session, caller) =>
-      Effect.mapBoth(capabilities.toolFor(name, { ...caller, ...session }), {
+      Effect.match(capabilities.toolFor(name, { ...caller, ...session }), {
         onSuccess: (tool) => hostTool(tool),
         onFailure: ({ message, fix }) => `${message} ${fix}`,
       }),

@@ -5,10 +5,8 @@ import { resolveSession, type Session } from "../../domain/config/agents.js";
 import type { Settings } from "../../domain/config/settings.js";
 import type { AgentToolResult } from "../../domain/contract/tools.js";
 import { formatIssues } from "../../domain/data.js";
-import { memoryToolFix } from "../../domain/embeddings/demand.js";
 import { InvalidToolCall, type ToolError } from "../../domain/errors.js";
 import { perRegistry, type Registry, registered } from "../../domain/registrations/registry.js";
-import { nearest } from "../../domain/text.js";
 import type { Caller, CallOptions, HiddenTool, ToolInfo } from "../../domain/tools/call.js";
 import { type ToolFilter, toolFilter } from "../../domain/tools/policy.js";
 import { Activity } from "../../services/host/activity.js";
@@ -22,10 +20,10 @@ import { Schemas } from "../../services/ports/schemas.js";
 import { Tenancy } from "../bridge/plugin-call.js";
 import type { CallTrace } from "./call-trace.js";
 import { makeExecute } from "./execute.js";
-import { blockedByFailure, notFound } from "./failures.js";
+import { blockedByFailure, notFound, unknownTool } from "./failures.js";
 import { makeMcpTools } from "./mcp-tools.js";
 import { hiddenAsPublished, nodeTool } from "./node-tools.js";
-import { makeOfferedTools } from "./offered-tools.js";
+import { makeOfferedTools, type ToolOrFix } from "./offered-tools.js";
 import { hookContext, toolContext } from "./tool-context.js";
 import { compileToolSchemas, type ToolSchemas } from "./tool-schemas.js";
 import { type BuiltTool, Toolbox } from "./toolbox.js";
@@ -54,16 +52,6 @@ const describe = (registry: Registry, built: BuiltTool, { parameters, output }: 
     ...(metadata?.risk && { risk: metadata.risk }),
     ...(metadata?.tags && { tags: metadata.tags }),
   };
-};
-
-const misspelt = (name: string, known: ReadonlyArray<string>): string => {
-  const guess = nearest(
-    name,
-    known.filter((other) => other !== name),
-  );
-  return guess
-    ? `Did you mean "${guess}"?`
-    : "The tool list shows what is offered, and the diagnostics what was refused.";
 };
 
 export const toolsLayer: Layer.Layer<
@@ -109,63 +97,64 @@ export const toolsLayer: Layer.Layer<
 
     /** A tool that the policy hides is not made, so its providers are not loaded. */
     const ownTools = (session: Session, caller: Caller, hidden: ToolFilter): Effect.Effect<ReadonlyArray<BuiltTool>> =>
-      Effect.allSuccesses(
-        [...offers]
-          .filter(([name]) => !hidden({ name, pluginId: undefined, optional: false }))
-          .map(([, { make }]) => make(session, caller)),
+      Effect.map(
+        Effect.all(
+          [...offers]
+            .filter(([name]) => !hidden({ name, pluginId: undefined, optional: false }))
+            .map(([, { make }]) => make(session, caller)),
+        ),
+        (made) => made.filter((tool) => typeof tool !== "string"),
       );
 
+    /** Asks the host's own offer or an MCP server, if the name is theirs to answer. Both take time, unlike the registry. */
+    const ask = (
+      name: string,
+      isRegistered: boolean,
+      session: Session,
+      caller: Caller,
+    ): Effect.Effect<ToolOrFix, ToolError> | undefined => {
+      const offer = offers.get(name);
+      if (offer && (offer.keepsName || !(isRegistered || nodes.tools().some((tool) => tool.name === name)))) {
+        const fix = filterFor(session, caller)({ name, pluginId: undefined, optional: false });
+        return fix ? notFound(name, fix) : offer.make(session, caller);
+      }
+      if (isRegistered || !mcpTools.mayOffer(name)) return undefined;
+      return mcpTools.find(name, session, caller, filterFor(session, caller));
+    };
+
     /**
-     * The generation is held in the same step in which the tool is found, so no reload can come between. `lacks` says why
-     * the host has no tool of its own by this name, once that has been asked.
+     * The generation is held in the same step in which the tool is found, so no reload can come between. So whatever has
+     * to wait starts again: after a hand-over from nothing, and after `ask`, which is done once, with its `answer`.
      */
     const call = (
       name: string,
       args: unknown,
       options: Options,
       restore: <A, E>(work: Effect.Effect<A, E>) => Effect.Effect<A, E>,
-      own?: BuiltTool,
-      lacks?: string,
+      answer?: ToolOrFix,
     ): Effect.Effect<AgentToolResult, ToolError> => {
       const resolved = sessionOf(options, name);
       if (Either.isLeft(resolved)) return resolved.left;
       const session = resolved.right;
       const toolbox = toolboxOf(plugins.current().registry);
       let current = true;
-      const built = own ?? toolbox.find(name, () => toolContext(config, session, options, () => current));
+      const built =
+        typeof answer === "object"
+          ? answer
+          : toolbox.find(name, () => toolContext(config, session, options, () => current));
       const handover = plugins.handover(built?.owner.id);
-      if (handover)
-        return restore(
-          Effect.flatMap(
-            Effect.promise(() => handover),
-            () => start(name, args, options),
-          ),
-        );
-      const offer = own ? undefined : offers.get(name);
-      if (offer && !lacks && (offer.keepsName || !(built ?? nodes.tools().find((tool) => tool.name === name)))) {
-        const fix = filterFor(session, options)({ name, pluginId: undefined, optional: false });
-        if (fix) return notFound(name, fix);
-        return restore(
-          Effect.matchEffect(offer.make(session, options), {
-            onSuccess: (tool) => start(name, args, options, tool),
-            onFailure: (why) => start(name, args, options, undefined, why),
-          }),
-        );
-      }
-      if (!built && mcpTools.mayOffer(name)) {
-        const found = mcpTools.find(name, session, options, filterFor(session, options));
-        return restore(Effect.flatMap(found, (tool) => start(name, args, options, tool)));
-      }
+      if (handover) return restore(Effect.flatMap(handover, () => start(name, args, options)));
+      const asking = answer === undefined && ask(name, built !== undefined, session, options);
+      if (asking) return restore(Effect.flatMap(asking, (given) => start(name, args, options, given)));
       const ofNode = built ? undefined : nodes.tools().find((tool) => tool.name === name);
       if (ofNode) {
         const fix = hiddenAsPublished(ofNode, filterFor(session, options));
         return fix ? notFound(name, fix) : call(name, args, options, restore, nodeTool(ofNode, session, options));
       }
-      if (built?.name !== name)
-        return notFound(
-          name,
-          lacks ?? memoryToolFix(name) ?? misspelt(name, built ? [built.name] : toolbox.knownNames()),
-        );
+      if (built?.name !== name) {
+        if (typeof answer === "string") return notFound(name, answer);
+        return unknownTool(name, built ? [built.name] : toolbox.knownNames());
+      }
       const hiddenFix = filterFor(session, options)(built);
       if (hiddenFix) return notFound(name, hiddenFix);
 
@@ -180,16 +169,15 @@ export const toolsLayer: Layer.Layer<
       return Effect.ensuring(restore(work), Effect.sync(end));
     };
 
-    /** Guards may have been reloaded while `own` was looked for, so the plugins are made ready only now. */
+    /** Guards may have been reloaded while `answer` was awaited, so the plugins are made ready only now. */
     const start = (
       name: string,
       args: unknown,
       options: Options,
-      own?: BuiltTool,
-      lacks?: string,
+      answer?: ToolOrFix,
     ): Effect.Effect<AgentToolResult, ToolError> =>
       Effect.matchEffect(plugins.ensure({ for: "tool-call", toolName: name }), {
-        onSuccess: () => Effect.uninterruptibleMask((restore) => call(name, args, options, restore, own, lacks)),
+        onSuccess: () => Effect.uninterruptibleMask((restore) => call(name, args, options, restore, answer)),
         onFailure: (error) => Effect.fail(error._tag === "HostUnavailable" ? error : blockedByFailure(name, error)),
       });
 
