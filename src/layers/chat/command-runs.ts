@@ -1,17 +1,14 @@
-import * as Cause from "effect/Cause";
 import * as Deferred from "effect/Deferred";
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as FiberId from "effect/FiberId";
 import * as FiberSet from "effect/FiberSet";
-import * as Option from "effect/Option";
 import type * as Scope from "effect/Scope";
 import type { ChatResult } from "../../domain/chat/message.js";
 import { spokenText } from "../../domain/chat/wire.js";
 import type { ReplyPayload } from "../../domain/contract/values.js";
 import { isText } from "../../domain/data.js";
 import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
-import { HostUnavailable } from "../../domain/errors.js";
 import type { StorageError } from "../../domain/storage/records.js";
 import { application } from "../../domain/tools/application.js";
 import { hostReply, NO_USAGE } from "../../domain/turns/messages.js";
@@ -21,6 +18,7 @@ import { Reporter } from "../../services/host/reporter.js";
 import { Storage } from "../../services/ports/storage.js";
 import { SessionStore } from "../../services/sessions/session-store.js";
 import { Turns } from "../../services/turns/turns.js";
+import { problemIn } from "../bridge/problem-in.js";
 import type { Command, CommandCall } from "./command.js";
 
 const RECEIPTS = "chat/commands";
@@ -106,12 +104,9 @@ export const makeCommandRuns = (
       } satisfies ChatResult;
     };
 
-    const problemIn = (cause: Cause.Cause<Problem>): Problem => {
-      if (Cause.isInterruptedOnly(cause)) return new HostUnavailable("host_closed");
-      return Option.getOrElse(Cause.failureOption(cause), () => {
-        reporter.log({ level: "error", source: "chat", message: `A command failed: ${Cause.pretty(cause)}` });
-        return { code: "turn_failed", message: "The host failed during the command.", fix: "See the host's log." };
-      });
+    const crashed = (defect: string): Problem => {
+      reporter.log({ level: "error", source: "chat", message: `A command failed: ${defect}` });
+      return { code: "turn_failed", message: "The host failed during the command.", fix: "See the host's log." };
     };
 
     const keep = (value: ChatResult, ifRevision?: null) => {
@@ -200,7 +195,7 @@ export const makeCommandRuns = (
       };
       const work = Effect.zipRight(place.earlier, play(command, call, stopped, place.leave)).pipe(
         Effect.interruptible,
-        Effect.catchAllCause((cause) => Effect.succeed(resultOf(command, call, [], problemIn(cause)))),
+        Effect.catchAllCause((cause) => Effect.succeed(resultOf(command, call, [], problemIn(cause, crashed)))),
         Effect.tap((result) =>
           isForHistory(result) && !command.leavesNoTrace ? record(call, result.payloads) : Effect.void,
         ),

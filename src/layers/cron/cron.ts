@@ -1,9 +1,8 @@
-import * as Cause from "effect/Cause";
+import type * as Cause from "effect/Cause";
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as FiberSet from "effect/FiberSet";
 import * as Layer from "effect/Layer";
-import * as Option from "effect/Option";
 import { DAY_MS } from "../../domain/cron/time.js";
 import { copyData, sameData } from "../../domain/data.js";
 import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
@@ -26,6 +25,7 @@ import { SessionEnds } from "../../services/sessions/session-ends.js";
 import { SessionStore } from "../../services/sessions/session-store.js";
 import { Sessions } from "../../services/sessions/sessions.js";
 import { Turns } from "../../services/turns/turns.js";
+import { problemIn } from "../bridge/problem-in.js";
 import { NET_LULLS, onVacancy } from "../replicas/patrol.js";
 import { jobNotFound, makeEdits } from "./edits.js";
 import { Heartbeats } from "./heartbeats.js";
@@ -61,11 +61,11 @@ const makeCron = Effect.gen(function* () {
 
   /** A fault that lasts, such as a full disk, is met at every look, and logged once. */
   const noted = (cause: Cause.Cause<Problem>): Problem => {
-    if (Cause.isInterruptedOnly(cause)) return new HostUnavailable("host_closed");
-    const problem = Option.getOrElse(
-      Cause.failureOption(cause),
-      (): Problem => ({ code: "cron_failed", message: Cause.pretty(cause), fix: "Report it as a fault of Chela's." }),
-    );
+    const problem = problemIn(cause, (message) => ({
+      code: "cron_failed",
+      message,
+      fix: "Report it as a fault of Chela's.",
+    }));
     if (problem instanceof HostUnavailable || problem.message === lastFault) return problem;
     lastFault = problem.message;
     reporter.incident({ ...problemOf(problem), level: "error", message: `Scheduled work failed: ${problem.message}` });

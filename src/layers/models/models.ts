@@ -2,18 +2,18 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
 import { Models } from "../../services/turns/models.js";
+import { onFirstUse } from "../bridge/on-first-use.js";
 import type { CallerNeeds } from "./caller.js";
 
 /** A host that calls no model loads none of the code for it. */
 export const modelsLayer: Layer.Layer<Models, never, CallerNeeds> = Layer.scoped(
   Models,
-  Effect.map(Effect.context<CallerNeeds | Scope.Scope>(), (services) => {
-    let loaded: Models["Type"] | undefined;
-    const load = Effect.map(
-      Effect.promise(() => import("./caller.js")),
-      ({ makeCaller }) => (loaded ??= makeCaller(services)),
+  Effect.gen(function* () {
+    const services = yield* Effect.context<CallerNeeds | Scope.Scope>();
+    const caller = yield* onFirstUse(
+      () => import("./caller.js"),
+      ({ makeCaller }) => Effect.sync(() => makeCaller(services)),
     );
-    const caller = Effect.suspend(() => (loaded ? Effect.succeed(loaded) : load));
     return {
       resolve: (choice) => Effect.flatMap(caller, ({ resolve }) => resolve(choice)),
       authOf: (provider) => Effect.flatMap(caller, ({ authOf }) => authOf(provider)),

@@ -1,9 +1,6 @@
-import * as Cause from "effect/Cause";
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
-import * as Option from "effect/Option";
 import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
-import { HostUnavailable } from "../../domain/errors.js";
 import type { StorageError } from "../../domain/storage/records.js";
 import { lifecycleEnd } from "../../domain/turns/events.js";
 import { NO_USAGE } from "../../domain/turns/messages.js";
@@ -20,6 +17,7 @@ import { AgentRuntimes } from "../../services/turns/agent-runtimes.js";
 import { Models } from "../../services/turns/models.js";
 import { type Run, Runs } from "../../services/turns/runs.js";
 import { onFirstUse } from "../bridge/on-first-use.js";
+import { problemIn } from "../bridge/problem-in.js";
 import type { ContextWindow, WindowNeeds } from "../context/window.js";
 import { isOutage } from "../replicas/fence.js";
 import { Conversation } from "./conversation.js";
@@ -105,11 +103,8 @@ export const makeConductor: Effect.Effect<
     now: () => clock.unsafeCurrentTimeMillis(),
   };
 
-  const problemIn = (cause: Cause.Cause<Problem>, { stoppedBy }: Job): Problem => {
-    const failure = Option.getOrUndefined(Cause.failureOption(cause));
-    if (failure) return problemOf(failure);
-    if (Cause.isInterruptedOnly(cause)) return problemOf(stoppedBy ?? new HostUnavailable("host_closed"));
-    reporter.log({ level: "error", source: "agent", message: `A turn failed: ${Cause.pretty(cause)}` });
+  const crashed = (defect: string): Problem => {
+    reporter.log({ level: "error", source: "agent", message: `A turn failed: ${defect}` });
     return { code: "turn_failed", message: "The host failed during the turn.", fix: "See the host's log." };
   };
 
@@ -199,7 +194,8 @@ export const makeConductor: Effect.Effect<
         const exit = yield* Effect.exit(
           Effect.interruptible(Effect.raceFirst(work, Effect.zipRight(stopped, Effect.interrupt))),
         );
-        const error = Exit.isFailure(exit) && !known ? problemIn(exit.cause, job) : undefined;
+        const error =
+          Exit.isFailure(exit) && !known ? problemOf(problemIn(exit.cause, crashed, job.stoppedBy)) : undefined;
         if (error && turn) yield* turn.closeOff(error);
         const own = known ?? resultOf(job, startedAt, turn?.outcome() ?? NOTHING, error, run);
         const result = inbox && !known ? yield* conclude(inbox, own, { claim: run?.claim, stage }) : own;
