@@ -94,7 +94,7 @@ export const makePluginRoutes = (
 
         const handover = plugins.handover(route?.owner.id);
         if (handover) {
-          await handover;
+          await Effect.runPromise(handover);
           continue;
         }
         const refusal = target || !visit.upgrade ? activity.refusal() : undefined;

@@ -94,10 +94,7 @@ export const makeDispatcher: Effect.Effect<Dispatcher, never, HostServices | Por
       const live = handover ? undefined : pluginMethods.find(name);
       if (live?.scope === method.scope) return live.start(call);
       // The next generation may lack the method, or ask for another scope.
-      return Effect.zipRight(
-        Effect.promise(async () => handover),
-        attempt(call),
-      );
+      return Effect.zipRight(handover ?? Effect.void, attempt(call));
     };
     return { scope: method.scope, run: (call) => counted(() => start(call)) };
   };

@@ -95,7 +95,7 @@ export const makeForwarding = Effect.fnUntraced(function* (
     return Effect.gen(function* () {
       const request = yield* unpack(parcel);
       const handover = plugins.handover(accounts.ownershipOf(request.channel)?.channel.owner.id);
-      if (handover) yield* Effect.promise(() => handover);
+      if (handover) yield* handover;
       const ownership = accounts.ownershipOf(request.channel);
       if (!ownership || !owns(request)) return false;
       yield* sendHere(ownership.channel, request, report);

@@ -154,7 +154,7 @@ export const makeOutbound = Effect.fnUntraced(function* (
     const found = yield* name ? parts.channel(name) : soleChannel;
     const handover = plugins.handover(found.owner.id);
     if (!handover) return found;
-    yield* Effect.promise(() => handover);
+    yield* handover;
     return yield* parts.channel(found.id);
   });
 

@@ -133,10 +133,7 @@ export const makePluginCommands: Effect.Effect<PluginCommands, never, PluginComm
     Effect.uninterruptibleMask((restore) => {
       const found = lookUp(call, channelOf(call.message));
       const handover = plugins.handover(found?.owner.id);
-      if (handover) {
-        const handedOver = Effect.promise(() => handover);
-        return restore(Effect.flatMap(handedOver, () => run(call, sessionId)));
-      }
+      if (handover) return restore(Effect.flatMap(handover, () => run(call, sessionId)));
       if (!found) return Effect.succeed({ payloads: [], followUp: call.message.message });
       const refusal = refusalOf(found, call);
       if (refusal) return Effect.fail(refusal);

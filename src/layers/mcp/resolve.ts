@@ -45,7 +45,7 @@ export const makeAsk: Effect.Effect<Ask, never, Activity | Plugins | Reporter> =
       catch: (thrown) => failed("mcp_resolver_failed", "failed", "See the host's log, and mend the plugin.", thrown),
     });
     // Its services, which it may keep its credentials in, are stopped during a hand-over.
-    const ready = Effect.promise(async () => plugins.handover(owner.id));
+    const ready = Effect.suspend(() => plugins.handover(owner.id) ?? Effect.void);
 
     return ready.pipe(
       Effect.flatMap(() => (isCurrent() ? activity.using(owner.generation, call) : Effect.interrupt)),

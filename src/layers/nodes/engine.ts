@@ -126,7 +126,7 @@ export const makeEngine: Effect.Effect<NodeEngine, never, EngineNeeds | Scope.Sc
     // Its plugin's services are stopped just now. That plugin's own calls cannot wait, since the handover waits for them.
     const handover = policy && policy.owner.id !== caller.pluginId && plugins.handover(policy.owner.id);
     if (handover) {
-      yield* Effect.promise(() => handover);
+      yield* handover;
       return yield* invoke(call, caller, stream);
     }
     // A policy may have waited long for an approver, and the rules may have changed meanwhile.

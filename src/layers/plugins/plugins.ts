@@ -127,12 +127,7 @@ export const pluginsLayer = (
         Effect.suspend(() => {
           if (deferred.length > 0) return Effect.zipRight(onBehalfOf(scope, loadDeferred), ensure(need));
           const { handover } = swaps;
-          if (handover?.guards && need.for === "tool-call") {
-            return Effect.zipRight(
-              Effect.promise(() => handover.done),
-              ensure(need),
-            );
-          }
+          if (handover?.guards && need.for === "tool-call") return Effect.zipRight(handover.done, ensure(need));
           if (live.stopped || !waiting.some((plugin) => isNeeded(plugin, need))) return serving();
           const step = (plugin: CatalogEntry) => bringUpIf(plugin, () => waiting.includes(plugin));
           return onBehalfOf(scope, loading.withPermits(1)(loadFor(need, step)));

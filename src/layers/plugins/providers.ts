@@ -25,11 +25,7 @@ export const providersLayer: Layer.Layer<Providers, never, Activity | Plugins | 
           ({ names }) => id === undefined || names.some((name) => name.toLowerCase() === id),
         );
         const handover = found.map(({ owner }) => plugins.handover(owner.id)).find(Boolean);
-        if (!handover) return Effect.succeed(found);
-        return Effect.flatMap(
-          Effect.promise(() => handover),
-          () => find(method, id),
-        );
+        return handover ? Effect.flatMap(handover, () => find(method, id)) : Effect.succeed(found);
       });
     };
 

@@ -10,7 +10,7 @@ interface Handover {
   readonly pluginId: string;
   /** It checks other plugins' tool calls too, so those wait as well. */
   readonly guards: boolean;
-  readonly done: Promise<void>;
+  readonly done: Effect.Effect<void>;
 }
 
 /**
@@ -64,7 +64,7 @@ export class Swaps {
         resume = resolve;
       });
       const guards = old.outcome.status === "loaded" && old.outcome.draft.guards.size > 0;
-      this.handover = { pluginId: old.plugin.id, guards, done };
+      this.handover = { pluginId: old.plugin.id, guards, done: Effect.promise(() => done) };
       return resume;
     });
     return Effect.acquireUseRelease(

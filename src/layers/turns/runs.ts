@@ -52,12 +52,7 @@ export const runsLayer: Layer.Layer<Runs, never, AgentEvents | EndingNeeds | Run
         const handover = plugins.handover();
         const hasHooks =
           handover && registered(plugins.current().registry, "on").some(({ owner }) => plugins.handover(owner.id));
-        return hasHooks
-          ? within(
-              HANDOVER_WAIT_MS,
-              Effect.promise(() => handover),
-            )
-          : Effect.void;
+        return hasHooks ? within(HANDOVER_WAIT_MS, handover) : Effect.void;
       });
 
       const stepsOf = (basis: RunBasis, guard: Effect.Effect<void, StorageError> | undefined): Omit<Run, "claim"> => {

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect";
-import * as Either from "effect/Either";
+import type * as Either from "effect/Either";
 import type { WorkerProvider } from "../../domain/contract/providers.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { HostUnavailable } from "../../domain/errors.js";
@@ -31,7 +31,10 @@ export interface HeldProvider {
   ) => Effect.Effect<Either.Either<A, Fault>>;
 }
 
-/** Finds a provider, loading its plugin if that has waited, and holds it while `use` runs. */
+/**
+ * Finds a provider, loading its plugin if that has waited, and holds it while `use` runs. `Providers` holds a generation
+ * for one call only, whereas all the calls of a step must reach the same one.
+ */
 export type WithProvider = <A, E>(
   providerId: string,
   use: (held: HeldProvider) => Effect.Effect<A, E>,
@@ -70,31 +73,23 @@ export const makeWithProvider: Effect.Effect<WithProvider, never, Activity | Plu
       );
     };
 
-    const withProvider: WithProvider = (providerId, use) =>
-      Effect.gen(function* () {
-        const id = providerId.toLowerCase();
-        yield* Effect.catchTag(
-          plugins.ensure({ for: "provider", method: "registerWorkerProvider", id }),
-          "RequiredPluginError",
-          ({ code, message, fix }) => new WorkerError({ code, message, fix }),
+    /** The provider is found and held in one step, so no reload can come between. */
+    const findAndHold: WithProvider = (providerId, use) =>
+      Effect.uninterruptibleMask((restore) => {
+        const found = registered(plugins.current().registry, "registerWorkerProvider").find(({ names }) =>
+          names.some((name) => name.toLowerCase() === providerId.toLowerCase()),
         );
-        for (;;) {
-          const outcome = yield* Effect.uninterruptible(
-            Effect.gen(function* () {
-              const found = registered(plugins.current().registry, "registerWorkerProvider").find(({ names }) =>
-                names.some((name) => name.toLowerCase() === id),
-              );
-              const handover = plugins.handover(found?.owner.id);
-              if (handover) return Either.left(handover);
-              if (found) return Either.right(yield* hold(found.owner, found.args[0], use));
-              const message = `No enabled plugin registers the worker provider "${providerId}".`;
-              return yield* workerError("worker_provider_missing", message);
-            }),
-          );
-          if (Either.isRight(outcome)) return outcome.right;
-          yield* Effect.promise(() => outcome.left);
-        }
+        const handover = plugins.handover(found?.owner.id);
+        if (handover) return restore(Effect.flatMap(handover, () => findAndHold(providerId, use)));
+        if (found) return hold(found.owner, found.args[0], use);
+        const message = `No enabled plugin registers the worker provider "${providerId}".`;
+        return Effect.fail(workerError("worker_provider_missing", message));
       });
-    return withProvider;
+
+    return (providerId, use) =>
+      plugins.ensure({ for: "provider", method: "registerWorkerProvider", id: providerId.toLowerCase() }).pipe(
+        Effect.catchTag("RequiredPluginError", ({ code, message, fix }) => new WorkerError({ code, message, fix })),
+        Effect.zipRight(findAndHold(providerId, use)),
+      );
   },
 );

@@ -21,11 +21,12 @@ export class Plugins extends Context.Tag("chela/Plugins")<
     readonly started: Effect.Effect<void>;
     readonly isStarted: () => boolean;
     /**
-     * Set while a plugin's services are being handed from one generation to the next. A new call to that plugin waits
-     * for it, holding no generation, and then looks the plugin up again. A call that has found no plugin gives no id,
-     * and waits for any, since what a service offers is absent between its stop and its next start.
+     * Set while a plugin's services are being handed from one generation to the next, and ends when they have been. A
+     * new call to that plugin waits for it, holding no generation, and then looks the plugin up again. A call that has
+     * found no plugin gives no id, and waits for any, since what a service offers is absent between its stop and its
+     * next start.
      */
-    readonly handover: (pluginId?: string) => Promise<void> | undefined;
+    readonly handover: (pluginId?: string) => Effect.Effect<void> | undefined;
     /**
      * Loads the waiting plugins that `need` calls for, each once however many ask. While a required one cannot serve,
      * this fails, so that nothing runs without it.

@@ -24,10 +24,7 @@ export const makeAsker = Effect.gen(function* () {
 
   return {
     /** The live plugins, once none is being handed over to its next generation. */
-    serving: Effect.suspend(() => {
-      const handover = plugins.handover();
-      return Effect.map(handover ? Effect.promise(() => handover) : Effect.void, plugins.current);
-    }),
+    serving: Effect.suspend(() => Effect.map(plugins.handover() ?? Effect.void, plugins.current)),
     /** Gives the answer as JSON. A throw, a bad answer and running out of time are logged against the plugin. */
     ask: <A>(owner: Owner, label: string, seconds: number, shape: Shape, call: (signal: AbortSignal) => unknown) =>
       Effect.tryPromise({
