@@ -72,7 +72,10 @@ const latestMessage = <Event extends { message: unknown }>(event: Event, soFar?:
 
 const skills = inactive.never("skill workshop");
 
-/** One row per hook. A new hook is its types in `contract/hooks.ts`, and a row here. */
+/**
+ * One row per hook. A new hook is its types in `contract/hooks.ts`, and a row here. The compiler then asks for its
+ * sample events and the shape of its answer in the test kit, which stay apart so that a host does not load them.
+ */
 export const hooks: { readonly [Name in PluginHookName]: RowOf<Name> } = {
   before_tool_call: {
     ...guard,
