@@ -22,10 +22,10 @@ const text = (most: number): Schema.Schema<string> =>
 const maybe = <A>(schema: Schema.Schema<A>) => Schema.optional(Schema.NullOr(schema));
 
 export const Decision = Schema.Literal(...DECISIONS);
-export const Severity = Schema.Literal("info", "warning", "critical");
+const Severity = Schema.Literal("info", "warning", "critical");
 
 /** What the action would reach. It is shown, and decides nothing. */
-export const Scope = Schema.Union(
+const Scope = Schema.Union(
   Schema.Struct({
     kind: Schema.Literal("message-send"),
     target: text(128),

@@ -13,7 +13,7 @@ export class CapabilityError extends Data.TaggedError("CapabilityError")<
   Problem & { readonly attempts?: ReadonlyArray<Attempt> }
 > {}
 
-export const wasCalled = ({ reason }: Attempt): boolean => reason === "failed" || reason === "timeout";
+const wasCalled = ({ reason }: Attempt): boolean => reason === "failed" || reason === "timeout";
 
 const told = ({ provider, model, error }: Attempt): string => `${model ? `${provider}/${model}` : provider}: ${error}`;
 

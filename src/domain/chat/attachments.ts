@@ -3,7 +3,7 @@ import type { ImageContent } from "../contract/tools.js";
 import { getIn, isText } from "../data.js";
 import type { Problem } from "../diagnostics/diagnostic.js";
 
-export const MAX_ATTACHMENTS = 20;
+const MAX_ATTACHMENTS = 20;
 
 /** How each kind of file that models take begins. The bytes decide, since a provider refuses a wrong label. */
 const SIGNATURES: ReadonlyArray<readonly [mimeType: string, start: RegExp]> = [

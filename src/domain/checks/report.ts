@@ -21,7 +21,7 @@ export interface CheckReport {
   readonly unloaded?: boolean;
 }
 
-export const isError = ({ level }: Pick<Finding, "level">): boolean => level === "error";
+const isError = ({ level }: Pick<Finding, "level">): boolean => level === "error";
 
 /** A plugin that never ran has not passed, even if that is no fault of its own. */
 export const verdictOf = ({ findings, unloaded }: CheckReport): "passed" | "failed" | "unchecked" =>

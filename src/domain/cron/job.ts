@@ -87,7 +87,7 @@ export class CronError extends Data.TaggedError("CronError")<Problem> {}
 
 const BACKOFF_MS = [30_000, 60_000, 300_000, 900_000, 3_600_000];
 
-export const MAX_CONSECUTIVE_ERRORS = 10;
+const MAX_CONSECUTIVE_ERRORS = 10;
 
 const withState = (job: CronJob, state: JobState): CronJob => ({ ...job, state: { ...job.state, ...state } });
 

@@ -16,7 +16,7 @@ export type Offer = Row & { readonly models: ReadonlyArray<Row> };
 export type Offers = ReadonlyArray<readonly [string, Offer]>;
 
 /** More than the largest routers list. */
-export const MAX_MODELS = 5000;
+const MAX_MODELS = 5000;
 
 export const rowsIn = (list: unknown, idKey = "id"): ReadonlyArray<Row> =>
   Array.isArray(list) ? list.slice(0, MAX_MODELS).filter((row) => isText(getIn(row, [idKey]))) : [];

@@ -7,8 +7,8 @@ import { Name } from "./wire.js";
 /** The agent tools that nodes publish. */
 
 export const MAX_TOOLS = 128;
-export const MAX_DESCRIPTION = 1_024;
-export const MAX_SCHEMA_LENGTH = 64 * 1024;
+const MAX_DESCRIPTION = 1_024;
+const MAX_SCHEMA_LENGTH = 64 * 1024;
 const MAX_NAME = 64;
 
 const Descriptor = Schema.Struct({

@@ -2,10 +2,10 @@ import * as Either from "effect/Either";
 import type { Problem } from "../diagnostics/diagnostic.js";
 import type { RunOrigin } from "../plugins/owner.js";
 
-export const MAX_DEPTH = 5;
+const MAX_DEPTH = 5;
 
 /** For one plugin, under way or waiting. */
-export const MAX_RUNS = 100;
+const MAX_RUNS = 100;
 
 /** The sessions of the runs that led to a run, from the first down to its own. */
 export type Lineage = ReadonlyArray<string>;

@@ -17,13 +17,13 @@ export const RECONCILE_MS = 60_000;
 export const CALL_TIMEOUT_MS = 5 * 60_000;
 
 /** How long after its start an unanswered `provision` is expected to be able to allocate. */
-export const DOUBT_MS = 2 * CALL_TIMEOUT_MS;
+const DOUBT_MS = 2 * CALL_TIMEOUT_MS;
 
 const FIRST_RETRY_MS = 2_000;
 
-export const backOff = (failures: number): number => Math.min(RECONCILE_MS, FIRST_RETRY_MS * 2 ** (failures - 1));
+const backOff = (failures: number): number => Math.min(RECONCILE_MS, FIRST_RETRY_MS * 2 ** (failures - 1));
 
-export const isFinal = (state: WorkerState): boolean => ["destroyed", "failed", "orphaned"].includes(state);
+const isFinal = (state: WorkerState): boolean => ["destroyed", "failed", "orphaned"].includes(state);
 
 /** `locate` finds the lease of an operation that never answered, so that it can be released. */
 export type Step = "provision" | "locate" | "check" | "release";

@@ -6,7 +6,7 @@ import type { Disposers } from "../../domain/registrations/snapshot.js";
 import type { Reporter } from "../../services/host/reporter.js";
 import { within } from "./deadline.js";
 
-export const STOP_MS = 5_000;
+const STOP_MS = 5_000;
 
 type Subject = Pick<Owner, "id" | "source" | "launch" | "explain">;
 

@@ -19,7 +19,7 @@ import { endStep, failureOf, lifeStep } from "../bridge/life-step.js";
 import { plainError } from "../bridge/plugin-call.js";
 import { nodeCalls } from "../runtime/nodes.js";
 
-export const START_MS = 30_000;
+const START_MS = 30_000;
 
 const REVOKED: Problem = {
   code: "service_event_invalid",

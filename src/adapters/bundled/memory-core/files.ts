@@ -5,7 +5,7 @@ import { setImmediate } from "node:timers/promises";
 import { type MemoryExtraPath, resolveUserPath } from "openclaw/plugin-sdk/memory-core-host-engine-foundation";
 import { isNoteName, mayHoldNotes } from "./names.js";
 
-export const MAX_NOTE_BYTES = 2 * 1024 * 1024;
+const MAX_NOTE_BYTES = 2 * 1024 * 1024;
 const MAX_NOTES = 50_000;
 const MAX_FOLDERS = 20_000;
 

@@ -15,7 +15,7 @@ export interface Change {
   readonly afterWrite?: (params: { previousCfg: OpenClawConfig; cfg: OpenClawConfig }) => unknown;
 }
 
-export const adapterOf = ({ channel }: Session): ChannelSetupAdapter<unknown> | undefined =>
+const adapterOf = ({ channel }: Session): ChannelSetupAdapter<unknown> | undefined =>
   channel.setupContract ?? channel.setup;
 
 /** A new account must not inherit the credentials of the one that the channel has had so far. */

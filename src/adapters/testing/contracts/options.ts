@@ -3,7 +3,7 @@ import { between, either, listOf, object, oneOf, only, optional, string, text, w
 import { configCheck } from "../../presets/argument-checks.js";
 import { type TestOptions, testOptions } from "../options.js";
 
-export const SUITES = [
+const SUITES = [
   "registration",
   "services",
   "tools",

@@ -53,7 +53,7 @@ export const buildMutableAllowEntryDetector =
   };
 
 /** The channel's section and each account's, with the flag that is in force there. */
-export const collectProviderDangerousNameMatchingScopes = (cfg: OpenClawConfig, channelId: string) => {
+const collectProviderDangerousNameMatchingScopes = (cfg: OpenClawConfig, channelId: string) => {
   const { channel, accounts } = settingsOf(cfg, channelId);
   if (!isRecord(channel)) return [];
   const scopeOf = (prefix: string, account: Scope["account"]) => ({

@@ -9,7 +9,7 @@ export const normalizeAllowFromList = (list: Entries | null | undefined): string
   Array.isArray(list) ? normalizeStringEntries(list) : [];
 
 /** An approval never widens a policy under which the operator lists the senders. */
-export const countsApprovals = (dmPolicy?: string | null): boolean => dmPolicy !== "allowlist" && dmPolicy !== "open";
+const countsApprovals = (dmPolicy?: string | null): boolean => dmPolicy !== "allowlist" && dmPolicy !== "open";
 
 interface DmSources {
   allowFrom?: Entries | null;

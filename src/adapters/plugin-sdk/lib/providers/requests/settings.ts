@@ -115,7 +115,7 @@ const socketOptions = ({ serverName, insecureSkipVerify, ...keys }: Tls = {}): R
   });
 };
 
-export const dispatcherPolicyOf = ({ proxy, tls }: RequestSettings = {}): PinnedDispatcherPolicy | undefined => {
+const dispatcherPolicyOf = ({ proxy, tls }: RequestSettings = {}): PinnedDispatcherPolicy | undefined => {
   const [connect, proxyTls] = [socketOptions(tls), socketOptions(proxy?.tls)];
   if (!proxy) return connect && { mode: "direct", connect };
   return proxy.mode === "env-proxy"

@@ -102,7 +102,7 @@ export const mergeStyles = <S extends Span & { style: string; language?: string 
 };
 
 /** The IR over a new text. `move` says where each span lies now, and those that come to nothing are dropped. */
-export const remap = (ir: MarkdownIR, text: string, move: (span: Region) => Span): MarkdownIR => {
+const remap = (ir: MarkdownIR, text: string, move: (span: Region) => Span): MarkdownIR => {
   const moved = <S extends Span>(spans: ReadonlyArray<S | undefined> = [], copy = (span: S): S => ({ ...span })): S[] =>
     spans.flatMap((span) => {
       const place = span && move(span);
