@@ -3,6 +3,10 @@ import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 
 export class CliError extends Data.TaggedError("CliError")<Problem> {}
 
+/** The command was called wrongly. */
+export const misuse = (message: string, fix: string): CliError =>
+  new CliError({ code: "request_invalid", message, fix });
+
 /** The options that choose a host. They are needed before Commander can be told what commands there are. */
 export interface CommandLine {
   readonly config: string | undefined;

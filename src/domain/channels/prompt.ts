@@ -1,5 +1,5 @@
 import type { InboundContext } from "../contract/channel-host.js";
-import { isRecord, isText } from "../data.js";
+import { isRecord, isText, listIn } from "../data.js";
 import { paragraphs } from "../turns/prompt.js";
 import { SILENCE } from "../turns/turn.js";
 import type { InboundMessage } from "./message.js";
@@ -11,8 +11,6 @@ const clipped = (text: unknown): string | undefined =>
   isText(text) ? text.slice(0, MAX_QUOTED_CHARS).toWellFormed() : undefined;
 
 const ifAny = <A>(list: ReadonlyArray<A>): ReadonlyArray<A> | undefined => (list.length > 0 ? list : undefined);
-
-const listIn = (value: unknown): ReadonlyArray<unknown> => (Array.isArray(value) ? value : []);
 
 /**
  * The user's message. What others have chosen, such as names and quotes, is one line of JSON, so it cannot pass for

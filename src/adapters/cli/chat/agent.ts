@@ -3,7 +3,7 @@ import { createReadStream } from "node:fs";
 import { type AgentOutcome, spokenText } from "../../../domain/chat/wire.js";
 import { messageOf } from "../../../domain/text.js";
 import { atTerminal, TerminalApprover } from "../../approvals/terminal-approver.js";
-import { CliError } from "../command-line.js";
+import { misuse } from "../command-line.js";
 import type { Invocation } from "../invocation.js";
 import { type Line, type LineFlags, withLine } from "./line.js";
 
@@ -30,8 +30,6 @@ export interface AgentFlags extends LineFlags {
   readonly timeout?: number;
 }
 
-const refuse = (message: string, fix: string): CliError => new CliError({ code: "request_invalid", message, fix });
-
 const readMessage = async (path: string): Promise<string> => {
   const chunks: Buffer[] = [];
   let size = 0;
@@ -43,18 +41,18 @@ const readMessage = async (path: string): Promise<string> => {
     }
     return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
   } catch (thrown) {
-    throw refuse(`The message cannot be read from ${path}: ${messageOf(thrown)}.`, "Name a UTF-8 text file.");
+    throw misuse(`The message cannot be read from ${path}: ${messageOf(thrown)}.`, "Name a UTF-8 text file.");
   }
 };
 
 export const runAgent = async (invocation: Invocation, flags: AgentFlags): Promise<void> => {
   const { messageFile, agent: agentId, sessionKey, sessionId, model, thinking, channel, deliver, timeout } = flags;
   const message = messageFile === undefined ? flags.message : await readMessage(messageFile);
-  if (!message?.trim()) throw refuse("There is no message.", 'Give one with -m "text", or --message-file.');
+  if (!message?.trim()) throw misuse("There is no message.", 'Give one with -m "text", or --message-file.');
   // A script would take the model's answer for a compaction.
   if (/^\s*\/compact(\s|:|$)/i.test(message)) {
     const fix = `Send it in "chela chat", or run: chela gateway call sessions.compact --params '{"key":"<key>"}'`;
-    throw refuse("This command runs no /compact.", fix);
+    throw misuse("This command runs no /compact.", fix);
   }
   const runId = randomUUID();
   const params = { message, agentId, sessionKey, sessionId, model, thinking, channel, timeout };

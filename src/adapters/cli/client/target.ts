@@ -9,7 +9,7 @@ import { Environment } from "../../../services/ports/environment.js";
 import { resolveSecret } from "../../http/gatekeeper.js";
 import { configuredFiles } from "../../http/tls.js";
 import { catalogHost } from "../../presets/cli.js";
-import { CliError } from "../command-line.js";
+import { CliError, misuse } from "../command-line.js";
 import { type Invocation, logWithoutDiagnostics, runOn } from "../invocation.js";
 import type { ClientFlags } from "./options.js";
 
@@ -29,8 +29,6 @@ const ownFingerprint: Effect.Effect<string | undefined, never, Environment | Hos
   ({ cert }) => Either.getOrUndefined(Either.try(() => new X509Certificate(readFileSync(cert)).fingerprint256)),
 );
 
-const refuse = (message: string, fix: string): CliError => new CliError({ code: "request_invalid", message, fix });
-
 /** For a command that has a host of its own. */
 export const locateTarget = (flags: ClientFlags, planFor: typeof planTarget = planTarget) =>
   Effect.gen(function* () {
@@ -42,9 +40,9 @@ export const locateTarget = (flags: ClientFlags, planFor: typeof planTarget = pl
     const fingerprint = flags.tlsFingerprint ?? configured ?? own;
     const shown = withoutQuery(url);
     if (flags.expectUrl !== undefined && flags.expectUrl !== url)
-      return yield* refuse(`The gateway's address is ${shown}, and not the one expected.`, "Correct --expect-url.");
+      return yield* misuse(`The gateway's address is ${shown}, and not the one expected.`, "Correct --expect-url.");
     if (fingerprint !== undefined && !/^wss:/i.test(url))
-      return yield* refuse(`A TLS fingerprint is set, but ${shown} has no TLS.`, "Use a wss:// address.");
+      return yield* misuse(`A TLS fingerprint is set, but ${shown} has no TLS.`, "Use a wss:// address.");
     return { url, isOwn: source === "local", secret: secret && (yield* resolveSecret(secret)), fingerprint };
   });
 

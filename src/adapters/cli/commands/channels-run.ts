@@ -10,7 +10,7 @@ import { messageOf, plainLine } from "../../../domain/text.js";
 import { Channels } from "../../../services/channels/channels.js";
 import { toolHost } from "../../presets/cli.js";
 import { withLine } from "../chat/line.js";
-import { CliError } from "../command-line.js";
+import { CliError, misuse } from "../command-line.js";
 import { blameLivePlugins, type Invocation, runOn } from "../invocation.js";
 import { clip, table } from "../terminal.js";
 import type { SendFlags, StatusFlags } from "./channels.js";
@@ -110,13 +110,11 @@ export const status = async (invocation: Invocation, { channel, probe, timeout, 
   );
 };
 
-const refuse = (message: string, fix: string): CliError => new CliError({ code: "request_invalid", message, fix });
-
 /** The gateway has another working folder. */
 const located = (media: string): string => {
   if (/^[a-z][\w+.-]+:/i.test(media)) return media;
   if (statSync(media, { throwIfNoEntry: false })?.isFile()) return resolve(media);
-  throw refuse(`There is no file ${media}.`, "Correct --media.");
+  throw misuse(`There is no file ${media}.`, "Correct --media.");
 };
 
 type Sent = { channel: string; to: string; messageId?: string; cancelled: boolean };
@@ -124,7 +122,7 @@ type Sent = { channel: string; to: string; messageId?: string; cancelled: boolea
 export const send = async (invocation: Invocation, flags: SendFlags): Promise<void> => {
   const { terminal } = invocation;
   const { channel, account: accountId, target: to, message, media = [], replyTo: replyToId, dryRun = false } = flags;
-  if (!isText(message) && media.length === 0) throw refuse("There is nothing to send.", 'Give -m "text", or --media.');
+  if (!isText(message) && media.length === 0) throw misuse("There is nothing to send.", 'Give -m "text", or --media.');
   const { threadId, silent, forceDocument } = flags;
   const params = { channel, accountId, to, message, mediaUrls: media.map(located), replyToId, threadId, dryRun };
   const sent = await withLine(invocation, flags, {}, (line) =>

@@ -5,10 +5,10 @@ import type { RunReceipt } from "../../../services/cron/cron.js";
 import type { Page } from "../../rpc/groups/cron.js";
 import { callGateway } from "../client/call.js";
 import type { ClientFlags } from "../client/options.js";
-import { CliError } from "../command-line.js";
+import { CliError, misuse } from "../command-line.js";
 import type { Invocation } from "../invocation.js";
 import { clip, table } from "../terminal.js";
-import { countOf, durationOf, fieldsOf, type JobFlags, misuse, withArguments } from "./cron-flags.js";
+import { countOf, durationOf, fieldsOf, type JobFlags, withArguments } from "./cron-flags.js";
 
 type Text = "id" | "runId" | "status" | "deliveryStatus" | "query" | "sort" | "limit" | "offset";
 type Flags = ClientFlags &

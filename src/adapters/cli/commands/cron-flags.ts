@@ -1,6 +1,6 @@
 import type { CronJob } from "../../../domain/cron/job.js";
 import { isZone, parseDuration, parseInstant } from "../../../domain/cron/time.js";
-import { CliError } from "../command-line.js";
+import { misuse } from "../command-line.js";
 
 /** Turns the flags of `cron add` and `cron edit` into a job's fields. The gateway judges those. */
 
@@ -14,9 +14,6 @@ type Switch =
   | ("enable" | "disable" | "clearAgent" | "clearSessionKey" | "clearModel" | "clearThinking" | "clearTools");
 
 export type JobFlags = Readonly<Partial<Record<Text, string> & Record<Switch, boolean>>>;
-
-export const misuse = (message: string, fix: string): CliError =>
-  new CliError({ code: "request_invalid", message, fix });
 
 export const durationOf = (flag: string, text: string): number => {
   const ms = parseDuration(text);

@@ -20,10 +20,10 @@ import {
 } from "../../../services/capabilities/capabilities.js";
 import { HostConfig } from "../../../services/host/host-config.js";
 import { toolHost } from "../../presets/cli.js";
-import { CliError } from "../command-line.js";
+import { CliError, misuse } from "../command-line.js";
 import { blameLivePlugins, type Invocation, runOn } from "../invocation.js";
 import { table } from "../terminal.js";
-import { countOf, misuse } from "./cron-flags.js";
+import { countOf } from "./cron-flags.js";
 
 interface Outcome {
   readonly json: unknown;

@@ -9,11 +9,9 @@ import { exportStore, type Sink } from "../../storage/transfer/export.js";
 import { exportFailed, writeExportFile } from "../../storage/transfer/export-file.js";
 import { importStore } from "../../storage/transfer/import.js";
 import type { WholeStore } from "../../storage/transfer/store.js";
-import { CliError } from "../command-line.js";
+import { misuse } from "../command-line.js";
 import type { Invocation } from "../invocation.js";
 import { Signals } from "../signals.js";
-
-const misuse = (message: string, fix: string): CliError => new CliError({ code: "request_invalid", message, fix });
 
 const summary = ({ records }: Trailer, store: WholeStore, target: string): string =>
   `Exported ${counted(records, "record")} from ${store.name} to ${target}.

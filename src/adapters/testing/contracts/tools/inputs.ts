@@ -1,6 +1,6 @@
 /** Values for a JSON Schema of any draft. Most fit it, and the host's validator has the last word. */
 import * as fc from "effect/FastCheck";
-import { childrenOf, getIn, isRecord } from "../../../../domain/data.js";
+import { childrenOf, getIn, isRecord, listIn } from "../../../../domain/data.js";
 import { plainStrings, stringsFor } from "./strings.js";
 
 type Node = Record<string, unknown>;
@@ -13,7 +13,6 @@ const MAX_ITEMS = 1_000;
 /** A number with no bounds may be a count or a delay, so it stays small. */
 const SPAN = 100;
 
-const listIn = (value: unknown): ReadonlyArray<unknown> => (Array.isArray(value) ? value : []);
 const nodeIn = (value: unknown): Node => (isRecord(value) ? value : {});
 const numberIn = (value: unknown): number | undefined => (typeof value === "number" ? value : undefined);
 
