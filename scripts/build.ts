@@ -4,13 +4,17 @@ import { chmodSync, cpSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, relative, resolve } from "node:path";
 import { build, type Plugin } from "esbuild";
-import { inventory } from "../src/adapters/plugin-sdk/inventory.js";
+import { pruneDeclarations } from "./build-declarations.js";
+import { writeNotices } from "./build-notices.js";
 import { buildPage } from "./build-page.js";
+import { buildVendor } from "./build-vendor.js";
 
 const root = join(import.meta.dirname, "..");
 const copy = process.argv[2];
 const dist = resolve(copy ?? root, "dist");
 const require = createRequire(import.meta.url);
+const own: { exports: Record<string, { types?: string }>; dependencies: object; devDependencies: object } =
+  require("../package.json");
 
 rmSync(dist, { recursive: true, force: true });
 if (copy) cpSync(join(root, "package.json"), join(copy, "package.json"));
@@ -20,16 +24,14 @@ const tsc = join(dirname(require.resolve("typescript/package.json")), "bin", "ts
 const flags = copy ? ["--outDir", dist, "--noCheck"] : [];
 execFileSync(process.execPath, [tsc, ...flags], { cwd: root, stdio: ["ignore", "inherit", "inherit"] });
 for (const part of ["bin", "cli"]) rmSync(join(dist, "adapters", part), { recursive: true });
-for (const [name, status] of Object.entries(inventory)) {
-  if (status === "private" || status === "test-only") rmSync(join(dist, "adapters", "plugin-sdk", `${name}.d.ts`));
-}
+const publicTypes = Object.values(own.exports).flatMap(({ types }) => (types ? join(dist, "..", types) : []));
+pruneDeclarations(dist, publicTypes, Object.keys(own.devDependencies));
+const vendored = await buildVendor(dist, Object.keys(own.dependencies));
 
-// Bundled plugins are run by the loader, as any plugin is: they need their manifests, and no types.
+// Bundled plugins are run by the loader, as any plugin is: they need their manifests.
 const bundledPlugins = join("adapters", "bundled");
 for (const name of readdirSync(join(root, "src", bundledPlugins), { recursive: true, encoding: "utf8" })) {
-  const built = join(dist, bundledPlugins, name);
-  if (name.endsWith(".json")) cpSync(join(root, "src", bundledPlugins, name), built);
-  if (name.endsWith(".ts")) rmSync(built.replace(/ts$/, "d.ts"));
+  if (name.endsWith(".json")) cpSync(join(root, "src", bundledPlugins, name), join(dist, bundledPlugins, name));
 }
 
 await buildPage(dist);
@@ -94,6 +96,7 @@ if (bundled.some(([file, { bytesInOutput }]) => file.includes("/fast-check/") &&
     "The CLI's bundle has all of effect/Schema. Write Schema.name, and do not destructure the namespace.",
   );
 }
+writeNotices(dist, [vendored, metafile]);
 // A worker thread's code is found beside the module that starts it.
 const postgres = join("adapters", "storage", "postgres");
 for (const folder of [join(dist, postgres), bin]) {

@@ -1,10 +1,14 @@
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { build } from "esbuild";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { ENTRY_POINTS } from "../../scripts/exports.js";
 import { inventory } from "../../src/adapters/plugin-sdk/inventory.js";
+import { scriptedModel } from "../support/model.js";
+import { wires } from "../support/model-wires.js";
 import { scratch, writeFiles } from "../support/scratch.js";
+import { startCollector } from "../telemetry/collector.js";
 import { gitUrl, installInto, packedTarball, root } from "./package/install.js";
 import { outputOf, run } from "./run.js";
 
@@ -66,6 +70,68 @@ describe("installed from a git URL", () => doesTheMainJob(application(gitUrl)));
 describe("installed from npm pack", () => {
   const app = application(packedTarball);
   doesTheMainJob(app);
+
+  it("takes at most half of the 373 MB that OpenClaw takes", async () => {
+    expect(Number.parseInt(await outputOf(["du", "-sm", app.at("node_modules")]), 10)).toBeLessThanOrEqual(186);
+  });
+
+  it("reaches models, an MCP server, a collector, a secret and a tarball with the libraries that it bundles", async () => {
+    const apis = Object.keys(wires) as (keyof typeof wires)[];
+    const provider = { apiKey: { source: "file", provider: "vault", id: "/key" } };
+    const models = await Promise.all(apis.map((api) => scriptedModel([`From ${api}.`], { api, provider })));
+    const collector = await startCollector();
+    const dir = scratch({
+      "package/package.json": { name: "lab", version: "1.0.0", openclaw: { extensions: ["./index.mjs"] } },
+      "package/openclaw.plugin.json": {
+        id: "lab",
+        configSchema: {},
+        contracts: { tools: ["lab"] },
+        skills: ["./skills"],
+      },
+      "package/index.mjs": `export default (api) => api.registerTool({
+        name: "lab", description: "Lab", parameters: { type: "object" }, execute: () => ({ content: [], details: "ran" }),
+      });`,
+      "package/skills/tides/SKILL.md": "---\nname: tides\ndescription: >\n  Reads the\n  tide tables\n---\nLook.",
+    });
+    const [config, vault, tarball] = ["chela.json", "vault.json", "lab.tgz"].map((name) => join(dir, name));
+    await outputOf(["tar", "czf", tarball, "package"], { cwd: dir });
+    writeFileSync(vault, '{ "key": "key-from-a-file" }', { mode: 0o600 });
+    writeFiles(dir, {
+      "chela.json": {
+        ...collector.config({ protocol: "http/protobuf" }),
+        models: { providers: Object.fromEntries(apis.map((api, index) => [api, models[index].provider])) },
+        secrets: { providers: { vault: { source: "file", path: vault } } },
+        mcp: {
+          servers: { local: { command: process.execPath, args: [join(root, "test/mcp/fixtures/stdio-server.mjs")] } },
+        },
+      },
+    });
+
+    expect(await app.json(process.execPath, "vendored.mjs", config, tarball, ...apis)).toEqual({
+      installed: "ran",
+      echoed: [{ type: "text", text: "over stdio" }],
+      answers: apis.map((api) => `From ${api}.`),
+    });
+    for (const { heads, requests } of models) {
+      expect(JSON.stringify(heads[0].headers)).toContain("key-from-a-file");
+      expect(JSON.stringify(requests[0])).toContain("Reads the tide tables");
+    }
+    const exported = collector.requests.filter(({ body }) => body.includes("chela.")).map(({ path }) => path);
+    expect(new Set(exported)).toEqual(new Set(["/v1/traces", "/v1/metrics"]));
+  });
+
+  it("has the licences of what it bundles", () => {
+    const notices = readFileSync(app.at("node_modules/chela/dist/licenses.txt"), "utf8");
+    for (const name of ["@opentelemetry/api", "yaml", "minipass", "effect"]) {
+      expect(notices).toMatch(new RegExp(`^${name} \\S+ \\(.+\\)\n\n[^-]`, "m"));
+    }
+  });
+
+  it("lets chela/memory be bundled where there is no Node", async () => {
+    const stdin = { contents: 'export * from "chela/memory";', resolveDir: app.at() };
+    const bundling = build({ stdin, bundle: true, platform: "neutral", mainFields: ["module", "main"], write: false });
+    await expect(bundling).resolves.toMatchObject({ errors: [] });
+  });
 
   const unimportable = (specifiers: string[]) => app.json(process.execPath, "imports.mjs", ...specifiers);
 
