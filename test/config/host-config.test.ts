@@ -55,6 +55,27 @@ describe("a key that restricts access, and is not enforced", () => {
   });
 });
 
+describe("a key that turns on a feature which Chela lacks", () => {
+  const execApprovals = { enabled: true, approvers: ["al"] };
+  const diagnosticsUnder = async (config) =>
+    (await startHost({ config, plugins: [inline("chat", () => {}, { channels: ["chat"] })] })).diagnostics();
+
+  it.each([
+    ["broadcast", { broadcast: { room: ["main", "ops"] } }],
+    ["channels.chat.execApprovals", { channels: { chat: { execApprovals } } }],
+    ["channels.chat.accounts.work.execApprovals", { channels: { chat: { accounts: { work: { execApprovals } } } } }],
+  ])("%s is a warning", async (key, config) => {
+    expect(await diagnosticsUnder(config)).toMatchObject([
+      { level: "warn", code: "config_ignored", message: expect.stringContaining(`${key}. `) },
+    ]);
+  });
+
+  it("is none while it is off or empty", async () => {
+    const channels = { chat: { execApprovals: { ...execApprovals, enabled: false } } };
+    expect(await diagnosticsUnder({ broadcast: {}, channels })).toEqual([]);
+  });
+});
+
 describe("a config that cannot be used", () => {
   it.each([
     ["{\n  tools: { deny: 'exec' },\n}", "config_invalid", ":2:12: tools.deny must be a list."],

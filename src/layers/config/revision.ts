@@ -2,6 +2,7 @@ import * as Either from "effect/Either";
 import { clashingAgents, type Folder, foldersOf, rosterOf } from "../../domain/config/agents.js";
 import { isAccessRule, misspeltRules, unenforced } from "../../domain/config/restrictions.js";
 import { PluginEntry, Settings } from "../../domain/config/settings.js";
+import { unserved } from "../../domain/config/unserved.js";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { copyData, formatIssues, formatPath, isRecord } from "../../domain/data.js";
 import { decode, excessKeys } from "../../domain/decode.js";
@@ -58,12 +59,23 @@ const unsetVariable = (
   location: locate(path),
 });
 
+const warningsIn = ({ value, unresolved, locate }: ConfigDocument): Revision["warnings"] =>
+  [
+    ...unresolved.map((reference) => unsetVariable(reference, locate)),
+    ...unserved(value).map(({ path, instead }) => ({
+      code: "config_ignored" as const,
+      message: `Chela does not act on ${formatPath(path)}. ${instead}`,
+      fix: `Remove ${formatPath(path)}, unless OpenClaw reads this config too.`,
+      location: locate(path),
+    })),
+  ].map((problem) => ({ level: "warn", ...problem }));
+
 export const understand = (
   document: ConfigDocument,
   environment: Environment["Type"],
 ): Either.Either<Revision, ConfigError> =>
   Either.map(decodeSettings(document.value, document.locate), (settings) => {
-    const { value, locate, unresolved } = document;
+    const { value } = document;
     const resolve = ({ from, path }: Folder): string => environment.resolvePath(environment[from], path);
     return {
       ...document,
@@ -75,7 +87,7 @@ export const understand = (
         return { workspaceDir: resolve(folders.workspace), agentDir: resolve(folders.agent) };
       },
       unenforceable: unenforceableIn(document),
-      warnings: unresolved.map((reference) => ({ level: "warn", ...unsetVariable(reference, locate) })),
+      warnings: warningsIn(document),
       ignoredKeys: () => [
         ...excessKeys(Settings, value),
         ...Object.entries(settings.plugins?.entries ?? {})

@@ -9,6 +9,10 @@ export const configCodes = {
     "A key restricts access in a way that Chela does not enforce, so it will not start.",
     "Remove the key, or give Chela a config of its own.",
   ],
+  config_ignored: [
+    "A key turns on a feature that Chela lacks, such as `broadcast` or a channel's `execApprovals`.",
+    "Remove the key, unless OpenClaw reads this config too.",
+  ],
   config_env_missing: ["A `${NAME}` reference names a variable that is unset or empty.", "Set the variable."],
   config_unknown_id: ["The config names a plugin or channel that was not found.", "Add the plugin, or remove the key."],
   config_read_only: [
