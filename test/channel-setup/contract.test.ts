@@ -1,5 +1,6 @@
 import { expect, it, vi } from "vitest";
 import * as bundledSchemas from "../../src/adapters/plugin-sdk/bundled-channel-config-schema.js";
+import { noteChannelLookupFailure, noteChannelLookupSummary } from "../../src/adapters/plugin-sdk/setup-runtime.js";
 import { formatCliCommand, formatDocsLink } from "../../src/adapters/plugin-sdk/setup-tools.js";
 import { startHost, writePlugin } from "../support/host.js";
 import { scratch } from "../support/scratch.js";
@@ -47,4 +48,20 @@ it("a vendor's schema checks who may write, in each account too, and keeps the v
 it("the set-up tools format a command and a link", () => {
   expect(formatCliCommand("openclaw channels status")).toMatch(/ channels status$/);
   expect(formatDocsLink("/channels/irc", "IRC")).toMatch(/https:\/\/\S+\/channels\/irc/);
+});
+
+it("look-up notes tell what was found, what was not and what failed, and nothing for no entries", async () => {
+  const note = vi.fn();
+  const about: any = { prompter: { note }, label: "Rooms" };
+  await noteChannelLookupSummary({ ...about, resolvedSections: [] });
+  await noteChannelLookupSummary({
+    ...about,
+    resolvedSections: [{ title: "Found", values: ["lobby"] }],
+    unresolved: ["attic"],
+  });
+  await noteChannelLookupFailure({ ...about, error: new Error("offline") });
+  expect(note.mock.calls).toEqual([
+    [expect.stringMatching(/Found.*lobby.*attic/s), "Rooms"],
+    [expect.stringContaining("offline"), "Rooms"],
+  ]);
 });

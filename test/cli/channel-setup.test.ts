@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import JSON5 from "json5";
 import { describe, expect, inject, it, onTestFinished } from "vitest";
+import { createClient } from "../../src/adapters/rpc/public.js";
 import { bundledChannel, channelSource } from "../channel-setup/support.js";
 import { user } from "../support/cli.js";
 
@@ -135,10 +136,11 @@ it("login and logout go through the full entry, and a running gateway follows", 
   expect((await chela("channels logout", { env })).stdout).toMatch(/^Cleared .*\nThe gateway has stopped it/);
 });
 
-it("a deferred channel's routes answer before its full entry has loaded, and that entry's after", async () => {
+it("a deferred channel's routes and methods answer before its full entry has loaded, and that entry's after", async () => {
   const route = (says: string) =>
     `api.registerHttpRoute({ path: "/chat", auth: "plugin", handler: (_request, response) => {
-      response.end("${says}"); globalThis.go?.(); return true; } });`;
+      response.end("${says}"); globalThis.go?.(); return true; } });
+    api.registerGatewayMethod("chat.which", () => "${says}");`;
   const openclaw = { startup: { deferConfiguredChannelFullLoadUntilAfterListen: true } };
   const full = `${route("full")} api.registerService({ id: "s", start: () => api.logger.info("it serves") });`;
   const chat = bundledChannel("chat", { openclaw, early: route("early"), full });
@@ -146,10 +148,14 @@ it("a deferred channel's routes answer before its full entry has loaded, and tha
   const { start } = user({ chat: { ...chat, source: held } }, { channels: { chat: { a: 1 } } });
   const { sees } = start("gateway run --port 0", { CHELA_GATEWAY_TOKEN: "the-gateway-token" });
   const [, url] = await sees(/Listening on (http:\/\/127\.0\.0\.1:\d+)/);
+  const { call, close }: any = await createClient({ url, token: "the-gateway-token" });
+  onTestFinished(close);
   await sees(/importing/);
+  expect(await call("chat.which")).toBe("early");
   expect(await (await fetch(`${url}/chat`)).text()).toBe("early");
   await sees(/it serves/);
   expect(await (await fetch(`${url}/chat`)).text()).toBe("full");
+  expect(await call("chat.which")).toBe("full");
 });
 
 describe.runIf(process.platform === "linux")("add, at a terminal", () => {

@@ -82,6 +82,19 @@ describe("the gateway's operations", () => {
     expect(await said(host, "lab")).toBe("1.0.0");
   });
 
+  it("keep the installed version when the policy blocks its update", async () => {
+    const registry = await startRegistry();
+    const { me, host, call } = await serve({}, registry.env);
+    registry.publish(pluginFiles("lab"));
+    await call("plugins.install", { source: "npm", spec: "lab" });
+    me.configure({ ...me.config(), security: policy('() => ({ decision: "block", reason: "no" })').security });
+    registry.publish(pluginFiles("lab", { version: "1.1.0" }));
+    expect(await call("plugins.update", { all: true })).toMatchObject({
+      outcomes: [{ status: "error", error: { code: "install_blocked" } }],
+    });
+    expect([await said(host, "lab"), me.records()]).toMatchObject(["1.0.0", [{ version: "1.0.0" }]]);
+  });
+
   it("obey the policy as the file has it now, and go past a warning only when it is acknowledged", async () => {
     const { me, call, tools } = await serve();
     me.configure({ security: policy('() => ({ decision: "warn", reason: "unsigned" })').security });

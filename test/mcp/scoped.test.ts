@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { deferred } from "../hooks/support.js";
 import { inline, refusal, startHost } from "../support/host.js";
-import { agent, calling } from "../turns/support.js";
+import { agent, calling, trusted } from "../turns/support.js";
 import { as, bearer, clockHost, MINUTE, resolver, SECOND, said } from "./host.js";
 import { startMcpServer, text } from "./servers.js";
 
@@ -73,6 +73,25 @@ describe("who is connected", () => {
       expect(offered()).toEqual(["docs__search"]);
       expect(sent(-1).at(-1)).toContain("Tool not available");
     }
+  });
+
+  it("offers none to a subagent, though a requester's call starts it and names them", async () => {
+    const { config, plugins } = await setUp();
+    const spawner = trusted(({ registerTool, runtime: { subagent } }) => {
+      const request = { sessionKey: "agent:main:subagent:a", message: "Dig.", ...as("ann") };
+      const execute = async () => subagent.waitForRun(await subagent.run(request));
+      registerTool({ name: "spawn", parameters: { type: "object" }, execute });
+    });
+    const { model, send } = await agent([calling("spawn"), "Dug.", "Done."], {
+      config,
+      plugins: [...plugins, spawner],
+    });
+    expect((await send("Go.", as("ann"))).text).toBe("Done.");
+    expect(model.requests.map(({ tools }) => JSON.stringify(tools ?? []).includes("mail__"))).toEqual([
+      true,
+      false,
+      true,
+    ]);
   });
 
   it("takes nothing that a gateway's client sends for a requester", async () => {
@@ -229,6 +248,19 @@ describe("a resolver that misbehaves", () => {
 });
 
 describe("secrets", () => {
+  it("are compared by an HMAC, under a key that cannot leave the process", async () => {
+    const sign = vi.spyOn(crypto.subtle, "sign");
+    onTestFinished(() => sign.mockRestore());
+    const { config, plugins } = await setUp();
+    await tokenOf(await clockHost({ config, plugins }), "ann");
+    const keys = sign.mock.calls.flatMap(([, key, data]) =>
+      new TextDecoder().decode(data as Uint8Array).includes("secret-of-ann")
+        ? [[key.algorithm.name, key.extractable]]
+        : [],
+    );
+    expect(keys).toEqual([["HMAC", false]]);
+  });
+
   it("are in no log, error or stored file, even when the server or a plugin repeats them", async () => {
     const leak = {
       name: "leak",

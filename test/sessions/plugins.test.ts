@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { StorageError } from "../../src/domain/storage/records.js";
 import { Reporter } from "../../src/services/host/reporter.js";
 import { Tools } from "../../src/services/plugins/tools.js";
@@ -148,6 +148,31 @@ it("serves catalogs, reports each host as it comes, and keeps a failing one apar
   );
 });
 
+it("has a catalog archive a thread, once the caller confirms that nothing else runs it", async () => {
+  const archive = vi.fn(async () => ({ ok: true }));
+  const { ask } = await bench((api) =>
+    api.registerSessionCatalog({ id: "c", label: "C", list: vi.fn(), read: vi.fn(), archive }),
+  );
+  const thread = { catalogId: "c", hostId: "h", threadId: "t" };
+  expect((await ask("sessions.catalog.archive", thread)).code).toBe("INVALID_REQUEST");
+  expect(await ask("sessions.catalog.archive", { ...thread, confirmNoOtherRunner: true })).toEqual({ ok: true });
+  expect(archive.mock.calls).toMatchObject([[{ hostId: "h", threadId: "t" }]]);
+});
+
+it("tells of a discussion without opening it, and gives both of its addresses at each open", async () => {
+  const source = `import { registerSessionDiscussionProvider } from "openclaw/plugin-sdk/session-discussion";
+    let now = { state: "available" };
+    const open = async () => (now = { state: "open", embedUrl: "/embed", openUrl: "/open" });
+    export default () => registerSessionDiscussionProvider({ id: "forum", info: async () => now, open });`;
+  const { ask } = await bench(undefined, { plugins: [writePlugin(scratch(), "forum", { source })] });
+  const answers: unknown[] = [];
+  for (const step of ["info", "open", "open", "info"]) {
+    answers.push(await ask(`session.discussion.${step}`, { sessionKey: KEY }));
+  }
+  const opened = { state: "open", embedUrl: "/embed", openUrl: "/open" };
+  expect(answers).toEqual([{ state: "available" }, opened, opened, opened]);
+});
+
 it("asks the last discussion provider of a plugin that loaded", async () => {
   expect(await (await bench()).ask("session.discussion.info", { sessionKey: KEY })).toEqual({ state: "none" });
   const folder = scratch();
@@ -225,6 +250,18 @@ describe("agent events and run context", () => {
     expect(await seen).toEqual({ count: 1 });
     await Effect.runPromise(activity.idle);
     expect([api.getRunContext(at), api.setRunContext({ ...at, value: 1 })]).toEqual([undefined, false]);
+  });
+
+  it("clears one namespace of a plugin's run context, or all of them, and nobody else's", async () => {
+    const apis: any[] = [];
+    apis.push((await bench(undefined, { plugins: [inline("other", (api) => void apis.push(api))] })).api);
+    const places = apis.flatMap(({ runContext }) => ["a", "b"].map((namespace) => ({ runContext, namespace })));
+    const held = () => places.map(({ runContext, namespace }) => runContext.getRunContext({ runId: "r", namespace }));
+    for (const { runContext, namespace } of places) runContext.setRunContext({ runId: "r", namespace, value: 1 });
+    apis[0].runContext.clearRunContext({ runId: "r", namespace: "a" });
+    expect(held()).toEqual([undefined, 1, 1, 1]);
+    apis[0].runContext.clearRunContext({ runId: "r" });
+    expect(held()).toEqual([undefined, undefined, 1, 1]);
   });
 
   it("lets a plugin emit on its own streams only, and stops a loop", async () => {
