@@ -4,6 +4,7 @@ import { actions } from "../../src/domain/registrations/actions.js";
 import type { DuplicateRule, Method } from "../../src/domain/registrations/row.js";
 import { aliasFor, methods, rowFor } from "../../src/domain/registrations/table.js";
 import { sdkSurface } from "../sdk-surface.js";
+import { coverageSection } from "./coverage.js";
 import { code, GENERATED, table } from "./markdown.js";
 
 const DUPLICATES: Record<DuplicateRule, string> = {
@@ -21,6 +22,7 @@ const DUPLICATES: Record<DuplicateRule, string> = {
 const PARTLY_ACTIVE: Partial<Record<Method, string>> = {
   on: "by hook; see below",
   registerAgentToolResultMiddleware: "**active** for the `openclaw` runtime",
+  registerControlUiDescriptor: "**active**, except for the surfaces `widget` and `link-reader`",
   registerHook: "**active** for the events that Chela sends",
 };
 
@@ -46,9 +48,12 @@ const methodRow = (method: Method): ReadonlyArray<string> => {
 const activeFirst = (rows: ReadonlyArray<ReadonlyArray<string>>): ReadonlyArray<ReadonlyArray<string>> =>
   rows.toSorted(([, a = ""], [, b = ""]) => Number(a.startsWith("inactive")) - Number(b.startsWith("inactive")));
 
+const intro = readFileSync(new URL("compatibility-intro.md", import.meta.url), "utf8");
+
 export const compatibilityPage = async (): Promise<string> => `${GENERATED}
 
-${readFileSync(new URL("compatibility-intro.md", import.meta.url), "utf8")}
+${intro}
+${coverageSection(intro)}
 ## \`api\` methods
 
 A method is live in the modes \`full\`, \`discovery\` and \`tool-discovery\`, unless its row says otherwise. In any other
@@ -56,11 +61,11 @@ mode it does nothing.
 
 ${table(["Method", "State", "If the name is taken", "Notes"], activeFirst(methods.map(methodRow)))}
 
-These register nothing, and answer that they had no effect:
+These register nothing and act at once. In a mode where they are not live, they answer that they had no effect:
 
 ${table(
   ["Method", "Also under", "State"],
-  Object.entries(actions).map(([name, { group, inactive }]) => [code(name), code(`api.${group}`), state(inactive)]),
+  Object.entries(actions).map(([name, { group }]) => [code(name), code(`api.${group}`), state(undefined)]),
 )}
 
 ## Hooks

@@ -2,7 +2,11 @@ import { readdirSync, readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { exportMap } from "../../scripts/exports.js";
 import { generatedFiles, root } from "../../scripts/generated-files.js";
+import { openclaw } from "../../scripts/pages/coverage.js";
+import { inventory } from "../../src/adapters/plugin-sdk/inventory.js";
+import { SUBPATHS_2026_9 } from "../../src/domain/checks/release-subpaths.js";
 import { codes } from "../../src/domain/diagnostics/codes.js";
+import { hooks } from "../../src/domain/hooks/table.js";
 import { inline, startHost } from "../support/host.js";
 import { sourceFiles } from "./sources.js";
 
@@ -52,6 +56,21 @@ it("the compatibility page lists api.runtime as it is", async () => {
       .map(([name, members]) => quoted([name, ...(typeof members === "object" ? Object.keys(members as object) : [])]))
       .sort(),
   );
+});
+
+it("every method and hook of the OpenClaw that Chela reports is accepted", async () => {
+  const apis: any[] = [];
+  await startHost({ plugins: [inline("p", (api) => void apis.push(api))] });
+  expect(apis[0].runtime.version).toBe(openclaw.version);
+  expect(openclaw.methods.filter((name) => typeof apis[0][name] !== "function")).toEqual([]);
+  expect(openclaw.hooks.filter((name) => !(name in hooks))).toEqual([]);
+});
+
+it("a typed subpath is deprecated exactly if that OpenClaw lacks it, and `plugins check` knows the same ones", () => {
+  const theirs = [...openclaw.publicSubpaths, ...openclaw.privateSubpaths];
+  expect([...SUBPATHS_2026_9].sort()).toEqual(theirs.toSorted());
+  const names = Object.keys(inventory).filter((name) => ["public", "deprecated"].includes(inventory[name]));
+  expect(names.filter((name) => (inventory[name] === "deprecated") === theirs.includes(name))).toEqual([]);
 });
 
 it("every link between the pages leads to a page and a heading", () => {
