@@ -78,14 +78,17 @@ export const object =
       ? firstIssue(Object.entries(members), ([key, shape]) => under(key, shape(value[key])))
       : { path: [], message: "must be an object" };
 
-/** An object with no other members, for where a misspelt one would do nothing and go unseen. */
-export const only = (members: Readonly<Record<string, Shape>>): Shape =>
+/**
+ * An object with no other members, for where a misspelt one would do nothing and go unseen. Without a `message`, the issue
+ * suggests a member.
+ */
+export const only = (members: Readonly<Record<string, Shape>>, message?: string): Shape =>
   all(object(members), (value) => {
     const stray = Object.keys(value as object).find((key) => !Object.hasOwn(members, key));
     if (stray === undefined) return undefined;
     const known = Object.keys(members);
     const guess = nearest(stray, known);
-    return { path: [stray], message: `is unknown: use ${guess ?? `one of ${known.join(", ")}`}` };
+    return { path: [stray], message: message ?? `is unknown: use ${guess ?? `one of ${known.join(", ")}`}` };
   });
 
 export const recordOf =

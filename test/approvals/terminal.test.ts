@@ -9,7 +9,7 @@ const atTerminal = async (request = {}) => {
   const [input, output] = [new PassThrough(), new PassThrough({ encoding: "utf8" })];
   const person = new TerminalApprover(input, output);
   const lab = guarded(request);
-  const host = await startHost({ ...lab, approver: person.approve });
+  const host = await startHost({ plugins: lab.plugins, tools: lab.tools, approver: person.approve });
   /** What was printed since the last look, once it ends as `pattern` says. */
   const sees = async (pattern: RegExp) => {
     let text = output.read() ?? "";

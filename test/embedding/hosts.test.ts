@@ -97,6 +97,14 @@ describe("a host", () => {
 
   it.each([
     [() => startHost({ plugins: "./x" }), "options.plugins must be a list."],
+    [() => startHost({ plugin: [] }), "options.plugin is unknown: use plugins."],
+    [
+      () =>
+        Effect.runPromise(
+          Effect.flip(Effect.provide(Tools, nodeHost({ ...hostOptions().options, statedir: "x" }))),
+        ).then((error) => Promise.reject(error)),
+      "options.statedir is unknown: use stateDir.",
+    ],
     [() => startHost({ plugins: [undefined] }), "options.plugins[0] must be a path, { path } or { entry }."],
     [() => startHost({ logLevel: "loud" }), 'options.logLevel must be "debug" or "info" or "warn" or "error".'],
     [async () => (await startHost()).tools.invoke(), "name must be a string."],

@@ -30,7 +30,7 @@ import { emptyProgram, hasCommand, unknownCommand } from "./program.js";
 import { StrayFaults } from "./stray-faults.js";
 import { Terminal } from "./terminal.js";
 
-const hostProgram = (invocation: Invocation): Command => {
+export const hostProgram = (invocation: Invocation): Command => {
   const program = emptyProgram(invocation.terminal);
   addPluginsCommands(program, invocation);
   addToolsCommands(program, invocation);

@@ -9,7 +9,7 @@ import type { Dispatcher } from "../rpc/dispatcher.js";
 import { PROTOCOL } from "./handshake.js";
 import { MAX_BUFFERED_BYTES, MAX_FRAME_BYTES, TICK_MS } from "./limits.js";
 
-const EVENTS = [
+export const EVENTS = [
   "connect.challenge",
   "tick",
   "agent",
@@ -31,7 +31,7 @@ const EVENTS = [
   "transcripts.event",
 ];
 
-const OF_NODES = {
+export const OF_NODES = {
   methods: NODE_METHODS,
   events: [
     "connect.challenge",

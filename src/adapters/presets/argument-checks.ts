@@ -63,11 +63,18 @@ const plugin = either(
 
 const storageAdapter = where(Layer.isLayer, "must be a layer of Storage, such as storageFrom gives");
 
+const configFault =
+  (named: Record<string, Shape>) =>
+  (...given: ReadonlyArray<unknown>): ConfigError | undefined => {
+    const issue = args(named)(given);
+    return issue && new ConfigError({ code: "request_invalid", message: `${formatIssues([issue])}.`, fix: FIX });
+  };
+
 export const configCheck =
   (named: Record<string, Shape>) =>
   (...given: ReadonlyArray<unknown>): void => {
-    const issue = args(named)(given);
-    if (issue) throw new ConfigError({ code: "request_invalid", message: `${formatIssues([issue])}.`, fix: FIX });
+    const fault = configFault(named)(...given);
+    if (fault) throw fault;
   };
 
 const callCheck =
@@ -94,9 +101,10 @@ export const commonOptions = {
   approver: optional(func),
 };
 
-export const check = {
-  createHost: configCheck({
-    options: object({
+/** What is wrong with the options of a preset, whose layer fails with it. */
+export const faultIn = {
+  hostOptions: configFault({
+    options: only({
       ...commonOptions,
       config: optional(either(isString, text, object())),
       stateDir: optional(text),
@@ -104,7 +112,7 @@ export const check = {
       plugins: optional(listOf(plugin)),
     }),
   }),
-  createMemoryHost: configCheck({
+  memoryOptions: configFault({
     options: only({
       ...commonOptions,
       config: optional(object()),
@@ -113,6 +121,9 @@ export const check = {
       storage: optional(storageAdapter),
     }),
   }),
+};
+
+export const check = {
   listen: configCheck({ options: object({ port: optional(number), ...strings("bind", "auth", "token", "password") }) }),
   runHook: configCheck({
     name: where(isHookName, "must be a hook's name"),

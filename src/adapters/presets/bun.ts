@@ -5,7 +5,7 @@ import { hostLayer } from "../../layers/host.js";
 import type { HostServices, Ports } from "../../services/all.js";
 import { storageLayer } from "../storage/layer.js";
 import { bunSqlite } from "../storage/sqlite/bun.js";
-import { check } from "./argument-checks.js";
+import { faultIn } from "./argument-checks.js";
 import { type HostOptions, nodePorts } from "./node.js";
 import { openHost } from "./promise-core.js";
 import { type Host, wholeHost } from "./promise-host.js";
@@ -20,11 +20,11 @@ export const bunPorts = (options: HostOptions = {}): Layer.Layer<Ports> =>
   nodePorts({ ...options, storage: storageLayer(options, bunSqlite) });
 
 /** A whole host on Bun. Building the layer loads the plugins, and closing its scope closes the host. */
-export const bunHost = (options: HostOptions = {}): Layer.Layer<HostServices | Ports, StartupError> =>
-  Layer.provideMerge(hostLayer(), bunPorts(options));
+export const bunHost = (options: HostOptions = {}): Layer.Layer<HostServices | Ports, StartupError> => {
+  const fault = faultIn.hostOptions(options);
+  return fault ? Layer.fail(fault) : Layer.provideMerge(hostLayer(), bunPorts(options));
+};
 
 /** Loads the plugins, and resolves once their services have started. */
-export const createHost = async (options: HostOptions = {}): Promise<Host> => {
-  check.createHost(options);
-  return wholeHost(await openHost(bunHost(options)));
-};
+export const createHost = async (options: HostOptions = {}): Promise<Host> =>
+  wholeHost(await openHost(bunHost(options)));

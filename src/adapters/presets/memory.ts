@@ -21,7 +21,7 @@ import { schemasLayer } from "../schema/layer.js";
 import { refuse } from "../secrets/providers.js";
 import { secretsFrom } from "../secrets/resolve.js";
 import { memoryStorage } from "../storage/memory.js";
-import { check } from "./argument-checks.js";
+import { faultIn } from "./argument-checks.js";
 import { type CoreHost, coreHost, openHost } from "./promise-core.js";
 
 export type { ModelAnswer, ModelCall, ModelFunction } from "../model/function-model.js";
@@ -65,11 +65,11 @@ export const memoryPorts = (options: MemoryOptions = {}): Layer.Layer<Ports> => 
 };
 
 /** A whole host in memory, as a layer. */
-export const memoryHost = (options: MemoryOptions = {}): Layer.Layer<HostServices | Ports, StartupError> =>
-  Layer.provideMerge(hostLayer(), memoryPorts(options));
+export const memoryHost = (options: MemoryOptions = {}): Layer.Layer<HostServices | Ports, StartupError> => {
+  const fault = faultIn.memoryOptions(options);
+  return fault ? Layer.fail(fault) : Layer.provideMerge(hostLayer(), memoryPorts(options));
+};
 
 /** Loads the plugins, and resolves once their services have started. */
-export const createHost = async (options: MemoryOptions = {}): Promise<CoreHost> => {
-  check.createMemoryHost(options);
-  return coreHost(await openHost(memoryHost(options)));
-};
+export const createHost = async (options: MemoryOptions = {}): Promise<CoreHost> =>
+  coreHost(await openHost(memoryHost(options)));

@@ -23,6 +23,7 @@ import { schemasLayer } from "../schema/layer.js";
 import { secretsLayer } from "../secrets/layer.js";
 import { type StorageOptions, storageLayer } from "../storage/layer.js";
 import { telemetryExportLayer } from "../telemetry/layer.js";
+import { faultIn } from "./argument-checks.js";
 
 export interface HostOptions extends ConfigOptions, DiscoveryOptions, LogOptions, ApproverOptions, StorageOptions {}
 
@@ -52,5 +53,7 @@ export const nodePorts = (options: HostOptions = {}): Layer.Layer<Ports> => {
 };
 
 /** A whole host on Node. Building the layer loads the plugins, and closing its scope closes the host. */
-export const nodeHost = (options: HostOptions = {}): Layer.Layer<HostServices | Ports, StartupError> =>
-  Layer.provideMerge(hostLayer(), nodePorts(options));
+export const nodeHost = (options: HostOptions = {}): Layer.Layer<HostServices | Ports, StartupError> => {
+  const fault = faultIn.hostOptions(options);
+  return fault ? Layer.fail(fault) : Layer.provideMerge(hostLayer(), nodePorts(options));
+};

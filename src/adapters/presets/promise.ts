@@ -1,5 +1,4 @@
 /** `chela/promise`: the host on Node, with promises. */
-import { check } from "./argument-checks.js";
 import { type HostOptions, nodeHost } from "./node.js";
 import { openHost } from "./promise-core.js";
 import { type Host, wholeHost } from "./promise-host.js";
@@ -10,7 +9,5 @@ export * from "./shared-exports.js";
 export type { Host };
 
 /** Loads the plugins, and resolves once their services have started. */
-export const createHost = async (options: HostOptions = {}): Promise<Host> => {
-  check.createHost(options);
-  return wholeHost(await openHost(nodeHost(options)));
-};
+export const createHost = async (options: HostOptions = {}): Promise<Host> =>
+  wholeHost(await openHost(nodeHost(options)));

@@ -8,6 +8,7 @@ import {
   matching,
   object,
   oneOf,
+  only,
   optional,
   type Shape,
   string,
@@ -33,18 +34,14 @@ const prose = all(text, upTo(MAX_TEXT_LENGTH));
 const flag = optional(boolean);
 
 /** A key that is ignored could be a condition, without which the job would run when it should not. */
-const only = (members: Readonly<Record<string, Shape>>): Shape =>
-  all(object(members), (value) => {
-    const other = Object.keys(value as object).find((key) => !Object.hasOwn(members, key));
-    return other === undefined ? undefined : { path: [other], message: "is not supported" };
-  });
+const supported = (members: Readonly<Record<string, Shape>>): Shape => only(members, "is not supported");
 
 const byKind = (kinds: Readonly<Record<string, Readonly<Record<string, Shape>>>>): Shape =>
   all(object({ kind: oneOf(...Object.keys(kinds)) }), (value) =>
-    only({ kind: string, ...kinds[(value as { kind: string }).kind] })(value),
+    supported({ kind: string, ...kinds[(value as { kind: string }).kind] })(value),
   );
 
-const spec = only({
+const spec = supported({
   name: label,
   displayName: optional(label),
   description: optional(all(string, upTo(MAX_TEXT_LENGTH))),
@@ -76,7 +73,7 @@ const spec = only({
   sessionTarget: optional(matching(/^(main|isolated|session:\S.*)$/, 'must be "main", "isolated" or "session:<key>"')),
   wakeMode: optional(oneOf("now", "next-heartbeat")),
   delivery: optional(
-    only({
+    supported({
       mode: oneOf("none", "announce"),
       channel: optional(label),
       to: optional(label),

@@ -19,7 +19,7 @@ export const claimOf = ({ path, match, auth }: Pick<HttpRoute, "path" | "match" 
 });
 
 /** The host's own paths, and whether each needs auth. Spelt just so they are the host's, whatever a plugin registers. */
-const HOST_PATHS = {
+export const HOST_PATHS = {
   "/health": false,
   "/healthz": false,
   "/ready": false,

@@ -9,5 +9,8 @@ export const ChatCompletions = section({
 
 export type ImageRules = NonNullable<(typeof ChatCompletions.Type)["images"]>;
 
+/** A last `*` stands for any rest. */
+export const OPENAI_PATHS = ["/v1/chat/completions", "/v1/models", "/v1/models/*"];
+
 export const isOpenAiPath = (path: string): boolean =>
-  path === "/v1/chat/completions" || path === "/v1/models" || path.startsWith("/v1/models/");
+  OPENAI_PATHS.some((own) => (own.endsWith("*") ? path.startsWith(own.slice(0, -1)) : path === own));

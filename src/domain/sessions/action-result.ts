@@ -1,7 +1,7 @@
 import { boundedJsonIssue } from "../bounded-json.js";
 import type { JsonValue } from "../contract/values.js";
 import { getIn } from "../data.js";
-import { all, boolean, either, object, optional, type Shape, string, text } from "../shape.js";
+import { boolean, either, only, optional, type Shape, string, text } from "../shape.js";
 
 export type ActionResult =
   | { readonly ok: true; readonly result?: JsonValue; readonly reply?: JsonValue; readonly continueAgent?: boolean }
@@ -9,12 +9,6 @@ export type ActionResult =
 
 const flag = optional(boolean);
 const json = optional(boundedJsonIssue);
-
-const only = (members: Readonly<Record<string, Shape>>): Shape =>
-  all(object(members), (value) => {
-    const excess = Object.keys(value as object).find((key) => !Object.hasOwn(members, key));
-    return excess === undefined ? undefined : { path: [excess], message: "is not allowed" };
-  });
 
 /** What a session action's handler may give. */
 export const actionResultShape: Shape = optional(

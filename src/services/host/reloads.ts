@@ -24,9 +24,12 @@ export class Reloads extends Context.Tag("chela/Reloads")<
     readonly apply: (
       pluginIds?: ReadonlyArray<string>,
     ) => Effect.Effect<ReloadResult, ConfigError | ReloadFailed | HostUnavailable>;
-    /** Calls `listener` after each reload that took up a config, until the function that it gives is called. */
+    /**
+     * Calls `listener` after each reload that took up a config, until the function that it gives is called.
+     * @internal
+     */
     readonly subscribe: (listener: () => void) => () => void;
-    /** The config as last adopted, less the changes that wait for a restart. */
+    /** The config as last adopted, less the changes that wait for a restart. @internal */
     readonly inForce: () => ConfigDocument;
   }
 >() {}

@@ -11,9 +11,9 @@ export class McpServers extends Context.Tag("chela/McpServers")<
   {
     /** Every declared server, with its state. It connects the static ones, in the main session. */
     readonly list: Effect.Effect<ReadonlyArray<McpServerStatus>, HostUnavailable | RequiredPluginError>;
-    /** Every declared server as it stands. It connects none. */
+    /** Every declared server as it stands. It connects none. @internal */
     readonly reports: Effect.Effect<ReadonlyArray<McpServerReport>, HostUnavailable | RequiredPluginError>;
-    /** Connects one server as `list` would, and reports on it. Nothing if no server has this name. */
+    /** Connects one server as `list` would, and reports on it. Nothing if no server has this name. @internal */
     readonly check: (name: string) => Effect.Effect<McpServerReport | undefined, HostUnavailable | RequiredPluginError>;
     /** The HTML of the MCP App view that a result names in `details.mcpAppPreview.mcpApp`. */
     readonly readView: (view: ViewRef) => Effect.Effect<View, McpError | HostUnavailable | RequiredPluginError>;

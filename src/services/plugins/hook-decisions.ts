@@ -39,7 +39,7 @@ export class HookDecisions extends Context.Tag("chela/HookDecisions")<
       context: HookContext<Name>,
     ) => Effect.Effect<Explained<HookResult<Name> | undefined, HookError>, HostUnavailable | RequiredPluginError>;
     readonly has: (name: PluginHookName) => boolean;
-    /** Starts the handlers, and does not wait for them. */
+    /** Starts the handlers, and does not wait for them. @internal */
     readonly notify: <Name extends PluginHookName>(
       name: Name,
       event: HookEvent<Name>,

@@ -9,7 +9,7 @@ import type { PluginRecord, PluginReport } from "../../domain/reports/plugin-rep
 export class PluginStatus extends Context.Tag("chela/PluginStatus")<
   PluginStatus,
   {
-    /** All of the below, worked out once. */
+    /** All of the below, worked out once. @internal */
     readonly report: Effect.Effect<HostReport>;
     readonly list: Effect.Effect<ReadonlyArray<PluginRecord>>;
     readonly inspect: (id: string) => Effect.Effect<PluginReport | undefined>;

@@ -13,9 +13,12 @@ import type { LoadOutcome, Report, Snapshot } from "../../domain/registrations/s
 export class RegistrationModes extends Context.Tag("chela/RegistrationModes")<
   RegistrationModes,
   {
-    /** Imports one plugin and has it register. `report` also hears what it does wrong later, such as registering late. */
+    /**
+     * Imports one plugin and has it register. `report` also hears what it does wrong later, such as registering late.
+     * @internal
+     */
     readonly load: (plugin: CatalogEntry, pass: Pass, report: Report) => Effect.Effect<LoadOutcome, never, Scope.Scope>;
-    /** Loads and commits: `before`, with all that the plugin registered, or nothing if it failed. */
+    /** Loads and commits: `before`, with all that the plugin registered, or nothing if it failed. @internal */
     readonly extend: (
       before: Snapshot,
       plugin: CatalogEntry,

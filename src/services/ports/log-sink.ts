@@ -18,7 +18,7 @@ export class LogSink extends Context.Tag("chela/LogSink")<
     readonly write: (record: LogRecord, style: LogStyle) => void;
     /** To the config's `logging.file`. It throws if it cannot. */
     readonly append: (record: LogRecord, file: LogFile) => void;
-    /** Shows `hear` what plugins print with `console`. Only the text that it gives back is printed. */
+    /** Shows `hear` what plugins print with `console`. Only the text that it gives back is printed. @internal */
     readonly overhear?: (
       hear: (level: LogLevel, text: string) => string | undefined,
     ) => Effect.Effect<void, never, Scope.Scope>;

@@ -5,7 +5,7 @@ import type { AgentEvent } from "../../domain/turns/events.js";
 export class AgentEvents extends Context.Tag("chela/AgentEvents")<
   AgentEvents,
   {
-    /** The events of a run that has started get its session's ids. */
+    /** The events of a run that has started get its session's ids. @internal */
     readonly emit: (event: Omit<AgentEvent, "seq" | "ts">) => void;
     /** A listener must not throw, block or change the event. It gives the way to unsubscribe. */
     readonly subscribe: (listener: (event: AgentEvent) => void) => () => void;

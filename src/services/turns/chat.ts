@@ -30,10 +30,11 @@ export class Chat extends Context.Tag("chela/Chat")<
     readonly find: (which: RunQuery) => Effect.Effect<ReadonlyArray<Accepted>>;
     /** The host's commands, and then the plugins' that serve the channel. It loads the waiting plugins that have any. */
     readonly commands: (channel?: string) => Effect.Effect<ReadonlyArray<CommandInfo>, TurnRefusal>;
-    /** The same for all channels, without loading any. */
+    /** The same for all channels, without loading any. @internal */
     readonly loadedCommands: () => ReadonlyArray<CommandInfo>;
+    /** @internal */
     readonly knows: (typed: Typed, channel: string) => Effect.Effect<boolean, TurnRefusal>;
-    /** Hears one result for each run, of any turn too. It must not throw. It gives the way to stop. */
+    /** Hears one result for each run, of any turn too. It must not throw. It gives the way to stop. @internal */
     readonly onResult: (listener: (result: ChatResult) => void) => () => void;
   }
 >() {}

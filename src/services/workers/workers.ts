@@ -29,9 +29,9 @@ export class Workers extends Context.Tag("chela/Workers")<
     readonly get: (id: string) => Effect.Effect<Worker, WorkerFailure>;
     /** The oldest first. */
     readonly list: Effect.Effect<ReadonlyArray<Worker>, StorageError>;
-    /** For a ready worker. The identity is resolved anew each time. */
+    /** For a ready worker. The identity is resolved anew each time. @internal */
     readonly access: (id: string) => Effect.Effect<WorkerAccess, WorkerFailure | ConfigError>;
-    /** For a host that stays up: nothing is retried, inspected or renewed before this. It may be repeated. */
+    /** For a host that stays up: nothing is retried, inspected or renewed before this. It may be repeated. @internal */
     readonly start: Effect.Effect<void>;
   }
 >() {}

@@ -26,5 +26,3 @@ export const chela = (): { readonly name: string } => {
   };
   return plugin;
 };
-
-export default chela;
