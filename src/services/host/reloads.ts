@@ -13,23 +13,22 @@ export interface ReloadResult {
   readonly restartRequired: boolean;
 }
 
+export interface ReloadsService {
+  /**
+   * Reads both again and acts on what changed. The plugins in `pluginIds` are loaded afresh in any case, and it fails
+   * if one of them cannot be; other plugins' faults are diagnostics. A caller that gives up does not stop it.
+   */
+  readonly apply: (
+    pluginIds?: ReadonlyArray<string>,
+  ) => Effect.Effect<ReloadResult, ConfigError | ReloadFailed | HostUnavailable>;
+  /**
+   * Calls `listener` after each reload that took up a config, until the function that it gives is called.
+   * @internal
+   */
+  readonly subscribe: (listener: () => void) => () => void;
+  /** The config as last adopted, less the changes that wait for a restart. @internal */
+  readonly inForce: () => ConfigDocument;
+}
+
 /** Brings a running host into line with its config and the plugins on disk. Reloads run one at a time. */
-export class Reloads extends Context.Tag("chela/Reloads")<
-  Reloads,
-  {
-    /**
-     * Reads both again and acts on what changed. The plugins in `pluginIds` are loaded afresh in any case, and it fails
-     * if one of them cannot be; other plugins' faults are diagnostics. A caller that gives up does not stop it.
-     */
-    readonly apply: (
-      pluginIds?: ReadonlyArray<string>,
-    ) => Effect.Effect<ReloadResult, ConfigError | ReloadFailed | HostUnavailable>;
-    /**
-     * Calls `listener` after each reload that took up a config, until the function that it gives is called.
-     * @internal
-     */
-    readonly subscribe: (listener: () => void) => () => void;
-    /** The config as last adopted, less the changes that wait for a restart. @internal */
-    readonly inForce: () => ConfigDocument;
-  }
->() {}
+export class Reloads extends Context.Tag("chela/Reloads")<Reloads, ReloadsService>() {}
