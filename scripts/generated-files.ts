@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { exportMap } from "./exports.js";
 import { compatibilityPage } from "./pages/compatibility.js";
 import { errorsPage } from "./pages/errors.js";
+import { surfacePage } from "./pages/surface.js";
 
 export const root = new URL("..", import.meta.url);
 
@@ -12,5 +13,6 @@ export const generatedFiles = async (): Promise<Record<string, string>> => {
     "package.json": `${JSON.stringify({ ...manifest, exports: exportMap() }, null, 2)}\n`,
     "docs/errors.md": errorsPage(),
     "docs/compatibility.md": await compatibilityPage(),
+    "docs/surface.md": surfacePage(),
   };
 };
