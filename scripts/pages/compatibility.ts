@@ -93,7 +93,7 @@ ${table(
 
 Plugins import these as \`openclaw/<subpath>\`, and applications as \`chela/<subpath>\`. Many subpaths hold only part of
 what OpenClaw's do; what is listed works. A **private** one is served without types, and a **deprecated** one is gone
-from today's OpenClaw. \`npm run surface\` prints the same list.
+from today's OpenClaw.
 
 ${table(
   ["Subpath", "Status", "Exports"],

@@ -100,7 +100,7 @@ it("refuses a file that is cut at any byte, or has any byte changed", async () =
       await expect(store.import(changed)).rejects.toHaveProperty("location.line");
     }),
   );
-  expect(recordsIn(await store.export())).toEqual([]);
+  await expect(store.export()).rejects.toMatchObject({ code: "export_no_store" });
 });
 
 it("leaves no file after a failed import into a new store, and spares a store that appears during one", async () => {
