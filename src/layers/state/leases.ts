@@ -9,9 +9,8 @@ import { lossesFromNow, onLost } from "../replicas/fence.js";
 import type { RuntimeUser } from "../runtime/user.js";
 import { type Ground, opening } from "./operations.js";
 
+/** It never backs off: the longest waiter would then ask least often, and lose each gap to a newcomer. */
 const RETRY_MS = 25;
-/** A server is asked less often as the wait goes on. */
-const LONGEST_RETRY_MS = 400;
 const MIN_LEASE_MS = 1_000;
 
 const claimName = (pluginId: string, options: LeaseOptions): string => {
@@ -48,13 +47,13 @@ export const withLease = async <T>(
 
   const acquire = Effect.gen(function* () {
     const deadline = now() + options.waitMs;
-    for (let pause = RETRY_MS; ; pause = storage.link ? Math.min(2 * pause, LONGEST_RETRY_MS) : pause) {
+    while (true) {
       lease.signal.throwIfAborted();
       const claim = yield* Effect.orDieWith(storage.claim(name), failed);
       if (claim) return claim;
       if (now() >= deadline)
         throw stateError("lease", "TIMEOUT", `The lease was still held after ${options.waitMs} ms.`);
-      yield* Effect.sleep(Math.min(pause, deadline - now()));
+      yield* Effect.sleep(Math.min(RETRY_MS, deadline - now()));
     }
   });
   const hold = Effect.fnUntraced(function* (claim: Claim) {
