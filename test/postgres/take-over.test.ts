@@ -1,5 +1,6 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
+import * as TestClock from "effect/TestClock";
 import pg from "pg";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { storageError } from "../../src/domain/storage/rules.js";
@@ -364,4 +365,23 @@ it("asks six lists in each idle round, and 19 statements for an acknowledged one
   await a.submit("tool");
   await a.wait("tool");
   expect(statements()).toHaveLength(19);
+});
+
+it("asks for a lease as often after a long wait as a newcomer does", async () => {
+  const { replica } = await group();
+  const [holder, waiter] = [probe(), probe()];
+  await replica({ plugins: holder.plugins });
+  const b = await replica({ plugins: waiter.plugins });
+  const options = { namespace: "n", key: "k", database: { scope: "shared" }, leaseMs: 1000, waitMs: 60_000 };
+  const [inLease, end] = [signal(), signal()];
+  const held = holder.api.runtime.state.withLease(options, () => inLease.resolve() ?? end);
+  await inLease;
+  const waited = waiter.api.runtime.state.withLease(options, async () => "mine");
+  for (let round = 1; round <= 6; round++) {
+    const next = (await b.now()) + 25;
+    await expect.poll(async () => [...((await b.run(TestClock.sleeps())) as Iterable<number>)]).toContain(next);
+    if (round === 6) await Promise.all([end.resolve(), held]);
+    await b.pass(25);
+  }
+  expect(await waited).toBe("mine");
 });
