@@ -66,6 +66,11 @@ it("the domain reads no clock, and the layers no process", () => {
   expect(using("layers/", /\b(Date\.now|new Date\(\)|process\??\.\w|Buffer\??\.)/)).toEqual([]);
 });
 
+it("nothing uses Effect's own memos, which keep a caller's interruption for good", () => {
+  const users = sourceFiles().filter(({ text }) => /\bEffect\.cached\w*\(/.test(text));
+  expect(users.map(({ name }) => name)).toEqual([]);
+});
+
 it("no typed SDK file leans on a private subpath, whose types are not shipped", () => {
   const isPrivate = (name) => inventory[name.replace(/^adapters\/plugin-sdk\/|\.[jt]s$/g, "")] === "private";
   const leaning = sourceFiles().filter((file) => !isPrivate(file.name) && importsOf(file).some(isPrivate));

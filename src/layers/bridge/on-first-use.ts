@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect";
+import { memo } from "./memo.js";
 
 /**
  * Imports a module and builds from it, once, when the effect that this gives is first run. What is built has the context
@@ -11,5 +12,5 @@ export const onFirstUse = <Module, A, R>(
   Effect.gen(function* () {
     const context = yield* Effect.context<R>();
     const built = Effect.flatMap(Effect.promise(load), (module) => Effect.provide(make(module), context));
-    return Effect.uninterruptible(yield* Effect.cached(built));
+    return Effect.uninterruptible(memo(built));
   });

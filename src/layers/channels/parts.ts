@@ -27,6 +27,7 @@ import type { SessionStore } from "../../services/sessions/session-store.js";
 import type { Sessions } from "../../services/sessions/sessions.js";
 import type { AgentEvents } from "../../services/turns/agent-events.js";
 import type { Chat } from "../../services/turns/chat.js";
+import { memoBy } from "../bridge/memo.js";
 
 export type { Channel };
 
@@ -107,7 +108,7 @@ export const makeParts = Effect.fnUntraced(function* (shell: Pick<Channels["Type
       .map((id) => id.toLowerCase());
 
   /** A command's host loads plugins for their tools, in which mode a channel's entry does not register it. */
-  const discover = yield* Effect.cachedFunction((plugin: CatalogEntry) =>
+  const discover = memoBy((plugin: CatalogEntry) =>
     modes
       .snapshot("discovery", ({ id }) => id === plugin.id)
       .pipe(

@@ -18,6 +18,7 @@ import { SetupPass } from "../../services/host/setup-pass.js";
 import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
 import { RegistrationModes } from "../../services/plugins/registration-modes.js";
 import { runHandlers } from "../bridge/handler-loop.js";
+import { memo } from "../bridge/memo.js";
 import { type ForgetNeeds, makeForgetPlugin } from "../sessions/forget-plugin.js";
 import type { Needs } from "./change.js";
 import { makeInstalls } from "./installs.js";
@@ -44,7 +45,7 @@ export const standaloneInstallsLayer = (
       const forgetPlugin = yield* makeForgetPlugin;
       const scope = yield* Effect.scope;
 
-      const loaded = yield* Effect.cached(
+      const loaded = memo(
         Effect.gen(function* () {
           // A guard may have been installed while this command waited for its turn.
           config.adopt(yield* config.reread);

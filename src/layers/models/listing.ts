@@ -22,6 +22,7 @@ import {
   rowsIn,
 } from "../../domain/models/offers.js";
 import { providerIds, providerOf, routeOf } from "../../domain/models/providers.js";
+import { memoBy } from "../bridge/memo.js";
 import { warn } from "./asking.js";
 import type { Asker, Catalogs } from "./catalogs.js";
 import type { ModelParts } from "./parts.js";
@@ -101,7 +102,7 @@ export const list = Effect.fnUntraced(function* (parts: ModelParts, catalogs: Ca
   );
 
   const backingOf = (id: string) => ({ plugin: answering(providers, id), offer: offers.get(id) });
-  const isAvailable = yield* Effect.cachedFunction((id: string) => {
+  const isAvailable = memoBy((id: string) => {
     const provider = Either.getOrUndefined(providerOf(settings, id, backingOf(id)));
     if (provider?.needsKey)
       return provider.catalogKey ? Effect.succeed(true) : auth.isSignedIn(provider, query.agentId);

@@ -12,6 +12,7 @@ import { Environment } from "../../services/ports/environment.js";
 import { PluginSource } from "../../services/ports/plugin-source.js";
 import type { Schemas } from "../../services/ports/schemas.js";
 import type { Secrets } from "../../services/ports/secrets.js";
+import { memo } from "../bridge/memo.js";
 import { makeConfigJudge } from "./plugin-config.js";
 
 export const pluginCatalogLayer: Layer.Layer<
@@ -65,7 +66,7 @@ export const pluginCatalogLayer: Layer.Layer<
       },
       configOf: (plugin) =>
         Effect.gen(function* () {
-          const judged = configs.get(plugin) ?? (yield* Effect.cached(judgeConfig(plugin)));
+          const judged = configs.get(plugin) ?? memo(judgeConfig(plugin));
           configs.set(plugin, judged);
           return copyData(yield* judged);
         }),

@@ -54,7 +54,7 @@ export const pluginsLayer = (
       const scope = yield* Effect.scope;
       // Plugins come up side by side, since one may need another in order to start. What changes the set waits for all.
       const loading = yield* Effect.makeSemaphore(ALL_LOADS);
-      const lockOf = yield* Effect.cachedFunction((_pluginId: string) => Effect.makeSemaphore(1));
+      const locks = new Map<string, Effect.Semaphore>();
       const live = new LiveSet(yield* withApplicationTools((yield* PluginSource).applicationTools), yield* Reporter);
       const loadMember = yield* makeMemberLoader(mode, live);
       (yield* LateRoutes).follow(() => live.snapshot);
@@ -94,8 +94,11 @@ export const pluginsLayer = (
         });
 
       /** Another call may have loaded it in the meantime. */
-      const bringUpIf = (plugin: CatalogEntry, isStillDue: () => boolean): Effect.Effect<void> =>
-        Effect.flatMap(lockOf(plugin.id), (lock) => lock.withPermits(1)(Effect.when(bringUp(plugin), isStillDue)));
+      const bringUpIf = (plugin: CatalogEntry, isStillDue: () => boolean): Effect.Effect<void> => {
+        const lock = locks.get(plugin.id) ?? Effect.unsafeMakeSemaphore(1);
+        locks.set(plugin.id, lock);
+        return lock.withPermits(1)(Effect.when(bringUp(plugin), isStillDue));
+      };
 
       const loadFor = (need: Need, step: (plugin: CatalogEntry) => Effect.Effect<void>) =>
         Effect.gen(function* () {
