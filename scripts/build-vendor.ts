@@ -13,6 +13,16 @@ const IMPORT = new RegExp(
   "gm",
 );
 
+/** What these bundles and the CLI's have in common. */
+export const NODE_BUNDLE = {
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  minifyWhitespace: true,
+} as const;
+
 const root = join(import.meta.dirname, "..");
 
 /** Points the library's imports into `vendor`, and gives the source of each module that they now expect there. */
@@ -65,14 +75,9 @@ export const buildVendor = async (dist: string, dependencies: readonly string[])
     },
   };
   const { metafile } = await build({
+    ...NODE_BUNDLE,
     entryPoints: [...modules.keys()].map((module) => ({ in: module, out: module })),
     outdir: vendor,
-    bundle: true,
-    splitting: true,
-    format: "esm",
-    platform: "node",
-    target: "node20",
-    minifyWhitespace: true,
     external: [...dependencies],
     plugins: [entries, importBuiltins],
     logLevel: "warning",

@@ -7,7 +7,7 @@ import { build, type Plugin } from "esbuild";
 import { pruneDeclarations } from "./build-declarations.js";
 import { writeNotices } from "./build-notices.js";
 import { buildPage } from "./build-page.js";
-import { buildVendor } from "./build-vendor.js";
+import { buildVendor, NODE_BUNDLE } from "./build-vendor.js";
 
 const root = join(import.meta.dirname, "..");
 const copy = process.argv[2];
@@ -72,14 +72,9 @@ const oneChunkToStart: Plugin = {
 // It stays at the depth of the source, so that paths from `import.meta.url` hold.
 const bin = join(dist, "adapters", "bin");
 const { metafile } = await build({
+  ...NODE_BUNDLE,
   entryPoints: [join(root, "src", "adapters", "bin", "chela.ts")],
   outdir: bin,
-  bundle: true,
-  splitting: true,
-  format: "esm",
-  platform: "node",
-  target: "node20",
-  minifyWhitespace: true,
   minifySyntax: true,
   external: ["esbuild", "sucrase", "@effect/schema"],
   banner: {
