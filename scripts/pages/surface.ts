@@ -4,6 +4,7 @@ import type { AST } from "effect/SchemaAST";
 import type { Invocation } from "../../src/adapters/cli/invocation.js";
 import { hostProgram } from "../../src/adapters/cli/main.js";
 import { EVENTS, OF_NODES } from "../../src/adapters/gateway/hello.js";
+import { inventory } from "../../src/adapters/plugin-sdk/inventory.js";
 import { HostOperations } from "../../src/adapters/rpc/groups/all.js";
 import { ConnectionOperations } from "../../src/adapters/rpc/groups/connection.js";
 import { Access } from "../../src/adapters/rpc/operation.js";
@@ -49,10 +50,24 @@ const commandRows = (command: Command, parents: ReadonlyArray<string> = []): Rea
 const methodRows = (): ReadonlyArray<ReadonlyArray<string>> =>
   [...HostOperations.requests.values()]
     .sort((a, b) => a._tag.localeCompare(b._tag, "en"))
-    .map(({ _tag, annotations, payloadSchema }) => {
+    .map(({ _tag, annotations }) => {
       const { scope } = Context.unsafeGet(annotations, Access);
-      return [code(_tag), scope ? code(scope) : "any", list(keysOf(payloadSchema.ast))];
+      return [code(_tag), scope ? code(scope) : "any"];
     });
+
+/** A test-only subpath is no part of the package. */
+const PROMISES = {
+  public: "Exported, with types",
+  deprecated: "The same, though today's OpenClaw lacks it",
+  private: "Exported without types, for OpenClaw's own plugins",
+};
+
+const subpathRows = (): ReadonlyArray<ReadonlyArray<string>> =>
+  Object.entries(PROMISES).map(([status, promise]) => [
+    status,
+    promise,
+    list(Object.keys(inventory).filter((name) => inventory[name] === status)),
+  ]);
 
 /** A row for each object, with its keys. */
 const configRows = (): ReadonlyArray<ReadonlyArray<string>> => {
@@ -66,7 +81,7 @@ const configRows = (): ReadonlyArray<ReadonlyArray<string>> => {
 };
 
 export const surfacePage = (): string => {
-  const { entries, declarations } = publicTypes();
+  const { entries, declarations, methods } = publicTypes();
   // A command looks into its invocation only when it is run.
   const program = hostProgram({} as Invocation);
   return `${GENERATED}
@@ -74,8 +89,8 @@ export const surfacePage = (): string => {
 # The public surface
 
 What Chela promises to applications, tests, clients and operators. A test fails when this page and the code differ, so
-each change to the surface shows in review. What plugins see is on the [compatibility page](compatibility.md), with the
-[SDK's subpaths](compatibility.md#sdk), and the codes are in [Errors](errors.md).
+each change to the surface shows in review. What plugins see is on the [compatibility page](compatibility.md), and the
+codes are in [Errors](errors.md).
 
 ## Entry points
 
@@ -84,15 +99,22 @@ ${table(
   entries.map(({ specifier, values, types }) => [code(specifier), list(values), list(types)]),
 )}
 
+## SDK subpaths
+
+Each is under \`chela/plugin-sdk/\`, and \`index\` is \`chela/plugin-sdk\` itself. The
+[compatibility page](compatibility.md#sdk) has their symbols.
+
+${table(["Status", "Means", "Subpaths"], subpathRows())}
+
 ## Commands
 
 ${table(["Command", "Flags"], commandRows(program))}
 
 ## Gateway methods
 
-[The protocol](protocol.md) says what each does. A plugin may add more.
+[The protocol](protocol.md) says what each does, and their [params and results](#params-and-results) are below. A plugin may add more.
 
-${table(["Method", "Scope", "Params"], methodRows())}
+${table(["Method", "Scope"], methodRows())}
 
 - Only over \`/rpc\`: ${list(ConnectionOperations.requests.keys())}
 - Only for [nodes](nodes.md): ${list(OF_NODES.methods)}
@@ -128,12 +150,20 @@ ${table(["Under", "Keys"], configRows())}
 
 ## Types
 
-Each export, and each type that it leads to, in a short notation that leaves out \`readonly\` and a type's own parameters.
+Each export, and each type that it or a gateway method leads to, in a short notation that leaves out \`readonly\` and a type's own parameters.
 \`Host\` is the promise host, \`TestHost\` the test host, and a \`service\` an Effect tag. Members that are marked
 \`@internal\` in the source are no part of the surface, and the package's declarations leave them out too.
 
 \`\`\`text
 ${declarations.join("\n")}
+\`\`\`
+
+## Params and results
+
+Those of each gateway method, in the same notation. \`ParamsOf\` and \`ResultOf\` of \`chela/rpc\` give these types.
+
+\`\`\`text
+${methods.join("\n")}
 \`\`\`
 `;
 };

@@ -75,7 +75,7 @@ export const object =
   (members: Readonly<Record<string, Shape>> = {}): Shape =>
   (value) =>
     isRecord(value)
-      ? firstIssue(Object.entries(members), ([key, shape]) => under(key, shape(value[key])))
+      ? firstIssue(Object.keys(members), (key) => under(key, members[key]?.(value[key])))
       : { path: [], message: "must be an object" };
 
 /**
@@ -100,6 +100,6 @@ export const recordOf =
 export const args =
   (named: Readonly<Record<string, Shape>>): Shape =>
   (given) =>
-    firstIssue(Object.entries(named).entries(), ([index, [name, shape]]) =>
-      under(name, shape((given as unknown[])[index])),
+    firstIssue(Object.keys(named).entries(), ([index, name]) =>
+      under(name, named[name]?.((given as unknown[])[index])),
     );

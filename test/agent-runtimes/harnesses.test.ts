@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import * as sdk from "../../src/adapters/plugin-sdk/agent-harness-runtime.js";
+import { chatting } from "../chat/support.js";
 import { bearer, resolver } from "../mcp/host.js";
 import { defaultTools, startMcpServer } from "../mcp/servers.js";
 import { echoTool, refusal } from "../support/host.js";
@@ -155,12 +156,18 @@ describe("an attempt", () => {
   it("is told of a restriction, and refused under a conversation's policy that it has not promised to keep", async () => {
     const runAttempt = async ({ toolsAllow, tools }) => saying(`${toolsAllow} ${tools.map(({ name }) => name)}`);
     const tools = [echoTool("a"), echoTool("b")];
-    const inGroup = { toolPolicies: [{ deny: ["a"] }] };
+    // Only a channel gives a turn such lists, so this goes to the service.
+    const inGroup = async (members = {}) => {
+      const plugin = registering([harness("h", { runAttempt, ...members })], (api) =>
+        tools.map((tool) => api.registerTool(tool)),
+      );
+      const { say } = await chatting([], [plugin], { agents: { defaults: { model: "own/m" } } });
+      return say("Hi", { toolPolicies: [{ deny: ["a"] }] });
+    };
     const plain = await harnessed({ runAttempt }, { tools });
     expect((await plain.send("Hi", { toolsAllow: ["a"] })).text).toBe("a a");
-    expect((await refusal(plain.send("Hi", inGroup))).code).toBe("runtime_cannot_restrict");
-    const exact = await harnessed({ runAttempt, conversationToolPolicySupport: "exact" }, { tools });
-    expect((await exact.send("Hi", inGroup)).text).toBe("b b");
+    expect((await inGroup()).error.code).toBe("runtime_cannot_restrict");
+    expect((await inGroup({ conversationToolPolicySupport: "exact" })).text).toBe("b b");
   });
 
   const EXACT = { conversationToolPolicySupport: "exact" };

@@ -2,9 +2,12 @@ import { it as effectIt } from "@effect/vitest";
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { createPluginRuntimeStore } from "../../src/adapters/plugin-sdk/runtime-store.js";
-import { hostLayer, nodeHost, nodePorts, Secrets, Tools } from "../../src/adapters/presets/effect.js";
+import { hostLayer, nodeHost, nodePorts, Secrets, serveGateway, Tools } from "../../src/adapters/presets/effect.js";
+import { createHost as inMemory } from "../../src/adapters/presets/memory.js";
+import { settle } from "../../src/adapters/presets/settle.js";
+import { createClient } from "../../src/adapters/rpc/public.js";
 import { echoTool, hostOptions, inline, refusal, startHost, writePlugin } from "../support/host.js";
 import { scratch } from "../support/scratch.js";
 
@@ -59,6 +62,19 @@ describe("two hosts in one process", () => {
   });
 });
 
+const openRun = async (more = {}) => {
+  const run = await (await startHost()).runs.open({ prompt: "Hi", model: { provider: "p", id: "m" }, ...more });
+  onTestFinished(() => run.end());
+  return run;
+};
+
+const rpcClient = async (more = {}): Promise<any> => {
+  const { url } = await (await startHost()).listen({ port: 0, token: "t" });
+  const client = await createClient({ url, token: "t", ...more });
+  onTestFinished(client.close);
+  return client;
+};
+
 describe("a host", () => {
   it("lets a call under way finish when it closes, refuses new ones, and may be closed twice", async () => {
     let finish;
@@ -110,6 +126,54 @@ describe("a host", () => {
     [async () => (await startHost()).tools.invoke(), "name must be a string."],
     [async () => (await startHost()).tools.list({ agentId: 5 }), "caller.agentId must be a string."],
     [async () => (await startHost()).listen({ token: 123456 }), "options.token must be a string."],
+    [() => startHost({ plugins: [{ path: ".", bundle: true }] }), "options.plugins[0].bundle is unknown: use bundled."],
+    [
+      () => startHost({ plugins: [{ entry: {}, manifests: {} }] }),
+      "options.plugins[0].manifests is unknown: use manifest.",
+    ],
+    [
+      () => inMemory({ plugins: [{ entry: {}, bundle: true }] } as any),
+      "options.plugins[0].bundle is unknown: use bundled.",
+    ],
+    [
+      () => settle(Effect.scoped(Layer.build(nodePorts({ statedir: "x" } as any)))),
+      "options.statedir is unknown: use stateDir.",
+    ],
+    [
+      () =>
+        settle(
+          Effect.provide(Effect.scoped(serveGateway({ port: 0, tokn: "t" } as any)), nodeHost(hostOptions().options)),
+        ),
+      "options.tokn is unknown: use token.",
+    ],
+    [async () => (await startHost()).listen({ port: 0, tokn: "t" }), "options.tokn is unknown: use token."],
+    [async () => (await startHost()).tools.list({ agentID: "a" }), "caller.agentID is unknown: use agentId."],
+    [
+      async () => (await startHost()).tools.invoke("t", {}, { aprovals: false }),
+      "options.aprovals is unknown: use approvals.",
+    ],
+    [
+      async () => (await startHost()).tools.invoke("t", {}, { senderIsOwner: "false" }),
+      "options.senderIsOwner must be true or false.",
+    ],
+    [
+      async () => (await startHost()).chat.send("Hi", { toolAllow: [] }),
+      "options.toolAllow is unknown: use toolsAllow.",
+    ],
+    [async () => (await startHost()).chat.history({ sesionKey: "s" }), "caller.sesionKey is unknown: use sessionKey."],
+    [
+      async () => (await startHost()).workers.exec("w", ["ls"], { inputs: "" }),
+      "options.inputs is unknown: use input.",
+    ],
+    [() => openRun({ sesionKey: "s" }), "options.sesionKey is unknown: use sessionKey."],
+    [
+      async () => (await openRun()).callTool("t", {}, { toolCallID: "c" }),
+      "options.toolCallID is unknown: use toolCallId.",
+    ],
+    [async () => (await openRun()).end({ errors: "lost" }), "ending.errors is unknown: use error."],
+    [() => rpcClient({ scope: [] }), "options.scope is unknown: use scopes."],
+    [async () => (await rpcClient()).call("health", {}, { singal: 1 }), "options.singal is unknown: use signal."],
+    [async () => (await rpcClient()).events({ cap: [] }), "options.cap is unknown: use caps."],
   ])("that is called wrongly says which argument is at fault (%#)", async (call, message) => {
     const error = await refusal(call());
     expect([error.code, error.message]).toEqual(["request_invalid", message]);

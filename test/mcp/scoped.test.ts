@@ -1,8 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import * as Effect from "effect/Effect";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { nodeHost, Tools } from "../../src/adapters/presets/effect.js";
 import { deferred } from "../hooks/support.js";
-import { inline, refusal, startHost } from "../support/host.js";
+import { hostOptions, inline, refusal, startHost } from "../support/host.js";
 import { agent, calling, trusted } from "../turns/support.js";
 import { as, bearer, clockHost, MINUTE, resolver, SECOND, said } from "./host.js";
 import { startMcpServer, text } from "./servers.js";
@@ -47,12 +49,25 @@ describe("who is connected", () => {
     const { resolve, placeholder, config, plugins } = await setUp();
     const host = await clockHost({ config, plugins });
     expect(await host.names(as("ann"))).toContain("mail__echo");
-    for (const caller of [{}, as(" "), as("ann", { overGateway: true }), as("eve")]) {
+    for (const caller of [{}, as(" "), as("eve")]) {
       expect(await host.names(caller)).toEqual([]);
       expect(await refusal(host.invoke("mail__echo", {}, caller))).toMatchObject({ code: "tool_not_found" });
     }
     expect(resolve.mock.calls.map(([{ requesterSenderId }]) => requesterSenderId)).toEqual(["ann", "eve", "eve"]);
     expect(placeholder.requests).toEqual([]);
+  });
+
+  it("leaves it out for a call that came over the gateway, whoever that names", async () => {
+    const { resolve, config, plugins } = await setUp();
+    const names = (caller) =>
+      Effect.flatMap(Tools, ({ list }) => Effect.map(list(caller), (all) => all.map(({ name }) => name)));
+    const both = Effect.all([names(as("ann")), names(as("bob", { overGateway: true }))]);
+    const [own, remote] = await Effect.runPromise(
+      Effect.provide(both, nodeHost(hostOptions({ config, plugins }).options)),
+    );
+    expect(own).toContain("mail__echo");
+    expect(remote).toEqual([]);
+    expect(resolve).toHaveBeenCalledTimes(1);
   });
 
   it("offers a turn the static and the scoped tools, and an unattended one only the static", async () => {

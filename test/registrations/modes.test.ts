@@ -1,12 +1,14 @@
 import { describe, expect, it } from "@effect/vitest";
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
 import { defineChannelPluginEntry } from "../../src/adapters/plugin-sdk/channel-core.js";
+import { nodeHost, Tools } from "../../src/adapters/presets/effect.js";
 import { emptySnapshot } from "../../src/domain/registrations/snapshot.js";
 import { PluginCatalog } from "../../src/services/plugins/plugin-catalog.js";
 import { RegistrationModes } from "../../src/services/plugins/registration-modes.js";
 import { openHost } from "../hooks/support.js";
-import { echoTool, inline, writePlugin } from "../support/host.js";
+import { echoTool, hostOptions, inline, writePlugin } from "../support/host.js";
 import { scratch } from "../support/scratch.js";
 import { channel, f } from "./samples.js";
 import { load, openModes } from "./support.js";
@@ -166,4 +168,27 @@ it.scoped("looks in full mode for declared middleware too, although a policy has
     const loaded = yield* load([inline("p", register, { contracts })], "tool-discovery");
     expect(loaded.kept()).toContain("registerAgentToolResultMiddleware");
   }),
+);
+
+it.scoped(
+  "gives an application what the plugins that it picks register in a mode, and leaves the running ones alone",
+  () =>
+    Effect.gen(function* () {
+      const byMode = (id: string) =>
+        inline(id, (api) => {
+          api.registerTool(echoTool(`${id}_${api.registrationMode}`));
+          if (id === "bad" && api.registrationMode !== "full") throw new Error("no");
+        });
+      const { options } = hostOptions({ plugins: ["a", "b", "bad"].map(byMode) });
+      const services = yield* Layer.build(nodeHost(options));
+      const loaded = yield* Context.get(services, RegistrationModes).loadIn("discovery", (id) => id !== "b");
+      expect(loaded.plugins).toEqual([
+        { id: "a", status: "loaded" },
+        { id: "bad", status: "error" },
+      ]);
+      expect(loaded.registrations("registerTool")).toMatchObject([{ pluginId: "a", args: [{ name: "a_discovery" }] }]);
+      expect(loaded.diagnostics().filter(({ level }) => level === "error")).toMatchObject([{ pluginId: "bad" }]);
+      const running = yield* Context.get(services, Tools).list();
+      expect(running.map(({ name }) => name).sort()).toEqual(["a_full", "b_full", "bad_full"]);
+    }),
 );

@@ -4,8 +4,10 @@ import { LOG_LEVELS } from "../../domain/diagnostics/log-record.js";
 import { ConfigError, InvalidToolCall } from "../../domain/errors.js";
 import { isHookName } from "../../domain/hooks/table.js";
 import {
+  all,
   anything,
   args,
+  boolean,
   either,
   filledListOf,
   func,
@@ -21,7 +23,7 @@ import {
   where,
 } from "../../domain/shape.js";
 
-/** `chela/promise` is also called from plain JavaScript, where no compiler has checked the arguments. */
+/** `chela/promise` is also called from plain JavaScript, where no compiler has checked the arguments. Options refuse a key that they do not know, since a misspelt `sessionKey` or `token` would else be dropped unseen. */
 
 const FIX = "Correct the call. The manual lists the arguments.";
 
@@ -30,35 +32,38 @@ const strings = (...keys: ReadonlyArray<string>): Record<string, Shape> =>
 
 const isString = (value: unknown): boolean => typeof value === "string";
 
-const caller = strings(
-  "agentId",
-  "sessionKey",
-  "sessionId",
-  "runId",
-  "messageChannel",
-  "agentAccountId",
-  "requesterSenderId",
-);
+const flag = optional(boolean);
+
+const identity = {
+  ...strings("agentId", "sessionKey", "runId", "messageChannel", "agentAccountId", "requesterSenderId"),
+  senderIsOwner: flag,
+};
+
+const caller = { ...identity, sessionId: optional(string) };
 
 export const signal = optional(where((given) => given instanceof AbortSignal, "must be an AbortSignal"));
 
 const runRequest = {
-  ...caller,
+  ...identity,
   ...strings("trigger", "extraSystemPrompt"),
   toolsAllow: optional(listOf(string)),
   signal,
 };
 
+const messages = optional(listOf(object({ role: string })));
+
 const hasEntry = (given: unknown): boolean => isRecord(given) && Boolean(given.entry);
+
+export const pluginAtPath = only({ path: text, bundled: flag });
+
+export const pluginWithEntry = only({ entry: anything, manifest: optional(object()), bundled: flag });
+
+const entryOr = (otherwise: string): Shape => all(where(hasEntry, otherwise), pluginWithEntry);
 
 const plugin = either(
   isString,
   text,
-  either(
-    (given) => isRecord(given) && "path" in given,
-    object({ path: text }),
-    where(hasEntry, "must be a path, { path } or { entry }"),
-  ),
+  either((given) => isRecord(given) && "path" in given, pluginAtPath, entryOr("must be a path, { path } or { entry }")),
 );
 
 const storageAdapter = where(Layer.isLayer, "must be a layer of Storage, such as storageFrom gives");
@@ -101,7 +106,7 @@ export const commonOptions = {
   approver: optional(func),
 };
 
-/** What is wrong with the options of a preset, whose layer fails with it. */
+/** What is wrong with the options of a layer or an Effect, which fails with it. */
 export const faultIn = {
   hostOptions: configFault({
     options: only({
@@ -116,15 +121,17 @@ export const faultIn = {
     options: only({
       ...commonOptions,
       config: optional(object()),
-      plugins: optional(listOf(where(hasEntry, "must be { entry }, since the memory preset reads no folders"))),
+      plugins: optional(listOf(entryOr("must be { entry }, since the memory preset reads no folders"))),
       model: optional(func),
       storage: optional(storageAdapter),
     }),
   }),
+  gatewayOptions: configFault({
+    options: only({ port: optional(number), ...strings("bind", "auth", "token", "password") }),
+  }),
 };
 
 export const check = {
-  listen: configCheck({ options: object({ port: optional(number), ...strings("bind", "auth", "token", "password") }) }),
   runHook: configCheck({
     name: where(isHookName, "must be a hook's name"),
     event: object(),
@@ -132,7 +139,7 @@ export const check = {
   }),
   send: configCheck({
     message: string,
-    options: object({
+    options: only({
       ...runRequest,
       ...strings("model", "thinking"),
       images: optional(listOf(object({ type: oneOf("image"), data: text, mimeType: text }))),
@@ -143,33 +150,40 @@ export const check = {
     }),
   }),
   openRun: configCheck({
-    options: object({
+    options: only({
       ...runRequest,
       prompt: string,
       model: object({ provider: text, id: text }),
       systemPrompt: optional(string),
-      messages: optional(listOf(object({ role: string }))),
+      messages,
     }),
+  }),
+  callInRun: configCheck({ name: string, options: only({ toolCallId: optional(string), signal }) }),
+  endRun: configCheck({
+    ending: optional(only({ text: optional(string), messages, usage: optional(object()), error: anything })),
   }),
   createWorker: configCheck({ profileId: text, idempotencyKey: text }),
   execOnWorker: configCheck({
     id: text,
     command: filledListOf(string),
-    options: object({
+    options: only({
       input: optional(where((given) => isString(given) || given instanceof Uint8Array, "must be a string or bytes")),
       signal,
     }),
   }),
   destroyWorker: configCheck({ id: text }),
+  /** The service checks the rest. */
   realtime: configCheck({ options: object({ signal }) }),
+  /** A view is passed on as a result gave it, with more members. */
   readView: configCheck({ view: object({ serverName: text, uiResourceUri: text, originSessionKey: optional(text) }) }),
   reload: configCheck({ ids: listOf(text) }),
-  list: callCheck({ caller: object(caller) }),
+  list: callCheck({ caller: only(caller) }),
   invoke: callCheck({
     name: string,
-    options: object({
+    options: only({
       ...caller,
       toolCallId: optional(string),
+      approvals: flag,
       onUpdate: optional(func),
       signal,
     }),

@@ -10,7 +10,7 @@ import { catalogLayer } from "../../layers/host.js";
 import { type GenerationNeeds, makeGenerationOpener } from "../../layers/plugins/generation.js";
 import type { CatalogServices, Ports } from "../../services/all.js";
 import { PluginSource } from "../../services/ports/plugin-source.js";
-import { type HostOptions, nodePorts } from "./node.js";
+import { type HostOptions, uncheckedPorts } from "./node.js";
 
 const IMPORT_TIMEOUT_MS = 60_000;
 
@@ -24,7 +24,7 @@ export const portsWith = (plugin: () => Candidate, options: HostOptions): Layer.
         return { ...found, candidates: [own, ...found.candidates.filter(({ rootDir }) => rootDir !== own.rootDir)] };
       }),
   }));
-  return Layer.provideMerge(Layer.effect(PluginSource, source), nodePorts(options));
+  return Layer.provideMerge(Layer.effect(PluginSource, source), uncheckedPorts(options));
 };
 
 /** Has only this plugin and an empty config, and starts nothing. */

@@ -45,8 +45,7 @@ const noModel: ModelFunction = () => {
   throw new Error("the memory preset calls no provider. Give it a `model` function");
 };
 
-/** Every port, in memory. */
-export const memoryPorts = (options: MemoryOptions = {}): Layer.Layer<Ports> => {
+const memoryPorts = (options: MemoryOptions): Layer.Layer<Ports> => {
   const { plugins = [], tools = [], config = {}, env = {}, model = noModel, storage } = options;
   return Stack.empty
     .add(memoryEnvironmentLayer(env))

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as Layer from "effect/Layer";
-import type { StartupError } from "../../domain/errors.js";
+import type { ConfigError, StartupError } from "../../domain/errors.js";
 import { hostLayer } from "../../layers/host.js";
 import { Stack } from "../../layers/stack.js";
 import type { HostServices, Ports } from "../../services/all.js";
@@ -27,8 +27,8 @@ import { faultIn } from "./argument-checks.js";
 
 export interface HostOptions extends ConfigOptions, DiscoveryOptions, LogOptions, ApproverOptions, StorageOptions {}
 
-/** Every port, on Node. */
-export const nodePorts = (options: HostOptions = {}): Layer.Layer<Ports> => {
+/** Every port, for the CLI's own hosts, whose options hold internal ones too. @internal */
+export const uncheckedPorts = (options: HostOptions): Layer.Layer<Ports> => {
   const stateDir = resolveStateDir(options);
   return Stack.empty
     .add(environmentLayer(options))
@@ -52,8 +52,12 @@ export const nodePorts = (options: HostOptions = {}): Layer.Layer<Ports> => {
     .toLayer();
 };
 
-/** A whole host on Node. Building the layer loads the plugins, and closing its scope closes the host. */
-export const nodeHost = (options: HostOptions = {}): Layer.Layer<HostServices | Ports, StartupError> => {
+/** Every port, on Node. */
+export const nodePorts = (options: HostOptions = {}): Layer.Layer<Ports, ConfigError> => {
   const fault = faultIn.hostOptions(options);
-  return fault ? Layer.fail(fault) : Layer.provideMerge(hostLayer(), nodePorts(options));
+  return fault ? Layer.fail(fault) : uncheckedPorts(options);
 };
+
+/** A whole host on Node. Building the layer loads the plugins, and closing its scope closes the host. */
+export const nodeHost = (options: HostOptions = {}): Layer.Layer<HostServices | Ports, StartupError> =>
+  Layer.provideMerge(hostLayer(), nodePorts(options));

@@ -44,8 +44,7 @@ export const wholeHost = (open: OpenHost): Host => {
     workers: promiseWorkers(services, settle),
     realtime: promiseRealtime(open),
     listen: async (gateway = {}) => {
-      check.listen(gateway);
-      const { serveGateway } = await import("../http/gateway.js");
+      const { serveGateway } = await import("./serve-gateway.js");
       const serving = serveGateway(gateway).pipe(Scope.extend(scope), Effect.provide(services));
       // On a fiber of its own, or every request that it serves would count as part of this admitted call.
       const apart = Effect.clockWith((clock) => Effect.runFork(Effect.withClock(serving, clock)));

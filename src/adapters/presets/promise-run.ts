@@ -5,6 +5,7 @@ import * as Scope from "effect/Scope";
 import type { AgentToolResult } from "../../domain/contract/tools.js";
 import { openRun, type RunEnding, type RunOptions, type RunPlan } from "../../layers/turns/own-loop.js";
 import type { HostServices, Ports } from "../../services/all.js";
+import { check } from "./argument-checks.js";
 import type { Settle } from "./settle.js";
 
 /** One turn of an application's own loop. It holds its session until it ends. */
@@ -38,10 +39,16 @@ export const openPromiseRun = async (
   const { callTool, modelCall, review, end, ...plan } = await settle(opening, signal);
   return {
     ...plan,
-    callTool: (name, args, call = {}) => settle(callTool(name, args, call.toolCallId), call.signal),
+    callTool: async (name, args, call = {}) => {
+      check.callInRun(name, call);
+      return settle(callTool(name, args, call.toolCallId), call.signal);
+    },
     modelCall: (request) => settle(modelCall(Effect.promise(async () => request()))),
     review: (text) => settle(review(text)),
-    end: (ending) => settle(Effect.ensuring(end(ending), close)),
+    end: async (ending) => {
+      check.endRun(ending);
+      return settle(Effect.ensuring(end(ending), close));
+    },
     [Symbol.asyncDispose]: () => settle(close),
   };
 };

@@ -8,7 +8,7 @@ import type { HostServices, Ports } from "../../services/all.js";
 import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
 import { keysUnder, overlaid } from "../config/overlay.js";
 import { catalogHost } from "./cli.js";
-import { type HostOptions, nodePorts } from "./node.js";
+import { type HostOptions, uncheckedPorts } from "./node.js";
 
 /** Settings for one plugin. Without an id, they are for the only plugin that was handed in. */
 export interface PluginConfig {
@@ -38,7 +38,7 @@ export const toolServerHost = (
   options: HostOptions,
   configs: ReadonlyArray<PluginConfig>,
 ): Layer.Layer<HostServices | Ports, StartupError> => {
-  if (configs.length === 0) return Layer.provideMerge(hostLayerIn("full"), nodePorts(options));
+  if (configs.length === 0) return Layer.provideMerge(hostLayerIn("full"), uncheckedPorts(options));
   // Only the manifests can tell a plugin's id, and reading them runs no plugin's code.
   const placed = Effect.provide(
     Effect.flatMap(PluginCatalog, ({ plugins }) => Either.all(configs.map((given) => place(given, plugins)))),
@@ -47,7 +47,7 @@ export const toolServerHost = (
   return Layer.unwrapEffect(
     Effect.map(placed, (all) => {
       const settings = overlaid(() => all.flatMap(({ path, config }) => keysUnder(path, config)));
-      return Layer.provideMerge(hostLayerIn("full"), Layer.provideMerge(settings, nodePorts(options)));
+      return Layer.provideMerge(hostLayerIn("full"), Layer.provideMerge(settings, uncheckedPorts(options)));
     }),
   );
 };

@@ -9,12 +9,12 @@ import { resolveStateDir } from "../config/environment.js";
 import { STORE_FILE } from "../storage/layer.js";
 import { wholeSqlite } from "../storage/transfer/sqlite.js";
 import type { WholeStore } from "../storage/transfer/store.js";
-import { type HostOptions, nodePorts } from "./node.js";
+import { type HostOptions, uncheckedPorts } from "./node.js";
 import { settle } from "./settle.js";
 
 /** The store that a host would use. Only the config is read, so no broken plugin can stand in a backup's way. */
 export const configuredStore = async (options: HostOptions): Promise<WholeStore> => {
-  const services = reporterLayer.pipe(Layer.provideMerge(hostConfigLayer), Layer.provideMerge(nodePorts(options)));
+  const services = reporterLayer.pipe(Layer.provideMerge(hostConfigLayer), Layer.provideMerge(uncheckedPorts(options)));
   const resolved = Effect.flatMap(HostConfig, ({ settings }) =>
     settings.storage?.url === undefined ? Effect.succeed(undefined) : resolveStoreUrl,
   );

@@ -15,14 +15,13 @@ import {
   object,
   only,
   optional,
-  text,
   where,
 } from "../../domain/shape.js";
 import type { ApproverOptions } from "../approvals/approver.js";
 import type { InlinePlugin } from "../discovery/inline-plugin.js";
 import type { PluginInput } from "../discovery/layer.js";
 import type { LogOptions } from "../log/layer.js";
-import { commonOptions, configCheck } from "../presets/argument-checks.js";
+import { commonOptions, configCheck, pluginAtPath, pluginWithEntry } from "../presets/argument-checks.js";
 import type { ModelScript } from "./model.js";
 
 /** A folder, as a path or a file URL; an entry object; or either of them as `createHost` takes it. */
@@ -50,8 +49,6 @@ export interface TestOptions extends TestConfig, LogOptions, ApproverOptions {
   readonly built?: boolean;
 }
 
-const flag = optional(boolean);
-
 const has =
   (key: string) =>
   (given: unknown): boolean =>
@@ -61,10 +58,10 @@ const isEntry = (given: unknown): boolean => findEntry(given, true) !== undefine
 
 const plugin = either(
   has("path"),
-  only({ path: text, bundled: flag }),
+  pluginAtPath,
   either(
     has("entry"),
-    only({ entry: anything, manifest: optional(object()), bundled: flag }),
+    pluginWithEntry,
     either(
       (given) => given instanceof Promise,
       where(() => false, "is a promise: await it first"),
@@ -83,7 +80,7 @@ export const testOptions = {
   ...commonOptions,
   model: optional(either(Array.isArray, listOf(anything), func)),
   now: optional((given) => number(given instanceof Date ? given.getTime() : given)),
-  built: flag,
+  built: optional(boolean),
 };
 
 export const checkChanges = configCheck({ changes: only(testConfig) });

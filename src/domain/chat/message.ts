@@ -15,7 +15,7 @@ export interface Sender {
 }
 
 export interface ChatMessage extends TurnRequest {
-  /** Without one, the message is the application's own, and may give any command. */
+  /** Without one, the message is the application's own, and may give any command. @internal */
   readonly sender?: Sender;
   /** What is read for a command, where `message` has more than the sender wrote. @internal */
   readonly typed?: string;

@@ -8,6 +8,7 @@ import type { CatalogEntry } from "../../domain/plugins/catalog.js";
 import { lacksGuards } from "../../domain/plugins/guards.js";
 import { commit } from "../../domain/registrations/commit.js";
 import type { Pass } from "../../domain/registrations/modes.js";
+import { registered } from "../../domain/registrations/registry.js";
 import { emptySnapshot, type LoadOutcome } from "../../domain/registrations/snapshot.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
@@ -45,19 +46,28 @@ export const registrationModesLayer: Layer.Layer<RegistrationModes, never, Gener
       const extend: RegistrationModes["Type"]["extend"] = (before, plugin, pass, report) =>
         Effect.map(load(plugin, pass, report), (outcome) => commit(before, plugin, outcome, report, redact));
 
-      return {
-        load,
-        extend,
-        snapshot: (pass, include = () => true) =>
-          Effect.gen(function* () {
-            const diagnostics = diagnosticSet();
-            const plugins = catalog.plugins.filter((plugin) => plugin.enablement.enabled && include(plugin));
-            yield* Effect.forEach(plugins, (plugin) => Effect.ignore(catalog.configOf(plugin)), { discard: true });
-            const snapshot = yield* Effect.reduce(plugins, emptySnapshot, (soFar, plugin) =>
-              extend(soFar, plugin, pass, diagnostics.add),
-            );
-            return { ...snapshot, diagnostics: diagnostics.all };
+      const snapshot: RegistrationModes["Type"]["snapshot"] = (pass, include = () => true) =>
+        Effect.gen(function* () {
+          const diagnostics = diagnosticSet();
+          const plugins = catalog.plugins.filter((plugin) => plugin.enablement.enabled && include(plugin));
+          yield* Effect.forEach(plugins, (plugin) => Effect.ignore(catalog.configOf(plugin)), { discard: true });
+          const loaded = yield* Effect.reduce(plugins, emptySnapshot, (soFar, plugin) =>
+            extend(soFar, plugin, pass, diagnostics.add),
+          );
+          return { ...loaded, diagnostics: diagnostics.all };
+        });
+
+      const loadIn: RegistrationModes["Type"]["loadIn"] = (mode, include = () => true) =>
+        Effect.map(
+          snapshot(mode, ({ id }) => include(id)),
+          ({ registry, outcomes, diagnostics }) => ({
+            plugins: [...outcomes].map(([id, { status }]) => ({ id, status })),
+            registrations: (method) =>
+              registered(registry, method).map(({ owner, args }) => ({ pluginId: owner.id, args })),
+            diagnostics,
           }),
-      };
+        );
+
+      return { load, extend, snapshot, loadIn };
     }),
   );

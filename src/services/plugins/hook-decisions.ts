@@ -18,13 +18,20 @@ import type { HookError, HostUnavailable, RequiredPluginError } from "../../doma
 import type { Decision, Witness } from "../../domain/hooks/rule.js";
 import type { Explained } from "../../domain/trace/step.js";
 
+interface HookRunOptions<Name extends PluginHookName> {
+  /** Runs only this plugin's handlers. */
+  readonly pluginId?: string;
+  /** @internal */
+  readonly witness?: Witness<HookEvent<Name>, HookResult<Name>>;
+}
+
 export interface HookDecisionsService {
-  /** First loads the waiting plugins that may have handlers. `pluginId` runs only that plugin's handlers. */
+  /** First loads the waiting plugins that may have handlers. */
   readonly run: <Name extends PluginHookName>(
     name: Name,
     event: HookEvent<Name>,
     context: HookContext<Name>,
-    options?: { readonly pluginId?: string; readonly witness?: Witness<HookEvent<Name>, HookResult<Name>> },
+    options?: HookRunOptions<Name>,
   ) => Effect.Effect<Decision<HookResult<Name>>, HookError | HostUnavailable | RequiredPluginError>;
   /** Does what `run` does, and also gives a step for each handler. A handler's failure is part of the answer. */
   readonly explain: <Name extends PluginHookName>(
@@ -32,6 +39,7 @@ export interface HookDecisionsService {
     event: HookEvent<Name>,
     context: HookContext<Name>,
   ) => Effect.Effect<Explained<HookResult<Name> | undefined, HookError>, HostUnavailable | RequiredPluginError>;
+  /** Whether a plugin that has loaded handles it. @internal */
   readonly has: (name: PluginHookName) => boolean;
   /** Starts the handlers, and does not wait for them. @internal */
   readonly notify: <Name extends PluginHookName>(
@@ -39,13 +47,13 @@ export interface HookDecisionsService {
     event: HookEvent<Name>,
     context: HookContext<Name>,
   ) => void;
-  /** Bundled plugins' trusted policies, then the others' in load order. */
+  /** Bundled plugins' trusted policies, then the others' in load order. @internal */
   readonly policies: (
     event: BeforeToolCallEvent,
     context: ToolHookContext,
     witness?: Witness<BeforeToolCallEvent, TrustedToolPolicyDecision>,
   ) => Effect.Effect<Decision<TrustedToolPolicyDecision>, HookError | HostUnavailable>;
-  /** The result as the middleware for `context.runtime` leaves it. */
+  /** The result as the middleware for `context.runtime` leaves it. @internal */
   readonly middleware: (
     event: ToolResultMiddlewareEvent,
     context: ToolResultMiddlewareContext,

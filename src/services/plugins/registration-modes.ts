@@ -1,12 +1,31 @@
 import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
+import type { RegistrationMode } from "../../domain/contract/api.js";
 import type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
 import type { Pass } from "../../domain/registrations/modes.js";
+import type { ArgsOf, Method } from "../../domain/registrations/row.js";
 import type { LoadOutcome, Report, Snapshot } from "../../domain/registrations/snapshot.js";
 
+/** What came of loading plugins in one mode. What they registered can be used until the scope of the load closes. */
+export interface ModeLoad {
+  /** In load order. A plugin that failed has registered nothing, and has a diagnostic. */
+  readonly plugins: ReadonlyArray<{ readonly id: string; readonly status: "loaded" | "error" | "disabled" }>;
+  /** What they passed to one `api` method. These are the plugins' own objects. */
+  readonly registrations: <M extends Method>(
+    method: M,
+  ) => ReadonlyArray<{ readonly pluginId: string; readonly args: ArgsOf<M> }>;
+  /** So far: a plugin that registers late adds to them. */
+  readonly diagnostics: () => ReadonlyArray<Diagnostic>;
+}
+
 export interface RegistrationModesService {
+  /** Loads the enabled plugins, or those of them that `include` picks, apart from the running ones. */
+  readonly loadIn: (
+    mode: RegistrationMode,
+    include?: (pluginId: string) => boolean,
+  ) => Effect.Effect<ModeLoad, never, Scope.Scope>;
   /**
    * Imports one plugin and has it register. `report` also hears what it does wrong later, such as registering late.
    * @internal
@@ -19,7 +38,7 @@ export interface RegistrationModesService {
     pass: Pass,
     report: Report,
   ) => Effect.Effect<Snapshot, never, Scope.Scope>;
-  /** Loads the plugins that `include` picks, of those enabled, apart from the live registry and its diagnostics. */
+  /** As `loadIn`, with the host's own records. @internal */
   readonly snapshot: (
     pass: Pass,
     include?: (plugin: CatalogEntry) => boolean,

@@ -22,21 +22,20 @@ export interface WrittenConfig {
   readonly write: (path: Path, before: unknown, after: unknown) => Effect.Effect<void, ConfigError>;
 }
 
+export interface ConfigSourceService {
+  /** The config file, which need not exist yet. Nothing for a config given as an object. */
+  readonly file: string | undefined;
+  readonly read: Effect.Effect<ConfigDocument, ConfigError>;
+  /** For a watcher: empty until what is read changes, and from then on different after each change. */
+  readonly stamp?: () => string;
+  /**
+   * Applies the difference between two configs to the file as it is now, whole or not at all. What did not change
+   * keeps its comments, `${NAME}` references and `SecretRef`s, and a value that came from a variable is never written.
+   */
+  readonly write: (before: OpenClawConfig, after: OpenClawConfig) => Effect.Effect<void, ConfigError>;
+  /** Without it, plugins' settings cannot be read or changed through the gateway. @internal */
+  readonly asWritten?: WrittenConfig;
+}
+
 /** Port: where the config comes from. It knows JSON5, includes and `${NAME}`, and the meaning of no key. */
-export class ConfigSource extends Context.Tag("chela/ConfigSource")<
-  ConfigSource,
-  {
-    /** The config file, which need not exist yet. Nothing for a config given as an object. */
-    readonly file: string | undefined;
-    readonly read: Effect.Effect<ConfigDocument, ConfigError>;
-    /** For a watcher: empty until what is read changes, and from then on different after each change. */
-    readonly stamp?: () => string;
-    /**
-     * Applies the difference between two configs to the file as it is now, whole or not at all. What did not change
-     * keeps its comments, `${NAME}` references and `SecretRef`s, and a value that came from a variable is never written.
-     */
-    readonly write: (before: OpenClawConfig, after: OpenClawConfig) => Effect.Effect<void, ConfigError>;
-    /** Without it, plugins' settings cannot be read or changed through the gateway. */
-    readonly asWritten?: WrittenConfig;
-  }
->() {}
+export class ConfigSource extends Context.Tag("chela/ConfigSource")<ConfigSource, ConfigSourceService>() {}

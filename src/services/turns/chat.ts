@@ -10,19 +10,19 @@ import type { TurnRefusal } from "./turns.js";
 export interface ChatService {
   /** For a caller that waits. Interrupting it aborts the command or the turn. */
   readonly send: (message: ChatMessage) => Effect.Effect<ChatResult, TurnRefusal>;
-  /** Acknowledges the message, and goes on with it. A `runId` of the last day is not run again. */
+  /** Acknowledges the message, and goes on with it. A `runId` of the last day is not run again. @internal */
   readonly submit: (message: ChatMessage) => Effect.Effect<Accepted & { readonly isRepeat: boolean }, TurnRefusal>;
-  /** The result of a message that is under way or was submitted in the last day. Nothing for any other id. */
+  /** The result of a message that is under way or was submitted in the last day. Nothing for any other id. @internal */
   readonly wait: (runId: string) => Effect.Effect<ChatResult | undefined, StorageError>;
-  /** Aborts the commands and turns that match, on any replica, and gives their ids once they have ended. */
+  /** Aborts the commands and turns that match, on any replica, and gives their ids once they have ended. @internal */
   readonly abort: (which: RunQuery) => Effect.Effect<ReadonlyArray<string>>;
   /** @internal The same for a client, who is not told that nothing runs while the other replicas cannot be asked. */
   readonly stop: (which: RunQuery) => Effect.Effect<ReadonlyArray<string>, StorageError>;
-  /** This host's commands and turns that are under way or waiting. */
+  /** This host's commands and turns that are under way or waiting. @internal */
   readonly active: () => ReadonlyArray<Accepted>;
   /** @internal Those of all replicas that match. */
   readonly find: (which: RunQuery) => Effect.Effect<ReadonlyArray<Accepted>>;
-  /** The host's commands, and then the plugins' that serve the channel. It loads the waiting plugins that have any. */
+  /** The host's commands, and then the plugins' that serve the channel. It loads the waiting plugins that have any. @internal */
   readonly commands: (channel?: string) => Effect.Effect<ReadonlyArray<CommandInfo>, TurnRefusal>;
   /** The same for all channels, without loading any. @internal */
   readonly loadedCommands: () => ReadonlyArray<CommandInfo>;

@@ -5,6 +5,8 @@ import * as Either from "effect/Either";
 import * as Runtime from "effect/Runtime";
 import type * as Scope from "effect/Scope";
 import type { OperatorScope } from "../../../domain/contract/values.js";
+import { formatIssues } from "../../../domain/data.js";
+import { anything, listOf, only, optional, type Shape, string } from "../../../domain/shape.js";
 import { messageOf } from "../../../domain/text.js";
 import type { Operations } from "../groups/all.js";
 import type { OperationError } from "../operation-error.js";
@@ -28,12 +30,25 @@ export type EffectClient = RpcClient.FromGroup<typeof Operations>;
 const invalid = (message: string, fix: string): OperationError =>
   clientError("request_invalid", "INVALID_REQUEST", message, fix);
 
-const endpointOf = ({
-  url: given,
-  token,
-  password,
-  scopes,
-}: ClientOptions): Either.Either<Endpoint, OperationError> => {
+/** Why these options are refused. A misspelt `scopes` would else leave a client with every scope. */
+export const faultInOptions = (members: Record<string, Shape>, options: unknown): OperationError | undefined => {
+  const issue = only(members)(options);
+  return (
+    issue && invalid(`${formatIssues([issue], ["options"])}.`, "Correct the call. The manual lists the arguments.")
+  );
+};
+
+const OPTIONS = {
+  url: anything,
+  token: optional(string),
+  password: optional(string),
+  scopes: optional(listOf(string)),
+};
+
+const endpointOf = (options: ClientOptions): Either.Either<Endpoint, OperationError> => {
+  const fault = faultInOptions(OPTIONS, options);
+  if (fault) return Either.left(fault);
+  const { url: given, token, password, scopes } = options;
   const url = Either.getOrUndefined(Either.try(() => new URL(given)));
   if (!url || !/^(http|ws)s?:$/.test(url.protocol) || url.username || url.password)
     return Either.left(invalid("The url is not a gateway's address.", "Give one such as ws://127.0.0.1:18789."));

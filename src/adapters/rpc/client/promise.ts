@@ -4,10 +4,11 @@ import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as Scope from "effect/Scope";
 import * as Stream from "effect/Stream";
+import { anything } from "../../../domain/shape.js";
 import { settle } from "../../presets/settle.js";
 import type { HostOperations } from "../groups/all.js";
 import type { GatewayEvent } from "../groups/connection.js";
-import { type ClientOptions, makeClient } from "./effect.js";
+import { type ClientOptions, faultInOptions, makeClient } from "./effect.js";
 import { clientClosed } from "./transport.js";
 
 type Operation = RpcGroup.Rpcs<typeof HostOperations>;
@@ -50,15 +51,19 @@ export const createClient = async (options: ClientOptions): Promise<Client> => {
   const client = await settle(Scope.extend(makeClient(options), scope));
   let isClosed = false;
   return {
-    call: async (method, ...[params, { signal } = {}]) => {
-      if (isClosed) throw clientClosed();
-      return (await settle(client.call({ method, params }), signal)) as never;
+    call: async (method, ...[params, given = {}]) => {
+      const fault = isClosed ? clientClosed() : faultInOptions({ signal: anything }, given);
+      if (fault) throw fault;
+      return (await settle(client.call({ method, params }), given.signal)) as never;
     },
-    events: ({ caps } = {}) =>
-      Stream.suspend(() => (isClosed ? Stream.empty : client.events({ caps }))).pipe(
+    events: (given = {}) => {
+      const fault = faultInOptions({ caps: anything }, given);
+      if (fault) throw fault;
+      return Stream.suspend(() => (isClosed ? Stream.empty : client.events({ caps: given.caps }))).pipe(
         Stream.catchAllCause((cause) => (isClosed ? Stream.empty : Stream.failCause(cause))),
         Stream.toAsyncIterable,
-      ),
+      );
+    },
     close: () => {
       isClosed = true;
       return settle(Scope.close(scope, Exit.void));
