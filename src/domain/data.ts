@@ -45,6 +45,15 @@ export const getIn = (value: unknown, path: Path): unknown =>
     value,
   );
 
+/** The text at `path`, unless it is blank. */
+export const textAt = (value: unknown, ...path: Path): string | undefined => [getIn(value, path)].find(isText);
+
+/** The string at `path`, blank or not. Anything else is empty. */
+export const stringAt = (value: unknown, ...path: Path): string => {
+  const found = getIn(value, path);
+  return typeof found === "string" ? found : "";
+};
+
 /** A copy of `value` with `next` at `path`. What lies off the path is shared. */
 export const setIn = (value: unknown, [key, ...rest]: Path, next: unknown): unknown => {
   if (key === undefined) return next;
@@ -90,12 +99,16 @@ export const copyData = <T>(value: T): T => {
   return copy;
 };
 
-/** A copy of `value` in which each string, but no key, has passed through `change`. */
-export const mapStrings = <T>(value: T, change: (text: string) => string): T => {
+/** A copy of `value` in which each string, but no key, has passed through `change`. One whose key is `spared` has not. */
+export const mapStrings = <T>(value: T, change: (text: string) => string, spared?: RegExp): T => {
   if (typeof value === "string") return change(value) as T;
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T;
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change, spared)) as T;
   if (!isRecord(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, mapStrings(child, change)])) as T;
+  const members = Object.entries(value).map(([key, child]) => [
+    key,
+    typeof child === "string" && spared?.test(key) ? child : mapStrings(child, change, spared),
+  ]);
+  return Object.fromEntries(members) as T;
 };
 
 /** The deepest paths at which two values differ. An absent record counts as an empty one, and a list as one value. */

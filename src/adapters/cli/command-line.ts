@@ -7,6 +7,12 @@ export class CliError extends Data.TaggedError("CliError")<Problem> {}
 export const misuse = (message: string, fix: string): CliError =>
   new CliError({ code: "request_invalid", message, fix });
 
+/** Commander's parser for an option that may be given many times. */
+export const repeated = (value: string, earlier: ReadonlyArray<string> = []): ReadonlyArray<string> => [
+  ...earlier,
+  value,
+];
+
 /** The options that choose a host. They are needed before Commander can be told what commands there are. */
 export interface CommandLine {
   readonly config: string | undefined;

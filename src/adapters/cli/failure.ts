@@ -1,5 +1,5 @@
 import { CommanderError } from "commander";
-import { getIn, isText } from "../../domain/data.js";
+import { textAt } from "../../domain/data.js";
 import { locatedMessage, type Problem } from "../../domain/diagnostics/diagnostic.js";
 import { messageOf, plainText, stackOf } from "../../domain/text.js";
 import type { Terminal } from "./terminal.js";
@@ -11,7 +11,7 @@ const asText = (thrown: unknown): string => {
   if (!isProblem(thrown)) return stackOf(thrown) ?? messageOf(thrown);
   const whose = thrown.pluginId && thrown.code !== "plugin_required" ? `plugin ${thrown.pluginId}: ` : "";
   // A gateway's refusal has the protocol's broad code outside, and the one that the manual lists inside.
-  const code = [getIn(thrown, ["details", "problem", "code"])].find(isText) ?? thrown.code;
+  const code = textAt(thrown, "details", "problem", "code") ?? thrown.code;
   return `${whose}${locatedMessage(thrown)} [${code}]\n  Fix: ${thrown.fix}`;
 };
 

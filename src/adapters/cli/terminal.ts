@@ -59,6 +59,9 @@ export class Terminal {
   }
 }
 
+/** Tells how long work is going, apart from the command's answer. */
+export const progress = (line: string): void => void process.stderr.write(`${plainLine(line)}\n`);
+
 /** Rows as lines with their columns aligned. */
 export const table = (rows: ReadonlyArray<ReadonlyArray<string>>): ReadonlyArray<string> => {
   const cells = rows.map((row) => row.map(plainLine));

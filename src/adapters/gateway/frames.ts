@@ -1,4 +1,4 @@
-import { getIn, isRecord, isText } from "../../domain/data.js";
+import { isRecord, isText, textAt } from "../../domain/data.js";
 import type { Answer, MethodRequest } from "../../domain/gateway/methods.js";
 import type { OperationError } from "../rpc/operation-error.js";
 
@@ -13,7 +13,7 @@ export const readRequest = (frame: unknown): MethodRequest | undefined => {
 };
 
 /** The id under which a frame that is no request is answered. */
-export const idOf = (frame: unknown): string => [getIn(frame, ["id"])].find(isText) ?? "invalid";
+export const idOf = (frame: unknown): string => textAt(frame, "id") ?? "invalid";
 
 export const response = (id: string, answer: Answer): object => ({ type: "res", id, ...answer });
 

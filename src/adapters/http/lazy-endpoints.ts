@@ -3,11 +3,11 @@ import * as ExecutionStrategy from "effect/ExecutionStrategy";
 import * as Runtime from "effect/Runtime";
 import * as Scope from "effect/Scope";
 import { HostUnavailable } from "../../domain/errors.js";
+import { once } from "../../domain/once.js";
 import { messageOf } from "../../domain/text.js";
 import type { HostServices, Ports } from "../../services/all.js";
 import { LocalGateway } from "../../services/gateway/local-gateway.js";
 import { Reporter } from "../../services/host/reporter.js";
-import type { GatewayEndpoints } from "../gateway/endpoints.js";
 import type { Endpoints, Gatekeeper } from "./endpoints.js";
 import { type Reply, refuseUpgrade, send, statusReply, unavailable } from "./replies.js";
 
@@ -27,15 +27,10 @@ export const makeLazyEndpoints = (
       }),
     );
 
-    let loading: Promise<GatewayEndpoints> | undefined;
-    const load = async (): Promise<GatewayEndpoints> => {
+    const loaded = once(async () => {
       const { makeEndpoints } = await import("../gateway/endpoints.js");
       return runPromise(Effect.interruptible(Scope.extend(makeEndpoints(gatekeeper), scope)));
-    };
-    const loaded = (): Promise<GatewayEndpoints> => {
-      loading ??= load();
-      return loading;
-    };
+    });
     yield* (yield* LocalGateway).offer((call) =>
       Effect.flatMap(Effect.promise(loaded), (endpoints) => endpoints.call(call)),
     );

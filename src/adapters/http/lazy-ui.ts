@@ -1,9 +1,9 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import * as Effect from "effect/Effect";
 import * as Runtime from "effect/Runtime";
+import { once } from "../../domain/once.js";
 import { baseOf, OWN_FOLDER } from "../../domain/ui/settings.js";
 import { HostConfig } from "../../services/host/host-config.js";
-import type { UiServer } from "../ui/server.js";
 import type { Gatekeeper } from "./endpoints.js";
 import { takeGrants } from "./grant-cookies.js";
 import type { PluginRoutes } from "./plugin-routes.js";
@@ -24,11 +24,11 @@ export const makeLazyUi = (
   Effect.gen(function* () {
     const config = yield* HostConfig;
     const runSync = Runtime.runSync(yield* Effect.runtime<HostConfig | TabListNeeds>());
-    let loading: Promise<UiServer> | undefined;
-    const loaded = (): Promise<UiServer> => {
-      loading ??= import("../ui/server.js").then(({ makeUiServer }) => runSync(makeUiServer(gatekeeper)));
-      return loading;
-    };
+    let isAskedFor = false;
+    const loaded = once(async () => {
+      isAskedFor = true;
+      return runSync((await import("../ui/server.js")).makeUiServer(gatekeeper));
+    });
 
     return (path, request, response) => {
       const values = takeGrants(request);
@@ -42,8 +42,8 @@ export const makeLazyUi = (
 
       const otherwise = isShared ? async () => (await loaded()).serve(path, request, response) : undefined;
       // A gateway that has not loaded the UI has given out no grant.
-      if (!values || !loading) return plugins.request(path, request, response, undefined, otherwise);
-      return loading.then(async (ui) => {
+      if (!values || !isAskedFor) return plugins.request(path, request, response, undefined, otherwise);
+      return loaded().then(async (ui) => {
         const pass = ui.passFor(path, values, request, response);
         if (pass !== "answered") await plugins.request(path, request, response, pass, otherwise);
       });

@@ -1,11 +1,10 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import { once } from "../../domain/once.js";
 import { type ModelApi, ModelApis } from "../../services/ports/model-apis.js";
 
-const lazy = (load: () => Promise<{ readonly api: ModelApi }>): Effect.Effect<ModelApi> => {
-  let loaded: Promise<ModelApi> | undefined;
-  return Effect.promise(() => (loaded ??= load().then(({ api }) => api)));
-};
+const lazy = (load: () => Promise<{ readonly api: ModelApi }>): Effect.Effect<ModelApi> =>
+  Effect.promise(once(async () => (await load()).api));
 
 export const modelApisLayer: Layer.Layer<ModelApis> = Layer.sync(
   ModelApis,

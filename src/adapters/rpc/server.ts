@@ -5,7 +5,7 @@ import * as Mailbox from "effect/Mailbox";
 import * as Runtime from "effect/Runtime";
 import type * as Scope from "effect/Scope";
 import * as Stream from "effect/Stream";
-import { getIn, isRecord, isText } from "../../domain/data.js";
+import { getIn, isRecord, isText, textAt } from "../../domain/data.js";
 import type { Answer, Client, MethodRequest } from "../../domain/gateway/methods.js";
 import { GatewayEvents } from "../../services/gateway/gateway-events.js";
 import { MAX_CALLS_IN_FLIGHT } from "../gateway/limits.js";
@@ -53,7 +53,7 @@ const payloadOf = ({ ok, payload, error }: Answer): Effect.Effect<unknown, Opera
   if (ok) return Effect.succeed(payload);
   return new OperationError({
     code: "method_refused",
-    status: [getIn(error, ["code"])].find(isText) ?? "UNAVAILABLE",
+    status: textAt(error, "code") ?? "UNAVAILABLE",
     message: [getIn(error, ["message"]), error, getIn(payload, ["error"])].find(isText) ?? "The method refused.",
     fix: "See the plugin's documentation.",
     details: { error, payload },

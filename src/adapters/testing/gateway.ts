@@ -4,6 +4,7 @@ import * as Scope from "effect/Scope";
 import type { OperatorScope } from "../../domain/contract/values.js";
 import type { Subscriber } from "../../domain/gateway/events.js";
 import { jsonCopy, localClient, requestError } from "../../domain/gateway/methods.js";
+import { once } from "../../domain/once.js";
 import { anything, boolean, listOf, oneOf, only, optional, text, where } from "../../domain/shape.js";
 import { type LocalCall, LocalGateway } from "../../services/gateway/local-gateway.js";
 import { Lifecycle } from "../../services/host/lifecycle.js";
@@ -38,11 +39,6 @@ export interface ServedGateway extends TestGateway {
   /** Resolves once the calls made so far have reached the host. The first has to wait for imports. */
   delivered(): Promise<unknown>;
 }
-
-const once = <A>(make: () => Promise<A>): (() => Promise<A>) => {
-  let made: Promise<A> | undefined;
-  return () => (made ??= make());
-};
 
 const SCOPES: Record<OperatorScope, true> = {
   "operator.admin": true,

@@ -1,5 +1,5 @@
 import * as Either from "effect/Either";
-import { formatIssues, type Issue, isRecord, isText, sameData } from "../data.js";
+import { definedFields, formatIssues, type Issue, isRecord, isText, sameData } from "../data.js";
 import {
   all,
   between,
@@ -156,7 +156,7 @@ export const patched = (job: CronJob, patch: unknown): unknown => {
   const { id: _id, createdAtMs: _at, updatedAtMs: _on, configRevision: _revision, state: _state, ...old } = job;
   const merged = (before: unknown, after: unknown): unknown =>
     isRecord(before) && isRecord(after) && (after.kind ?? before.kind) === before.kind
-      ? { ...before, ...Object.fromEntries(Object.entries(after).filter(([, value]) => value !== undefined)) }
+      ? { ...before, ...definedFields(after) }
       : after;
   return {
     ...(merged(old, patch) as Fields),

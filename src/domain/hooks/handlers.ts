@@ -6,6 +6,7 @@ import type {
   ToolResultMiddlewareEvent,
   TrustedToolPolicyContext,
 } from "../contract/tools.js";
+import { once } from "../once.js";
 import { type Registry, registered } from "../registrations/registry.js";
 import { runtimesOf } from "../registrations/rows/tools.js";
 import { budgetOf, byPriority, type Handler } from "./rule.js";
@@ -92,12 +93,11 @@ const middlewareHandlers = (registry: Registry, runtime: MiddlewareRuntime): Rea
 const extensionHandlers = (registry: Registry): ReadonlyArray<Middleware> =>
   registered(registry, "registerCodexAppServerExtensionFactory").map(({ owner, args: [factory] }) => {
     const listeners: CodexToolResultHandler[] = [];
-    let made: Promise<void> | undefined;
-    const make = async (): Promise<void> =>
-      factory({ on: (name, listener) => void (name === "tool_result" && listeners.push(listener)) });
+    const listen = once(async () =>
+      factory({ on: (name, listener) => void (name === "tool_result" && listeners.push(listener)) }),
+    );
     const pass = async (event: ToolResultMiddlewareEvent, context: ToolResultMiddlewareContext) => {
-      made ??= make();
-      await made;
+      await listen();
       const told = { threadId: context.sessionId, turnId: context.runId, ...event };
       for (const listener of listeners) told.result = (await listener({ ...told }, context))?.result ?? told.result;
       return { result: told.result };

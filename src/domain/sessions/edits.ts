@@ -1,5 +1,5 @@
 import { boundedJsonIssue } from "../bounded-json.js";
-import { getIn, type Issue, sameData } from "../data.js";
+import { definedFields, getIn, type Issue, sameData } from "../data.js";
 import { all, anything, number, object, optional, recordOf, string } from "../shape.js";
 import { ENTRY_FIELDS, type SessionEntry } from "./entry.js";
 
@@ -27,9 +27,7 @@ export const editsIssue = (edits: Edits): Issue | undefined => {
 };
 
 export const edited = (entry: SessionEntry, edits: Edits): SessionEntry =>
-  Object.fromEntries(
-    Object.entries({ ...entry, ...edits }).filter(([, value]) => value !== undefined),
-  ) as unknown as SessionEntry;
+  definedFields({ ...entry, ...edits }) as SessionEntry;
 
 /** Whether the edits, which were made on `seen`, would undo nobody's work in `current`. */
 export const stillApply = (edits: Edits, seen: SessionEntry, current: SessionEntry): boolean =>

@@ -1,6 +1,6 @@
 import type { Message } from "../contract/messages.js";
 import type { AgentMessage, JsonValue } from "../contract/values.js";
-import { getIn, sameData } from "../data.js";
+import { definedFields, getIn, sameData } from "../data.js";
 import { textOf } from "../turns/messages.js";
 import type { SessionEntry } from "./entry.js";
 
@@ -58,7 +58,7 @@ export const rowOf = (entry: SessionEntry): SessionRow => {
     updatedAt,
     messageCount,
     compactionCount: entry.compaction?.count ?? 0,
-    ...Object.fromEntries(Object.entries(known).filter(([, value]) => value !== undefined)),
+    ...definedFields(known),
   };
 };
 

@@ -8,7 +8,7 @@ import { type Situation, type Source, sourcesOf } from "../../domain/auth/source
 import type { ProviderAuth } from "../../domain/contract/llm.js";
 import type { AuthProfileCredential, OAuthCredential } from "../../domain/contract/model-auth.js";
 import type { Open } from "../../domain/contract/values.js";
-import { copyData, formatPath, getIn, isText, lowered } from "../../domain/data.js";
+import { copyData, formatPath, getIn, isText, lowered, textAt } from "../../domain/data.js";
 import { ModelError } from "../../domain/models/model.js";
 import { type Provider, providerOf } from "../../domain/models/providers.js";
 import type { KeyQuery, ModelAuth, VisibleProfiles } from "../../services/turns/model-auth.js";
@@ -116,7 +116,7 @@ export const makeKeys = (parts: Parts, written: Written, renew: Renew) => {
     const key = getIn(given, ["apiKey"]) ?? (yield* parts.hook(plugin, "resolveConfigApiKey", context));
     if (!isText(key)) return undefined;
     const mode = (["oauth", "token"] as const).find((name) => name === getIn(given, ["mode"])) ?? "api-key";
-    const source = [getIn(given, ["source"])].find(isText) ?? `plugin: ${plugin?.owner.id}`;
+    const source = textAt(given, "source") ?? `plugin: ${plugin?.owner.id}`;
     return { apiKey: yield* forHeader(key, `The key that "${id}" gives itself`), source, mode } satisfies Found;
   });
 

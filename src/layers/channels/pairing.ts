@@ -15,7 +15,7 @@ import {
 import { accountView, requestView } from "../../domain/channels/pairing-overview.js";
 import type { PairingRequest } from "../../domain/contract/pairing.js";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
-import { getIn, isText } from "../../domain/data.js";
+import { textAt } from "../../domain/data.js";
 import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import type { Topic } from "../../domain/replicas/topic.js";
 import type { Write } from "../../domain/storage/records.js";
@@ -232,7 +232,7 @@ export const makePairing = Effect.fnUntraced(function* (parts: ChannelParts, kee
         "security.resolveDmPolicy",
         () => channel.plugin.security?.resolveDmPolicy?.({ cfg, accountId, account })?.policy ?? "pairing",
       );
-      const label = [getIn(account, ["name"])].find(isText);
+      const label = textAt(account, "name");
       if (configured && policy === "pairing") views.push(accountView(channel.plugin, accountId, label));
     }
     return views;

@@ -5,8 +5,7 @@ import * as FiberSet from "effect/FiberSet";
 import * as Layer from "effect/Layer";
 import { DAY_MS } from "../../domain/cron/time.js";
 import { copyData, sameData } from "../../domain/data.js";
-import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
-import { HostUnavailable } from "../../domain/errors.js";
+import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { Topic } from "../../domain/replicas/topic.js";
 import { Channels } from "../../services/channels/channels.js";
 import { Cron } from "../../services/cron/cron.js";
@@ -26,7 +25,8 @@ import { SessionStore } from "../../services/sessions/session-store.js";
 import { Sessions } from "../../services/sessions/sessions.js";
 import { Turns } from "../../services/turns/turns.js";
 import { problemIn } from "../bridge/problem-in.js";
-import { NET_LULLS, onVacancy } from "../replicas/patrol.js";
+import { LastingFaults } from "../replicas/lasting-faults.js";
+import { makeLookout, NET_LULLS, type Wait } from "../replicas/lookout.js";
 import { jobNotFound, makeEdits } from "./edits.js";
 import { Heartbeats } from "./heartbeats.js";
 import { JobStore } from "./job-store.js";
@@ -50,25 +50,22 @@ const makeCron = Effect.gen(function* () {
   const { matcher, lull, breath } = yield* Timekeeper;
   const clock = yield* Effect.clock;
   const fork = yield* FiberSet.makeRuntime();
-  const nudged = Effect.unsafeMakeLatch();
+  const { nudge, keep } = yield* makeLookout;
+  const faults = new LastingFaults(reporter, "Scheduled work failed");
   const store = new JobStore(storage);
   let phase: "new" | "started" | "stopped" = "new";
   let settings = config.revision.value.cron;
   let port: number | undefined;
-  let lastFault: string | undefined;
   /** When the scheduler will look again in any case. */
   let alarmAt = Infinity;
 
-  /** A fault that lasts, such as a full disk, is met at every look, and logged once. */
   const noted = (cause: Cause.Cause<Problem>): Problem => {
     const problem = problemIn(cause, (message) => ({
       code: "cron_failed",
       message,
       fix: "Report it as a fault of Chela's.",
     }));
-    if (problem instanceof HostUnavailable || problem.message === lastFault) return problem;
-    lastFault = problem.message;
-    reporter.incident({ ...problemOf(problem), level: "error", message: `Scheduled work failed: ${problem.message}` });
+    faults.note(problem);
     return problem;
   };
 
@@ -94,7 +91,7 @@ const makeCron = Effect.gen(function* () {
     tasks: yield* Tasks,
     turns: yield* Turns,
     now: () => clock.unsafeCurrentTimeMillis(),
-    nudge: () => nudged.unsafeOpen(),
+    nudge,
     launch: (work, onEnd) =>
       fork(Effect.interruptible(activity.admit(work))).addObserver((exit) =>
         onEnd(Exit.isFailure(exit) ? noted(exit.cause as Cause.Cause<Problem>) : undefined),
@@ -103,7 +100,7 @@ const makeCron = Effect.gen(function* () {
       const { id: jobId, sessionTarget, agentId, state } = job;
       const all = { jobId, job, sessionTarget, agentId, nextRunAtMs: state.nextRunAtMs, ...details, action };
       const event = JSON.parse(JSON.stringify(all)) as typeof all;
-      if (action === "finished" && details?.status === "ok") lastFault = undefined;
+      if (action === "finished" && details?.status === "ok") faults.clear();
       if (action !== "removed" && action !== "finished" && state.nextRunAtMs !== undefined)
         replicas.tell(DUE, state.nextRunAtMs);
       events.publish({ event: "cron", payload: event, scope: "operator.read" });
@@ -123,25 +120,20 @@ const makeCron = Effect.gen(function* () {
     );
   });
 
-  replicas.hear(DUE, (atMs) => atMs < alarmAt && parts.nudge());
-  onVacancy(replicas, parts.nudge);
+  replicas.hear(DUE, (atMs) => atMs < alarmAt && nudge());
   const net = replicas.isShared ? Effect.repeatN(lull, NET_LULLS - 1) : lull;
 
-  const lookAndWait = Effect.gen(function* () {
-    // Neither a start nor many due jobs may keep the process from its sockets.
-    yield* breath;
-    nudged.unsafeClose();
+  const look = Effect.gen(function* () {
     alarmAt = Infinity;
-    const next =
-      activity.refusal() || !replicas.isUp()
-        ? undefined
-        : yield* Effect.catchAllCause(scheduler.look(access.current().enabled), (cause) =>
-            Effect.sync(() => void noted(cause)),
-          );
-    alarmAt = next ?? Infinity;
-    const alarm = alarmAt === Infinity ? [] : [Effect.sleep(Math.min(DAY_MS, Math.max(0, alarmAt - parts.now())))];
-    yield* Effect.raceAll([nudged.await, next === undefined ? lull : net, ...alarm]);
+    const next = activity.refusal() ? undefined : yield* scheduler.look(access.current().enabled);
+    if (next === undefined) return lull;
+    alarmAt = next;
+    return next === Infinity ? net : Effect.race(net, Effect.sleep(Math.min(DAY_MS, Math.max(0, next - parts.now()))));
   });
+  const afterFault = (cause: Cause.Cause<Problem>): Wait => {
+    noted(cause);
+    return lull;
+  };
 
   const reconciled = (reason: "startup" | "reload"): void => {
     if (!hooks.has("cron_reconciled")) return;
@@ -185,11 +177,12 @@ const makeCron = Effect.gen(function* () {
         port = given ?? port;
         if (phase !== "new") return;
         phase = "started";
-        fork(Effect.interruptible(Effect.forever(lookAndWait)));
+        // Neither a start nor many due jobs may keep the process from its sockets.
+        fork(keep({ look, afterFault, pause: breath }));
         reconciled("startup");
       }),
     followConfig: Effect.sync(() => {
-      parts.nudge();
+      nudge();
       if (phase === "stopped" || sameData(settings, config.revision.value.cron)) return;
       settings = config.revision.value.cron;
       access.replace();

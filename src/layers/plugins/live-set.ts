@@ -18,6 +18,13 @@ export interface Member extends Basis {
   readonly close: Effect.Effect<void>;
 }
 
+/** What would come of putting a member in. It holds for as long as `from` is the snapshot in force. */
+interface Plan {
+  readonly from: Snapshot;
+  readonly snapshot: Snapshot;
+  readonly found: ReadonlyArray<Diagnostic>;
+}
+
 /**
  * The generations in force, and the registry that they make. Each change is one synchronous step. When a member is
  * replaced or goes, the registry is made again from the drafts, so a name that is given up passes to the next in line.
@@ -27,6 +34,8 @@ export class LiveSet {
   snapshot: Snapshot;
   /** Set while a required plugin cannot serve. */
   stopped: RequiredPluginError | undefined;
+  /** A member is judged, started and put in, and one registry serves for all three. */
+  private readonly plans = new WeakMap<Member, Plan>();
 
   constructor(
     private readonly base: Snapshot,
@@ -36,34 +45,48 @@ export class LiveSet {
   }
 
   /** The snapshot that `put` would make. */
-  with(member: Member, report: Report = () => {}): Snapshot {
-    const { id } = member.plugin;
-    return this.members.has(id)
-      ? this.assemble(this.base, new Map(this.members).set(id, member).values(), report)
-      : this.assemble(this.snapshot, [member], report);
+  with(member: Member): Snapshot {
+    return this.planFor(member).snapshot;
   }
 
   put(member: Member): void {
     const { id } = member.plugin;
-    const found = [...member.takeDiagnostics()];
+    const heldBack = member.takeDiagnostics();
+    const { snapshot, found } = this.planFor(member);
     const replaces = this.members.has(id);
-    this.snapshot = this.with(member, (diagnostic) => found.push(diagnostic));
+    // A plan would keep the generations of its `from` alive.
+    this.plans.delete(member);
+    this.snapshot = snapshot;
     this.members.set(id, member);
-    this.settle(found, replaces ? id : undefined);
+    this.settle([...heldBack, ...found], replaces ? id : undefined);
   }
 
   remove(id: string): void {
-    const found: Diagnostic[] = [];
     this.members.delete(id);
-    this.snapshot = this.assemble(this.base, this.members.values(), (diagnostic) => found.push(diagnostic));
+    const { snapshot, found } = this.assemble(this.base, this.members.values());
+    this.snapshot = snapshot;
     this.settle(found, id);
   }
 
-  private assemble(start: Snapshot, members: Iterable<Member>, report: Report): Snapshot {
-    return [...members].reduce(
+  private planFor(member: Member): Plan {
+    const known = this.plans.get(member);
+    if (known?.from === this.snapshot) return known;
+    const { id } = member.plugin;
+    const plan = this.members.has(id)
+      ? this.assemble(this.base, new Map(this.members).set(id, member).values())
+      : this.assemble(this.snapshot, [member]);
+    this.plans.set(member, plan);
+    return plan;
+  }
+
+  private assemble(start: Snapshot, members: Iterable<Member>): Plan {
+    const found: Diagnostic[] = [];
+    const report: Report = (diagnostic) => found.push(diagnostic);
+    const snapshot = [...members].reduce(
       (soFar, { plugin, outcome }) => commit(soFar, plugin, outcome, report, this.reporter.redact),
       start,
     );
+    return { from: this.snapshot, snapshot, found };
   }
 
   private settle(found: ReadonlyArray<Diagnostic>, gone: string | undefined): void {

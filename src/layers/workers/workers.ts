@@ -1,8 +1,10 @@
+import type * as Cause from "effect/Cause";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Runtime from "effect/Runtime";
 import type * as Scope from "effect/Scope";
-import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
+import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import { once } from "../../domain/once.js";
 import type { Topic } from "../../domain/replicas/topic.js";
 import { Activity } from "../../services/host/activity.js";
 import { Replicas } from "../../services/host/replicas.js";
@@ -11,8 +13,9 @@ import { Storage } from "../../services/ports/storage.js";
 import { Timekeeper } from "../../services/ports/timekeeper.js";
 import { Workers } from "../../services/workers/workers.js";
 import { isOutage } from "../replicas/fence.js";
-import { asProblem, onVacancy } from "../replicas/patrol.js";
-import type { LeaseNeeds, Leases } from "./leases.js";
+import { LastingFaults, storeFaultIn } from "../replicas/lasting-faults.js";
+import { makeLookout, type Wait } from "../replicas/lookout.js";
+import type { LeaseNeeds } from "./leases.js";
 import { PENDING, WORKERS } from "./spaces.js";
 
 /** About a minute, in which another host may have stored a worker. Unlike a sleep, it lets the process end. */
@@ -28,64 +31,47 @@ export const workersLayer: Layer.Layer<Workers, never, Exclude<LeaseNeeds, Scope
     Effect.gen(function* () {
       const activity = yield* Activity;
       const replicas = yield* Replicas;
-      const reporter = yield* Reporter;
+      const faults = new LastingFaults(yield* Reporter, "Workers were not reconciled");
       const storage = yield* Storage;
       const { lull, breath } = yield* Timekeeper;
       const scope = yield* Effect.scope;
       const runtime = yield* Effect.runtime<LeaseNeeds>();
-      const nudged = Effect.unsafeMakeLatch();
+      const lookout = yield* makeLookout;
       let isStarted = false;
       let isFirst = true;
-      let lastFault: string | undefined;
 
-      const lookNow = (): void => nudged.unsafeOpen();
       const nudge = (): void => {
-        lookNow();
+        lookout.nudge();
         replicas.tell(CHANGED, null);
       };
-      replicas.hear(CHANGED, lookNow);
-      onVacancy(replicas, lookNow);
+      replicas.hear(CHANGED, lookout.nudge);
 
-      // On a fiber of its own, or every round would count as part of the first caller's admitted call.
-      let loading: Promise<Leases> | undefined;
-      const leases = Effect.promise(() => {
-        loading ??= import("./leases.js").then(({ makeLeases }) =>
-          Runtime.runPromise(runtime)(makeLeases({ nudge, isStarted: () => isStarted })),
-        );
-        return loading;
-      });
+      // Not `onFirstUse`, whose fiber is the first caller's child: every round would count as part of its admitted call.
+      const leases = Effect.promise(
+        once(async () => {
+          const { makeLeases } = await import("./leases.js");
+          return Runtime.runPromise(runtime)(makeLeases({ nudge, isStarted: () => isStarted }));
+        }),
+      );
 
       const idle = Effect.repeatN(lull, IDLE_LULLS - 1);
 
-      /** Gives the wait before the next look. */
       const look = Effect.gen(function* () {
-        if (activity.refusal() || !replicas.isUp()) return lull;
+        if (activity.refusal()) return lull;
         const isIdle = (yield* storage.list(WORKERS, { ...PENDING, limit: 1 })).length === 0;
         const wait = isIdle ? idle : Effect.sleep(yield* (yield* leases).look(isFirst));
         isFirst = false;
-        lastFault = undefined;
+        faults.clear();
+        // A start does not pay for setting up a wait that is for nothing in particular.
+        if (isIdle) yield* breath;
         return wait;
       });
-
-      /** A fault that lasts, such as a locked store, is met at every look, and logged once. */
-      const noted = (problem: Problem): Effect.Effect<void> => {
+      const afterFault = (cause: Cause.Cause<Problem>): Wait => {
+        const problem = storeFaultIn(cause);
         if (isOutage(problem)) return lull;
-        const message = `Workers were not reconciled: ${problem.message}`;
-        if (message !== lastFault) reporter.incident({ ...problemOf(problem), level: "error", message });
-        lastFault = message;
+        faults.note(problem);
         return idle;
       };
-
-      const reconcile = Effect.gen(function* () {
-        nudged.unsafeClose();
-        const wait = yield* Effect.match(Effect.catchAllDefect(look, asProblem), {
-          onSuccess: (given) => given,
-          onFailure: noted,
-        });
-        // A start does not pay for setting up a wait that is for nothing in particular.
-        if (wait === idle) yield* breath;
-        yield* Effect.race(nudged.await, wait);
-      });
 
       return {
         create: (profileId, key) => Effect.flatMap(leases, ({ create }) => create(profileId, key)),
@@ -96,7 +82,7 @@ export const workersLayer: Layer.Layer<Workers, never, Exclude<LeaseNeeds, Scope
         start: Effect.suspend(() => {
           if (isStarted) return Effect.void;
           isStarted = true;
-          return Effect.asVoid(Effect.forkIn(Effect.interruptible(Effect.forever(reconcile)), scope));
+          return Effect.asVoid(Effect.forkIn(lookout.keep({ look, afterFault }), scope));
         }),
       };
     }),

@@ -1,5 +1,5 @@
 import type { ChatEvent } from "../../../domain/chat/wire.js";
-import { getIn, isText } from "../../../domain/data.js";
+import { textAt } from "../../../domain/data.js";
 import { plainText } from "../../../domain/text.js";
 import type { AgentEvent } from "../../../domain/turns/events.js";
 import { clip, type Terminal } from "../terminal.js";
@@ -27,7 +27,7 @@ export class Transcript {
   }
 
   tool({ phase, name, args, isError, result }: AgentEvent["data"]): void {
-    const said = [getIn(result, ["content", 0, "text"])].find(isText) ?? "";
+    const said = textAt(result, "content", 0, "text") ?? "";
     if (phase === "start") this.note(clip(`[${name}] ${JSON.stringify(args ?? {})}`, WIDTH));
     else if (phase === "result") this.note(clip(`[${name}] ${isError ? "failed:" : "->"} ${said}`, WIDTH));
   }

@@ -1,5 +1,5 @@
 import * as Data from "effect/Data";
-import { getIn, isText } from "../../../domain/data.js";
+import { getIn, textAt } from "../../../domain/data.js";
 import type { Problem } from "../../../domain/diagnostics/diagnostic.js";
 
 /** No answer came. Under `--json`, its `type` and that of the next error are the ones that OpenClaw prints. */
@@ -20,11 +20,10 @@ export class GatewayRequestError extends Data.TaggedError("GatewayRequestError")
 
   /** From a response's `error`, which a plugin may have filled with anything. */
   static from(error: unknown): GatewayRequestError {
-    const textAt = (...path: ReadonlyArray<string>): string | undefined => [getIn(error, path)].find(isText);
     return new GatewayRequestError({
-      code: textAt("code") ?? "UNAVAILABLE",
-      message: textAt("message") ?? textAt() ?? "The call failed, and no reason was given.",
-      fix: textAt("details", "problem", "fix") ?? "See what the method expects, and the gateway's log.",
+      code: textAt(error, "code") ?? "UNAVAILABLE",
+      message: textAt(error, "message") ?? textAt(error) ?? "The call failed, and no reason was given.",
+      fix: textAt(error, "details", "problem", "fix") ?? "See what the method expects, and the gateway's log.",
       retryable: getIn(error, ["retryable"]) === true,
       retryAfterMs: getIn(error, ["retryAfterMs"]),
       details: getIn(error, ["details"]),

@@ -3,13 +3,14 @@ import { constants } from "node:os";
 import { dirname } from "node:path";
 import { RELEASES, releaseNamed } from "../../../domain/checks/releases.js";
 import { asJUnit, asText, distinct, verdictOf } from "../../../domain/checks/report.js";
-import { messageOf, plainLine } from "../../../domain/text.js";
+import { messageOf } from "../../../domain/text.js";
 import { checkPlugin } from "../../check/check.js";
 import type { CheckOptions } from "../../check/job.js";
 import { CliError } from "../command-line.js";
 import type { Invocation } from "../invocation.js";
 import { readObjectArgument } from "../json-argument.js";
 import { Signals } from "../signals.js";
+import { progress } from "../terminal.js";
 
 export interface Flags {
   readonly pluginConfig?: string;
@@ -57,8 +58,6 @@ const writeReport = (file: string, xml: string): void => {
     throw new CliError({ code: "check_report_failed", message, fix: "Give --junit a path that you can write to." });
   }
 };
-
-const progress = (line: string): void => void process.stderr.write(`${plainLine(line)}\n`);
 
 export const check = async (invocation: Invocation, spec: string, flags: Flags): Promise<void> => {
   const { terminal } = invocation;

@@ -12,6 +12,7 @@ import { installHost } from "../../presets/install-host.js";
 import { CliError } from "../command-line.js";
 import { complain } from "../failure.js";
 import { type Invocation, runOn } from "../invocation.js";
+import { progress } from "../terminal.js";
 
 export interface Flags {
   readonly acknowledgeInstallPolicyWarning?: boolean;
@@ -23,8 +24,6 @@ export interface Flags {
   readonly marketplace?: string;
   readonly pin?: boolean;
 }
-
-const progress = (line: string): void => void process.stderr.write(`${plainLine(line)}\n`);
 
 const canAsk = (): boolean => isatty(0) && isatty(2);
 

@@ -1,10 +1,9 @@
 import { type Command, Option } from "commander";
+import { repeated } from "../command-line.js";
 import type { Invocation } from "../invocation.js";
 import type { AuditFlags, MigrateFlags, MigrateStep } from "./maintenance-actions.js";
 
 const actions = () => import("./maintenance-actions.js");
-
-const repeated = (value: string, earlier: ReadonlyArray<string> = []): ReadonlyArray<string> => [...earlier, value];
 
 /** A flag of OpenClaw's that asks for what Chela does in any case. */
 const accepted = (flag: string): Option => new Option(flag).hideHelp();

@@ -7,7 +7,6 @@ import { ConfigError } from "../../../domain/errors.js";
 import { InstallError } from "../../../domain/installs/errors.js";
 import type { TrackedInstall } from "../../../domain/installs/records.js";
 import { formatSpec, parseNpmSpec } from "../../../domain/installs/source.js";
-import { plainLine } from "../../../domain/text.js";
 import { Installs } from "../../../services/host/installs.js";
 import { resolveStateDir } from "../../config/environment.js";
 import type { PluginInput } from "../../discovery/layer.js";
@@ -17,10 +16,9 @@ import type { PluginConfig } from "../../presets/tool-server-host.js";
 import { CliError } from "../command-line.js";
 import { type Invocation, runOn } from "../invocation.js";
 import { readJsonArgument } from "../json-argument.js";
+import { progress } from "../terminal.js";
 
 const isFromNpm = (input: PluginInput): input is string => typeof input === "string" && input.startsWith("npm:");
-
-const progress = (line: string): void => void process.stderr.write(`${plainLine(line)}\n`);
 
 const installedIn = (dir: string, name: string): TrackedInstall | undefined =>
   Either.getOrThrowWith(readInstalls(dir), ConfigError.from).find(({ resolvedName }) => resolvedName === name);

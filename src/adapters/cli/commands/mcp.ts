@@ -1,10 +1,9 @@
 import type { Command } from "commander";
 import { DEFAULT_MCP_PORT } from "../../mcp/server/limits.js";
+import { repeated } from "../command-line.js";
 import type { Invocation } from "../invocation.js";
 import { withListenFlags } from "../listen-flags.js";
 import type { ServeFlags } from "./mcp-serve.js";
-
-const collect = (value: string, earlier: ReadonlyArray<string> = []): ReadonlyArray<string> => [...earlier, value];
 
 export const addMcpCommands = (program: Command, invocation: Invocation): void => {
   const mcp = program.command("mcp").description("Work with the Model Context Protocol");
@@ -19,7 +18,7 @@ export const addMcpCommands = (program: Command, invocation: Invocation): void =
     .command("serve")
     .summary("Give the plugins' tools to an MCP client")
     .description("Give the plugins' tools to an MCP client. Here --plugin also takes npm:<package>.")
-    .option("--plugin-config <[id=]json>", "settings for a plugin, over the config's; may be repeated", collect)
+    .option("--plugin-config <[id=]json>", "settings for a plugin, over the config's; may be repeated", repeated)
     .option("--agent <id>", "as this agent, under its tool policy")
     .option("--session-key <key>", "put every client in this session (default: one for each)")
     .option("--verbose", "log at the debug level")

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Runtime from "effect/Runtime";
+import { once } from "../../../domain/once.js";
 import { isOpenAiPath } from "../../../domain/openai/settings.js";
 import { messageOf } from "../../../domain/text.js";
 import { Reporter } from "../../../services/host/reporter.js";
@@ -18,10 +19,9 @@ export const makeLazyOpenAiRoutes: Effect.Effect<RequestHandler, never, ChatComp
   function* () {
     const reporter = yield* Reporter;
     const runSync = Runtime.runSync(yield* Effect.runtime<ChatCompletionsNeeds>());
-    let loading: Promise<RequestHandler> | undefined;
+    const loaded = once(async () => runSync((await import("./routes.js")).makeOpenAiRoutes));
     return (request, response) => {
-      loading ??= import("./routes.js").then(({ makeOpenAiRoutes }) => runSync(makeOpenAiRoutes));
-      loading
+      loaded()
         .then((handle) => handle(request, response))
         .catch((thrown) => {
           reporter.log({ level: "error", source: "gateway", message: `A request failed: ${messageOf(thrown)}` });

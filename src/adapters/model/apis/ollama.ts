@@ -1,6 +1,6 @@
 /** Ollama's own `/api/chat`. Its answer is one JSON document to a line, and a tool call comes whole. */
 import type { Message } from "../../../domain/contract/messages.js";
-import { fromJson, getIn, isRecord } from "../../../domain/data.js";
+import { fromJson, getIn, isRecord, stringAt } from "../../../domain/data.js";
 import { type ApiCall, CallFailure, type RawAnswer } from "../../../domain/models/call.js";
 import { textOf, toolCallsOf } from "../../../domain/turns/messages.js";
 import type { ModelApi } from "../../../services/ports/model-apis.js";
@@ -81,30 +81,25 @@ async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
   yield open;
 }
 
-const textAt = (value: unknown, ...path: string[]): string => {
-  const found = getIn(value, path);
-  return typeof found === "string" ? found : "";
-};
-
 const countOf = (value: unknown): number => (Number.isFinite(value) ? Number(value) : 0);
 
 const take = (reading: Reading, line: string): void => {
   const part = fromJson(line);
   if (!isRecord(part)) throw new CallFailure({ kind: "broken", detail: "a line of it is not JSON" });
   if (part.error) throw new CallFailure({ kind: "reported", detail: line });
-  const thinking = textAt(part, "message", "thinking");
+  const thinking = stringAt(part, "message", "thinking");
   if (thinking) reading.take({ type: "reasoning-delta", id: "", delta: thinking });
-  reading.take({ type: "text-delta", id: "", delta: textAt(part, "message", "content") });
+  reading.take({ type: "text-delta", id: "", delta: stringAt(part, "message", "content") });
   for (const call of [getIn(part, ["message", "tool_calls"]) ?? []].flat()) {
     const given = getIn(call, ["function", "arguments"]) ?? {};
     const input = typeof given === "string" ? given : JSON.stringify(given);
-    const toolName = textAt(call, "function", "name");
-    reading.take({ type: "tool-call", toolCallId: textAt(call, "id"), toolName, input });
+    const toolName = stringAt(call, "function", "name");
+    reading.take({ type: "tool-call", toolCallId: stringAt(call, "id"), toolName, input });
   }
   if (part.done !== true) return;
   reading.take({
     type: "finish",
-    finishReason: { unified: part.done_reason === "length" ? "length" : "stop", raw: textAt(part, "done_reason") },
+    finishReason: { unified: part.done_reason === "length" ? "length" : "stop", raw: stringAt(part, "done_reason") },
     usage: {
       inputTokens: { total: countOf(part.prompt_eval_count), noCache: undefined, cacheRead: 0, cacheWrite: 0 },
       outputTokens: { total: countOf(part.eval_count), text: undefined, reasoning: undefined },

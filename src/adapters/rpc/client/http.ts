@@ -1,5 +1,5 @@
 import type { FromServerEncoded } from "@effect/rpc/RpcMessage";
-import { getIn, isText } from "../../../domain/data.js";
+import { getIn, textAt } from "../../../domain/data.js";
 import type { OperationError } from "../operation-error.js";
 import {
   clientClosed,
@@ -16,7 +16,7 @@ const asHeader = (secret: string): string => String.fromCharCode(...new TextEnco
 
 /** For an answer that did not come from an operation. */
 const refusalOf = (url: URL, status: number, body: unknown): OperationError => {
-  const message = [getIn(body, ["error", "message"])].find(isText);
+  const message = textAt(body, "error", "message");
   if (message && [401, 403, 429].includes(status)) return signInRefused(message);
   if (message && status < 500) return clientError("request_invalid", "INVALID_REQUEST", message, "Correct the params.");
   return unreachable(url, `gave no answer of its own (HTTP ${status})`);

@@ -7,7 +7,7 @@ import { withHistory } from "../../../domain/agent-runtimes/history.js";
 import { backendSettings, contextBudgetOf } from "../../../domain/agent-runtimes/policy.js";
 import { enforcementOf, forbiddenNatives } from "../../../domain/agent-runtimes/restriction.js";
 import type { CliBackendConfig } from "../../../domain/contract/agent-runtimes.js";
-import { copyData, formatIssues, getIn, isText } from "../../../domain/data.js";
+import { copyData, formatIssues, isText, textAt } from "../../../domain/data.js";
 import { decode } from "../../../domain/decode.js";
 import { refOf } from "../../../domain/models/choice.js";
 import type { ModelRef } from "../../../domain/models/model.js";
@@ -22,8 +22,7 @@ import { ask, type Backend, failure } from "./plugin.js";
 const SESSION_GONE =
   /(session|conversation|thread).{0,80}(not found|expired|not exist|invalid)|no (such )?(session|conversation)/i;
 
-const storedIn = ({ cliSessionIds }: SessionEntry, { id }: Backend): string | undefined =>
-  [getIn(cliSessionIds, [id])].find(isText);
+const storedIn = ({ cliSessionIds }: SessionEntry, { id }: Backend): string | undefined => textAt(cliSessionIds, id);
 
 /** A backend that can turn its own tools off must, if the config forbids one of their kind. */
 const isHeldByConfig = ({ config, reporter }: Parts, { agentId, label, plugin }: Backend): boolean => {

@@ -1,5 +1,6 @@
 /** Builds the zod schema of a channel's section, its accounts and its groups, around the plugin's own parts. */
 import { z } from "zod";
+import { definedFields } from "../../../../domain/data.js";
 import { omitKeys } from "../accounts/section.js";
 import { MentionPatternsPolicySchema, ReplyToModeSchema } from "./features.js";
 import { recordOf } from "./record.js";
@@ -83,9 +84,8 @@ export const buildChannelAccountSchemaParts = <const Options extends AccountOpti
   options?: Options,
 ) => {
   const { omit = [], ...own }: AccountOptions = options ?? {};
-  const given = Object.fromEntries(Object.entries(own).filter(([, schema]) => schema !== undefined));
   return {
-    accountShape: omitKeys({ ...accountShape, ...given }, omit) as ShapeFor<Options>,
+    accountShape: omitKeys({ ...accountShape, ...definedFields(own) }, omit) as ShapeFor<Options>,
     rootPolicyShape: {
       dmPolicy: DmPolicySchema.optional().default("pairing"),
       groupPolicy: GroupPolicySchema.optional().default("allowlist"),

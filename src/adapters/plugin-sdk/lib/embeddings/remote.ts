@@ -8,6 +8,7 @@ import type {
 } from "../../../../domain/contract/embeddings.js";
 import { isText } from "../../../../domain/data.js";
 import { normalizeResolvedSecretInputString } from "../credentials/secret-input.js";
+import { joinHeaders } from "../http/headers.js";
 import { parseHttpUrl } from "../network/hostnames.js";
 import type { SsrFPolicy } from "../network/policy.js";
 import { requireHost } from "../require-host.js";
@@ -41,12 +42,6 @@ export const embeddingProviderOwnsDestination = (params: { baseUrl: string; prov
   return one !== undefined && one === other;
 };
 
-/** A later header replaces an earlier one of its name, in any case. */
-const mergeHeaders = (...all: (Record<string, string> | undefined)[]): Record<string, string> => {
-  const entries = all.flatMap((headers) => Object.entries(headers ?? {}));
-  return Object.fromEntries(new Map(entries.map((entry) => [entry[0].toLowerCase(), entry])).values());
-};
-
 const noKey = (provider: string, baseUrl: string): Error => {
   const message = `There is no ${provider} key for ${parseHttpUrl(baseUrl)?.origin}. Set memory.search.remote.apiKey.`;
   return Object.assign(new Error(message), { code: "embedding_key_missing" });
@@ -74,7 +69,7 @@ export const resolveRemoteEmbeddingBearerClient = async (
     name,
     normalizeResolvedSecretInputString({ value, path: `models.providers.${provider}.headers.${name}` }) ?? "",
   ]);
-  const headers = mergeHeaders(
+  const headers = joinHeaders(
     { "Content-Type": "application/json", ...(apiKey && { Authorization: `Bearer ${apiKey}` }) },
     Object.fromEntries(inherited),
     remote.headers,

@@ -1,11 +1,11 @@
 /** The system's `ffmpeg` and `ffprobe`. No shell stands between the arguments and the program. */
 import { spawn } from "node:child_process";
-import { accessSync, constants, statSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { delimiter, isAbsolute, join } from "node:path";
 import { getIn } from "../../../../domain/data.js";
 import { asPositiveSafeInteger, parseStrictPositiveInteger } from "../coerce/numbers.js";
 import { currentEnv } from "../files/home.js";
+import { isProgram } from "../files/programs.js";
 import { createTempDownloadTarget } from "../files/temp.js";
 import { readByteStreamWithLimit } from "../http/streams.js";
 import { withTimeout } from "../timing/with-timeout.js";
@@ -32,15 +32,6 @@ const SINGLE_FILE = [
 ];
 
 const problem = (code: string, message: string): Error => Object.assign(new Error(message), { code });
-
-const isProgram = (path: string): boolean => {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-};
 
 /** A relative entry of `PATH` is passed over, since the working folder may hold a stranger's files. */
 export const findProgram = (name: Program): string | undefined =>

@@ -9,6 +9,7 @@ import type {
   ReplyOptions,
 } from "../../../../domain/contract/channel-host.js";
 import type { Awaitable, OpenClawConfig, ReplyPayload } from "../../../../domain/contract/values.js";
+import { definedFields } from "../../../../domain/data.js";
 import { finalizeInboundContext } from "../inbound/finalize.js";
 import { MAX_TIMER_TIMEOUT_MS } from "../timing/delays.js";
 import {
@@ -113,10 +114,9 @@ export const dispatchReplyWithBufferedBlockDispatcher = async (
 ): Promise<DispatchResult> => {
   const { onSettled, onFreshSettledDelivery, ...options } = params.dispatcherOptions;
   const { dispatcher, replyOptions, markRunComplete, markDispatchIdle } = createReplyDispatcherWithTyping(options);
-  const stated = Object.entries(replyOptions).filter(([, value]) => value !== undefined);
   return holdingDrain(async () => {
     try {
-      const joined = { ...params.replyOptions, ...Object.fromEntries(stated) };
+      const joined = { ...params.replyOptions, ...definedFields(replyOptions) };
       return await dispatchScreened(
         { ...params, dispatcher, replyOptions: joined },
         screenFor(params.dispatcherOptions),

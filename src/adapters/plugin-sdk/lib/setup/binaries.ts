@@ -1,18 +1,8 @@
-/** For channels that drive a program on this machine. */
-import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { ChannelSetupWizardStatus } from "../../../../domain/contract/channel-setup.js";
 import type { OpenClawConfig } from "../../../../domain/contract/values.js";
 import { currentEnv, resolveRequiredHomeDir, resolveUserPath } from "../files/home.js";
-
-const isProgram = (path: string): boolean => {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-};
+import { isProgram } from "../files/programs.js";
 
 const onPath = (name: string): string[] => {
   const { PATH = "", PATHEXT = "" } = currentEnv();

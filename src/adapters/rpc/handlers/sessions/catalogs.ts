@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import type { Open } from "../../../../domain/contract/values.js";
-import { isRecord } from "../../../../domain/data.js";
+import { mapStrings } from "../../../../domain/data.js";
 import { jsonCopy } from "../../../../domain/gateway/methods.js";
 import { registered } from "../../../../domain/registrations/registry.js";
 import type { Registration } from "../../../../domain/registrations/row.js";
@@ -35,12 +35,7 @@ export const catalogHandlers = Effect.gen(function* () {
   const { serving, ask } = yield* makeAsker;
 
   /** Ids and cursors come back in the next request, so they stay as they are, however like a secret they look. */
-  const masked = <A>(value: A, key = ""): A => {
-    if (typeof value === "string") return /(Id|Cursor)$/.test(key) ? value : (redact(value) as A);
-    if (Array.isArray(value)) return value.map((item) => masked(item)) as A;
-    if (!isRecord(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([name, child]) => [name, masked(child, name)])) as A;
-  };
+  const masked = <A>(value: A): A => mapStrings(value, redact, /(Id|Cursor)$/);
 
   const providers = (catalogId: string | undefined) =>
     Effect.map(serving, ({ registry }) =>

@@ -3,7 +3,7 @@ import * as Either from "effect/Either";
 import { boundedJsonIssue } from "../../../../domain/bounded-json.js";
 import type { SessionDiscussionInfo } from "../../../../domain/contract/sessions.js";
 import type { JsonValue, OperatorScope } from "../../../../domain/contract/values.js";
-import { formatIssues, type Issue, mapStrings } from "../../../../domain/data.js";
+import { definedFields, formatIssues, type Issue, mapStrings } from "../../../../domain/data.js";
 import { GatewayError } from "../../../../domain/errors.js";
 import { holdsScope } from "../../../../domain/gateway/events.js";
 import { labelOf } from "../../../../domain/registrations/judge.js";
@@ -41,8 +41,7 @@ const descriptorOf = ({ owner, names: [id = ""], args: [given] }: Registration<"
   const { label = given.name, surface = "session", description, placement, requiredScopes } = given;
   const { icon, group, order, path } = given;
   const schema = boundedJsonIssue(given.schema) ? undefined : given.schema;
-  const rest = Object.entries({ label, description, placement, schema, requiredScopes, icon, group, order, path });
-  const stated = Object.fromEntries(rest.filter(([, value]) => value !== undefined));
+  const stated = definedFields({ label, description, placement, schema, requiredScopes, icon, group, order, path });
   return { pluginId: owner.id, pluginName: owner.name, id, surface, ...stated } satisfies Descriptor;
 };
 

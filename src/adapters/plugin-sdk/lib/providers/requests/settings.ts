@@ -4,6 +4,7 @@ import { asBoolean } from "../../coerce/booleans.js";
 import { asNonArrayRecord } from "../../coerce/records.js";
 import { normalizeOptionalString } from "../../coerce/strings.js";
 import { normalizeResolvedSecretInputString } from "../../credentials/secret-input.js";
+import { joinHeaders } from "../../http/headers.js";
 import { normalizeBaseUrl } from "../../http/requests.js";
 import type { PinnedDispatcherPolicy } from "../../network/route.js";
 import { keepFields, mapFields, unlessEmpty } from "../fields.js";
@@ -76,11 +77,8 @@ export const sanitizeConfiguredModelProviderRequest = (given: unknown): RequestS
   });
 };
 
-/** Later sources win, in whatever case they spell a name. */
-export const mergeHeaders = (...sources: Array<HeaderMap | undefined>): HeaderMap | undefined => {
-  const entries = sources.flatMap((source) => Object.entries(source ?? {}));
-  return unlessEmpty(Object.fromEntries(new Map(entries.map((entry) => [lowered(entry[0]), entry])).values()));
-};
+export const mergeHeaders = (...sources: Array<HeaderMap | undefined>): HeaderMap | undefined =>
+  unlessEmpty(joinHeaders(...sources));
 
 const withSignIn = (headers: HeaderMap | undefined, auth: RequestSettings["auth"]): HeaderMap | undefined => {
   if (auth?.mode === "authorization-bearer") return mergeHeaders(headers, { Authorization: `Bearer ${auth.token}` });

@@ -1,7 +1,7 @@
 import { useRef, useState } from "preact/hooks";
+import { stringAt } from "../../../../../domain/data.js";
 import { useEvents, useGateway, useLoad } from "../../gateway/hooks.js";
 import { adjoins } from "./history.js";
-import { textAt } from "./rows.js";
 import { advance, BLANK, type Happening, type Transcript } from "./transcript.js";
 
 const PAGE_MESSAGES = 50;
@@ -56,7 +56,7 @@ export const useConversation = (sessionKey: string): Conversation => {
   });
 
   useEvents(({ event, payload }) => {
-    if (textAt(payload, "sessionKey") !== sessionKey) return;
+    if (stringAt(payload, "sessionKey") !== sessionKey) return;
     if (event === "sessions.changed") newest.reload();
     if (event === "agent" || event === "chat") tell({ kind: event, payload });
   });

@@ -1,10 +1,10 @@
 import { type ComponentChild, type ComponentChildren, createContext, type VNode } from "preact";
 import { useContext, useMemo, useState } from "preact/hooks";
-import { fromJson } from "../../../../../domain/data.js";
+import { fromJson, stringAt } from "../../../../../domain/data.js";
 import { Notice } from "../../parts/states.js";
 import { Badge, Value } from "../../parts/values.js";
 import { linkTo } from "../../shell/route.js";
-import { type Row, type ToolRow, textAt } from "./rows.js";
+import type { Row, ToolRow } from "./rows.js";
 import type { Transcript } from "./transcript.js";
 
 /** What changes in rows that are otherwise settled. */
@@ -70,7 +70,7 @@ const ToolCall = ({ row: { id, name, args, result } }: { readonly row: ToolRow }
   return (
     <Fold
       title={<code>{name}</code>}
-      gist={result?.isError ? textAt(fromJson(result.text), "error") || result.text : (told ?? given)}
+      gist={result?.isError ? stringAt(fromJson(result.text), "error") || result.text : (told ?? given)}
       state={<Badge tone={tone}>{state}</Badge>}
     >
       {Object.entries(parts).map(

@@ -1,5 +1,5 @@
 import type { AgentMessage } from "../../../../../domain/contract/values.js";
-import { getIn, isText } from "../../../../../domain/data.js";
+import { getIn, isText, stringAt } from "../../../../../domain/data.js";
 
 export interface ToolRow {
   readonly kind: "tool";
@@ -20,12 +20,7 @@ export type Placed = Row & { readonly key: string; readonly position: number; re
 
 export const STOPPED: Row = { kind: "note", text: "Stopped." };
 
-/** Plugins may write messages and events, so no field is sure to be what it should. */
-export const textAt = (value: unknown, key: string): string => {
-  const found = getIn(value, [key]);
-  return typeof found === "string" ? found : "";
-};
-
+// Plugins may write messages and events, so no field is sure to be what it should.
 const blocksOf = (message: unknown): ReadonlyArray<unknown> => {
   const content = getIn(message, ["content"]);
   return Array.isArray(content) ? content : [{ type: "text", text: content }];
@@ -34,26 +29,28 @@ const blocksOf = (message: unknown): ReadonlyArray<unknown> => {
 /** Of a message or a tool's result. What is not text is named. */
 export const contentOf = (message: unknown): string =>
   blocksOf(message)
-    .map((block) => (textAt(block, "type") === "text" ? textAt(block, "text") : `[${textAt(block, "type") || "data"}]`))
+    .map((block) =>
+      stringAt(block, "type") === "text" ? stringAt(block, "text") : `[${stringAt(block, "type") || "data"}]`,
+    )
     .join("\n");
 
 const rowOfBlock = (block: unknown): Row => {
-  const type = textAt(block, "type");
-  if (type === "thinking") return { kind: "thinking", text: textAt(block, "thinking") };
+  const type = stringAt(block, "type");
+  if (type === "thinking") return { kind: "thinking", text: stringAt(block, "thinking") };
   if (type !== "toolCall") return { kind: "answer", text: contentOf({ content: [block] }) };
-  return { kind: "tool", id: textAt(block, "id"), name: textAt(block, "name"), args: getIn(block, ["arguments"]) };
+  return { kind: "tool", id: stringAt(block, "id"), name: stringAt(block, "name"), args: getIn(block, ["arguments"]) };
 };
 
 const rowsOfMessage = (message: AgentMessage): ReadonlyArray<Row> => {
   const { role, stopReason } = message;
   if (role === "toolResult") {
     const result = { text: contentOf(message), isError: message.isError === true };
-    return [{ kind: "tool", id: textAt(message, "toolCallId"), name: textAt(message, "toolName"), result }];
+    return [{ kind: "tool", id: stringAt(message, "toolCallId"), name: stringAt(message, "toolName"), result }];
   }
   if (role !== "assistant") return [{ kind: role === "user" ? "user" : "note", text: contentOf(message) }];
   const rows = blocksOf(message).map(rowOfBlock);
   if (stopReason === "aborted") rows.push(STOPPED);
-  if (stopReason === "error") rows.push({ kind: "note", text: `It broke off. ${textAt(message, "errorMessage")}` });
+  if (stopReason === "error") rows.push({ kind: "note", text: `It broke off. ${stringAt(message, "errorMessage")}` });
   return rows;
 };
 

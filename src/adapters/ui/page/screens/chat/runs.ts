@@ -1,6 +1,6 @@
-import { getIn, isText } from "../../../../../domain/data.js";
+import { getIn, isText, stringAt } from "../../../../../domain/data.js";
 import { maskShapes } from "../../../../../domain/telemetry/secret-shapes.js";
-import { contentOf, type Placed, type Row, STOPPED, type ToolRow, textAt } from "./rows.js";
+import { contentOf, type Placed, type Row, STOPPED, type ToolRow } from "./rows.js";
 
 /** A turn or a command, as far as it has been heard. */
 export interface Run {
@@ -25,30 +25,30 @@ const timeAt = (value: unknown, ...path: ReadonlyArray<string>): number | undefi
 
 /** Each event has all the text so far, so one that was missed leaves no hole. */
 const withText = (rows: Run["rows"], kind: "answer" | "thinking", data: unknown): Run["rows"] => {
-  const text = textAt(data, "text");
+  const text = stringAt(data, "text");
   if (!isText(text)) return rows;
   // The history masks what looks like a secret, and the two must agree.
   const row = { kind, text: maskShapes(text) };
   const at = rows.findLastIndex((other) => other.kind === kind || other.kind === "tool");
-  const isNew = text.trim() === textAt(data, "delta").trim();
+  const isNew = text.trim() === stringAt(data, "delta").trim();
   return !isNew && rows[at]?.kind === kind ? rows.with(at, row) : [...rows, row];
 };
 
 const withTool = (rows: Run["rows"], data: unknown): Run["rows"] => {
-  const id = textAt(data, "toolCallId");
+  const id = stringAt(data, "toolCallId");
   const at = rows.findLastIndex((row) => row.kind === "tool" && row.id === id && !row.result);
-  const call = (rows[at] ?? { kind: "tool", id, name: textAt(data, "name"), args: getIn(data, ["args"]) }) as ToolRow;
+  const call = (rows[at] ?? { kind: "tool", id, name: stringAt(data, "name"), args: getIn(data, ["args"]) }) as ToolRow;
   const result = { text: contentOf(getIn(data, ["result"])), isError: getIn(data, ["isError"]) === true };
-  const row = textAt(data, "phase") === "result" ? { ...call, result } : call;
+  const row = stringAt(data, "phase") === "result" ? { ...call, result } : call;
   return at < 0 ? [...rows, row] : rows.with(at, row);
 };
 
 /** Nothing for a stream that the chat does not show, such as a plugin's own, whose run may never end. */
 export const afterAgentEvent = (run: Run, event: unknown): Run | undefined => {
   const data = getIn(event, ["data"]);
-  const phase = textAt(data, "phase");
+  const phase = stringAt(data, "phase");
   const turn = { ...run, isTurn: true, isOver: false };
-  switch (textAt(event, "stream")) {
+  switch (stringAt(event, "stream")) {
     case "lifecycle":
       return phase === "start"
         ? { ...turn, since: timeAt(event, "ts") }
@@ -66,7 +66,7 @@ export const afterAgentEvent = (run: Run, event: unknown): Run | undefined => {
 
 /** Nothing for a delta, which the `agent` event has told. */
 export const afterChatEvent = (run: Run, event: unknown): Run | undefined => {
-  const state = textAt(event, "state");
+  const state = stringAt(event, "state");
   if (state === "delta") return undefined;
   const ending = (...last: Run["rows"]): Run => ({
     ...run,
@@ -77,9 +77,9 @@ export const afterChatEvent = (run: Run, event: unknown): Run | undefined => {
   if (state === "aborted") return ending(STOPPED);
   const problem = getIn(event, ["problem"]);
   if (problem || state === "error") {
-    const text = textAt(problem, "message") || textAt(event, "errorMessage") || "The turn failed.";
-    const fix = textAt(problem, "fix") || "Look at the gateway's log.";
-    return ending({ kind: "problem", text, fix, code: textAt(problem, "code") });
+    const text = stringAt(problem, "message") || stringAt(event, "errorMessage") || "The turn failed.";
+    const fix = stringAt(problem, "fix") || "Look at the gateway's log.";
+    return ending({ kind: "problem", text, fix, code: stringAt(problem, "code") });
   }
   const text = maskShapes(contentOf(getIn(event, ["message"])));
   return run.isTurn || !isText(text) ? ending() : ending({ kind: "answer", text });

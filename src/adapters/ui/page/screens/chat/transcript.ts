@@ -1,6 +1,6 @@
-import { getIn } from "../../../../../domain/data.js";
+import { getIn, stringAt } from "../../../../../domain/data.js";
 import { type History, type Page, withPage } from "./history.js";
-import { contentOf, type Placed, textAt } from "./rows.js";
+import { contentOf, type Placed } from "./rows.js";
 import { afterAgentEvent, afterChatEvent, type Run, withoutStored } from "./runs.js";
 
 /**
@@ -52,17 +52,17 @@ const closing = (state: Transcript, id: string): Transcript => ({
 
 const withProgress = (state: Transcript, data: unknown): Transcript => {
   const progress = new Map(state.progress);
-  const id = textAt(data, "toolCallId");
-  if (textAt(data, "phase") === "update") progress.set(id, contentOf(getIn(data, ["partialResult"])));
+  const id = stringAt(data, "toolCallId");
+  if (stringAt(data, "phase") === "update") progress.set(id, contentOf(getIn(data, ["partialResult"])));
   else progress.delete(id);
   return { ...state, progress };
 };
 
 const hear = (state: Transcript, kind: "agent" | "chat", payload: unknown): Transcript => {
-  const [runId, stream, data] = [textAt(payload, "runId"), textAt(payload, "stream"), getIn(payload, ["data"])];
+  const [runId, stream, data] = [stringAt(payload, "runId"), stringAt(payload, "stream"), getIn(payload, ["data"])];
   if (state.closed.includes(runId)) return state;
   // A request for approval is also told as a message, under its own id. The page has a better place for it.
-  if (stream === "approval") return closing(state, textAt(data, "approvalId"));
+  if (stream === "approval") return closing(state, stringAt(data, "approvalId"));
   const after = kind === "agent" ? afterAgentEvent : afterChatEvent;
   const run = after(find(state, runId) ?? { runId, rows: [], from: 0, isTurn: runId === state.lastTurnId }, payload);
   if (!run) return state;

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { getIn, isText } from "../../../../../domain/data.js";
+import { getIn, textAt } from "../../../../../domain/data.js";
 import { OWN_FOLDER } from "../../../../../domain/ui/settings.js";
 import type { Tab } from "../../../../../domain/ui/tabs.js";
 import { ACCESS, type Credentials } from "../../gateway/connection.js";
@@ -20,7 +20,7 @@ const askGrants = async ({ secret }: Credentials, method: "POST" | "DELETE", bod
   });
   const answer: unknown = await response.json().catch(() => undefined);
   if (response.ok) return answer;
-  const why = [getIn(answer, ["error", "message"])].find(isText) ?? `HTTP ${response.status}`;
+  const why = textAt(answer, "error", "message") ?? `HTTP ${response.status}`;
   throw new Error(`The gateway did not open this tab: ${why}`);
 };
 

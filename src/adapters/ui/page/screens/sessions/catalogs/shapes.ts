@@ -1,6 +1,6 @@
 /** A catalog's answers are a plugin's, and the gateway checks little of them. These take anything, and never throw. */
 import type { ResultOf } from "chela/rpc";
-import { getIn, isText, listIn } from "../../../../../../domain/data.js";
+import { getIn, listIn, textAt } from "../../../../../../domain/data.js";
 import type { PreviewItem } from "../../../../../../domain/sessions/rows.js";
 
 export type Catalog = ResultOf<"sessions.catalog.list">["catalogs"][number];
@@ -41,9 +41,6 @@ const ROLES = new Map([
   ["toolCall", "tool call"],
   ["toolResult", "tool"],
 ]);
-
-const textAt = (given: unknown, ...path: ReadonlyArray<string>): string | undefined =>
-  [getIn(given, path)].find(isText);
 
 const threadOf = (given: unknown): Thread => {
   const isArchived = getIn(given, ["archived"]) === true;
