@@ -74,7 +74,7 @@ const skills = inactive.never("skill workshop");
 
 /**
  * One row per hook. A new hook is its types in `contract/hooks.ts`, and a row here. The compiler then asks for its
- * sample events and the shape of its answer in the test kit, which stay apart so that a host does not load them.
+ * row in the test kit's `samples.ts`, which stays apart so that a host does not load it.
  */
 export const hooks: { readonly [Name in PluginHookName]: RowOf<Name> } = {
   before_tool_call: {

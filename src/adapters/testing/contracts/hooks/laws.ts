@@ -20,15 +20,17 @@ import { toolsOf, validInputs } from "../tools/laws.js";
 import { toolResult } from "../tools/results.js";
 import type { Breach, Laws, Subject, Trial } from "../trial.js";
 import { parameterNamesIn, phrasesIn, sourceOf, wordsIn } from "../words.js";
-import { answerOf, looksLikeDecision, middlewareAnswer, policyAnswer } from "./answers.js";
-import { LIFE_HOOKS, type MadeUpHook, type Occasion, occasionsOf, record, type ToolCall, textsWith } from "./events.js";
+import { looksLikeDecision, policyAnswer } from "./answers.js";
+import { type Occasion, record, type ToolCall, textsWith } from "./events.js";
+import { LIFE_HOOKS, type MadeUpHook, type Sample, samplesOf } from "./samples.js";
 
 /** A hook's handler, a trusted policy or middleware. */
 interface Handler {
   readonly label: string;
   readonly hears: MadeUpHook | "middleware";
   readonly rule: Pick<Rule<never, never, never>, "run" | "failure" | "strict">;
-  readonly answer: Shape | undefined;
+  /** In place of the one that goes with what it hears. */
+  readonly answer?: Shape;
   readonly options: { readonly matcher?: ReadonlyArray<string>; readonly eligibleTriggers?: ReadonlyArray<string> };
   readonly code: unknown;
   readonly call: (event: Untyped, context: Untyped) => unknown;
@@ -40,9 +42,7 @@ const handlersIn = (registry: Registry): ReadonlyArray<Handler> => [
   ...registered(registry, "on").flatMap(({ args: [hook, call, options] }): Handler[] => {
     if (!isMadeUp(hook)) return [];
     const label = labelOf("on", [hook]);
-    return [
-      { label, hears: hook, rule: hooks[hook], answer: answerOf(hook), options: options ?? {}, code: call, call },
-    ];
+    return [{ label, hears: hook, rule: hooks[hook], options: options ?? {}, code: call, call }];
   }),
   ...registered(registry, "registerTrustedToolPolicy").map(
     ({ method, names, args: [policy] }): Handler => ({
@@ -60,7 +60,6 @@ const handlersIn = (registry: Registry): ReadonlyArray<Handler> => [
       label: method,
       hears: "middleware",
       rule: middlewareRule,
-      answer: middlewareAnswer,
       options: options ?? {},
       code: call,
       call,
@@ -94,7 +93,8 @@ const callsFor = ({ options: { matcher } }: Handler, known: KnownTools, source: 
 const wrongAnswer = (message: string, fix: string): Breach => ({ code: "contract_hook_result", message, fix });
 
 const judgeAnswer = (
-  { answer: shape, rule, hears }: Handler,
+  { rule, hears }: Handler,
+  shape: Shape | undefined,
   answer: unknown,
   { event }: Occasion,
 ): Breach | undefined => {
@@ -135,7 +135,7 @@ const tryHandler = async (trial: Trial, subject: Subject, handler: Handler, own:
   const text = fc.oneof(...[near, far].map((source) => textsWith([...phrasesIn(source), ...wordsIn(source)])));
   const known = new Map([...usualTools(text), ...own]);
   const calls = fc.oneof(...[near, near + far].map((source) => callsFor(handler, known, source, text)));
-  const occasions = occasionsOf(text, calls, workspace);
+  const sample: Sample = samplesOf(text, calls, workspace)[hears];
   const trigger = hears === "before_agent_reply" ? options.eligibleTriggers?.[0] : undefined;
 
   const test = async (given: Occasion): Promise<Breach | undefined> => {
@@ -152,7 +152,7 @@ const tryHandler = async (trial: Trial, subject: Subject, handler: Handler, own:
     if (ending.is === "late") return tooLate("A handler", limitMs, ending.excuse);
     if (ending.is === "returned")
       return Either.getOrElse(
-        Either.try(() => judgeAnswer(handler, ending.value, occasion)),
+        Either.try(() => judgeAnswer(handler, handler.answer ?? sample.answer, ending.value, occasion)),
         (error) => wrongAnswer(`Its answer cannot be read: ${messageOf(error)}`, "Return plain data."),
       );
 
@@ -174,7 +174,7 @@ const tryHandler = async (trial: Trial, subject: Subject, handler: Handler, own:
 
   await forAll(trial, {
     about: label,
-    inputs: hears === "middleware" ? occasions.middleware : occasions.hooks[hears],
+    inputs: sample.occasions,
     // Most of a handler's branches are behind a word or a tool's name.
     runs: trial.runs * 2,
     show: (occasion) => JSON.stringify(occasion).replaceAll(JSON.stringify(workspace), '"<workspace>"'),
