@@ -2,19 +2,17 @@ import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import type { ChannelEngine, Channels } from "../../services/channels/channels.js";
 import { InternalHooks } from "../../services/plugins/internal-hooks.js";
-import { makeAccounts } from "./accounts.js";
-import { makeAnswer } from "./answer.js";
+import { makeAccounts } from "./accounts/accounts.js";
+import { makeStatus } from "./accounts/status.js";
 import { makeBindings } from "./bindings.js";
-import { makeClaims } from "./claims.js";
-import { makeInbound } from "./inbound.js";
-import { makeMedia } from "./media.js";
+import { makeInbound } from "./inbound/inbound.js";
 import { makeNativeCommands } from "./native-commands.js";
-import { makeOutbound } from "./outbound.js";
-import { makePairing } from "./pairing.js";
+import { makeMedia } from "./outbound/media.js";
+import { makeOutbound } from "./outbound/outbound.js";
+import { makeScreens } from "./outbound/screens.js";
+import { makePairing } from "./pairing/pairing.js";
 import { type EngineNeeds, makeParts } from "./parts.js";
-import { makeScreens } from "./screens.js";
 import { makeSessionRoutes } from "./session-routes.js";
-import { makeStatus } from "./status.js";
 
 export const makeEngine = (
   shell: Pick<Channels["Type"], "list" | "activity">,
@@ -27,12 +25,10 @@ export const makeEngine = (
     const routes = yield* makeSessionRoutes;
     const screens = yield* makeScreens(parts);
     const { send, announce } = yield* makeOutbound(parts, { accounts, screens, media });
-    const claim = yield* makeClaims(bindings);
-    const answer = yield* makeAnswer(parts, media);
     return {
       accounts,
       status: yield* makeStatus(parts, accounts),
-      dispatch: yield* makeInbound(parts, { accounts, claim, answer, routes, announce }),
+      dispatch: yield* makeInbound(parts, { accounts, bindings, media, routes, announce }),
       runCommand: yield* makeNativeCommands,
       recordSession: routes.record,
       screens,

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect";
 import { readMessage } from "../../domain/channels/message.js";
+import { senderOf } from "../../domain/channels/sender.js";
 import type { ReplyPayload } from "../../domain/contract/values.js";
 import type { ChannelEngine } from "../../services/channels/channels.js";
 import { Chat } from "../../services/turns/chat.js";
-import { senderOf } from "./answer.js";
 
 export const makeNativeCommands: Effect.Effect<ChannelEngine["runCommand"], never, Chat> = Effect.map(
   Chat,

@@ -1,20 +1,20 @@
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import * as Encoding from "effect/Encoding";
-import { mediaIn, withMedia } from "../../domain/channels/replies.js";
-import type { SendReport, SendRequest } from "../../domain/contract/channel-host.js";
-import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
-import type { Topic } from "../../domain/replicas/topic.js";
-import { sessionFor } from "../../domain/turns/request.js";
-import { HostConfig } from "../../services/host/host-config.js";
-import { Replicas } from "../../services/host/replicas.js";
-import { Plugins } from "../../services/plugins/plugins.js";
-import { Environment } from "../../services/ports/environment.js";
-import { MediaAccess } from "../../services/ports/media-access.js";
-import type { AccountKeeper } from "./accounts.js";
+import { mediaIn, withMedia } from "../../../domain/channels/replies.js";
+import type { SendReport, SendRequest } from "../../../domain/contract/channel-host.js";
+import { type Problem, problemOf } from "../../../domain/diagnostics/diagnostic.js";
+import type { Topic } from "../../../domain/replicas/topic.js";
+import { sessionFor } from "../../../domain/turns/request.js";
+import { HostConfig } from "../../../services/host/host-config.js";
+import { Replicas } from "../../../services/host/replicas.js";
+import { Plugins } from "../../../services/plugins/plugins.js";
+import { Environment } from "../../../services/ports/environment.js";
+import { MediaAccess } from "../../../services/ports/media-access.js";
+import type { AccountKeeper } from "../accounts/accounts.js";
+import { type AccountName, type ChannelParts, outcomeUnknown, ownerAway } from "../parts.js";
 import type { OutboundMedia } from "./media.js";
 import type { SendAll } from "./outbound.js";
-import { type AccountName, type ChannelParts, outcomeUnknown, ownerAway } from "./parts.js";
 
 /** A local file, as it travels. */
 interface Enclosure {

@@ -1,14 +1,14 @@
 import * as Effect from "effect/Effect";
-import type { ChannelsStatus, StatusQuery } from "../../domain/channels/status.js";
-import type { ChannelAccountSnapshot, ChannelStatusIssue } from "../../domain/contract/channels.js";
-import { mapStrings } from "../../domain/data.js";
-import type { Problem } from "../../domain/diagnostics/diagnostic.js";
-import { jsonCopy } from "../../domain/gateway/methods.js";
-import type { Topic } from "../../domain/replicas/topic.js";
-import { Replicas } from "../../services/host/replicas.js";
-import { Reporter } from "../../services/host/reporter.js";
+import type { ChannelsStatus, StatusQuery } from "../../../domain/channels/status.js";
+import type { ChannelAccountSnapshot, ChannelStatusIssue } from "../../../domain/contract/channels.js";
+import { mapStrings } from "../../../domain/data.js";
+import type { Problem } from "../../../domain/diagnostics/diagnostic.js";
+import { jsonCopy } from "../../../domain/gateway/methods.js";
+import type { Topic } from "../../../domain/replicas/topic.js";
+import { Replicas } from "../../../services/host/replicas.js";
+import { Reporter } from "../../../services/host/reporter.js";
+import type { Account, AccountName, Channel, ChannelParts } from "../parts.js";
 import type { AccountKeeper } from "./accounts.js";
-import type { Account, AccountName, Channel, ChannelParts } from "./parts.js";
 
 const PROBE_MS = 10_000;
 

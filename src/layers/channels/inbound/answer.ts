@@ -1,34 +1,23 @@
 import * as Effect from "effect/Effect";
-import type { InboundMessage } from "../../domain/channels/message.js";
-import { guidanceFor, promptOf } from "../../domain/channels/prompt.js";
-import { partsOf } from "../../domain/channels/replies.js";
-import type { ChatMessage } from "../../domain/chat/message.js";
-import { standingOf } from "../../domain/chat/standing.js";
-import { getIn } from "../../domain/data.js";
-import { problemOf } from "../../domain/diagnostics/diagnostic.js";
-import { resolveChannelGroupToolsPolicy } from "../../domain/messaging/groups.js";
-import { asksToStop } from "../../domain/messaging/stop-words.js";
-import { HostConfig } from "../../services/host/host-config.js";
-import { Reporter } from "../../services/host/reporter.js";
-import { AgentEvents } from "../../services/turns/agent-events.js";
-import { Chat } from "../../services/turns/chat.js";
+import type { InboundMessage } from "../../../domain/channels/message.js";
+import { guidanceFor, promptOf } from "../../../domain/channels/prompt.js";
+import { partsOf } from "../../../domain/channels/replies.js";
+import { senderOf } from "../../../domain/channels/sender.js";
+import type { ChatMessage } from "../../../domain/chat/message.js";
+import { standingOf } from "../../../domain/chat/standing.js";
+import { getIn } from "../../../domain/data.js";
+import { problemOf } from "../../../domain/diagnostics/diagnostic.js";
+import { resolveChannelGroupToolsPolicy } from "../../../domain/messaging/groups.js";
+import { asksToStop } from "../../../domain/messaging/stop-words.js";
+import { HostConfig } from "../../../services/host/host-config.js";
+import { Reporter } from "../../../services/host/reporter.js";
+import { AgentEvents } from "../../../services/turns/agent-events.js";
+import { Chat } from "../../../services/turns/chat.js";
+import type { OutboundMedia } from "../outbound/media.js";
+import type { ChannelParts } from "../parts.js";
 import type { Exchange } from "./exchange.js";
-import type { OutboundMedia } from "./media.js";
-import type { ChannelParts } from "./parts.js";
 import { progressListener } from "./progress.js";
 import { makeTranscriber } from "./voice-notes.js";
-
-/** The sender as `Chat` knows them. The channel has vouched for the id, so it is the run's requester. */
-export const senderOf = (message: InboundMessage) => {
-  const { conversation, senderId, mayCommand, from, to } = message;
-  return {
-    messageChannel: conversation.channel,
-    agentAccountId: conversation.accountId,
-    requesterSenderId: senderId,
-    conversation: { ...conversation, to },
-    sender: { id: senderId, isAllowed: mayCommand, from, to, threadId: conversation.threadId },
-  } satisfies Partial<ChatMessage>;
-};
 
 /** The host's own way to answer a message that no plugin has taken: a command, or else a turn. */
 export const makeAnswer = Effect.fnUntraced(function* (parts: ChannelParts, media: OutboundMedia) {

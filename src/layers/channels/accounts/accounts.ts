@@ -1,16 +1,16 @@
 import * as Effect from "effect/Effect";
 import * as FiberSet from "effect/FiberSet";
-import type { ChannelAccountSnapshot } from "../../domain/contract/channels.js";
-import { about } from "../../domain/diagnostics/diagnostic.js";
-import type { Topic } from "../../domain/replicas/topic.js";
-import type { Accounts } from "../../services/channels/channels.js";
-import { Activity } from "../../services/host/activity.js";
-import { Replicas } from "../../services/host/replicas.js";
-import { Reporter } from "../../services/host/reporter.js";
-import { Storage } from "../../services/ports/storage.js";
-import { Timekeeper } from "../../services/ports/timekeeper.js";
+import type { ChannelAccountSnapshot } from "../../../domain/contract/channels.js";
+import { about } from "../../../domain/diagnostics/diagnostic.js";
+import type { Topic } from "../../../domain/replicas/topic.js";
+import type { Accounts } from "../../../services/channels/channels.js";
+import { Activity } from "../../../services/host/activity.js";
+import { Replicas } from "../../../services/host/replicas.js";
+import { Reporter } from "../../../services/host/reporter.js";
+import { Storage } from "../../../services/ports/storage.js";
+import { Timekeeper } from "../../../services/ports/timekeeper.js";
+import { type AccountName, type ChannelParts, notReady, ownerAway } from "../parts.js";
 import { Ownership, stopMark } from "./ownership.js";
-import { type AccountName, type ChannelParts, notReady, ownerAway } from "./parts.js";
 
 /** A channel's claims have been given up, or its stops have been lifted. */
 const CHANGED: Topic<{ channel: string }> = "channels.changed";

@@ -1,13 +1,13 @@
 import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
 import * as Random from "effect/Random";
-import { MAX_RESTARTS, nextRestart } from "../../domain/channels/restarts.js";
-import type { ChannelAccountSnapshot, ChannelGatewayContext } from "../../domain/contract/channels.js";
-import { about, type Problem } from "../../domain/diagnostics/diagnostic.js";
-import type { Report } from "../../domain/registrations/snapshot.js";
-import type { Reporter } from "../../services/host/reporter.js";
-import { endStep } from "../bridge/life-step.js";
-import type { Account, Channel, ChannelParts } from "./parts.js";
+import { MAX_RESTARTS, nextRestart } from "../../../domain/channels/restarts.js";
+import type { ChannelAccountSnapshot, ChannelGatewayContext } from "../../../domain/contract/channels.js";
+import { about, type Problem } from "../../../domain/diagnostics/diagnostic.js";
+import type { Report } from "../../../domain/registrations/snapshot.js";
+import type { Reporter } from "../../../services/host/reporter.js";
+import { endStep } from "../../bridge/life-step.js";
+import type { Account, Channel, ChannelParts } from "../parts.js";
 
 export interface RunParts {
   readonly parts: ChannelParts;

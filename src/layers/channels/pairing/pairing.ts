@@ -1,6 +1,6 @@
 import * as Clock from "effect/Clock";
 import * as Effect from "effect/Effect";
-import { APPROVED, approvedIn, approvedKey } from "../../domain/channels/approved.js";
+import { APPROVED, approvedIn, approvedKey } from "../../../domain/channels/approved.js";
 import {
   badSender,
   CODE_LENGTH,
@@ -11,29 +11,22 @@ import {
   namesOneSender,
   pendingAt,
   REQUEST_LIFE_MS,
-} from "../../domain/channels/pairing.js";
-import { accountView, requestView } from "../../domain/channels/pairing-overview.js";
-import type { PairingRequest } from "../../domain/contract/pairing.js";
-import type { OpenClawConfig } from "../../domain/contract/values.js";
-import { textAt } from "../../domain/data.js";
-import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
-import type { Topic } from "../../domain/replicas/topic.js";
-import type { Write } from "../../domain/storage/records.js";
-import type { Approval, ApprovedSender, Pairing, PairingScope } from "../../services/channels/pairing.js";
-import { HostConfig } from "../../services/host/host-config.js";
-import { Replicas } from "../../services/host/replicas.js";
-import { HookDecisions } from "../../services/plugins/hook-decisions.js";
-import { Storage } from "../../services/ports/storage.js";
-import type { AccountKeeper } from "./accounts.js";
-import { type Channel, type ChannelParts, outcomeUnknown } from "./parts.js";
+} from "../../../domain/channels/pairing.js";
+import { accountView, requestView } from "../../../domain/channels/pairing-overview.js";
+import type { PairingRequest } from "../../../domain/contract/pairing.js";
+import { textAt } from "../../../domain/data.js";
+import type { Problem } from "../../../domain/diagnostics/diagnostic.js";
+import type { Write } from "../../../domain/storage/records.js";
+import type { ApprovedSender, Pairing, PairingScope } from "../../../services/channels/pairing.js";
+import { HostConfig } from "../../../services/host/host-config.js";
+import { HookDecisions } from "../../../services/plugins/hook-decisions.js";
+import { Storage } from "../../../services/ports/storage.js";
+import type { AccountKeeper } from "../accounts/accounts.js";
+import type { Channel, ChannelParts } from "../parts.js";
+import { entryOf, hasOwner, makeFollowUps } from "./follow-ups.js";
 
 /** One record for each channel, so that a code means one request whatever the account. */
 const REQUESTS = "pairing/requests";
-
-/** The word that a sender has been approved may need the account's connection. */
-const NOTIFY: Topic<{ channel: string; request: PairingRequest }, Approval["notification"] | Problem> =
-  "pairing.notify";
-const NOTIFY_MS = 35_000;
 
 const draw = () => ({
   code: codeFrom(crypto.getRandomValues(new Uint8Array(CODE_LENGTH))),
@@ -49,13 +42,11 @@ const notWaiting = (channel: string): Problem => ({
   fix: `See "chela pairing list ${channel}", or have the sender write again.`,
 });
 
-const hasOwner = ({ commands }: OpenClawConfig): boolean => commands?.ownerAllowFrom?.length > 0;
-
 export const makePairing = Effect.fnUntraced(function* (parts: ChannelParts, keeper: AccountKeeper) {
   const config = yield* HostConfig;
   const hooks = yield* HookDecisions;
-  const replicas = yield* Replicas;
   const storage = yield* Storage;
+  const { notify, makeOwner } = yield* makeFollowUps(parts, keeper);
 
   /** Plans again if another host has written first. */
   const transact = Effect.fnUntraced(function* <A>(plan: Effect.Effect<readonly [A, ReadonlyArray<Write>], Problem>) {
@@ -93,11 +84,6 @@ export const makePairing = Effect.fnUntraced(function* (parts: ChannelParts, kee
     return { request, removal: write(pending.filter((one) => one !== request)) };
   });
 
-  const entryOf = (channel: Channel, sender: string) =>
-    parts.ask(channel, "pairing.normalizeAllowEntry", () =>
-      (channel.plugin.pairing?.normalizeAllowEntry?.(sender.trim()) ?? sender).trim(),
-    );
-
   /** Nothing where the channel keeps the approval itself. */
   const entryFor = Effect.fnUntraced(function* (channel: Channel, { id, meta }: PairingRequest) {
     const adapter = channel.plugin.pairing;
@@ -105,50 +91,9 @@ export const makePairing = Effect.fnUntraced(function* (parts: ChannelParts, kee
       adapter?.resolveApprovalStoreEntry ? adapter.resolveApprovalStoreEntry({ id, meta: { ...meta } }) : id,
     );
     if (given == null) return undefined;
-    const entry = yield* entryOf(channel, given);
+    const entry = yield* entryOf(parts, channel, given);
     return namesOneSender(entry) ? entry : yield* Effect.fail(badSender(channel.id));
   });
-
-  const notifyHere = (channel: Channel, { id, accountId, meta }: PairingRequest) =>
-    parts.ask(channel, "pairing.notifyApproval", async (): Promise<Approval["notification"]> => {
-      if (!channel.plugin.pairing?.notifyApproval) return "unsupported";
-      await channel.plugin.pairing.notifyApproval({ cfg: config.current(), id, accountId, meta: { ...meta } });
-      return "sent";
-    });
-
-  replicas.answer(NOTIFY, ({ channel, request }) =>
-    Effect.flatMap(parts.channel(channel), (found) => notifyHere(found, request)).pipe(
-      Effect.mapError(problemOf),
-      Effect.merge,
-    ),
-  );
-
-  const notify = Effect.fnUntraced(function* (channel: Channel, request: PairingRequest) {
-    const account = { channel: channel.id, accountId: request.accountId };
-    const to = yield* keeper.otherOwner(account);
-    if (!to) return yield* notifyHere(channel, request);
-    const [answer = outcomeUnknown(account)] = yield* replicas.ask(
-      NOTIFY,
-      { channel: channel.id, request },
-      { to, withinMs: NOTIFY_MS },
-    );
-    return typeof answer === "string" ? answer : yield* Effect.fail(answer);
-  });
-
-  const makeOwner = Effect.fnUntraced(function* (channel: Channel, { id }: PairingRequest) {
-    let outcome: Approval["commandOwnerBootstrap"] = "already-configured";
-    if (hasOwner(config.current())) return outcome;
-    const owner = `${channel.id}:${yield* entryOf(channel, id)}`;
-    yield* config.update((draft) =>
-      Effect.sync(() => {
-        if (hasOwner(draft)) return draft;
-        outcome = "configured";
-
-        return { ...draft, commands: { ...draft.commands, ownerAllowFrom: [owner] } };
-      }),
-    );
-    return outcome;
-  }, Effect.mapError(problemOf));
 
   const approve: Pairing["approve"] = Effect.fnUntraced(function* (scope, code, options = {}) {
     const channel = yield* parts.channel(scope.channel);
@@ -187,7 +132,7 @@ export const makePairing = Effect.fnUntraced(function* (parts: ChannelParts, kee
 
   const revoke: Pairing["revoke"] = Effect.fnUntraced(function* (scope, sender) {
     const channel = yield* parts.channel(scope.channel);
-    const spellings = [sender.trim(), yield* entryOf(channel, sender)];
+    const spellings = [sender.trim(), yield* entryOf(parts, channel, sender)];
     return yield* transact(
       Effect.map(readApproved(scope, channel), (accounts) => {
         const ended: ApprovedSender[] = [];

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
-import { problemOf } from "../../domain/diagnostics/diagnostic.js";
-import { Capabilities } from "../../services/capabilities/capabilities.js";
-import { Reporter } from "../../services/host/reporter.js";
+import { problemOf } from "../../../domain/diagnostics/diagnostic.js";
+import { Capabilities } from "../../../services/capabilities/capabilities.js";
+import { Reporter } from "../../../services/host/reporter.js";
 import type { Exchange } from "./exchange.js";
 
 /** The other failures say that the user has not asked for transcripts here. */

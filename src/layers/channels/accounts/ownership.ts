@@ -1,17 +1,17 @@
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as Scope from "effect/Scope";
-import type { ChannelAccountSnapshot } from "../../domain/contract/channels.js";
-import { about, type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
-import type { Report } from "../../domain/registrations/snapshot.js";
-import type { Write } from "../../domain/storage/records.js";
-import type { Standing } from "../../services/channels/channels.js";
-import type { Activity } from "../../services/host/activity.js";
-import type { Replicas } from "../../services/host/replicas.js";
-import type { Storage } from "../../services/ports/storage.js";
-import type { Timekeeper } from "../../services/ports/timekeeper.js";
+import type { ChannelAccountSnapshot } from "../../../domain/contract/channels.js";
+import { about, type Problem, problemOf } from "../../../domain/diagnostics/diagnostic.js";
+import type { Report } from "../../../domain/registrations/snapshot.js";
+import type { Write } from "../../../domain/storage/records.js";
+import type { Standing } from "../../../services/channels/channels.js";
+import type { Activity } from "../../../services/host/activity.js";
+import type { Replicas } from "../../../services/host/replicas.js";
+import type { Storage } from "../../../services/ports/storage.js";
+import type { Timekeeper } from "../../../services/ports/timekeeper.js";
+import type { Channel } from "../parts.js";
 import { AccountRun, type RunParts } from "./account-run.js";
-import type { Channel } from "./parts.js";
 
 /** The accounts that an operator has stopped. Such an account keeps an owner, and whoever takes it over leaves it stopped. */
 const STOPPED = "channels/stopped";

@@ -5,23 +5,23 @@ import {
   inboundContext,
   internalContext,
   receivedEvent,
-} from "../../domain/channels/hook-events.js";
-import { parseCommand } from "../../domain/chat/matching.js";
-import { standingOf } from "../../domain/chat/standing.js";
-import type { PluginConversationBinding } from "../../domain/contract/conversations.js";
-import { isRecord } from "../../domain/data.js";
-import type { InternalEvent } from "../../domain/hooks/internal.js";
-import { registered } from "../../domain/registrations/registry.js";
-import { paragraphs } from "../../domain/turns/prompt.js";
-import { Activity } from "../../services/host/activity.js";
-import { HostConfig } from "../../services/host/host-config.js";
-import { HookDecisions } from "../../services/plugins/hook-decisions.js";
-import { InternalHooks } from "../../services/plugins/internal-hooks.js";
-import { Plugins } from "../../services/plugins/plugins.js";
-import { Chat } from "../../services/turns/chat.js";
-import { makeInOrder } from "../bridge/in-order.js";
-import { senderOf } from "./answer.js";
-import type { ConversationBindings } from "./bindings.js";
+} from "../../../domain/channels/hook-events.js";
+import { senderOf } from "../../../domain/channels/sender.js";
+import { parseCommand } from "../../../domain/chat/matching.js";
+import { standingOf } from "../../../domain/chat/standing.js";
+import type { PluginConversationBinding } from "../../../domain/contract/conversations.js";
+import { isRecord } from "../../../domain/data.js";
+import type { InternalEvent } from "../../../domain/hooks/internal.js";
+import { registered } from "../../../domain/registrations/registry.js";
+import { paragraphs } from "../../../domain/turns/prompt.js";
+import { Activity } from "../../../services/host/activity.js";
+import { HostConfig } from "../../../services/host/host-config.js";
+import { HookDecisions } from "../../../services/plugins/hook-decisions.js";
+import { InternalHooks } from "../../../services/plugins/internal-hooks.js";
+import { Plugins } from "../../../services/plugins/plugins.js";
+import { Chat } from "../../../services/turns/chat.js";
+import { makeInOrder } from "../../bridge/in-order.js";
+import type { ConversationBindings } from "../bindings.js";
 import type { Exchange } from "./exchange.js";
 
 /** Plugins' part in an inbound message, before any command or turn. It gives true if one of them has dealt with it. */

@@ -1,15 +1,15 @@
 import * as Effect from "effect/Effect";
-import { mediaIn, spoken, withMedia } from "../../domain/channels/replies.js";
-import type { ReplyPayload } from "../../domain/contract/values.js";
-import { isText } from "../../domain/data.js";
-import { about, type Problem } from "../../domain/diagnostics/diagnostic.js";
-import { isSettingsFile } from "../../domain/messaging/settings-files.js";
-import { registered } from "../../domain/registrations/registry.js";
-import { HostConfig } from "../../services/host/host-config.js";
-import { Reporter } from "../../services/host/reporter.js";
-import { Plugins } from "../../services/plugins/plugins.js";
-import { Environment } from "../../services/ports/environment.js";
-import { lifeStep } from "../bridge/life-step.js";
+import { mediaIn, spoken, withMedia } from "../../../domain/channels/replies.js";
+import type { ReplyPayload } from "../../../domain/contract/values.js";
+import { isText } from "../../../domain/data.js";
+import { about, type Problem } from "../../../domain/diagnostics/diagnostic.js";
+import { isSettingsFile } from "../../../domain/messaging/settings-files.js";
+import { registered } from "../../../domain/registrations/registry.js";
+import { HostConfig } from "../../../services/host/host-config.js";
+import { Reporter } from "../../../services/host/reporter.js";
+import { Plugins } from "../../../services/plugins/plugins.js";
+import { Environment } from "../../../services/ports/environment.js";
+import { lifeStep } from "../../bridge/life-step.js";
 
 const RESOLVE_MS = 10_000;
 

@@ -1,9 +1,9 @@
-import { spoken } from "../../domain/channels/replies.js";
-import type { ReplyOptions } from "../../domain/contract/channel-host.js";
-import type { ReplyPayload } from "../../domain/contract/values.js";
-import { isText } from "../../domain/data.js";
-import type { AgentEvent } from "../../domain/turns/events.js";
-import { SILENCE } from "../../domain/turns/turn.js";
+import { spoken } from "../../../domain/channels/replies.js";
+import type { ReplyOptions } from "../../../domain/contract/channel-host.js";
+import type { ReplyPayload } from "../../../domain/contract/values.js";
+import { isText } from "../../../domain/data.js";
+import type { AgentEvent } from "../../../domain/turns/events.js";
+import { SILENCE } from "../../../domain/turns/turn.js";
 
 export interface Audience {
   readonly options: ReplyOptions;

@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect";
-import { outgoingContext } from "../../domain/channels/hook-events.js";
-import { isEmpty, mediaIn } from "../../domain/channels/replies.js";
-import type { Screens } from "../../services/channels/channels.js";
-import { Activity } from "../../services/host/activity.js";
-import { HookDecisions } from "../../services/plugins/hook-decisions.js";
-import { InternalHooks } from "../../services/plugins/internal-hooks.js";
-import type { ChannelParts } from "./parts.js";
+import { outgoingContext } from "../../../domain/channels/hook-events.js";
+import { isEmpty, mediaIn } from "../../../domain/channels/replies.js";
+import type { Screens } from "../../../services/channels/channels.js";
+import { Activity } from "../../../services/host/activity.js";
+import { HookDecisions } from "../../../services/plugins/hook-decisions.js";
+import { InternalHooks } from "../../../services/plugins/internal-hooks.js";
+import type { ChannelParts } from "../parts.js";
 
 export const makeScreens = Effect.fnUntraced(function* (parts: ChannelParts) {
   const activity = yield* Activity;
