@@ -5,19 +5,20 @@ import { onTarget } from "../../src/domain/checks/portability.js";
 import { RELEASES, releaseNamed } from "../../src/domain/checks/releases.js";
 import { asJUnit, asText } from "../../src/domain/checks/report.js";
 import { PLUGIN_API_VERSION } from "../../src/domain/contract/api.js";
+import { missHint, missingImport, usedMissing } from "../../src/domain/plugins/gaps.js";
 
 describe("blame", () => {
   const judged = (code, message, hasPluginConfig = false) => {
     const found = blame({ level: "error", code, message, fix: "" }, { hasPluginConfig, notInstalled: ["@a/b"] });
     return found && `${found.level} ${found.code}`;
   };
-  const asked = (name) =>
-    `register() failed: x is not a function (the plugin had asked for ${name}, which Chela lacks)`;
+  const asked = (name) => `register() failed: x is not a function${missHint([name])}`;
 
   it.each([
     ["plugin_register_failed", asked("api.runtime.channel"), "warn check_incomplete"],
     ["plugin_register_failed", asked("openclaw/plugin-sdk/core#x"), "warn check_incomplete"],
     ["plugin_register_failed", asked("api.registerTol"), "error plugin_register_failed"],
+    ["plugin_crashed", `It threw: ${usedMissing("lab", "openclaw/plugin-sdk/core#x")}`, "warn check_incomplete"],
     ["plugin_import_failed", "Cannot find module '@a/b/c' imported from x", "warn check_incomplete"],
     ["plugin_import_failed", "Cannot find module '@a/bc' imported from x", "error plugin_import_failed"],
     ["plugin_incompatible", "It needs OpenClaw >=2027.1.1", "warn check_incomplete"],
@@ -26,10 +27,10 @@ describe("blame", () => {
   ])("%s: %s", (code, message, verdict) => expect(judged(code, message)).toBe(verdict));
 
   it("excuses a throw only in a file that got a whole subpath empty", () => {
-    const at = (file, code, message = ""): any => ({ level: "error", code, message, fix: "", location: { file } });
+    const at = (file, code): any => ({ level: "error", code, message: "", fix: "", location: { file } });
     const gaps = [
-      at("a", "sdk_symbol_missing", "It imports openclaw/plugin-sdk/x, which"),
-      at("b", "sdk_symbol_missing", "It imports openclaw/plugin-sdk/x#y, which"),
+      missingImport("openclaw/plugin-sdk/x", { file: "a" }),
+      missingImport("openclaw/plugin-sdk/x#y", { file: "b" }),
     ];
     const faults = [at("a", "plugin_crashed"), at("b", "plugin_crashed"), at("a", "hook_unknown")];
     const verdicts = allowForGaps([...faults, ...gaps]).map(({ code }) => code);

@@ -7,6 +7,7 @@ import { childrenOf, formatIssues, getIn, type Path } from "../../domain/data.js
 import { decode } from "../../domain/decode.js";
 import type { Location, Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { Candidate } from "../../domain/plugins/candidate.js";
+import { notPortable, type Unportable } from "../../domain/plugins/gaps.js";
 import {
   decodeManifest,
   MAX_MANIFEST_BYTES,
@@ -15,7 +16,6 @@ import {
   salvageManifest,
 } from "../../domain/plugins/manifest.js";
 import { ChannelBlock, PackageBlock } from "../../domain/plugins/package-entries.js";
-import { notPortable } from "../../domain/registrations/row.js";
 import { readJson5File } from "../json5/read.js";
 import { bundleFormatOf, readBundle } from "./bundle-package.js";
 import { type PluginFolder, resolveEntryFiles, scriptNamed } from "./entry-files.js";
@@ -24,6 +24,11 @@ export const MAX_PACKAGE_BYTES = 2 * 1024 * 1024;
 
 export const manifestNameIn = (names: ReadonlyArray<string>): string | undefined =>
   PRODUCT_NAMES.map((product) => `${product}.plugin.json`).find((name) => names.includes(name));
+
+const ifOld = (topic: Unportable, name: string | undefined): ReadonlyArray<Problem> =>
+  name && !name.startsWith("openclaw")
+    ? [notPortable(topic, `The package uses the old name "${name}".`, "Rename it for openclaw.")]
+    : [];
 
 interface ManifestFile {
   readonly manifest: Manifest;
@@ -173,7 +178,6 @@ export const readPluginPackage = (
     return unmet ? Either.left(unmet) : resolveEntryFiles(folder, entries ?? block, pack.locate);
   });
   const { channel, startup } = Either.getOrElse(pack.block, (): PackageBlock => ({}));
-  const oldNames = [manifestNameIn(folder.names), pack.key].filter((name) => name && !name.startsWith("openclaw"));
   return {
     manifest,
     origin,
@@ -193,7 +197,8 @@ export const readPluginPackage = (
     locateInManifest: locate,
     warnings: [
       ...warnings,
-      ...oldNames.map((name) => notPortable(`The package uses the old name "${name}".`, "Rename it for openclaw.")),
+      ...ifOld("old-manifest", manifestNameIn(folder.names)),
+      ...ifOld("old-package-key", pack.key),
     ],
   };
 };

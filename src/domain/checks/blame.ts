@@ -1,6 +1,7 @@
 /** Whose fault a diagnostic is. `plugins check` calls something an error only if it is the plugin's. */
 import type { Code } from "../diagnostics/codes.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { missedIn, tellsOfMissing } from "../plugins/gaps.js";
 
 export interface Circumstances {
   readonly hasPluginConfig: boolean;
@@ -33,11 +34,9 @@ export const REFUSALS: ReadonlyArray<Code> = ["hook_unknown", "registration_inva
 export const leavesUnchecked = ({ code }: Pick<Diagnostic, "code">): boolean => UNCHECKED.includes(code);
 
 /** `api` itself has every member that OpenClaw's has, so a miss there is the plugin's own mistake. */
-const isOurGap = (message: string): boolean => {
-  const asked = /the plugin had asked for (.+), which Chela lacks/.exec(message)?.[1];
-  if (asked === undefined) return message.includes("which Chela's SDK lacks");
-  return asked.split(", ").some((name) => !name.startsWith("api.") || name.startsWith("api.runtime."));
-};
+const isOurGap = (message: string): boolean =>
+  missedIn(message)?.some((name) => !name.startsWith("api.") || name.startsWith("api.runtime.")) ??
+  tellsOfMissing(message);
 
 const ON_OPENCLAW = "Check this part on OpenClaw. See the compatibility page.";
 
@@ -62,6 +61,7 @@ export const blame = <D extends Diagnostic>(
   if (isOurGap(message)) {
     return excused(found, "It needs more than Chela has", ON_OPENCLAW);
   }
+  // These are Node's words, which the loader uses too.
   const missing = /Cannot find (?:module|package) '((?:@[^/']+\/)?[^/']+)/.exec(message)?.[1] ?? "";
   if (notInstalled.includes(missing)) {
     return excused(found, "A dependency is not installed", "Run npm install in the plugin's folder.");
@@ -84,8 +84,8 @@ const THROWN: ReadonlyArray<Code> = ["plugin_crashed", "plugin_import_failed", "
  * throw in its own words.
  */
 export const allowForGaps = <D extends Diagnostic>(all: ReadonlyArray<D>): ReadonlyArray<D> => {
-  const starved = all.flatMap(({ code, message, location }) =>
-    code === "sdk_symbol_missing" && location && !/plugin-sdk\S*#/.test(message) ? [location.file] : [],
+  const starved = all.flatMap(({ code, topic, location }) =>
+    code === "sdk_symbol_missing" && topic === "subpath" && location ? [location.file] : [],
   );
   return all.map((found) =>
     THROWN.includes(found.code) && starved.includes(found.location?.file ?? "")

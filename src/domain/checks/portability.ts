@@ -4,8 +4,9 @@ import { getIn } from "../data.js";
 import type { Location, Problem } from "../diagnostics/diagnostic.js";
 import { hooks, isHookName } from "../hooks/table.js";
 import { entryKey } from "../plugins/enablement.js";
+import { NOT_PORTABLE, removedImport, type Unportable } from "../plugins/gaps.js";
 import { declared, type Manifest } from "../plugins/manifest.js";
-import { type Method, notPortable, type Registration } from "../registrations/row.js";
+import type { Method, Registration } from "../registrations/row.js";
 import type { Loaded } from "../registrations/snapshot.js";
 import { aliasFor, rowFor } from "../registrations/table.js";
 import type { Release } from "./releases.js";
@@ -74,7 +75,9 @@ const failingImports = ({ imports, dependencies }: Subject, { subpaths }: Releas
 
 /** The host also warns of imports, but without their place, and whatever the target. */
 const otherWarnings = ({ warnings, imports }: Subject): ReadonlyArray<Problem> =>
-  warnings.filter(({ message }) => !imports.some(({ specifier }) => message.includes(`The import "${specifier}"`)));
+  warnings.filter(
+    ({ message }) => !imports.some(({ specifier }) => message.includes(removedImport(specifier).message)),
+  );
 
 /** With no target: what would not work on `today`'s OpenClaw. */
 export const portability = (subject: Subject, today: Release): ReadonlyArray<Problem> => [
@@ -123,8 +126,6 @@ export const refusedBy =
 
 const NEWER = "Ask for a later release in openclaw.compat.pluginApi.";
 
-const HOST_VERDICT = notPortable("", "").message;
-
 /** What one release would drop or refuse. A warning of the host's that it has no fact for stays as it is. */
 export const onTarget = (subject: Subject, release: Release): ReadonlyArray<Problem> => {
   const { manifest, registrations, inManifest } = subject;
@@ -135,7 +136,7 @@ export const onTarget = (subject: Subject, release: Release): ReadonlyArray<Prob
   const ignored = heard.filter((name) => release.ignoresHooks.includes(name));
   const gated = heard.filter((name) => release.conversationHooks.includes(name));
   const idle = starts(manifest, release) ? [] : methods.filter((method) => NEEDS_START.includes(method));
-  const told = [...lacking.map((method) => `api.${method} `), ...ignored.map((name) => `hook ${name} `)];
+  const told = [...lacking.map((method) => `method ${method}`), ...ignored.map((name) => `hook ${name}`)];
   return [
     ...failingImports(subject, release).map(({ specifier, why, fix, location }) =>
       refused(`It imports "${specifier}", which ${why}.`, "fails at that import", fix, location),
@@ -177,11 +178,11 @@ export const onTarget = (subject: Subject, release: Release): ReadonlyArray<Prob
           .map((name) => refused(`The worker provider ${names[0]} has no ${name}.`, "drops it", `Add ${name}.`)),
       ),
     ...otherWarnings(subject)
-      .filter(({ message }) => !told.some((words) => message.includes(words)))
+      .filter(({ topic = "" }) => !told.includes(topic))
       .map((warning) => {
-        const outcome = release.refuses.find(([words]) => warning.message.includes(words))?.[1];
+        const outcome = release.refuses[warning.topic as Unportable];
         return outcome
-          ? refused(warning.message.replace(HOST_VERDICT, ""), outcome, warning.fix, warning.location)
+          ? refused(warning.message.replace(NOT_PORTABLE, ""), outcome, warning.fix, warning.location)
           : warning;
       }),
   ];

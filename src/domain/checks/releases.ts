@@ -1,4 +1,6 @@
 /** What OpenClaw's releases do with a plugin. Each fact was seen on a gateway of the version that its row names. */
+
+import type { Unportable } from "../plugins/gaps.js";
 import type { Method } from "../registrations/row.js";
 import { SUBPATHS_2026_7, SUBPATHS_2026_9 } from "./release-subpaths.js";
 
@@ -14,8 +16,8 @@ export interface Release {
   readonly startsFor: ReadonlyArray<string>;
   /** What a worker provider must have, beyond what Chela asks for. */
   readonly workerMethods: ReadonlyArray<string>;
-  /** What comes of the things that the host calls not portable, each by words of the host's warning. */
-  readonly refuses: ReadonlyArray<readonly [words: string, outcome: string]>;
+  /** What comes of the things that the host calls not portable. */
+  readonly refuses: Readonly<Partial<Record<Unportable, string>>>;
 }
 
 const CONVERSATION_HOOKS = [
@@ -28,13 +30,13 @@ const CONVERSATION_HOOKS = [
   "agent_end",
 ];
 
-const REFUSED_BY_BOTH: Release["refuses"] = [
-  ["register() is async", "does not load the plugin"],
-  ['.plugin.json"', "does not find the manifest"],
-  ["no contracts.tools", "drops every tool"],
-  ["state.withLease", "lacks it, so the call throws"],
-  ["api.runtime.state", "throws, unless the plugin is one of its own"],
-];
+const REFUSED_BY_BOTH: Release["refuses"] = {
+  "async-register": "does not load the plugin",
+  "old-manifest": "does not find the manifest",
+  "undeclared-tools": "drops every tool",
+  "state-lease": "lacks it, so the call throws",
+  "state-stores": "throws, unless the plugin is one of its own",
+};
 
 export const RELEASES: Readonly<Record<string, Release>> = {
   "2026.7": {
@@ -77,11 +79,11 @@ export const RELEASES: Readonly<Record<string, Release>> = {
     conversationHooks: [...CONVERSATION_HOOKS, "agent_turn_prepare", "before_prompt_build"],
     startsFor: ["trustedToolPolicies", "tools"],
     workerMethods: ["resolveAllocation"],
-    refuses: [
+    refuses: {
       ...REFUSED_BY_BOTH,
-      ["activate() in place of", "does not load the plugin"],
-      ["api.runtime.config.", "lacks it, so the call throws"],
-    ],
+      activate: "does not load the plugin",
+      "config-methods": "lacks it, so the call throws",
+    },
   },
 };
 

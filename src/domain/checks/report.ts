@@ -1,5 +1,6 @@
 /** What came of `plugins check`, and its forms for people and for CI servers. */
 import { sameData } from "../data.js";
+import type { Code } from "../diagnostics/codes.js";
 import { formatLocation } from "../diagnostics/diagnostic.js";
 import { counted, plainLine, plainText } from "../text.js";
 import { leavesUnchecked } from "./blame.js";
@@ -29,7 +30,12 @@ export const verdictOf = ({ findings, unloaded }: CheckReport): "passed" | "fail
 
 const UNCHECKED = "The plugin did not load, so it has not passed: the warnings say why.";
 
-const IN_MODE = /(?<=^(?:A load|It must load|Two loads) in )(\S+) mode/;
+/** Their topic is the mode of the load, which their messages name first. */
+const OF_A_MODE: ReadonlyArray<Code> = [
+  "contract_load_failed",
+  "contract_registration_unstable",
+  "contract_handle_opened",
+];
 
 /** The findings, with a fault that shows in several modes told once, in the first of its steps. */
 export const distinct = ({ findings }: CheckReport): ReadonlyArray<Finding> => {
@@ -38,16 +44,16 @@ export const distinct = ({ findings }: CheckReport): ReadonlyArray<Finding> => {
     found.code === "contract_handle_leaked" && opened.some(({ location }) => sameData(location, found.location));
   const faults = new Map<unknown, { readonly first: Finding; readonly modes: string[] }>();
   for (const found of findings.filter((each) => !isEcho(each))) {
-    const { level, code, location, message } = found;
-    const mode = IN_MODE.exec(message)?.[1];
-    const key = mode ? JSON.stringify([level, code, location, message.replace(IN_MODE, "")]) : found;
+    const { level, code, location, message, topic } = found;
+    const mode = OF_A_MODE.includes(code) && topic;
+    const key = mode ? JSON.stringify([level, code, location, message.replace(`${mode} mode`, "")]) : found;
     const fault = faults.get(key) ?? { first: found, modes: [] };
     if (mode) fault.modes.push(mode);
     faults.set(key, fault);
   }
   return Array.from(faults.values(), ({ first, modes }) => {
     const named = `${modes.slice(0, -1).join(", ")} and ${modes.at(-1)} modes`;
-    return modes.length > 1 ? { ...first, message: first.message.replace(IN_MODE, () => named) } : first;
+    return modes.length > 1 ? { ...first, message: first.message.replace(`${modes[0]} mode`, named) } : first;
   });
 };
 

@@ -13,6 +13,8 @@ export interface Problem {
   readonly message: string;
   readonly fix: string;
   readonly location?: Location;
+  /** @internal Which case of its code this is, for a rule that must tell them apart. Never a plugin's own text. */
+  readonly topic?: string;
 }
 
 export interface Diagnostic extends Problem {
@@ -54,7 +56,7 @@ export const formatDiagnostic = (diagnostic: Problem & Partial<Diagnostic>): str
 export const about = (
   { id, source }: { readonly id: string; readonly source: string },
   level: Diagnostic["level"],
-  { code, message, fix, location }: Problem,
+  { code, message, fix, location, topic }: Problem,
   registration?: string,
 ): Diagnostic => ({
   level,
@@ -65,6 +67,7 @@ export const about = (
   fix,
   ...(location && { location }),
   ...(registration && { registration }),
+  ...(topic && { topic }),
 });
 
 /** A plugin that misbehaves in a new way on every call must not grow the host without end. */

@@ -1,8 +1,9 @@
 import { formatIssues, getIn, isText } from "../data.js";
 import type { Problem } from "../diagnostics/diagnostic.js";
+import { notPortable } from "../plugins/gaps.js";
 import type { Owner } from "../plugins/owner.js";
 import { type Pass, RUNTIME_PASSES } from "./modes.js";
-import { type ArgsOf, type Method, notPortable, type Refusal, type Registration } from "./row.js";
+import type { ArgsOf, Method, Refusal, Registration } from "./row.js";
 import { aliasFor, rowFor } from "./table.js";
 
 export type Verdict =
@@ -59,7 +60,9 @@ export const judge = (owner: Owner, pass: Pass, calledAs: Method, given: Readonl
     registration: { owner, method: alias?.aliasOf ?? calledAs, calledAs, args, names },
     caveats: [
       ...(row.caveats?.(owner, ...args) ?? []),
-      ...(replacedBy ? [notPortable(`api.${calledAs} has been removed.`, `Use ${replacedBy}.`)] : []),
+      ...(replacedBy
+        ? [notPortable(`method ${calledAs}`, `api.${calledAs} has been removed.`, `Use ${replacedBy}.`)]
+        : []),
     ],
   };
 };

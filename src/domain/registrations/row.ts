@@ -137,9 +137,3 @@ export const reserved = (name: string, holder: string): Refusal => ({
   message: `Refused: "${name}" is reserved for ${holder}.`,
   fix: "Give it another name.",
 });
-
-export const notPortable = (what: string, fix: string): Problem => ({
-  code: "plugin_not_portable",
-  message: `${what} Chela accepts that, but today's OpenClaw does not.`,
-  fix,
-});

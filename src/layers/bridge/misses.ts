@@ -1,3 +1,5 @@
+import { missHint } from "../../domain/plugins/gaps.js";
+
 /** What libraries ask of any object, to see what kind it is. */
 const PROBES = new Set(["then", "toJSON", "inspect", "asymmetricMatch", "$$typeof", "nodeType", "__esModule"]);
 
@@ -26,6 +28,6 @@ export class Misses {
   /** A sentence to follow the error's own message, or nothing. */
   hintFor(thrown: unknown): string {
     if (this.latest.length === 0 || (thrown as Error | null | undefined)?.name !== "TypeError") return "";
-    return ` (the plugin had asked for ${this.latest.join(", ")}, which Chela lacks)`;
+    return missHint(this.latest);
   }
 }

@@ -6,8 +6,8 @@ import type { ActionApi } from "../../domain/contract/sessions.js";
 import { isText } from "../../domain/data.js";
 import { about, type Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
+import { missingImport, removedImport } from "../../domain/plugins/gaps.js";
 import type { Fault, Owner } from "../../domain/plugins/owner.js";
-import { notPortable } from "../../domain/registrations/row.js";
 import type { Report } from "../../domain/registrations/snapshot.js";
 import { messageOf } from "../../domain/text.js";
 import { LateRoutes } from "../../services/gateway/late-routes.js";
@@ -41,16 +41,9 @@ export interface Generation {
 }
 
 const observerFor = (misses: Misses, warn: (problem: Problem) => void): SdkObserver => ({
-  missingImport: (name, location) =>
-    warn({
-      code: "sdk_symbol_missing",
-      message: `It imports ${name}, which Chela lacks. Code that uses it will fail.`,
-      fix: "The compatibility page lists the SDK that Chela has.",
-      location,
-    }),
+  missingImport: (name, location) => warn(missingImport(name, location)),
   missedLookup: (name) => misses.note(name),
-  removedImport: (specifier) =>
-    warn(notPortable(`The import "${specifier}" has been removed.`, "Import from a subpath of openclaw/plugin-sdk.")),
+  removedImport: (specifier) => warn(removedImport(specifier)),
 });
 
 export type GenerationNeeds =

@@ -8,9 +8,9 @@ import { PluginError } from "../../domain/errors.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
 import { lostMemorySlot } from "../../domain/plugins/enablement.js";
 import { checkEntryId, type Entry, findEntry, registerFields, settleKinds } from "../../domain/plugins/entry.js";
+import { missedIn, notPortable } from "../../domain/plugins/gaps.js";
 import type { Owner } from "../../domain/plugins/owner.js";
 import { CHANNEL_PASSES, type Pass, passes } from "../../domain/registrations/modes.js";
-import { notPortable } from "../../domain/registrations/row.js";
 import { type Draft, emptyDraft, type LoadOutcome, type Report } from "../../domain/registrations/snapshot.js";
 import { messageOf } from "../../domain/text.js";
 import { HostConfig } from "../../services/host/host-config.js";
@@ -57,8 +57,7 @@ export const makePluginLoader: Effect.Effect<PluginLoader, never, GenerationNeed
       (thrown: unknown): PluginError => {
         const { message, location, stack } = generation.explain(thrown);
         reporter.log({ level: "debug", source: plugin.id, message: `${what}: ${message}`, stack });
-        const ourGap =
-          message.includes("which Chela lacks") || (thrown as Problem | undefined)?.code === "sdk_symbol_missing";
+        const ourGap = missedIn(message) || (thrown as Problem | undefined)?.code === "sdk_symbol_missing";
         const advice = ourGap
           ? "The plugin needs more than Chela has, so disable it. See the compatibility page."
           : fix;
@@ -120,7 +119,9 @@ export const makePluginLoader: Effect.Effect<PluginLoader, never, GenerationNeed
         });
         if (!isThenable(returned)) return;
         ignoreRejection(returned);
-        draft.caveats.push(about(plugin, "warn", notPortable("register() is async.", "Register synchronously.")));
+        draft.caveats.push(
+          about(plugin, "warn", notPortable("async-register", "register() is async.", "Register synchronously.")),
+        );
         yield* Effect.tryPromise({ try: () => returned, catch: (thrown) => thrown }).pipe(
           Effect.timeoutFail({
             duration: REGISTER_TIMEOUT_MS,
@@ -169,7 +170,11 @@ export const makePluginLoader: Effect.Effect<PluginLoader, never, GenerationNeed
         if (mismatch) draft.caveats.push(about(plugin, "warn", mismatch));
         if (entries.some((entry) => entry.legacy)) {
           draft.caveats.push(
-            about(plugin, "warn", notPortable("The entry has activate() in place of register().", "Rename it.")),
+            about(
+              plugin,
+              "warn",
+              notPortable("activate", "The entry has activate() in place of register().", "Rename it."),
+            ),
           );
         }
 

@@ -3,7 +3,7 @@ import { secretsIn } from "../../domain/config/redaction.js";
 import type { ConfigWriteResult, PluginRuntime } from "../../domain/contract/runtime.js";
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { copyData, isRecord } from "../../domain/data.js";
-import { notPortable } from "../../domain/registrations/row.js";
+import { notPortable } from "../../domain/plugins/gaps.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { RunningHost } from "../../services/host/running-host.js";
@@ -29,7 +29,13 @@ export const makeConfigRuntime: Effect.Effect<
 
   return ({ warn }) => {
     const removed = (name: string, successor: string): void =>
-      warn(notPortable(`api.runtime.config.${name} has been removed.`, `Use api.runtime.config.${successor}.`));
+      warn(
+        notPortable(
+          "config-methods",
+          `api.runtime.config.${name} has been removed.`,
+          `Use api.runtime.config.${successor}.`,
+        ),
+      );
     return {
       current: config.current,
       replaceConfigFile: ({ nextConfig }) => replace(nextConfig),

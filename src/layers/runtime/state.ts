@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import type { IngressQueueOptions } from "../../domain/contract/ingress-queue.js";
 import type { KeyedStore, KeyedStoreOptions, StateRuntime } from "../../domain/contract/state.js";
-import { notPortable } from "../../domain/registrations/row.js";
+import { notPortable } from "../../domain/plugins/gaps.js";
 import {
   checkBounds,
   checkNamespace,
@@ -51,7 +51,7 @@ export const makeStateRuntime = Effect.gen(function* () {
     const noteUse = (member: string): void => {
       if (plugin.origin === "bundled" || plugin.packageName?.startsWith("@openclaw/")) return;
       const what = `api.runtime.state.${member} is open only to bundled and official plugins on OpenClaw.`;
-      warn(notPortable(what, "To run there too, keep state in files under resolveStateDir()."));
+      warn(notPortable("state-stores", what, "To run there too, keep state in files under resolveStateDir()."));
     };
 
     const openChannelIngressQueue: StateRuntime["openChannelIngressQueue"] = (options = {}) => {
@@ -99,7 +99,13 @@ export const makeStateRuntime = Effect.gen(function* () {
         return createDrain({ ...options, queue: options.queue ?? openChannelIngressQueue(options) });
       },
       withLease: (options, work) => {
-        warn(notPortable("api.runtime.state.withLease has been removed.", "Use registerIfAbsent of a keyed store."));
+        warn(
+          notPortable(
+            "state-lease",
+            "api.runtime.state.withLease has been removed.",
+            "Use registerIfAbsent of a keyed store.",
+          ),
+        );
         return withLease(ground, { run, callSync, onEnd }, options, work);
       },
     };

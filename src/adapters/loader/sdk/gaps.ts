@@ -1,5 +1,6 @@
 /** What a plugin meets where the SDK lacks something, and what the host is told of it. */
 import type { Location } from "../../../domain/diagnostics/diagnostic.js";
+import { usedMissing } from "../../../domain/plugins/gaps.js";
 import type { SdkObserver } from "../../../services/ports/module-loader.js";
 import { codedError } from "../errors.js";
 import type { SdkRequest } from "./specifier.js";
@@ -18,8 +19,7 @@ const isProbe = (key: string) => ["then", "default", "__esModule", "toJSON"].inc
 
 const throwing = (pluginId: string, name: string): unknown => {
   const fail = (): never => {
-    const message = `Plugin ${pluginId} used ${name}, which Chela's SDK lacks. See the compatibility page.`;
-    throw codedError("sdk_symbol_missing", message);
+    throw codedError("sdk_symbol_missing", usedMissing(pluginId, name));
   };
   // A class, so that the proxy can be both called and constructed. Returning it from an async function reads `then`.
   return new Proxy(class MissingSdkSymbol {}, {

@@ -120,6 +120,7 @@ export const registrationLaws =
         : "Make register() work in every mode.";
       breaches.push({
         code: "contract_load_failed",
+        topic: mode,
         message: `It must load in ${mode} mode. ${message}`,
         fix,
         location,
@@ -130,6 +131,7 @@ export const registrationLaws =
     if (difference)
       breaches.push({
         code: "contract_registration_unstable",
+        topic: mode,
         message: `Two loads in ${mode} mode must register the same, but ${difference}.`,
         fix: "Let only the mode and the config decide what is registered, since a reload calls register() again.",
       });
@@ -139,6 +141,7 @@ export const registrationLaws =
     for (const { kind, frame } of opened)
       trial.report({
         code: "contract_handle_opened",
+        topic: mode,
         message: `A load in ${mode} mode must open nothing, but it opened ${kind}.`,
         fix: 'Open it in a service\'s start(), or only when api.registrationMode is "full".',
         location: trial.locate(frame, ownerIn(outcome) ?? full.owner),

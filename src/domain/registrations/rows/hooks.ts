@@ -3,10 +3,11 @@ import { isRecord, isText } from "../../data.js";
 import { whyUnheard } from "../../hooks/internal.js";
 import { hooks, isHookName } from "../../hooks/table.js";
 import { entryKey } from "../../plugins/enablement.js";
+import { notPortable } from "../../plugins/gaps.js";
 import { mayReadConversation, mayWritePrompt, type Owner } from "../../plugins/owner.js";
 import { anything, args, either, filledListOf, func, object, string, text } from "../../shape.js";
 import { nearest } from "../../text.js";
-import { notPortable, type Refusal, type Rows, toolMatcher } from "../row.js";
+import { type Refusal, type Rows, toolMatcher } from "../row.js";
 
 const withoutGrant = (owner: Owner, grant: string, what: string): Refusal => ({
   level: "warn",
@@ -54,7 +55,9 @@ export const hookRows: Rows<HookApi> = {
     gate: gateHook,
     caveats: (_owner, name) => {
       const { replacedBy } = hooks[name];
-      return replacedBy ? [notPortable(`The hook ${name} has been removed.`, `Use ${replacedBy}.`)] : [];
+      return replacedBy
+        ? [notPortable(`hook ${name}`, `The hook ${name} has been removed.`, `Use ${replacedBy}.`)]
+        : [];
     },
     duplicate: "accumulate",
     guards: isGuard,

@@ -7,6 +7,7 @@ import type {
   VersionedToolFactory,
 } from "../../contract/tools.js";
 import { isRecord } from "../../data.js";
+import { notPortable } from "../../plugins/gaps.js";
 import { declared } from "../../plugins/manifest.js";
 import type { Owner } from "../../plugins/owner.js";
 import {
@@ -23,16 +24,7 @@ import {
   text,
   where,
 } from "../../shape.js";
-import {
-  type ArgsOf,
-  byId,
-  mustBeChosen,
-  mustDeclare,
-  notPortable,
-  type Refusal,
-  type Rows,
-  toolMatcher,
-} from "../row.js";
+import { type ArgsOf, byId, mustBeChosen, mustDeclare, type Refusal, type Rows, toolMatcher } from "../row.js";
 
 export const isToolFactory = (tool: unknown): tool is OpenClawPluginToolFactory | VersionedToolFactory =>
   typeof tool === "function" || (isRecord(tool) && tool.contextVersion === 2 && typeof tool.create === "function");
@@ -76,7 +68,13 @@ export const toolRows: Rows<ToolApi> = {
     caveats: (owner) =>
       declared(owner.manifest, "tools")
         ? []
-        : [notPortable("The manifest has no contracts.tools.", "List the plugin's tools in contracts.tools.")],
+        : [
+            notPortable(
+              "undeclared-tools",
+              "The manifest has no contracts.tools.",
+              "List the plugin's tools in contracts.tools.",
+            ),
+          ],
     // What a factory makes is known only when it runs, so its names are settled then.
     duplicate: "first-wins",
     keys: (tool) => (isToolFactory(tool) ? [] : [toolName(tool).toLowerCase()]),
