@@ -53,7 +53,7 @@ const parse = (text: string): unknown => {
 };
 
 const HINTS: ReadonlyArray<readonly [RegExp, string]> = [
-  [/[‘’“”]/, "Quotes must be straight."],
+  [/[\u2018\u2019\u201c\u201d]/, "Quotes must be straight."],
   [/`/, "Backticks are not quotes, and a Markdown fence must go."],
   [/#/, "A comment starts with //."],
 ];

@@ -1,0 +1,62 @@
+/**
+ * Keeps V8's bytecode for the CLI's chunks between runs. Node's own cache is taken before a module runs, and so lacks
+ * nearly every function. This one is taken afterwards, which saves a quarter of a gateway's start.
+ */
+import { lstatSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Script } from "node:vm";
+import { digest, readSealed, writeSealed } from "../loader/compile/sealed-file.js";
+
+/** Nothing if another user could have put code there. */
+const ownFolder = (): string | undefined => {
+  const user = process.getuid?.();
+  const folder = join(tmpdir(), `chela-code-cache-${user ?? "user"}`);
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const { uid, mode } = lstatSync(folder);
+    return user === undefined || (uid === user && (mode & 0o077) === 0) ? folder : undefined;
+  } catch {
+    return undefined;
+  }
+};
+
+interface Compiled {
+  readonly script: Script;
+  readonly entry: string;
+  storedBytes: number;
+}
+
+export class CodeCache {
+  private readonly folder = ownFolder();
+  private readonly compiled: Compiled[] = [];
+
+  compile(file: string, wrap: (source: string) => string): Script {
+    // V8 knows a source only by its length.
+    const { ino, mtimeMs } = statSync(file);
+    const entry = digest(JSON.stringify([process.versions, process.arch, file, ino, mtimeMs]));
+    const cachedData = this.folder === undefined ? undefined : readSealed(join(this.folder, entry));
+    const script = new Script(wrap(readFileSync(file, "utf8")), { filename: pathToFileURL(file).href, cachedData });
+    this.compiled.push({
+      script,
+      entry,
+      storedBytes: cachedData && !script.cachedDataRejected ? cachedData.length : 0,
+    });
+    return script;
+  }
+
+  /** A new chunk means a new kind of work, which has also run more of the chunks that were known. */
+  readonly save = (): void => {
+    if (this.compiled.every(({ storedBytes }) => storedBytes > 0)) return;
+    const folder = ownFolder();
+    if (!folder) return;
+    for (const chunk of this.compiled) {
+      const bytes = chunk.script.createCachedData();
+      // A process that has run for long has dropped the bytecode of its start.
+      if (bytes.length <= chunk.storedBytes) continue;
+      writeSealed(join(folder, chunk.entry), bytes);
+      chunk.storedBytes = bytes.length;
+    }
+  };
+}
