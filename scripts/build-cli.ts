@@ -32,7 +32,8 @@ const asCommonJs = async (chunk: string): Promise<string> => {
     define: { "import.meta.url": "__chunkUrl" },
     supported: { "dynamic-import": false },
   });
-  return code;
+  // Its copy of the exports is slow to make and to read, and adds only the mark.
+  return code.replace(/__toCommonJS\((\w+)\);/, 'Object.defineProperty($1,"__esModule",{value:true});');
 };
 
 /** `bin` is at the depth of the source, so that paths from `import.meta.url` hold. */

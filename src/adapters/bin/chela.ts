@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { CodeCache } from "./code-cache.js";
 
-/** By then a gateway has started. It may never exit in good order. */
-const SAVE_AFTER_MS = 5_000;
+/** A gateway may never exit in good order. By then it has started, and has not yet compacted its heap. */
+const SAVE_AFTER_MS = 2_500;
 
 const cache = new CodeCache();
 const chunks = new Map<string, { exports: unknown }>();

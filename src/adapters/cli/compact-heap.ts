@@ -21,9 +21,14 @@ const compactSoon = Effect.tryPromise(async () => {
 export const keepHeapCompact: Effect.Effect<void, never, GatewayEvents | Scope.Scope> = Effect.gen(function* () {
   const events = yield* GatewayEvents;
   const restartTimer = yield* FiberHandle.makeRuntime<never>();
-  const send = ({ event }: { readonly event: string }): void =>
-    void (event === "plugins.changed" && restartTimer(compactSoon));
-  const unsubscribe = events.subscribe({ connId: "", scopes: ["operator.read"], caps: [], send });
+  const send = (): void => void restartTimer(compactSoon);
+  const unsubscribe = events.subscribe({
+    connId: "",
+    scopes: ["operator.read"],
+    caps: [],
+    only: "plugins.changed",
+    send,
+  });
   yield* Effect.addFinalizer(() => Effect.sync(unsubscribe));
   restartTimer(compactSoon);
 });

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as Option from "effect/Option";
 import * as Runtime from "effect/Runtime";
+import * as RuntimeFlags from "effect/RuntimeFlags";
 import { isRecord, isText } from "../../domain/data.js";
 import type { ToolError } from "../../domain/errors.js";
 import { reasonForSilence } from "../../domain/nodes/errors.js";
@@ -50,7 +51,7 @@ export const makeToolsInvoke: Effect.Effect<
 > = Effect.gen(function* () {
   const tools = yield* Tools;
   const reporter = yield* Reporter;
-  const runFork = Runtime.runFork(yield* Effect.runtime<never>());
+  const runFork = Runtime.runFork(Runtime.enableRuntimeFlag(yield* Effect.runtime<never>(), RuntimeFlags.Interruption));
 
   const invoke = (body: unknown, { headers }: IncomingMessage): Effect.Effect<Reply, ToolError> => {
     const fields = isRecord(body) ? body : {};
@@ -93,7 +94,7 @@ export const makeToolsInvoke: Effect.Effect<
 
   return (request, response) =>
     withJsonBody(request, response, (body) => {
-      const fiber = runFork(Effect.interruptible(invoke(body, request)));
+      const fiber = runFork(invoke(body, request));
       const abandon = (): void => fiber.unsafeInterruptAsFork(fiber.id());
       response.on("close", abandon);
       fiber.addObserver((exit) => {

@@ -16,6 +16,8 @@ export interface Subscriber {
   readonly connId: string;
   readonly scopes: ReadonlyArray<string>;
   readonly caps: ReadonlyArray<string>;
+  /** It hears this event alone, and is no audience for which others need be made. */
+  readonly only?: string;
   /** It must not throw or block. */
   readonly send: (event: GatewayEvent) => void;
 }
@@ -42,7 +44,11 @@ export const holdsScope = (held: ReadonlyArray<string>, needed: OperatorScope): 
   held.includes("operator.admin") ||
   ((needed === "operator.read" || needed === "operator.talk") && held.includes("operator.write"));
 
-export const reaches = ({ scope, caps, connIds }: Audience, client: Omit<Subscriber, "send">): boolean =>
+export const reaches = (
+  { event, scope, caps, connIds }: Audience & { readonly event?: string },
+  client: Omit<Subscriber, "send">,
+): boolean =>
+  (!client.only || client.only === event) &&
   (!scope || holdsScope(client.scopes, scope)) &&
   (!caps || caps.some((cap) => client.caps.includes(cap))) &&
   (!connIds || connIds.has(client.connId));

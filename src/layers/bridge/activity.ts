@@ -75,6 +75,7 @@ export const activityLayer: Layer.Layer<Activity, never, HostConfig> = Layer.sco
     const waits = new Waits(yield* Effect.clock, fork);
     const ledger = new Ledger();
     const admitted = FiberRef.unsafeMake(false);
+    const [enter, leave] = [FiberRef.set(admitted, true), FiberRef.set(admitted, false)];
     let closesAt: number | undefined;
     let suspended = false;
 
@@ -86,8 +87,15 @@ export const activityLayer: Layer.Layer<Activity, never, HostConfig> = Layer.sco
         : suspended
           ? new HostUnavailable("host_suspended")
           : undefined;
-    const counted = <A, E, R>(kind: Kind, work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
-      Effect.ensuring(work, Effect.sync(ledger.add({ kind })));
+
+    /** It runs for every call, and `Effect.locally` with `ensuring` takes three times the steps. */
+    const asRequest = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> => {
+      const release = ledger.add({ kind: "request" });
+      return Effect.flatMap(Effect.exit(Effect.zipRight(enter, work)), (exit) => {
+        release();
+        return Effect.zipRight(leave, exit);
+      });
+    };
 
     const admitUnless =
       (refused: typeof refusal) =>
@@ -95,7 +103,7 @@ export const activityLayer: Layer.Layer<Activity, never, HostConfig> = Layer.sco
         Effect.uninterruptibleMask((restore) =>
           FiberRef.getWith(admitted, (inside): Effect.Effect<A, E | HostUnavailable, R> => {
             if (inside) return restore(work);
-            return refused() ?? counted("request", Effect.locally(restore(work), admitted, true));
+            return refused() ?? asRequest(restore(work));
           }),
         );
 
@@ -148,7 +156,8 @@ export const activityLayer: Layer.Layer<Activity, never, HostConfig> = Layer.sco
         }),
       hold: (kind, generation, cut) => ledger.add({ kind, generation, cut }),
       isBusy: (generation) => ledger.isBusy((work) => work.generation === generation),
-      background: (work) => void fork(counted("background", Effect.ignore(work))),
+      background: (work) =>
+        void fork(Effect.ensuring(Effect.ignore(work), Effect.sync(ledger.add({ kind: "background" })))),
       idle: ledger.idle(everything),
       census: () => {
         const count = (kind: Kind): number => ledger.count((work) => work.kind === kind);

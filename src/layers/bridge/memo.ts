@@ -1,6 +1,5 @@
-import * as Deferred from "effect/Deferred";
 import * as Effect from "effect/Effect";
-import * as FiberId from "effect/FiberId";
+import type * as Exit from "effect/Exit";
 
 /**
  * Runs `work` once, for its first caller, and gives every caller its outcome. It has a fiber of its own, so a caller that
@@ -8,13 +7,20 @@ import * as FiberId from "effect/FiberId";
  * uninterruptible.
  */
 export const memo = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> => {
-  let outcome: Deferred.Deferred<A, E> | undefined;
-  const begin = Effect.uninterruptibleMask((restore) => {
-    if (outcome) return restore(outcome);
-    outcome = Deferred.unsafeMake<A, E>(FiberId.none);
-    return Effect.zipRight(Effect.forkDaemon(Effect.intoDeferred(restore(work), outcome)), restore(outcome));
+  const done = Effect.unsafeMakeLatch();
+  let isBegun = false;
+  let outcome: Exit.Exit<A, E> | undefined;
+  const keep = (exit: Exit.Exit<A, E>): void => {
+    outcome = exit;
+    done.unsafeOpen();
+  };
+  const begin = Effect.uninterruptibleMask((restore): Effect.Effect<unknown, never, R> => {
+    if (isBegun) return Effect.void;
+    isBegun = true;
+    return Effect.forkDaemon(Effect.map(Effect.exit(restore(work)), keep));
   });
-  return Effect.suspend(() => outcome ?? begin);
+  const get: Effect.Effect<A, E, R> = Effect.suspend(() => outcome ?? Effect.zipRight(begin, done.whenOpen(get)));
+  return get;
 };
 
 /** A `memo` for each key. */

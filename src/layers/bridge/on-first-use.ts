@@ -12,5 +12,9 @@ export const onFirstUse = <Module, A, R>(
   Effect.gen(function* () {
     const context = yield* Effect.context<R>();
     const built = Effect.flatMap(Effect.promise(load), (module) => Effect.provide(make(module), context));
-    return Effect.uninterruptible(memo(built));
+    let ready: Effect.Effect<A> | undefined;
+    const first = Effect.tap(Effect.uninterruptible(memo(built)), (made) => {
+      ready = Effect.succeed(made);
+    });
+    return Effect.suspend(() => ready ?? first);
   });

@@ -19,7 +19,7 @@ import { callPlugin, ignoreRejection, isThenable, type Tenancy } from "../bridge
 import type { CallTrace } from "./call-trace.js";
 import { badArguments, toolFailed, toolThrew } from "./failures.js";
 import { type GateNeeds, makeGates } from "./gates.js";
-import { compileToolSchemas, type ToolSchemas } from "./tool-schemas.js";
+import { CompiledSchemas, type ToolSchemas } from "./tool-schemas.js";
 import type { BuiltTool } from "./toolbox.js";
 
 type Params = Record<string, unknown>;
@@ -67,11 +67,10 @@ export const makeExecute: Effect.Effect<
   const activity = yield* Activity;
   const hooks = yield* HookDecisions;
   const reporter = yield* Reporter;
-  const schemas = yield* Schemas;
+  const schemas = new CompiledSchemas(yield* Schemas);
   const passGates = yield* makeGates;
   const { measure } = yield* Telemetry;
   const clock = yield* Effect.clock;
-  const compiled = new WeakMap<object, Step<ToolSchemas>>();
 
   /** A schema's own messages may quote the value. */
   const refused = (name: string, issues: ReadonlyArray<Issue>): InvalidToolCall =>
@@ -80,17 +79,10 @@ export const makeExecute: Effect.Effect<
       issues.map(({ path, message }) => ({ path, message: reporter.redact(message) })),
     );
 
-  const schemasOf = (built: BuiltTool): Step<ToolSchemas> =>
-    compiled.get(built.tool) ??
-    Effect.mapBoth(compileToolSchemas(schemas, built), {
-      onSuccess: (both) => {
-        compiled.set(built.tool, Effect.succeed(both));
-        return both;
-      },
-      onFailure: (diagnostic) => {
-        reporter.report(diagnostic);
-        return new ToolFailed({ ...problemOf(diagnostic), toolName: built.name, pluginId: built.owner.id });
-      },
+  const compile = (built: BuiltTool): Step<ToolSchemas> =>
+    Effect.mapError(schemas.compile(built), (diagnostic) => {
+      reporter.report(diagnostic);
+      return new ToolFailed({ ...problemOf(diagnostic), toolName: built.name, pluginId: built.owner.id });
     });
 
   const checkArguments = (
@@ -190,7 +182,7 @@ export const makeExecute: Effect.Effect<
   const steps = Effect.fnUntraced(function* (call: Call, args: unknown) {
     const { trace } = call;
     trace?.found(call.built, args);
-    const both = yield* schemasOf(call.built);
+    const both = schemas.known(call.built) ?? (yield* compile(call.built));
     const checked = yield* checkArguments(call, both, args);
     trace?.checked(checked);
     const params = yield* passGates(checked, call.context, call.options, trace);

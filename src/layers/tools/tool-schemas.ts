@@ -33,3 +33,22 @@ export const compileToolSchemas = (
     (parameters, output) => ({ parameters, output }),
   );
 };
+
+/** What has been compiled, by tool. A listing or a call then waits for nothing, unless the tool has changed its schemas. */
+export class CompiledSchemas {
+  private readonly kept = new WeakMap<object, { readonly from: readonly unknown[]; readonly schemas: ToolSchemas }>();
+
+  constructor(private readonly engine: Schemas["Type"]) {}
+
+  known({ tool }: BuiltTool): ToolSchemas | undefined {
+    const kept = this.kept.get(tool);
+    return kept && kept.from[0] === tool.parameters && kept.from[1] === tool.outputSchema ? kept.schemas : undefined;
+  }
+
+  compile(built: BuiltTool): Effect.Effect<ToolSchemas, Diagnostic> {
+    const from = [built.tool.parameters, built.tool.outputSchema];
+    return Effect.tap(compileToolSchemas(this.engine, built), (schemas) => {
+      this.kept.set(built.tool, { from, schemas });
+    });
+  }
+}

@@ -25,7 +25,7 @@ import { makeMcpTools } from "./mcp-tools.js";
 import { hiddenAsPublished, nodeTool } from "./node-tools.js";
 import { makeOfferedTools, type ToolOrFix } from "./offered-tools.js";
 import { hookContext, toolContext } from "./tool-context.js";
-import { compileToolSchemas, type ToolSchemas } from "./tool-schemas.js";
+import { CompiledSchemas, type ToolSchemas } from "./tool-schemas.js";
 import { type BuiltTool, Toolbox } from "./toolbox.js";
 
 /** A symbol, so that no caller's options can hold one. */
@@ -66,7 +66,7 @@ export const toolsLayer: Layer.Layer<
     const nodes = yield* Nodes;
     const plugins = yield* Plugins;
     const { report, redact } = yield* Reporter;
-    const schemas = yield* Schemas;
+    const schemas = new CompiledSchemas(yield* Schemas);
     const offers = yield* makeOfferedTools;
     const execute = yield* makeExecute;
     const mcpTools = yield* makeMcpTools;
@@ -200,17 +200,18 @@ export const toolsLayer: Layer.Layer<
       );
       const taken = new Set(others.map(({ name }) => name.toLowerCase()));
       const offered = [...others, ...own.filter(({ name }) => !taken.has(name))].filter((tool) => !hidden(tool));
-      const [unusable, listed] = yield* Effect.partition(offered, (tool) =>
-        Effect.mapBoth(compileToolSchemas(schemas, tool), {
-          onSuccess: (compiled) => describe(registry, tool, compiled),
-          onFailure: (diagnostic) => ({ tool, diagnostic }),
-        }),
-      );
-      for (const { diagnostic } of unusable) report(diagnostic);
+      const listed: ToolInfo[] = [];
+      const unusable: HiddenTool[] = [];
+      for (const tool of offered) {
+        const compiled = schemas.known(tool) ?? (yield* Effect.merge(schemas.compile(tool)));
+        if ("parameters" in compiled) listed.push(describe(registry, tool, compiled));
+        else {
+          report(compiled);
+          unusable.push(...hiddenBy(tool, redact(`${compiled.message} ${compiled.fix}`)));
+        }
+      }
       const leftOut = (): ReadonlyArray<HiddenTool> => [
-        ...unusable.flatMap(({ tool, diagnostic }) =>
-          hiddenBy(tool, redact(`${diagnostic.message} ${diagnostic.fix}`)),
-        ),
+        ...unusable,
         ...[...others, ...mcpTools.servers()].flatMap((tool) => hiddenBy(tool, hidden(tool))),
         ...published.flatMap((tool) =>
           hiddenBy({ ...tool.descriptor, name: tool.name }, hiddenAsPublished(tool, hidden)),

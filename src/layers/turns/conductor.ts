@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
+import * as Scope from "effect/Scope";
 import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
 import type { StorageError } from "../../domain/storage/records.js";
 import { lifecycleEnd } from "../../domain/turns/events.js";
@@ -72,6 +73,15 @@ const timedOut = (ms: number): TurnError =>
 
 const timed = <E>(ms: number, work: Effect.Effect<void, E>): Effect.Effect<void, E | TurnError> =>
   ms > 0 ? Effect.timeoutFail(work, { duration: ms, onTimeout: () => timedOut(ms) }) : work;
+
+/** `Effect.scoped` closes from outside, so each finalizer would work out the difference of the host's whole context. */
+const scoped = <A>(work: Effect.Effect<A, never, Scope.Scope>): Effect.Effect<A> =>
+  Effect.flatMap(Scope.make(), (scope) =>
+    Scope.extend(
+      Effect.onExit(work, (exit) => Scope.close(scope, exit)),
+      scope,
+    ),
+  );
 
 /**
  * Takes a turn from waiting for its session to its last event, even if `stopped` ends first. It gives the result, except
@@ -207,6 +217,6 @@ export const makeConductor: Effect.Effect<
         if (run) run.end({ ...result, messages: conversation?.messages("plain") ?? [], texts: turn?.texts() ?? [] });
         else events.emit({ runId, agentId, sessionKey, stream: "lifecycle", data: lifecycleEnd(result) });
         return result;
-      }).pipe(Effect.scoped),
+      }).pipe(scoped),
     );
 });
