@@ -27,6 +27,9 @@ describe("session extensions", () => {
       { pluginId: "lab", namespace: "n", value: "calm" },
     ]);
     expect(entry().mood).toBe("calm");
+    const patched = (await ask("sessions.patch", { key: KEY, label: "Mine" })).entry;
+    expect(patched).toMatchObject({ label: "Mine", mood: "calm" });
+    expect(JSON.stringify(patched)).not.toMatch(/hidden|pluginExtension/);
     await ask("sessions.pluginPatch", { ...state(undefined), unset: true });
     expect([entry().mood, entry().pluginExtensions]).toEqual([undefined, { lab: { broken: 1 } }]);
     for (const bad of [state(1, "thief"), state(undefined), state("x".repeat(70_000)), { ...state(1), key: "no" }]) {

@@ -20,7 +20,7 @@ const TOOL_SCOPES = ["tools", "agents.list.*.tools", "agents.entries.*.tools"];
 const restrictions: ReadonlyArray<Restriction> = [
   {
     key: "gateway.auth.mode",
-    what: "sign-in other than by token or password",
+    what: 'a mode that is not exactly "token", "password" or "none"',
     inForce: (mode) => mode !== undefined && !["token", "password", "none"].includes(String(mode)),
   },
   { key: "gateway.auth.trustedProxy", what: "trusted-proxy sign-in" },

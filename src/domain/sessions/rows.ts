@@ -62,6 +62,22 @@ export const rowOf = (entry: SessionEntry): SessionRow => {
   };
 };
 
+/** The host's bookkeeping may change with any release, and plugins' state is shown only as they project it. */
+const UNSHOWN = [
+  "asideCount",
+  "compaction",
+  "memoryFlushAt",
+  "injectionCount",
+  "pluginExtensions",
+  "pluginExtensionSlotKeys",
+] as const;
+
+/** What a client gets of an entry that it has changed. The fields that plugins have added are there too. */
+export interface ShownEntry extends Omit<SessionEntry, (typeof UNSHOWN)[number]> {}
+
+export const shownEntry = (entry: SessionEntry): ShownEntry =>
+  Object.fromEntries(Object.entries(entry).filter(([field]) => !UNSHOWN.some((name) => name === field))) as ShownEntry;
+
 export interface PreviewItem {
   readonly role: string;
   readonly text: string;

@@ -3,8 +3,7 @@ import * as Schema from "effect/Schema";
 import { THINKING_LEVELS } from "../../../domain/chat/thinking.js";
 import type { AgentMessage } from "../../../domain/contract/values.js";
 import { wholeNumber } from "../../../domain/decode.js";
-import type { SessionEntry } from "../../../domain/sessions/entry.js";
-import type { PreviewItem, SessionRow } from "../../../domain/sessions/rows.js";
+import type { PreviewItem, SessionRow, ShownEntry } from "../../../domain/sessions/rows.js";
 import { operation, shaped } from "../operation.js";
 
 const optional = Schema.optional;
@@ -55,7 +54,7 @@ export type Choices = typeof Choices.Type;
 const Changed = Schema.Struct({
   ok,
   key: Schema.String,
-  entry: shaped<SessionEntry>(),
+  entry: shaped<ShownEntry>(),
   resolved: shaped<{ modelProvider?: string; model?: string }>(),
 });
 

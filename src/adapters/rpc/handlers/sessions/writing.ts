@@ -8,6 +8,7 @@ import type { SessionEntry } from "../../../../domain/sessions/entry.js";
 import { SessionError, sessionNotFound } from "../../../../domain/sessions/errors.js";
 import { withExtension } from "../../../../domain/sessions/extensions.js";
 import { storedKey } from "../../../../domain/sessions/keys.js";
+import { shownEntry } from "../../../../domain/sessions/rows.js";
 import { HostConfig } from "../../../../services/host/host-config.js";
 import { InternalHooks } from "../../../../services/plugins/internal-hooks.js";
 import { SessionEnds } from "../../../../services/sessions/session-ends.js";
@@ -70,7 +71,7 @@ export const writingHandlers = Effect.gen(function* () {
     Effect.map(views.modelOf(entry), (model) => ({
       ok: true as const,
       key: entry.sessionKey,
-      entry,
+      entry: shownEntry(entry),
       resolved: model ? { modelProvider: model.provider, model: model.id } : {},
     }));
 
