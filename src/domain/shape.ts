@@ -1,4 +1,4 @@
-import { type Issue, isRecord, isText } from "./data.js";
+import { formatIssues, type Issue, isRecord, isText } from "./data.js";
 import { nearest } from "./text.js";
 
 /**
@@ -6,6 +6,13 @@ import { nearest } from "./text.js";
  * copy: the host keeps the plugin's own object, so that its methods keep their `this`.
  */
 export type Shape = (value: unknown) => Issue | undefined;
+
+/** Gives `value` back, or throws an error that calls it `name`. For inside a call whose throws are caught and reported. */
+export const conforming = <A>(shape: Shape, name: string, value: A): A => {
+  const issue = shape(value);
+  if (issue) throw new Error(formatIssues([issue], [name]));
+  return value;
+};
 
 export const where =
   (test: (value: unknown) => boolean, message: string): Shape =>

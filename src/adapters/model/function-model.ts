@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { Awaitable, OpenClawConfig } from "../../domain/contract/values.js";
-import { copyData, formatIssues, getIn, setIn } from "../../domain/data.js";
+import { copyData, getIn, setIn } from "../../domain/data.js";
 import { CallFailure, type RawAnswer } from "../../domain/models/call.js";
 import type { ModelRequest } from "../../domain/models/model.js";
-import { anything, listOf, only, optional, string, text } from "../../domain/shape.js";
+import { anything, conforming, listOf, only, optional, string, text } from "../../domain/shape.js";
 import { messageOf } from "../../domain/text.js";
 import { type ModelApi, ModelApis } from "../../services/ports/model-apis.js";
 
@@ -29,9 +29,7 @@ const ANSWER = only({
 });
 
 const rawAnswer = (given: ModelAnswer): RawAnswer => {
-  const answer = typeof given === "string" ? { text: given } : given;
-  const issue = ANSWER(answer);
-  if (issue) throw new Error(formatIssues([issue], ["answer"]));
+  const answer = conforming(ANSWER, "answer", typeof given === "string" ? { text: given } : given);
   const calls = (answer.toolCalls ?? []).map(({ name, id = "", arguments: args = {} }) => ({
     type: "toolCall" as const,
     id,

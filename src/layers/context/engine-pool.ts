@@ -9,11 +9,10 @@ import {
 import { compactionMs } from "../../domain/context/settings.js";
 import { missingEngine } from "../../domain/context/slot.js";
 import type { ContextEngine } from "../../domain/contract/context-engine.js";
-import { formatIssues } from "../../domain/data.js";
 import { about } from "../../domain/diagnostics/diagnostic.js";
 import type { Owner, RunOrigin } from "../../domain/plugins/owner.js";
 import type { Registration } from "../../domain/registrations/row.js";
-import type { Shape } from "../../domain/shape.js";
+import { conforming } from "../../domain/shape.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Plugins } from "../../services/plugins/plugins.js";
@@ -39,12 +38,6 @@ export type PoolNeeds = HostConfig | Plugins | Providers | Reporter;
 
 /** The methods that are given a signal. */
 const ABORTABLE: ReadonlyArray<EngineMethod> = ["compact", "maintain"];
-
-const checked = <A>(shape: Shape, name: string, value: A): A => {
-  const issue = shape(value);
-  if (issue) throw new Error(formatIssues([issue], [name]));
-  return value;
-};
 
 /** Gives the engine of that id for an agent, or nothing. Ask again for each step, since a reload replaces it. */
 export const makeEnginePool: Effect.Effect<
@@ -93,7 +86,7 @@ export const makeEnginePool: Effect.Effect<
           engines.delete(agentId);
           return given?.dispose?.();
         });
-      return checked(engineShape, "engine", given);
+      return conforming(engineShape, "engine", given);
     });
     if (!instance) return undefined;
 
@@ -102,7 +95,7 @@ export const makeEnginePool: Effect.Effect<
       if (!instance[name]) return Effect.succeed(undefined);
       const { answer, slow } = ENGINE_METHODS[name];
       const body = async (abortSignal: AbortSignal) =>
-        checked(
+        conforming(
           answer,
           "result",
           await askEngine(instance, refused, name, ABORTABLE.includes(name) ? { ...params, abortSignal } : params),

@@ -2,14 +2,14 @@ import { normalizeThinkingLevel } from "../../domain/chat/thinking.js";
 import type { Message } from "../../domain/contract/messages.js";
 import type { ProviderPlugin } from "../../domain/contract/model-providers.js";
 import type { Open } from "../../domain/contract/values.js";
-import { childrenOf, copyData, formatIssues, isRecord, isText } from "../../domain/data.js";
+import { childrenOf, copyData, isRecord, isText } from "../../domain/data.js";
 import type { Params } from "../../domain/models/config.js";
 import type { ModelRequest, ToolSpec } from "../../domain/models/model.js";
 import type { ProviderRegistration } from "../../domain/models/offers.js";
 import { type Route, streamModelOf, withStreamModel } from "../../domain/models/providers.js";
 import { fittedRequest } from "../../domain/models/request.js";
 import { mayWritePrompt } from "../../domain/plugins/owner.js";
-import { listOf, object, oneOf, type Shape, text } from "../../domain/shape.js";
+import { conforming, listOf, object, oneOf, type Shape, text } from "../../domain/shape.js";
 import { rewriteWith, rewrittenRequest } from "../../domain/turns/transforms.js";
 
 /** The hooks by which a provider's plugin has its say in a request. They get copies, so no transcript is changed. */
@@ -18,11 +18,8 @@ const MESSAGES = listOf(object({ role: oneOf("user", "assistant", "toolResult") 
 const TOOLS = listOf(object({ name: text, parameters: object() }));
 
 /** What a hook gave, or `usual` if it gave nothing. */
-const orElse = <A>(name: string, shape: Shape, given: unknown, usual: A): A => {
-  const issue = given ? shape(given) : undefined;
-  if (issue) throw new Error(formatIssues([issue], [`${name}()`]));
-  return (given as A) || usual;
-};
+const orElse = <A>(name: string, shape: Shape, given: unknown, usual: A): A =>
+  given ? conforming(shape, `${name}()`, given as A) : usual;
 
 /** Only a turn takes the provider's default, since thinking would make every small completion slow and dear. */
 const thinkingOf = async (hooks: ProviderPlugin, context: Open, request: ModelRequest): Promise<string> => {
