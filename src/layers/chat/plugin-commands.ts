@@ -19,7 +19,7 @@ import { Plugins } from "../../services/plugins/plugins.js";
 import { Sessions } from "../../services/sessions/sessions.js";
 import type { TurnRefusal } from "../../services/turns/turns.js";
 import { callPlugin, Tenancy } from "../bridge/plugin-call.js";
-import { bindingHelpers } from "../runtime/channel-host.js";
+import { bindingHelpers } from "../runtime/sdk-host/channels.js";
 import { AUTHORIZED, type Command, type CommandCall, type CommandReply, notAllowed } from "./command.js";
 
 const TIMEOUT_MS = 300_000;

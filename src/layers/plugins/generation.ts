@@ -24,7 +24,7 @@ import { Disposal } from "../bridge/disposal.js";
 import { dispose } from "../bridge/life-step.js";
 import { Misses } from "../bridge/misses.js";
 import { makeRuntimeMaker, type RuntimeNeeds } from "../runtime/runtime.js";
-import { makeSdkParts } from "../runtime/sdk-parts.js";
+import { makeSdkParts } from "../runtime/sdk-host/parts.js";
 import { type ActionNeeds, makeActionMaker } from "../workflow/actions.js";
 
 /** One load of a plugin: its own modules, and its own view of the host. */

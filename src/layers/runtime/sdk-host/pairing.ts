@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect";
-import { APPROVED, approvedIn, approvedKey } from "../../domain/channels/approved.js";
-import type { PairingAccount, PairingHost } from "../../domain/contract/pairing.js";
-import { Channels } from "../../services/channels/channels.js";
-import { RunningHost } from "../../services/host/running-host.js";
-import { Storage } from "../../services/ports/storage.js";
+import { APPROVED, approvedIn, approvedKey } from "../../../domain/channels/approved.js";
+import type { PairingAccount, PairingHost } from "../../../domain/contract/pairing.js";
+import { Channels } from "../../../services/channels/channels.js";
+import { RunningHost } from "../../../services/host/running-host.js";
+import { Storage } from "../../../services/ports/storage.js";
 
 const pairing = Effect.flatMap(Channels, ({ engine }) => Effect.map(engine, (parts) => parts.pairing));
 

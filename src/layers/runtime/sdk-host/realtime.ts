@@ -1,13 +1,13 @@
 import * as Effect from "effect/Effect";
-import { offerNamed } from "../../domain/capabilities/choice.js";
-import type { Family } from "../../domain/capabilities/family.js";
-import type { RealtimeHost } from "../../domain/contract/realtime.js";
-import type { Open } from "../../domain/contract/values.js";
-import { Capabilities } from "../../services/capabilities/capabilities.js";
-import { HostConfig } from "../../services/host/host-config.js";
-import { Reporter } from "../../services/host/reporter.js";
-import { RunningHost } from "../../services/host/running-host.js";
-import { makeOffers, type Offers } from "../capabilities/offers.js";
+import { offerNamed } from "../../../domain/capabilities/choice.js";
+import type { Family } from "../../../domain/capabilities/family.js";
+import type { RealtimeHost } from "../../../domain/contract/realtime.js";
+import type { Open } from "../../../domain/contract/values.js";
+import { Capabilities } from "../../../services/capabilities/capabilities.js";
+import { HostConfig } from "../../../services/host/host-config.js";
+import { Reporter } from "../../../services/host/reporter.js";
+import { RunningHost } from "../../../services/host/running-host.js";
+import { makeOffers, type Offers } from "../../capabilities/offers.js";
 
 type Listed = Family<Open<{ id: string }>, never>;
 

@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect";
-import type { AgentRuntimeHost, HarnessHookName, RunIds } from "../../domain/contract/agent-runtimes.js";
-import { guidanceFor } from "../../domain/prompts/guidance.js";
-import { normalizeResult, withheldResult } from "../../domain/tools/result.js";
-import { RunningHost } from "../../services/host/running-host.js";
-import { HookDecisions } from "../../services/plugins/hook-decisions.js";
-import { Plugins } from "../../services/plugins/plugins.js";
-import { AgentRuntimes, type HarnessRun } from "../../services/turns/agent-runtimes.js";
+import type { AgentRuntimeHost, HarnessHookName, RunIds } from "../../../domain/contract/agent-runtimes.js";
+import { guidanceFor } from "../../../domain/prompts/guidance.js";
+import { normalizeResult, withheldResult } from "../../../domain/tools/result.js";
+import { RunningHost } from "../../../services/host/running-host.js";
+import { HookDecisions } from "../../../services/plugins/hook-decisions.js";
+import { Plugins } from "../../../services/plugins/plugins.js";
+import { AgentRuntimes, type HarnessRun } from "../../../services/turns/agent-runtimes.js";
 
 /** The host fires these for every run, whatever carries it out. */
 const OF_EVERY_RUN: ReadonlyArray<HarnessHookName> = ["agent_end", "llm_input", "llm_output"];

@@ -1,18 +1,18 @@
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
-import type { MemoryCapability, MemoryHost, MemoryReader } from "../../domain/contract/memory.js";
-import { readerOf } from "../../domain/memory/reader.js";
-import { artifactList, corpusHits, corpusText } from "../../domain/memory/results.js";
-import { byPluginId } from "../../domain/memory/section.js";
-import type { Owner } from "../../domain/plugins/owner.js";
-import { registered } from "../../domain/registrations/registry.js";
-import { HostConfig } from "../../services/host/host-config.js";
-import { RunningHost } from "../../services/host/running-host.js";
-import { ContextEngines } from "../../services/memory/context-engines.js";
-import { Memory } from "../../services/memory/memory.js";
-import { Providers } from "../../services/plugins/providers.js";
-import { ModuleLoader } from "../../services/ports/module-loader.js";
-import { plainError } from "../bridge/plugin-call.js";
+import type { MemoryCapability, MemoryHost, MemoryReader } from "../../../domain/contract/memory.js";
+import { readerOf } from "../../../domain/memory/reader.js";
+import { artifactList, corpusHits, corpusText } from "../../../domain/memory/results.js";
+import { byPluginId } from "../../../domain/memory/section.js";
+import type { Owner } from "../../../domain/plugins/owner.js";
+import { registered } from "../../../domain/registrations/registry.js";
+import { HostConfig } from "../../../services/host/host-config.js";
+import { RunningHost } from "../../../services/host/running-host.js";
+import { ContextEngines } from "../../../services/memory/context-engines.js";
+import { Memory } from "../../../services/memory/memory.js";
+import { Providers } from "../../../services/plugins/providers.js";
+import { ModuleLoader } from "../../../services/ports/module-loader.js";
+import { plainError } from "../../bridge/plugin-call.js";
 
 const TIMEOUT_MS = 60_000;
 

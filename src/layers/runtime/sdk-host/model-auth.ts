@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect";
-import type { AuthHost } from "../../domain/contract/model-auth.js";
-import { HostConfig } from "../../services/host/host-config.js";
-import { Reporter } from "../../services/host/reporter.js";
-import { RunningHost } from "../../services/host/running-host.js";
-import { ModelAuth } from "../../services/turns/model-auth.js";
-import { agentAt, makeModelAuthRuntime } from "./model-auth.js";
+import type { AuthHost } from "../../../domain/contract/model-auth.js";
+import { HostConfig } from "../../../services/host/host-config.js";
+import { Reporter } from "../../../services/host/reporter.js";
+import { RunningHost } from "../../../services/host/running-host.js";
+import { ModelAuth } from "../../../services/turns/model-auth.js";
+import { agentAt, makeModelAuthRuntime } from "../model-auth.js";
 
 export const makeAuthHost: Effect.Effect<AuthHost, never, HostConfig | ModelAuth | Reporter | RunningHost> = Effect.gen(
   function* () {

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
-import type { ModelHost } from "../../domain/contract/model-providers.js";
-import { RunningHost } from "../../services/host/running-host.js";
-import { Models } from "../../services/turns/models.js";
+import type { ModelHost } from "../../../domain/contract/model-providers.js";
+import { RunningHost } from "../../../services/host/running-host.js";
+import { Models } from "../../../services/turns/models.js";
 
 export const makeModelHost: Effect.Effect<ModelHost, never, Models | RunningHost> = Effect.zipWith(
   Models,
