@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { bearer, clientOf, firstChunk, rawRequest, TOKEN } from "../http/support.js";
 import { connect, gateway } from "../protocol/support.js";
-import { inline } from "../support/host.js";
+import { inline, refusal } from "../support/host.js";
 import { hostWith } from "../support/kit.js";
 import { withTabs } from "./tab-plugins.js";
 
@@ -166,6 +166,37 @@ describe("a grant", () => {
     expect(await status("/a", held)).toBe(200);
     await host.clock.advance(1);
     expect(await status("/a", held)).toBe(401);
+  });
+
+  it("holds what its handler asks of the gateway to operator.read, and no other request's", async () => {
+    const plugin = inline("a", (api) => {
+      const { gateway, nodes, subagent } = api.runtime;
+      const calls = [
+        () => subagent.run({}),
+        () => subagent.deleteSession({}),
+        () => nodes.invoke({}),
+        () => nodes.openDuplex({}),
+      ];
+      const handler = async (_request, response) => {
+        await new Promise(setImmediate);
+        const failures = await Promise.all(calls.map((call) => refusal(call())));
+        const scopes = await gateway.request("a.scopes", {}, { scopes: ["operator.admin"] });
+        const refused = failures.filter(({ message }) => message.includes("needs operator.write"));
+        response.end(`${refused.length} ${scopes} ${(await nodes.list()).nodes.length}`);
+      };
+      api.registerGatewayMethod("a.scopes", ({ client }) => client.connect.scopes, { scope: "operator.read" });
+      api.registerHttpRoute({ path: "/a", auth: "gateway", handler });
+      api.session.controls.registerControlUiDescriptor({ surface: "tab", id: "main", label: "A", path: "/a" });
+    });
+    const { grant, get } = await serve([{ ...plugin, bundled: true }]);
+    const held = await grant("a");
+    const callers = [held, bearer(TOKEN), held, { ...held, ...bearer(TOKEN) }];
+    expect(await Promise.all(callers.map((headers) => get("/a", headers)))).toEqual([
+      "200 4 operator.read 0",
+      "200 0 operator.admin 0",
+      "200 4 operator.read 0",
+      "200 0 operator.admin 0",
+    ]);
   });
 
   it("does not fall through to another plugin, nor open the host's routes from the root", async () => {

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import * as Effect from "effect/Effect";
 import type { ServedRoute } from "../../domain/gateway/late-routes.js";
+import type { RunOrigin } from "../../domain/plugins/owner.js";
 import type { Channels } from "../../services/channels/channels.js";
 import type { LateRoutes } from "../../services/gateway/late-routes.js";
 import { Activity } from "../../services/host/activity.js";
@@ -54,8 +55,10 @@ interface Visit {
   /** The client has gone. */
   readonly stream: { readonly destroyed: boolean };
   readonly pass?: Pass;
-  readonly offer: (target: Target) => Promise<boolean>;
+  readonly offer: (target: Target, origin?: RunOrigin) => Promise<boolean>;
 }
+
+const GRANTED: RunOrigin = { isGranted: true };
 
 export const makePluginRoutes = (
   gatekeeper: Gatekeeper,
@@ -101,13 +104,13 @@ export const makePluginRoutes = (
         if (refusal) return unavailable(refusal);
         if (!target) return "unclaimed";
         tried.push(target.route);
-        if (await visit.offer(target)) break;
+        if (await visit.offer(target, signIn?.ok === false ? GRANTED : undefined)) break;
       }
       return "taken";
     };
 
     const serve: Serve = (path, request, response, pass) => {
-      const offer = (target: Target): Promise<boolean> => calls.request(target, request, response);
+      const offer: Visit["offer"] = (target, origin) => calls.request(target, request, response, origin);
       return dispatch(path, request, { upgrade: false, stream: response, pass, offer });
     };
     const relay = (yield* Replicas).isShared

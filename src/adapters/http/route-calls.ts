@@ -4,6 +4,7 @@ import type { Duplex } from "node:stream";
 import * as Effect from "effect/Effect";
 import { about } from "../../domain/diagnostics/diagnostic.js";
 import type { HostUnavailable } from "../../domain/errors.js";
+import type { RunOrigin } from "../../domain/plugins/owner.js";
 import { Activity } from "../../services/host/activity.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { type Outcome, Telemetry } from "../../services/host/telemetry.js";
@@ -13,7 +14,7 @@ import type { Target } from "./route-table.js";
 
 /** Each tells whether the request is dealt with, and never rejects. */
 export interface RouteCalls {
-  request(target: Target, request: IncomingMessage, response: ServerResponse): Promise<boolean>;
+  request(target: Target, request: IncomingMessage, response: ServerResponse, origin?: RunOrigin): Promise<boolean>;
   upgrade(target: Target, request: IncomingMessage, socket: Duplex, head: Buffer): Promise<boolean>;
 }
 
@@ -38,7 +39,7 @@ export const makeRouteCalls: Effect.Effect<RouteCalls, never, Activity | Reporte
 
     return {
       // The generation is held until the handler has settled and the response has ended, whichever is later.
-      request: async (target, request, response) => {
+      request: async (target, request, response, origin) => {
         const { owner, path, route } = target;
         const timed = telemetry.begin("route", owner.id, path);
         let outcome: Outcome = "ok";
@@ -56,7 +57,7 @@ export const makeRouteCalls: Effect.Effect<RouteCalls, never, Activity | Reporte
 
         let passed = false;
         try {
-          const answer = await owner.enter(() => route.handler(request, response));
+          const answer = await owner.enter(() => route.handler(request, response), origin);
           passed = answer === false && !response.headersSent && !response.destroyed;
         } catch (thrown) {
           onError(thrown);

@@ -15,10 +15,12 @@ export interface Fault {
 /** Stands for one load of a plugin. Only its identity counts. */
 export type GenerationId = symbol;
 
-/** The run on whose behalf plugin code is called. */
+/** The run, or the request, on whose behalf plugin code is called. */
 export interface RunOrigin {
   readonly runId?: string;
   readonly sessionKey?: string;
+  /** A request that only a tab's grant let in, whose scope is `operator.read`. */
+  readonly isGranted?: true;
 }
 
 /** One loaded generation of a plugin: whose a registration is, and what it has been granted. */

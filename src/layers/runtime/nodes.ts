@@ -4,7 +4,9 @@ import * as FiberId from "effect/FiberId";
 import type { NodesRuntime } from "../../domain/contract/nodes.js";
 import { LocalGateway } from "../../services/gateway/local-gateway.js";
 import { RunningHost } from "../../services/host/running-host.js";
+import { ModuleLoader } from "../../services/ports/module-loader.js";
 import type { NodeUser } from "../nodes/plugin-calls.js";
+import { needingWrite } from "./grants.js";
 import type { RuntimeUser } from "./user.js";
 
 /** Most plugins never call a node, so the code is loaded by the first that does. */
@@ -18,11 +20,19 @@ export const nodeCalls = (user: () => NodeUser): NodesRuntime => {
 };
 
 /** `api.runtime.nodes`. */
-export const makeNodesRuntime: Effect.Effect<(user: RuntimeUser) => NodesRuntime, never, LocalGateway | RunningHost> =
-  Effect.zipWith(LocalGateway, RunningHost, (gateway, host) => ({ id, plugin, launch, onEnd }) => {
+export const makeNodesRuntime: Effect.Effect<
+  (user: RuntimeUser) => NodesRuntime,
+  never,
+  LocalGateway | ModuleLoader | RunningHost
+> = Effect.gen(function* () {
+  const gateway = yield* LocalGateway;
+  const loader = yield* ModuleLoader;
+  const host = yield* RunningHost;
+
+  return ({ id, plugin, launch, onEnd }) => {
     const ended = Deferred.unsafeMake<void>(FiberId.none);
     onEnd(() => Deferred.unsafeDone(ended, Effect.void));
-    return nodeCalls(() => ({
+    const { list, invoke, openDuplex } = nodeCalls(() => ({
       pluginId: id,
       host,
       enter: launch,
@@ -30,4 +40,10 @@ export const makeNodesRuntime: Effect.Effect<(user: RuntimeUser) => NodesRuntime
       mayChooseScopes: plugin.origin === "bundled",
       remote: gateway.remote(),
     }));
-  });
+    return {
+      list,
+      invoke: needingWrite(loader, "nodes.invoke", invoke),
+      openDuplex: needingWrite(loader, "nodes.openDuplex", openDuplex),
+    };
+  };
+});

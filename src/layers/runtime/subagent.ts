@@ -12,6 +12,7 @@ import { ModuleLoader } from "../../services/ports/module-loader.js";
 import { SessionStore } from "../../services/sessions/session-store.js";
 import { Subagents } from "../../services/turns/subagents.js";
 import { Turns } from "../../services/turns/turns.js";
+import { needingWrite } from "./grants.js";
 import type { RuntimeUser } from "./user.js";
 
 const WAIT_MS = 30_000;
@@ -57,7 +58,7 @@ export const makeSubagentRuntime: Effect.Effect<
     );
 
   return (user) => ({
-    run: (params) => {
+    run: needingWrite(loader, "subagent.run", (params) => {
       const parent = { plugin: user.plugin, origin: loader.currentRun() };
       return call(
         Effect.gen(function* () {
@@ -72,16 +73,17 @@ export const makeSubagentRuntime: Effect.Effect<
           return { runId, sessionKey, runtime: { harness: "openclaw", provider: model.provider, model: model.id } };
         }),
       );
-    },
+    }),
     waitForRun: (params) => call(waitForRun(params)),
     getSessionMessages,
     getSession: getSessionMessages,
-    deleteSession: (params) =>
+    deleteSession: needingWrite(loader, "subagent.deleteSession", (params) =>
       call(
         Effect.zipRight(
           checked("subagent.deleteSession", object({ sessionKey: text }), params),
           Effect.flatMap(Subagents, ({ remove }) => remove(user.id, params.sessionKey)),
         ),
       ),
+    ),
   });
 });

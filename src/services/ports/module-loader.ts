@@ -54,7 +54,7 @@ export class ModuleLoader extends Context.Tag("chela/ModuleLoader")<
     }) => Effect.Effect<ModuleSpace, never, Scope.Scope>;
     /** For code that the loader did not load: SDK functions called inside `run`, at once or later, find `host`. */
     readonly enter: <A>(host: SdkHost, run: () => A) => A;
-    /** Code inside `run`, at once or later, finds `origin` as `currentRun`, or nothing if it has no `runId`. */
+    /** Code inside `run`, at once or later, finds `origin` as `currentRun`, or nothing if it is no run or grant. */
     readonly within: <A>(origin: RunOrigin | undefined, run: () => A) => A;
     readonly currentRun: () => RunOrigin | undefined;
     /** Calls `run`, and stops it with an error if it has not returned in time. Its `finally` blocks do not run then. */
