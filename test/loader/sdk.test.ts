@@ -2,8 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { sdkDir } from "../../src/adapters/loader/installation.js";
+import { parseSdkSpecifier } from "../../src/adapters/loader/sdk/specifier.js";
 import { inventory } from "../../src/adapters/plugin-sdk/inventory.js";
 import { findHost } from "../../src/adapters/plugin-sdk/lib/host.js";
+import { SUBPATHS_2026_9 } from "../../src/domain/checks/release-subpaths.js";
 import { scratch } from "../support/scratch.js";
 import { installed, makeLoader, plugin } from "./support.js";
 
@@ -56,6 +58,12 @@ describe("the SDK", () => {
     const host: any = { pluginId: "native" };
     expect(await makeLoader().service.enter(host, () => Promise.resolve().then(findHost))).toBe(host);
     expect(findHost()).toBeUndefined();
+  });
+
+  it("takes a subpath for removed exactly if today's OpenClaw lacks it, with types or without", () => {
+    const served = Object.keys(inventory).filter((key) => inventory[key] !== "test-only");
+    const removed = served.filter((key) => parseSdkSpecifier(`openclaw/plugin-sdk/${key}`)?.removed);
+    expect(removed).toEqual(served.filter((key) => !new Set(SUBPATHS_2026_9).has(key)));
   });
 
   it("reports the root import as removed, at its statement", async () => {

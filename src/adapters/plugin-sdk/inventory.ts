@@ -252,3 +252,7 @@ export const inventory: Readonly<Record<string, SubpathStatus>> = {
   "websocket-runtime": "private",
   zod: "deprecated",
 };
+
+/** Whether today's OpenClaw no longer has it. One such subpath is `private`, since it stands for another that is. */
+export const isRemoved = (key: string): boolean =>
+  inventory[key] === "deprecated" || key === "self-hosted-provider-setup";

@@ -1,4 +1,4 @@
-import { inventory } from "../../plugin-sdk/inventory.js";
+import { inventory, isRemoved } from "../../plugin-sdk/inventory.js";
 
 /** OpenClaw's package, under each name that it has had. None of its code is ever run. */
 export const hostPackages: ReadonlyArray<string> = ["openclaw", "clawdbot", "moltbot"];
@@ -29,6 +29,6 @@ export const parseSdkSpecifier = (specifier: string): SdkRequest | undefined => 
   return {
     name: key === "index" ? "openclaw/plugin-sdk" : `openclaw/plugin-sdk/${key}`,
     key: status === undefined || status === "test-only" ? undefined : key,
-    removed: status === "deprecated" || spelling !== "openclaw",
+    removed: isRemoved(key) || spelling !== "openclaw",
   };
 };
