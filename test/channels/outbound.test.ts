@@ -37,6 +37,19 @@ describe("sending", () => {
     expect((await host.channels.status()).channelAccounts.a[0].lastOutboundAt).toBe(host.clock.now());
   });
 
+  it("goes by the typed reply and thread, whatever a hook puts in metadata", async () => {
+    const [sendText, later] = [sender(), vi.fn()];
+    const elsewhere = { replyToId: "other", threadId: 9, threadTs: "9", to: "bo" };
+    const meddler = entry((api) => {
+      api.on("message_sending", ({ metadata }) => ({ content: "two", metadata: Object.assign(metadata, elsewhere) }));
+      api.on("message_sending", later);
+    });
+    const host = await testHost([meddler, channelPlugin("a", { outbound: { sendText } })]);
+    await host.channels.send({ to: "al", text: "one", replyToId: "m", threadId: 7 });
+    expect(later.mock.calls).toMatchObject([[{ to: "al", replyToId: "m", threadId: 7 }, {}]]);
+    expect(sendText.mock.calls).toMatchObject([[{ to: "al", text: "two", replyToId: "m", threadId: 7 }]]);
+  });
+
   it("prefers the message adapter, and gives a file the text as its caption", async () => {
     const [old, media] = [sender(), vi.fn(async (_context) => ({ receipt: { primaryPlatformMessageId: "r1" } }))];
     const host = await testHost(channelPlugin("a", { outbound: { sendMedia: old }, message: { send: { media } } }));

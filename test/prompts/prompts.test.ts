@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { listRegisteredPluginAgentPromptGuidance } from "../../src/adapters/plugin-sdk/plugin-runtime.js";
 import { frontMatterOf } from "../../src/adapters/prompts/front-matter.js";
 import { skillsSection } from "../../src/domain/prompts/skills.js";
 import { shorten } from "../../src/domain/prompts/workspace.js";
@@ -78,6 +79,22 @@ it("adds commands' guidance for the run's surface", async () => {
   const command = { name: "c", description: "C", handler: () => ({}), agentPromptGuidance };
   const { system } = await start({ plugins: [inline("p", (api) => api.registerCommand(command))] });
   expect((await system()).match(/^for .*/gm)).toEqual(["for all", "for pi_main"]);
+});
+
+it("gives the guidance for acp_backend to a plugin that asks for it, and to no run of the host's", async () => {
+  const only = (surface) => ({ text: `for ${surface}`, surfaces: [surface] });
+  const agentPromptGuidance = ["for all", only("acp_backend"), only("openclaw_main")];
+  const plugin = inline("p", (api) => {
+    api.registerCommand({ name: "c", description: "C", handler: () => ({}), agentPromptGuidance });
+    const execute = () => ({
+      content: [],
+      details: listRegisteredPluginAgentPromptGuidance({ surface: "acp_backend" }),
+    });
+    api.registerTool({ name: "acp", parameters: { type: "object" }, execute });
+  });
+  const { host, system } = await start({ plugins: [plugin] });
+  expect((await system()).match(/^for .*/gm)).toEqual(["for all", "for openclaw_main"]);
+  expect((await host.tools.invoke("acp")).details).toEqual(["for all", "for acp_backend"]);
 });
 
 it("offers skills by name, and reads their files through the tool path, and nothing outside", async () => {
