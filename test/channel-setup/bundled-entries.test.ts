@@ -1,6 +1,9 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { pathToFileURL } from "node:url";
+import { afterEach, describe, expect, it, vi } from "vitest";
+import { loadBundledEntryExportSync } from "../../src/adapters/plugin-sdk/channel-entry-contract.js";
+import { getRuntimeConfig } from "../../src/adapters/plugin-sdk/runtime-config-snapshot.js";
 import { echoSource, startHost, writePlugin } from "../support/host.js";
 import { scratch, writeFiles } from "../support/scratch.js";
 import { bundledChannel } from "./support.js";
@@ -42,6 +45,29 @@ it("a public file sees the config of the host that loads it", async () => {
   for (const own of [{ host: 1 }, { host: 2 }]) {
     expect(await load(await startHost({ plugins, config: { own } }), "../runtime-api.js", "seen")).toEqual(own);
   }
+});
+
+describe("a public file that is loaded outside a host", () => {
+  const seen = (files: Record<string, string>, named = "") => {
+    const home = scratch({ "api.cjs": "exports.seen = globalThis.readConfig();", ...files });
+    // Node's own require would find the built package, so the file is handed this copy of the SDK.
+    vi.stubGlobal("readConfig", getRuntimeConfig);
+    const env = { HOME: home, CHELA_CONFIG_PATH: "", OPENCLAW_CONFIG_PATH: named, WHO: "al" };
+    for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+    const entry = pathToFileURL(join(home, "index.js")).href;
+    return loadBundledEntryExportSync(entry, { specifier: "./api.cjs", exportName: "seen" });
+  };
+  afterEach(() => void vi.unstubAllEnvs().unstubAllGlobals());
+
+  it("sees the config file, and no other code does", () => {
+    const files = { ".chela/chela.json5": `{ own: "$\{WHO}" /* note */ }`, "other.json5": "{ own: 2 }" };
+    expect([seen({}), seen(files, "~/other.json5"), seen(files)]).toEqual([{}, { own: 2 }, { own: "al" }]);
+    expect(getRuntimeConfig).toThrow(expect.objectContaining({ code: "sdk_no_host" }));
+  });
+
+  it.each(["{ key: hunter2 }", "[]", '{ own: [{ $include: "./more.json5" }] }'])("is refused the config %s", (text) => {
+    expect(() => seen({ ".chela/chela.json5": text })).toThrow(expect.objectContaining({ code: "config_unreadable" }));
+  });
 });
 
 it("with no name it gives the default export, and a name that is not there is an error", async () => {

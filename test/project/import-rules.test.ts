@@ -11,7 +11,7 @@ const importsOf = ({ name, text }) =>
 const EFFECT_DATA = /^effect\/(Data|Either|Encoding|Option|ParseResult|Schema)$/;
 const ANY_EFFECT = /^(effect($|\/)|@effect\/)/;
 const PLAIN_DOMAIN =
-  /^domain\/(contract\/|messaging\/|(data|auth\/(profiles|names|config-edits)|chat\/matching|config\/secret-ref|gateway\/(lockouts|paths))\.[jt]s)/;
+  /^domain\/(contract\/|messaging\/|(data|auth\/(profiles|names|config-edits)|chat\/matching|config\/(env-references|secret-ref)|gateway\/(lockouts|paths))\.[jt]s)/;
 const INTERNAL = /^(domain|services|layers|adapters)\//;
 
 /** The first rule whose folder matches says what a file there may import. */

@@ -1,12 +1,15 @@
 /** The reading half of `api.runtime.config`, for code that has no `api` at hand. */
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { sameData } from "../../domain/data.js";
+import { configFromFile } from "./lib/entry/config-file.js";
 import { findHost } from "./lib/host.js";
 import { requireHost } from "./lib/require-host.js";
 
 export type { OpenClawConfig };
 
-export const getRuntimeConfig = (): OpenClawConfig => requireHost("getRuntimeConfig").runtime.config.current();
+/** Outside a host it throws, except in a file that `loadBundledEntryExportSync` is loading, which gets the config file. */
+export const getRuntimeConfig = (): OpenClawConfig =>
+  getRuntimeConfigSnapshot() ?? configFromFile() ?? requireHost("getRuntimeConfig").runtime.config.current();
 
 /** Null outside a host. */
 export const getRuntimeConfigSnapshot = (): OpenClawConfig | null => findHost()?.runtime.config.current() ?? null;
