@@ -1,6 +1,10 @@
 import * as Either from "effect/Either";
 import { expect, it } from "vitest";
+import { locateTarget } from "../../src/adapters/cli/client/target.js";
+import { runOn } from "../../src/adapters/cli/invocation.js";
+import { catalogHost } from "../../src/adapters/presets/cli.js";
 import { planTarget } from "../../src/domain/gateway/target.js";
+import { hostOptions } from "../support/host.js";
 import { fc } from "../support/property.js";
 
 const plan = (gateway, options = {}, variables = {}) =>
@@ -41,3 +45,19 @@ it("gives --url no secret from the config or the environment", () =>
       },
     ),
   ));
+
+// Finding the target opens no connection.
+it.each([
+  [{ url: "ws://far.example/?key=hidden", token: "hidden" }, {}, 1],
+  [{ url: "HTTP://192.0.2.1:1", password: "hidden" }, {}, 1],
+  [{}, { mode: "remote", remote: { url: "ws://far.example", token: "hidden" } }, 1],
+  [{ url: "wss://far.example", token: "hidden" }, {}, 0],
+  [{ url: "ws://[::1]:1", token: "hidden" }, {}, 0],
+  [{ url: "ws://far.example" }, {}, 0],
+  [{}, { auth, bind: "custom", customBindHost: "192.0.2.1" }, 0],
+])("flags %j and config %j give %i warnings of a secret in the clear", async (flags, gateway, count) => {
+  const { logs, options } = hostOptions({ config: { gateway } });
+  await runOn(catalogHost(options), locateTarget(flags));
+  expect(logs.filter(({ level, message }) => level === "warn" && /unencrypted/.test(message))).toHaveLength(count);
+  expect(JSON.stringify(logs)).not.toContain("hidden");
+});

@@ -1,6 +1,6 @@
 import * as Either from "effect/Either";
 import type { Variables } from "../config/env-references.js";
-import { addressFor, authorityOf, type Listener, secretFor } from "../config/listener.js";
+import { addressFor, authorityOf, isLoopback, type Listener, secretFor } from "../config/listener.js";
 import type { Settings } from "../config/settings.js";
 import type { Problem } from "../diagnostics/diagnostic.js";
 
@@ -71,6 +71,10 @@ export const planTarget = (
     const url = `${gateway.tls?.enabled ? "wss" : "ws"}://${authorityOf(address)}`;
     return { source: "local", url, secret: yield* secretIn({ gateway }, variables) };
   });
+
+/** Whether the secret would leave this machine unencrypted. */
+export const exposesSecret = ({ url, secret, source }: TargetPlan): boolean =>
+  secret !== undefined && source !== "local" && /^\s*ws:/i.test(url) && !isLoopback(new URL(url).hostname);
 
 /** OpenClaw's `node run` names its gateway in parts. */
 export interface NodeTargetOptions extends TargetOptions {

@@ -3,8 +3,9 @@ import { readFileSync } from "node:fs";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import { withoutQuery } from "../../../domain/gateway/paths.js";
-import { planTarget } from "../../../domain/gateway/target.js";
+import { exposesSecret, planTarget } from "../../../domain/gateway/target.js";
 import { HostConfig } from "../../../services/host/host-config.js";
+import { Reporter } from "../../../services/host/reporter.js";
 import { Environment } from "../../../services/ports/environment.js";
 import { resolveSecret } from "../../http/gatekeeper.js";
 import { configuredFiles } from "../../http/tls.js";
@@ -33,8 +34,9 @@ const ownFingerprint: Effect.Effect<string | undefined, never, Environment | Hos
 export const locateTarget = (flags: ClientFlags, planFor: typeof planTarget = planTarget) =>
   Effect.gen(function* () {
     const { settings } = yield* HostConfig;
-    const plan = planFor(settings, flags, (yield* Environment).variables);
-    const { url, secret, source } = yield* Either.mapLeft(plan, (problem) => new CliError(problem));
+    const planned = planFor(settings, flags, (yield* Environment).variables);
+    const plan = yield* Either.mapLeft(planned, (problem) => new CliError(problem));
+    const { url, secret, source } = plan;
     const configured = source === "remote" ? settings.gateway?.remote?.tlsFingerprint : undefined;
     const own = source === "local" && url.startsWith("wss:") ? yield* ownFingerprint : undefined;
     const fingerprint = flags.tlsFingerprint ?? configured ?? own;
@@ -43,6 +45,10 @@ export const locateTarget = (flags: ClientFlags, planFor: typeof planTarget = pl
       return yield* misuse(`The gateway's address is ${shown}, and not the one expected.`, "Correct --expect-url.");
     if (fingerprint !== undefined && !/^wss:/i.test(url))
       return yield* misuse(`A TLS fingerprint is set, but ${shown} has no TLS.`, "Use a wss:// address.");
+    if (exposesSecret(plan)) {
+      const message = `The gateway's secret goes to ${shown} unencrypted. Use wss://, or a tunnel to a loopback port.`;
+      (yield* Reporter).log({ level: "warn", source: "gateway", message });
+    }
     return { url, isOwn: source === "local", secret: secret && (yield* resolveSecret(secret)), fingerprint };
   });
 
