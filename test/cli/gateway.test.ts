@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { expect, it, onTestFinished } from "vitest";
 import { trace, traced, user } from "../support/cli.js";
-import { echoSource } from "../support/host.js";
-import { writeFiles } from "../support/scratch.js";
+import { echoSource, writePlugin } from "../support/host.js";
+import { scratch, writeFiles } from "../support/scratch.js";
 
 const lab = {
   source: traced(
@@ -110,6 +110,20 @@ it("goes back to the config that worked if it cannot restart on a new one, and k
   operator.configure({ gateway: { port: 0 }, plugins: { entries: { lab: { enabled: false } } } });
   await sees(/Unloaded the plugin lab/);
   expect((await call("echo")).status).toBe(404);
+});
+
+it("restarts with the plugins that it had while the install records are broken", async () => {
+  const operator = user({}, { gateway: { port: 0 } });
+  const source = `export default (api) => api.registerTool(${echoSource("echo")});`;
+  expect((await operator.chela(["plugins", "install", writePlugin(scratch(), "lab", { source })])).code).toBe(0);
+  const { call, sees, child } = await serve(operator, "gateway run");
+  writeFiles(operator.home, { ".chela/installs.json": "{ broken" });
+  child.kill("SIGUSR2");
+  await sees(/Restarting.*install_records_invalid.*Listening on/s);
+  expect((await call("echo")).status).toBe(200);
+
+  writeFiles(operator.home, { ".chela/installs.json": { version: 1, plugins: [], kept: [] } });
+  await sees(/Unloaded the plugin lab/);
 });
 
 it("ends at once on a second signal", async () => {

@@ -32,6 +32,8 @@ export interface DiscoveryOptions {
   readonly tools?: ReadonlyArray<AnyAgentTool>;
   /** The folders in `plugins` are being worked on, so their source entries count. @internal */
   readonly prefersSource?: boolean;
+  /** What was installed before a restart. It stands in for the records until they can be read again. @internal */
+  readonly lastInstalls?: ReadonlyArray<TrackedInstall>;
 }
 
 const isScript = (name: string): boolean => SCRIPT_EXTENSIONS.includes(extname(name)) && !/\.d\.[cm]?ts$/.test(name);
@@ -124,6 +126,7 @@ export const pluginSourceLayer = (
       const { note, stamp } = new Stamps();
       note(recordsFile(stateDir));
       const bundled = new BundledMemory();
+      let { lastInstalls } = options;
 
       return {
         applicationTools: options.tools ?? [],
@@ -132,7 +135,9 @@ export const pluginSourceLayer = (
           Effect.gen(function* () {
             const named = foundAlready ?? (yield* findNamed(options, resolvePath));
             foundAlready = undefined;
-            const installs = yield* Either.mapLeft(readInstalls(stateDir), ConfigError.from);
+            const recorded = readInstalls(stateDir);
+            if (Either.isRight(recorded)) lastInstalls = undefined;
+            const installs = lastInstalls ?? (yield* Either.mapLeft(recorded, ConfigError.from));
             yield* hold([...inUse, ...installs.map(({ installPath }) => installPath)]);
             const roots: ReadonlyArray<readonly [string, Origin]> = [
               [join(workspaceDir, ".openclaw", "extensions"), "workspace"],
@@ -141,6 +146,7 @@ export const pluginSourceLayer = (
               ),
             ];
             const [problems, others] = separate([
+              ...(Either.isLeft(recorded) ? [Either.left(recorded.left)] : []),
               ...paths.flatMap(({ path, locate }) =>
                 scanNamed(resolvePath(configDir, path), { origin: "config" }).map(
                   Either.mapLeft((problem) => ({ ...problem, location: locate() })),

@@ -2,12 +2,14 @@ import * as Effect from "effect/Effect";
 import { type Problem, problemOf } from "../../../domain/diagnostics/diagnostic.js";
 import { ConfigError, GatewayError, RequiredPluginError } from "../../../domain/errors.js";
 import { FOR_RESTART } from "../../../domain/gateway/stop.js";
+import type { TrackedInstall } from "../../../domain/installs/records.js";
 import { baseOf } from "../../../domain/ui/settings.js";
 import type { HostServices, Ports } from "../../../services/all.js";
 import { HostConfig } from "../../../services/host/host-config.js";
 import { Lifecycle } from "../../../services/host/lifecycle.js";
 import { Reloads } from "../../../services/host/reloads.js";
 import { Reporter } from "../../../services/host/reporter.js";
+import { PluginCatalog } from "../../../services/plugins/plugin-catalog.js";
 import { Plugins } from "../../../services/plugins/plugins.js";
 import type { ConfigDocument } from "../../../services/ports/config-source.js";
 import { serveGateway } from "../../http/gateway.js";
@@ -23,6 +25,7 @@ export type RunFlags = ListenFlags & { readonly verbose?: boolean };
 interface Legacy {
   readonly port: number;
   readonly inForce: ConfigDocument;
+  readonly installs: ReadonlyArray<TrackedInstall>;
 }
 
 const cannotStart = (thrown: unknown): thrown is Problem =>
@@ -85,11 +88,13 @@ export const runGateway = async (
       }
       say(`Restarting: ${cause}.`);
       yield* lifecycle.beginStop(FOR_RESTART);
-      return { port, inForce: (yield* Reloads).inForce() };
+      const installs = (yield* PluginCatalog).plugins.flatMap(({ install }) => install ?? []);
+      return { port, inForce: (yield* Reloads).inForce(), installs };
     });
 
     try {
-      return await runOn(host(options, setback && before?.inForce), serve, startup.signal);
+      const layer = host({ ...options, lastInstalls: before?.installs }, setback && before?.inForce);
+      return await runOn(layer, serve, startup.signal);
     } catch (thrown) {
       if (signals.stop.aborted) return undefined;
       if (before && !setback && cannotStart(thrown)) return await runOnce(before, thrown);
