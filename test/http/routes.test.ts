@@ -78,6 +78,42 @@ describe("a route", () => {
     expect(await codesOf(host)).toEqual(["web route_reserved", "web route_reserved"]);
   });
 
+  const withCallbacks = (resolveGatewayAuthBypassPaths, ...paths: string[]) => {
+    const config = { listAccountIds: () => [], resolveAccount: () => ({}) };
+    const channel = { id: "chat", meta: { label: "Chat" }, capabilities: { chatTypes: ["direct"] }, config };
+    const register = (api) => {
+      api.registerChannel({ ...channel, gateway: { resolveGatewayAuthBypassPaths } });
+      for (const path of paths) api.registerHttpRoute(route(path));
+    };
+    return inline("chat", register, { channels: ["chat"] });
+  };
+
+  it("under /api/channels is open only as its own channel's listed callback, spelt just so", async () => {
+    const [own, unlisted, foreign, borrowed] = ["chat/slash", "chat/admin", "other/slash", "chat/theirs"].map(
+      (path) => `/api/channels/${path}`,
+    );
+    const { get, host } = await serve({
+      config: { channels: { chat: { callbacks: [own, foreign, borrowed, "/rpc"] } } },
+      plugins: [
+        withCallbacks(({ cfg }) => cfg.channels.chat.callbacks, own, unlisted, foreign),
+        withRoutes("web", route(borrowed)),
+      ],
+    });
+    expect(await get(`${own}?a=1`)).toBe(`200 ${own}`);
+    for (const path of [unlisted, foreign, borrowed, `${own}/`, `${own}/../admin`, own.toUpperCase()])
+      expect(await get(path), path).toMatch(/^401/);
+    expect((await codesOf(host)).sort()).toEqual(["chat route_reserved", "chat route_reserved", "web route_reserved"]);
+  });
+
+  it.each([() => JSON.parse("{"), () => "/api/channels/chat/slash"])(
+    "stays guarded if that list is %s",
+    async (list) => {
+      const { get, host } = await serve({ plugins: [withCallbacks(list, "/api/channels/chat/slash")] });
+      expect(await get("/api/channels/chat/slash")).toMatch(/^401/);
+      expect(await codesOf(host)).toEqual(["chat route_reserved"]);
+    },
+  );
+
   it("is refused if it overlaps one with other auth, which stays guarded", async () => {
     const { get, host } = await serve({
       plugins: [withRoutes("a", route("/x", { match: "prefix", auth: "gateway" })), withRoutes("b", route("/X/open"))],

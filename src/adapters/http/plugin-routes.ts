@@ -6,6 +6,7 @@ import type { RunOrigin } from "../../domain/plugins/owner.js";
 import type { Channels } from "../../services/channels/channels.js";
 import type { LateRoutes } from "../../services/gateway/late-routes.js";
 import { Activity } from "../../services/host/activity.js";
+import type { HostConfig } from "../../services/host/host-config.js";
 import { Lifecycle } from "../../services/host/lifecycle.js";
 import { Replicas } from "../../services/host/replicas.js";
 import type { Reporter } from "../../services/host/reporter.js";
@@ -66,7 +67,7 @@ export const makePluginRoutes = (
 ): Effect.Effect<
   PluginRoutes,
   never,
-  Activity | Channels | LateRoutes | Lifecycle | Plugins | Replicas | Reporter | Telemetry
+  Activity | Channels | HostConfig | LateRoutes | Lifecycle | Plugins | Replicas | Reporter | Telemetry
 > =>
   Effect.gen(function* () {
     const activity = yield* Activity;

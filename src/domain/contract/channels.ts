@@ -77,6 +77,8 @@ export type ChannelGatewayAdapter<Account = Untyped> = Open<{
   /** Its promise must stay pending until `abortSignal` fires. If it settles sooner, the account is started again. */
   startAccount?(context: ChannelGatewayContext<Account>): Promise<unknown>;
   stopAccount?(context: ChannelGatewayContext<Account>): Awaitable<void>;
+  /** Its `auth: "plugin"` routes under `/api/channels/<id>` that the chat service calls without the gateway's secret. */
+  resolveGatewayAuthBypassPaths?(params: { cfg: OpenClawConfig }): string[];
 }>;
 
 export type ChannelStatusAdapter<Account = Untyped> = Open<{

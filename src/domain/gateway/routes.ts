@@ -36,7 +36,7 @@ export const isHostPath = (path: string): path is HostPath => Object.hasOwn(HOST
 
 export const isGuarded = (path: HostPath): boolean => HOST_PATHS[path];
 
-/** These need gateway auth in any spelling, whoever answers them. */
+/** These need gateway auth in any spelling, whoever answers them, but for the callbacks that a channel opens. */
 const PROTECTED: ReadonlyArray<Claim> = [
   claimOf({ path: "/api/channels", match: "prefix", auth: "gateway" }),
   ...Object.entries(HOST_PATHS).flatMap(([path, guarded]) => (guarded ? [claimOf({ path, auth: "gateway" })] : [])),
@@ -50,6 +50,10 @@ export const overlap = (one: Claim, other: Claim): boolean => takes(one, other.k
 
 export const isProtected = ({ key }: Claim): boolean => PROTECTED.some((claim) => takes(claim, key));
 
+/** A route that checks its own callers, in the part of `/api/channels` that belongs to one of `channels`. */
+export const isCallback = ({ key, auth }: Claim, channels: ReadonlyArray<string>): boolean =>
+  auth === "plugin" && channels.some((id) => isUnder(key, `/api/channels/${id.toLowerCase()}`));
+
 export interface Match<R> {
   /** In the order in which they are tried: the exact route, then prefixes from the longest. */
   readonly routes: ReadonlyArray<R>;
@@ -57,8 +61,14 @@ export interface Match<R> {
   readonly guarded: boolean;
 }
 
-/** Gives the function that matches a request's target, without its query, against `routes`. */
-export const makeMatcher = <R extends Claim>(routes: ReadonlyArray<R>): ((path: string) => Match<R>) => {
+/**
+ * Gives the function that matches a request's target, without its query, against `routes`. One of them that is `opened`
+ * needs no secret where it is spelt just as it was registered, and no other route is then tried.
+ */
+export const makeMatcher = <R extends Claim>(
+  routes: ReadonlyArray<R>,
+  opened: ReadonlyArray<R> = [],
+): ((path: string) => Match<R>) => {
   const ordered = routes.toSorted(
     (a, b) => b.key.length - a.key.length || Number(a.match === "prefix") - Number(b.match === "prefix"),
   );
@@ -73,6 +83,7 @@ export const makeMatcher = <R extends Claim>(routes: ReadonlyArray<R>): ((path: 
 
   // Most requests spell a path as its route does. Only those spellings are remembered, so that memory is bounded.
   const known = new Map<string, Match<R> | undefined>(routes.map(({ path }) => [path, undefined]));
+  for (const route of opened) known.set(route.path, { routes: [route], guarded: false });
   return (path) => {
     const remembered = known.get(path);
     if (remembered) return remembered;

@@ -58,7 +58,9 @@ export const lateRoutesLayer: Layer.Layer<LateRoutes, never, Reporter> = Layer.e
         const verdict = judgeRoute(rivalsOf(placed), placed);
         if (verdict.kind === "refuse") throw refusal(pluginId, verdict.problem);
         if (verdict.kind === "replace") drop((other) => other.generation === generation && sameSlot(other, placed));
-        for (const caveat of reservations(route)) report("warn", pluginId, caveat);
+        const outcome = live().outcomes.get(pluginId);
+        const manifest = outcome?.status === "loaded" ? outcome.owner.manifest : undefined;
+        for (const caveat of reservations(route, manifest)) report("warn", pluginId, caveat);
         added = [...added, placed];
         return () => drop((other) => other === placed);
       },

@@ -1,7 +1,9 @@
 import type { GatewayApi } from "../../contract/gateway.js";
 import type { HttpRoute } from "../../contract/routes.js";
 import type { Problem } from "../../diagnostics/diagnostic.js";
-import { claimOf, isHostPath, isProtected, overlap } from "../../gateway/routes.js";
+import { claimOf, isCallback, isHostPath, isProtected, overlap } from "../../gateway/routes.js";
+import { channelsOf } from "../../plugins/channels.js";
+import type { Manifest } from "../../plugins/manifest.js";
 import { args, func, object, oneOf, optional, type Shape, text } from "../../shape.js";
 import { SERVING_PASSES } from "../modes.js";
 import type { Rows } from "../row.js";
@@ -14,9 +16,10 @@ export const routeShape: Shape = object({
   handleUpgrade: optional(func),
 });
 
-/** Why a route would not be served as it asks. */
-export const reservations = (route: HttpRoute): ReadonlyArray<Problem> => {
+/** Why a route would not be served as it asks. A callback of one of `manifest`'s channels is judged once it is served. */
+export const reservations = (route: HttpRoute, manifest: Manifest | undefined): ReadonlyArray<Problem> => {
   const claim = claimOf(route);
+  if (manifest && isCallback(claim, channelsOf(manifest))) return [];
   const message = isHostPath(claim.key)
     ? `The host answers ${claim.key} itself.`
     : claim.auth === "plugin" && isProtected(claim) && `${claim.key} needs gateway auth, whatever the route says.`;
@@ -27,7 +30,7 @@ export const routeRows: Rows<Pick<GatewayApi, "registerHttpRoute" | "registerHtt
   registerHttpRoute: {
     shape: args({ route: routeShape }),
     names: ({ path }) => [path.trim()],
-    caveats: (_owner, route) => reservations(route),
+    caveats: ({ manifest }, route) => reservations(route, manifest),
     duplicate: "owner-replaces",
     keys: (route) => [claimOf(route)].map(({ match, key }) => `${match} ${key}`),
     conflict: ([earlier], [later]) =>
