@@ -30,6 +30,7 @@ export const inventory: Readonly<Record<string, SubpathStatus>> = {
   "approval-handler-adapter-runtime": "public",
   "approval-native-runtime": "public",
   "approval-reply-runtime": "public",
+  "approval-runtime": "public",
   "async-lock-runtime": "private",
   "blob-runtime": "private",
   "boolean-param": "public",
