@@ -82,7 +82,7 @@ export const addressOf = ({ host, port, database }: ServerUrl): string =>
 
 /** All that may be a password in a URL, well formed or not, as written and decoded. */
 export const passwordsIn = (url: string): ReadonlyArray<string> =>
-  [/:(.+)@/s, /password=([^&]+)/i, /password=(\S+)/i].flatMap((pattern) => {
+  [/^[^:]*:(.+)@/s, /password=([^&]+)/i, /password=(\S+)/i].flatMap((pattern) => {
     const found = pattern.exec(url.trim().replace(/^[^:/]*:\/\//, ""))?.[1];
     return found ? [found, decoded(found) ?? found] : [];
   });

@@ -119,7 +119,7 @@ const pairs = (list: string): Array<readonly [string, string]> =>
 
 const namesIn = (clause: string): Array<string> => [
   ...(/^[^{*]/.test(clause) ? ["default"] : []),
-  ...pairs(/\{([\s\S]*)\}/.exec(clause)?.[1] ?? "").map(([name]) => (/^["']/.test(name) ? unquote(name) : name)),
+  ...pairs(/^[^{]*\{([\s\S]*)\}/.exec(clause)?.[1] ?? "").map(([name]) => (/^["']/.test(name) ? unquote(name) : name)),
 ];
 
 /** sucrase writes a use of `import { "a-b" as x }` as `_0."a-b"`. */

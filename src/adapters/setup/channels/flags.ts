@@ -62,7 +62,7 @@ export const readFlags = (session: Session, args: ReadonlyArray<string>) => {
   const parser = new Command().helpOption(false).configureOutput({ outputError: () => {} });
   parser.exitOverride(({ message }) => {
     // What follows a flag may be a secret.
-    throw refusal("request_invalid", message.replace(/^error: |=.*(?=')|:\s[^:]*$/g, ""), fix);
+    throw refusal("request_invalid", message.replace(/^error: |=(?:.*(?=')|.*)|:\s[^:]*$/g, ""), fix);
   });
   for (const option of channelOptions(session)) parser.addOption(option);
   const guesses: string[] = [];

@@ -2,7 +2,7 @@
 
 /** An escape, a class, a group's start, a quantifier, or any other character. */
 const TOKEN =
-  /\\[pPu]\{[^}]*\}|\\.|\[(?:\\.|[^\]\\])*\]|\((?:\?(?:<?[=!]|<[^>]*>|:))?|(?:[*+?]|\{\d+(?:,\d*)?\})\??|./gs;
+  /\\[pPu]\{[^{}]*\}|\\.|\[(?:\\.|[^\]\\])*\]?|\((?:\?(?:<?[=!]|<[^<>]*>|:))?|(?:[*+?]|\{\d+(?:,\d*)?\})\??|./gs;
 
 interface Group {
   hasRepeat: boolean;

@@ -60,8 +60,8 @@ export const narrowed = <A>(
 const roughly = (pattern: string): string =>
   pattern
     .replace(/\(\?<?[=!](?:\\.|[^()\\]|\([^()]*\))*\)|\\[bB]/g, "")
-    .replace(/\[(?:\\.|[^\]\\])*\]|\\p\{[^}]*\}/g, (part) => {
-      const plain = part.replace(/\\p\{([^}]*)\}/g, (_, name) =>
+    .replace(/\[(?:\\.|[^\]\\])*\]?|\\p\{[^{}]*\}/g, (part) => {
+      const plain = part.replace(/\\p\{([^{}]*)\}/g, (_, name) =>
         name === "Lu" ? "A-Z" : name[0] === "N" ? "0-9" : "a-z",
       );
       return part.startsWith("[") ? plain : `[${plain}]`;
