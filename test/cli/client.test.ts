@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
 import { describe, expect, it } from "vitest";
 import { user } from "../support/cli.js";
 import { writeFiles } from "../support/scratch.js";
@@ -65,6 +67,21 @@ describe("gateway call", () => {
       code: 1,
       json: { error: { type: "gateway_transport_error", fix: expect.stringContaining("chela gateway run") } },
     });
+  });
+
+  it("waits for a gateway that is starting, for as long as it is told to", async () => {
+    // It holds the port and drops each caller, so the gateway starts only after a try has failed.
+    const early = createServer((socket) => socket.destroy());
+    await once(early.listen(0, "127.0.0.1"), "listening");
+    const { port } = early.address() as AddressInfo;
+    const me = user({}, { gateway: { port, auth: { token: TOKEN } } });
+    expect((await me.chela("health --wait 0.3 --json")).json.error.code).toBe("gateway_unreachable");
+
+    const waiting = me.chela("health --wait 50");
+    await once(early, "connection");
+    await once(early.close(), "close");
+    me.start("gateway run");
+    expect(await waiting).toMatchObject({ code: 0, stdout: expect.stringContaining("Gateway: OK") });
   });
 
   it("trusts the config's own certificate or a pinned one, and no other", async () => {

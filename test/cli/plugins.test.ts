@@ -255,3 +255,9 @@ it("shows a broken skill in plugins doctor, with no turn", async () => {
   const { chela } = user({ lab: { manifest: { skills: ["./skills"] }, files } });
   expect((await chela("plugins doctor")).stdout).toMatch(/no description.*skill_invalid/s);
 });
+
+it("says in plugins doctor how to get a plugin, only when there is none", async () => {
+  const [none, one] = await Promise.all([user().chela("plugins doctor"), user({ lab }).chela("plugins doctor")]);
+  expect(none).toMatchObject({ code: 0, stdout: expect.stringContaining("chela plugins install") });
+  expect(one.stdout).not.toContain("chela plugins install");
+});

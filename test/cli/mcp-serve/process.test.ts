@@ -94,3 +94,9 @@ it.each([
   const run = await user({ lab }).chela(`mcp serve ${flags}`);
   expect(run).toMatchObject({ code: 1, stdout: "", stderr: expect.stringMatching(why) });
 });
+
+it("warns when it has no plugin and no server to take tools from", async () => {
+  const users = [user(), user({ lab }), user({}, { mcp: { servers: { idle: { command: process.execPath } } } })];
+  const runs = await Promise.all(users.map(({ chela }) => chela("mcp serve", { input: "" })));
+  expect(runs.map(({ stderr }) => stderr.includes("no tools to serve"))).toEqual([true, false, false]);
+});

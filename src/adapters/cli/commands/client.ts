@@ -87,12 +87,14 @@ export const addClientCommands = (program: Command, invocation: Invocation): voi
   for (const parent of [gateway, program]) {
     command(parent, "health", "Ask a running gateway how it is")
       .option("--verbose", "also print its address")
-      .action(async (flags: ClientFlags & { verbose?: boolean }) =>
-        withGateway(invocation, flags, async (session) => {
+      .option("--wait <seconds>", "how long to wait for one that is starting", seconds, 0)
+      .action(async (flags: ClientFlags & { verbose?: boolean; wait: number }) => {
+        if (flags.wait > 0) await untilServing(invocation, flags, Date.now() + flags.wait * 1000);
+        await withGateway(invocation, flags, async (session) => {
           const health = await session.call<ResultOf<"health">>("health");
           show(health, ...healthLines(health), ...(flags.verbose ? [`Address: ${session.url}`] : []));
-        }),
-      );
+        });
+      });
   }
 
   command(gateway, "suspend", "Have an idle gateway take no work, so that its process can be frozen")

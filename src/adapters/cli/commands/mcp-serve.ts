@@ -19,6 +19,7 @@ import { blameLivePlugins, type Invocation, runOn } from "../invocation.js";
 import { type ListenFlags, passwordOf } from "../listen-flags.js";
 import { Signals } from "../signals.js";
 import { fetchPlugins, readPluginConfigs } from "./mcp-serve-plugins.js";
+import { NO_PLUGINS } from "./plugins-text.js";
 
 export interface ServeFlags extends ListenFlags {
   readonly agent?: string;
@@ -89,6 +90,10 @@ export const serveMcp = async (flags: ServeFlags, invocation: Invocation): Promi
     const lifecycle = yield* Lifecycle;
     const { log } = yield* Reporter;
     const say = (message: string): void => log({ level: "info", source: "mcp", message });
+
+    const declared = Object.keys((yield* HostConfig).settings.mcp?.servers ?? {});
+    if ((yield* PluginCatalog).plugins.length === 0 && declared.length === 0)
+      log({ level: "warn", source: "mcp", message: `There are no tools to serve. ${NO_PLUGINS}` });
 
     let hungUp: Effect.Effect<string> = Effect.never;
     if (flags.http) {

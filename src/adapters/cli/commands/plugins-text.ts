@@ -7,7 +7,8 @@ import { clip, table } from "../terminal.js";
 
 type Lines = ReadonlyArray<string>;
 
-export const NO_PLUGINS = "No plugins were found. Try one with --plugin <folder>, or add it to plugins.load.paths.";
+export const NO_PLUGINS =
+  'No plugins were found. Install one with "chela plugins install <package>", or try one with --plugin <folder>.';
 
 export const section = (title: string, lines: Lines): Lines =>
   lines.length > 0 ? ["", plainLine(title), ...lines.map((line) => `  ${line}`)] : [];

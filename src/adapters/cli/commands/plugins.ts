@@ -96,14 +96,10 @@ export const addPluginsCommands = (program: Command, { terminal, options, strays
     .description("Load every plugin, and say what is refused or inactive, why, and the fix")
     .option("--json", "print JSON")
     .action(async () => {
-      const diagnosis = await runOn(
-        host,
-        Effect.zipWith(fromCode(undefined), HostConfig, (report, config) =>
-          diagnose(report, config.ignoredKeys().map(formatPath)),
-        ),
-      );
+      const [report, config] = await runOn(host, Effect.zip(fromCode(undefined), HostConfig));
+      const diagnosis = diagnose(report, config.ignoredKeys().map(formatPath));
       if (terminal.wantsJson) terminal.json(diagnosis);
-      else terminal.print(...describeDiagnosis(diagnosis));
+      else terminal.print(...describeDiagnosis(diagnosis), ...(report.plugins.length === 0 ? [NO_PLUGINS] : []));
       if (!diagnosis.ok) process.exitCode = 1;
     });
 };

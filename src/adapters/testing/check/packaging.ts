@@ -93,7 +93,7 @@ export const packageOnTarget = (pack: Package, release: Release): ReadonlyArray<
         refused(
           `The entry ${relative(pack.root, file)} is TypeScript, and the package has no build of it.`,
           "does not install such a package",
-          "Ship JavaScript, and name it in openclaw.runtimeExtensions.",
+          "Build it first: into dist/, or to a file that openclaw.runtimeExtensions names.",
           pack.file.locate(["extensions"]),
         ),
       ),
