@@ -75,7 +75,7 @@ it("a typed subpath is deprecated exactly if that OpenClaw lacks it, and `plugin
 
 it("every link between the pages leads to a page and a heading", () => {
   const manual = readdirSync(new URL("docs", root)).filter((name) => name.endsWith(".md"));
-  const pages = ["README.md", ...manual.map((name) => `docs/${name}`)];
+  const pages = ["README.md", "CONTRIBUTING.md", ...manual.map((name) => `docs/${name}`)];
   const slug = (heading: string) =>
     heading
       .replace(/^#+ /, "")
