@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
 import * as TestClock from "effect/TestClock";
 import { changedPaths, revertIn } from "../../src/domain/data.js";
+import { formatDiagnostic } from "../../src/domain/diagnostics/diagnostic.js";
 import { classOf, needsRestart, rules } from "../../src/domain/reload/classes.js";
 import { POLL_MS } from "../../src/layers/lifecycle/config-watch.js";
 import { inline, refusal, startHost } from "../support/host.js";
@@ -151,6 +152,7 @@ describe("a changed key", () => {
     expect((await refusal(host.plugins.reload("p"))).code).toBe(code);
     await host.tools.invoke("config");
     expect(await host.diagnostics()).toMatchObject([{ code, message: expect.stringContaining("not in force") }]);
+    expect(formatDiagnostic((await host.diagnostics())[0]).split(file.path).length).toBeLessThan(3);
     file.write({});
     await host.plugins.reload();
     expect(await host.diagnostics()).toEqual([]);

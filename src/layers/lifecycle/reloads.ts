@@ -32,7 +32,8 @@ import { type ForgetNeeds, makeForgetPlugin } from "../sessions/forget-plugin.js
 const notApplied = (problem: Problem): Diagnostic => ({
   ...problemOf(problem),
   level: "error",
-  message: `The changed config is not in force: ${problem.message}`,
+  // The cause may start with its place, which is then not given again.
+  message: `${problem.message} The changed config is not in force.`,
 });
 
 const notReplaced = (plugin: CatalogEntry, problem: Problem): Diagnostic =>
