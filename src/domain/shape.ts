@@ -54,6 +54,10 @@ export const optional =
   (value) =>
     value === undefined || value === null ? undefined : shape(value);
 
+/** Members for `object`, each a string that may be left out. */
+export const strings = (...keys: ReadonlyArray<string>): Record<string, Shape> =>
+  Object.fromEntries(keys.map((key) => [key, optional(string)]));
+
 export const all =
   (...shapes: ReadonlyArray<Shape>): Shape =>
   (value) =>

@@ -19,6 +19,7 @@ import {
   optional,
   type Shape,
   string,
+  strings,
   text,
   where,
 } from "../../domain/shape.js";
@@ -26,9 +27,6 @@ import {
 /** `chela/promise` is also called from plain JavaScript, where no compiler has checked the arguments. Options refuse a key that they do not know, since a misspelt `sessionKey` or `token` would else be dropped unseen. */
 
 const FIX = "Correct the call. The manual lists the arguments.";
-
-const strings = (...keys: ReadonlyArray<string>): Record<string, Shape> =>
-  Object.fromEntries(keys.map((key) => [key, optional(string)]));
 
 const isString = (value: unknown): boolean => typeof value === "string";
 

@@ -5,15 +5,13 @@ import { formatIssues, formatPath, isText } from "../data.js";
 import type { Problem } from "../diagnostics/diagnostic.js";
 import { isAmong, type ModelRef, refOf } from "../models/choice.js";
 import type { CatalogEntry } from "../plugins/catalog.js";
-import { func, listOf, number, object, optional, type Shape, string, text, where } from "../shape.js";
+import { func, listOf, number, object, optional, type Shape, string, strings, text, where } from "../shape.js";
 import type { TurnRequest } from "../turns/turn.js";
 
 /** What plugins hand to `api.runtime.subagent` and `runEmbeddedAgent`, as turns' requests. */
 
 /** The longest that a timer can run, and so what stands for no limit. */
 export const LONGEST_MS = 2_147_000_000;
-
-const strings = (...keys: ReadonlyArray<string>) => Object.fromEntries(keys.map((key) => [key, optional(string)]));
 
 export const checked = (call: string, shape: Shape, params: unknown): Either.Either<void, Problem> => {
   const issue = shape(params);
