@@ -21,6 +21,7 @@ const keysOf = (ast: AST, path = ""): ReadonlyArray<string> => {
   const under = (key: PropertyKey): string => (path ? `${path}.${String(key)}` : String(key));
   const inner = (): ReadonlyArray<string> => {
     if (ast._tag === "Refinement" || ast._tag === "Transformation") return keysOf(ast.from, path);
+    if (ast._tag === "Suspend") return keysOf(ast.f(), path);
     if (ast._tag === "Union") return ast.types.flatMap((type) => keysOf(type, path));
     if (ast._tag === "TupleType") return ast.rest.flatMap(({ type }) => keysOf(type, `${path}[]`));
     if (ast._tag !== "TypeLiteral") return [];
