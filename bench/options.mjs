@@ -1,14 +1,11 @@
 import { resolve } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
+import { FIGURES } from "./figures.mjs";
 
 const PARTS = [
-  "restart",
-  "memory",
-  "cpu",
-  "route",
-  "turn",
-  "help",
+  ...FIGURES.map(({ key }) => key),
   "growth",
+  "corpus",
   "sessions",
   "reload",
   "hooks",
@@ -49,6 +46,7 @@ export const readOptions = () =>
     .option("--openclaw <folder>", "an installed openclaw package to measure too", path)
     .addOption(nodeOption())
     .option("--only <parts>", "the parts to run, with commas between", parts, PARTS)
+    .option("--chart <file>", "also draw the comparison and the growth, as SVG", path)
     .option("--plugins <count>", "plugins in the comparison", count, 20)
     .option("--sizes <counts>", "plugin counts for growth", sizes, [20, 50, 100, 200])
     .option("--runs <count>", "restarts, and runs of --help, behind each median", count, 7)

@@ -1,16 +1,7 @@
 // The figures as Markdown, each beside its target.
 import { execFileSync } from "node:child_process";
 import { availableParallelism, cpus, loadavg, totalmem } from "node:os";
-
-/** `target` is how many times smaller than OpenClaw's the figure should be. */
-const FIGURES = [
-  { key: "restart", label: "Restart to first tool call", unit: "ms", target: 12 },
-  { key: "memory", label: "Idle memory", unit: "MB", target: 7 },
-  { key: "cpu", label: "CPU per `/tools/invoke`", unit: "ms", target: 40 },
-  { key: "route", label: "CPU per plugin route", unit: "ms", target: 2 },
-  { key: "turn", label: "One-tool turn", unit: "ms", target: 10 },
-  { key: "help", label: "`--help`", unit: "ms", target: 5 },
-];
+import { figuresOf } from "./figures.mjs";
 
 /** How many times tapable's cost a hook call may have. */
 const HOOK_TARGET = 2;
@@ -20,7 +11,7 @@ const MCP_TARGET = 1.3;
 const MCP_BOUND = 256;
 
 export const number = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
-const times = (ratio) => `${number(ratio)}×`;
+export const times = (ratio) => `${number(ratio)}×`;
 export const verdict = (target, met) => `${target}: ${met ? "met" : "**missed**"}`;
 
 export const table = (title, header, rows) => {
@@ -40,7 +31,7 @@ export const machineLine = ({ node, runs, rounds, idle, load }) => {
 
 export const comparisonTable = ({ floor, ours, peer }) => {
   const subjects = [floor, ours, peer].filter(Boolean);
-  const rows = FIGURES.filter(({ key }) => key in ours).map(({ key, label, unit, target }) => {
+  const rows = figuresOf(ours).map(({ key, label, unit, target, aim }) => {
     const cells = [
       label,
       ...subjects.map((subject) => (key in subject ? `${number(subject[key])} ${unit}` : "")),
@@ -48,13 +39,18 @@ export const comparisonTable = ({ floor, ours, peer }) => {
     ];
     if (!peer) return cells;
     const ratio = peer[key] / ours[key];
-    return [...cells, times(ratio), verdict(`at least ${times(target)}`, ratio >= target)];
+    return [
+      ...cells,
+      times(ratio),
+      verdict(times(target), ratio >= target),
+      `${times(aim)}: ${ratio >= aim ? "met" : "not met"}`,
+    ];
   });
   const header = [
     "",
     ...subjects.map(({ name }) => name),
     "Chela ÷ bare",
-    ...(peer ? ["OpenClaw ÷ Chela", "Target"] : []),
+    ...(peer ? ["OpenClaw ÷ Chela", "Target", "Aim"] : []),
   ];
   return table(`${ours.plugins} plugins, each with a tool, a hook and a route`, header, rows);
 };
@@ -63,7 +59,7 @@ export const comparisonTable = ({ floor, ours, peer }) => {
 export const growthTable = (steps) => {
   const [first, last] = [steps[0], steps.at(-1)];
   const linear = last.plugins / first.plugins;
-  const rows = FIGURES.filter(({ key }) => key in first).map(({ key, label, unit }) => {
+  const rows = figuresOf(first).map(({ key, label, unit }) => {
     const cells = steps.map((step, index) => {
       const previous = steps[index - 1];
       const each = previous && (step[key] - previous[key]) / (step.plugins - previous.plugins);
@@ -74,6 +70,29 @@ export const growthTable = (steps) => {
   });
   const header = ["Plugins", ...steps.map(({ plugins }) => plugins), `${last.plugins} ÷ ${first.plugins}`, "Target"];
   return table("Chela's growth (in brackets, the cost of each added plugin)", header, rows);
+};
+
+export const corpusTables = (figures) => {
+  if (!figures) return "\nPublished plugins were not measured: `npm run corpus` fetches them.";
+  const { whole, ours, peer } = figures;
+  const rows = (subjects, more = () => []) =>
+    [
+      ["Start to first tool call", "startMs", "ms"],
+      ["Idle memory", "memory", "MB"],
+    ].flatMap(([label, key, unit]) =>
+      ["cold", "warm"].map((caches) => {
+        const values = subjects.map((subject) => subject[caches][key]);
+        return [`${label}, ${caches} caches`, ...values.map((value) => `${number(value)} ${unit}`), ...more(values)];
+      }),
+    );
+  const alone = table(`${whole.ids.length} published plugins, all loaded at start`, ["", whole.name], rows([whole]));
+  if (!peer) return alone;
+  const beside = table(
+    `The ${ours.ids.length} of them that both hosts load`,
+    ["", ours.name, peer.name, "OpenClaw ÷ Chela"],
+    rows([ours, peer], ([own, other]) => [times(other / own)]),
+  );
+  return `${alone}\n${beside}\n\nThey are ${ours.ids.join(", ")}.`;
 };
 
 /** Noise alone moves a median by less than this. */
@@ -209,7 +228,7 @@ export const uiTables = (figures) => {
     table(
       "That gateway, never visited",
       ["", "UI off", "UI on", "On ÷ off"],
-      FIGURES.filter(({ key }) => key in on).map(({ key, label, unit }) => [
+      figuresOf(on).map(({ key, label, unit }) => [
         label,
         ...[off, on].map((side) => `${number(side[key])} ${unit}`),
         times(on[key] / off[key]),

@@ -1,8 +1,14 @@
 // `npm run bench -- --help` lists the flags. The report goes to standard output, and progress to standard error.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { chartOf } from "./chart.mjs";
+import { FIGURES } from "./figures.mjs";
+import { findCorpus } from "./hosts/corpus.mjs";
 import { startModel } from "./hosts/model.mjs";
 import { bare, chela, openclaw } from "./hosts/subjects.mjs";
 import { withWorkspace, withWorkspaces } from "./hosts/workspace.mjs";
 import { isIsolated, rerunIsolated } from "./isolation.mjs";
+import { measureCorpus } from "./measure/corpus.mjs";
 import { measureGateway, measureRestarts } from "./measure/gateway.mjs";
 import { measureHelp } from "./measure/help.mjs";
 import { measureHooks } from "./measure/hooks.mjs";
@@ -10,12 +16,14 @@ import { measureMcp } from "./measure/mcp.mjs";
 import { measureNotes } from "./measure/notes.mjs";
 import { measurePostgres } from "./measure/postgres.mjs";
 import { HEAVY, measureReloads } from "./measure/reload.mjs";
+import { measureOwnSize, measurePeerSize } from "./measure/size.mjs";
 import { measureTestHost } from "./measure/test-host.mjs";
 import { measureTurn, measureTurnGrowth } from "./measure/turns.mjs";
 import { measureUi } from "./measure/ui.mjs";
 import { readOptions } from "./options.mjs";
 import {
   comparisonTable,
+  corpusTables,
   growthTable,
   hooksTable,
   machineLine,
@@ -58,18 +66,18 @@ const measureAll = async (wanted, parts) => {
   return figures;
 };
 
-const compare = async (parts) => {
+const compare = async (parts, size) => {
   const hosts = [chela, ...(options.openclaw ? [openclaw(options.openclaw)] : [])];
   const [floor, ours, peer] = await measureAll([[bare, 0], ...hosts.map((host) => [host, options.plugins])], parts);
-  return comparisonTable({ floor, ours, peer });
+  if (size) ours.size = size;
+  if (size && peer) peer.size = measurePeerSize(options.openclaw);
+  return { floor, ours, peer };
 };
 
-const grow = async (parts) =>
-  growthTable(
-    await measureAll(
-      options.sizes.map((plugins) => [chela, plugins]),
-      parts,
-    ),
+const grow = (parts) =>
+  measureAll(
+    options.sizes.map((plugins) => [chela, plugins]),
+    parts,
   );
 
 const reload = async () => {
@@ -80,15 +88,28 @@ const reload = async () => {
 };
 
 const main = async () => {
-  if (options.openclaw && !isIsolated()) return rerunIsolated();
+  const figures = FIGURES.map(({ key }) => key);
+  const charted = [...figures, "growth"];
+  if (options.chart && !(options.openclaw && charted.every(wanted)))
+    throw new Error(`--chart needs --openclaw, and these parts: ${charted.join(",")}.`);
+  // An install needs the network, so the run that has none is told the size.
+  const size = wanted("size") && Number(process.env.CHELA_BENCH_SIZE_MB ?? measureOwnSize());
+  if ((options.openclaw || (wanted("corpus") && findCorpus())) && !isIsolated())
+    return rerunIsolated(size && { CHELA_BENCH_SIZE_MB: size });
   // Exiting runs the handlers that end the hosts and remove their folders.
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 
-  const figures = ["restart", "memory", "cpu", "route", "turn", "help"];
   const chosen = figures.filter(wanted);
   console.log(machineLine(options));
-  if (chosen.length > 0) console.log(await compare(chosen));
-  if (wanted("growth")) console.log(await grow(chosen.length > 0 ? chosen : figures));
+  const compared = chosen.length > 0 && (await compare(chosen, size));
+  if (compared) console.log(comparisonTable(compared));
+  const steps = wanted("growth") && (await grow(chosen.some((part) => part !== "size") ? chosen : figures));
+  if (steps) console.log(growthTable(steps));
+  if (options.chart) {
+    mkdirSync(dirname(options.chart), { recursive: true });
+    writeFileSync(options.chart, chartOf(compared, steps));
+  }
+  if (wanted("corpus")) console.log(corpusTables(await measureCorpus(options)));
   if (wanted("sessions")) console.log(turnGrowthTable(await withModel(chela, options.plugins, measureTurnGrowth)));
   if (wanted("reload")) console.log(await reload());
   if (wanted("hooks")) console.log(hooksTable(await measureHooks(options)));

@@ -32,6 +32,7 @@ export const launch = (program, args, { onOutput, ...options }) => {
 
   return {
     pid: child.pid,
+    stdout: child.stdout,
     /** Resolves with the exit code, or the signal. */
     ended,
     isRunning: () => child.exitCode === null && child.signalCode === null,

@@ -9,7 +9,7 @@ import { launch } from "./process.mjs";
 const merged = (base, more = {}) => ({
   ...base,
   ...Object.fromEntries(
-    Object.entries(more).map(([key, value]) => [key, base[key] ? merged(base[key], value) : value]),
+    Object.entries(more).map(([key, value]) => [key, typeof base[key] === "object" ? merged(base[key], value) : value]),
   ),
 });
 
@@ -21,13 +21,14 @@ export const withWorkspace = async (subject, pluginCount, node, use) => {
 
   const plugins = writePlugins(join(home, "plugins"), pluginCount, subject.heavy);
   const pluginIds = plugins.map(({ id }) => id);
+  const all = [...plugins, ...(subject.published ?? [])];
   const [port, token] = [await freePort(), randomUUID()];
   const [configPath, stateDir] = [join(home, "config.json"), join(home, "state")];
   const config = {
     gateway: { mode: "local", port, bind: "loopback", auth: { mode: "token", token }, controlUi: { enabled: false } },
     plugins: {
-      allow: pluginIds,
-      load: { paths: plugins.map(({ folder }) => folder) },
+      allow: all.map(({ id }) => id),
+      load: { paths: all.map(({ folder }) => folder) },
       entries: Object.fromEntries(pluginIds.map((id) => [id, { enabled: true }])),
       slots: { memory: "none" },
     },
