@@ -5,7 +5,16 @@ import { dirname, join, relative, sep } from "node:path";
 import { build, type Metafile, type Plugin } from "esbuild";
 
 /** Packages and scopes. Each is among the `devDependencies`. */
-const VENDORED = ["@ai-sdk", "@effect/platform-node", "@modelcontextprotocol", "@opentelemetry", "tar", "yaml"];
+const VENDORED = [
+  "@ai-sdk",
+  "@effect/platform-node",
+  "@modelcontextprotocol",
+  "@opentelemetry",
+  "ajv",
+  "ajv-formats",
+  "tar",
+  "yaml",
+];
 
 /** An import as tsc writes it. The groups are what leads up to the specifier, any names in braces, and the specifier. */
 const IMPORT = new RegExp(

@@ -7,6 +7,7 @@ import { buildCli } from "./build-cli.js";
 import { pruneDeclarations } from "./build-declarations.js";
 import { writeNotices } from "./build-notices.js";
 import { buildPage } from "./build-page.js";
+import { buildRequired } from "./build-required.js";
 import { buildVendor } from "./build-vendor.js";
 
 const root = join(import.meta.dirname, "..");
@@ -37,7 +38,8 @@ for (const name of readdirSync(join(root, "src", bundledPlugins), { recursive: t
 await buildPage(dist);
 
 const bin = join(dist, "adapters", "bin");
-writeNotices(dist, [vendored, await buildCli(bin)]);
+const cli = await buildCli(bin);
+writeNotices(dist, [vendored, cli, await buildRequired(dist)]);
 // A worker thread's code is found beside the module that starts it.
 const postgres = join("adapters", "storage", "postgres");
 for (const folder of [join(dist, postgres), bin]) {

@@ -71,8 +71,8 @@ describe("installed from npm pack", () => {
   const app = application(packedTarball);
   doesTheMainJob(app);
 
-  it("takes at most half of the 373 MB that OpenClaw takes", async () => {
-    expect(Number.parseInt(await outputOf(["du", "-sm", app.at("node_modules")]), 10)).toBeLessThanOrEqual(186);
+  it("takes at most 150 MB, where OpenClaw takes 373", async () => {
+    expect(Number.parseInt(await outputOf(["du", "-sm", app.at("node_modules")]), 10)).toBeLessThanOrEqual(150);
   });
 
   it("reaches models, an MCP server, a collector, a secret and a tarball with the libraries that it bundles", async () => {
@@ -120,9 +120,27 @@ describe("installed from npm pack", () => {
     expect(new Set(exported)).toEqual(new Set(["/v1/traces", "/v1/metrics"]));
   });
 
+  it("has top-level await, Markdown and a config's check for plugins, from the CLI and from the library", async () => {
+    const dir = scratch({
+      "lab/openclaw.plugin.json": { id: "lab", configSchema: {}, contracts: { tools: ["lab"] } },
+      "lab/index.mjs": `import { buildJsonPluginConfigSchema } from "openclaw/plugin-sdk/plugin-entry";
+        const { markdownToIR } = await import("openclaw/plugin-sdk/text-chunking");
+        const { safeParse } = buildJsonPluginConfigSchema({ type: "object", required: ["depth"] });
+        const details = [markdownToIR("**High** water").text, safeParse({ depth: 1 }).success, safeParse({}).success];
+        export default (api) => api.registerTool({
+          name: "lab", description: "Lab", parameters: { type: "object" }, execute: () => ({ content: [], details }),
+        });`,
+    });
+    writeFiles(dir, { "chela.json": { plugins: { load: { paths: [join(dir, "lab")] } } } });
+    const [config, details] = [join(dir, "chela.json"), ["High water", true, false]];
+    const fromCli = await app.json("node_modules/.bin/chela", "--config", config, "tools", "invoke", "lab", "--json");
+    expect(fromCli).toMatchObject({ result: { details } });
+    expect(await app.json(process.execPath, "tool.mjs", config, "lab")).toMatchObject({ details });
+  });
+
   it("has the licences of what it bundles", () => {
     const notices = readFileSync(app.at("node_modules/chela/dist/licenses.txt"), "utf8");
-    for (const name of ["@opentelemetry/api", "yaml", "minipass", "effect"]) {
+    for (const name of ["@opentelemetry/api", "yaml", "minipass", "effect", "ajv", "markdown-it", "sucrase"]) {
       expect(notices).toMatch(new RegExp(`^${name} \\S+ \\(.+\\)\n\n[^-]`, "m"));
     }
   });

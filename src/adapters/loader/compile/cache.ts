@@ -1,8 +1,7 @@
-import { createHash, randomUUID } from "node:crypto";
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { extname, join, resolve } from "node:path";
 import { nativeRequire } from "../installation.js";
 import type { Program } from "./program.js";
+import { digest, readSealed, writeSealed } from "./sealed-file.js";
 
 /** Raise this with every change to the `Program` that a source gives, or to an entry's layout. */
 const format = 4;
@@ -17,29 +16,14 @@ export interface CacheEntry {
 
 export type Cache = (file: string, source: Buffer) => CacheEntry;
 
-const digestLength = 64;
-const digest = (...parts: ReadonlyArray<string | Buffer>) =>
-  parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest("hex");
-
-/** An entry is a checksum, then a line for the shape, a line for the mappings, and the code. */
-const entryAt = (dir: string, key: string): CacheEntry => {
-  const path = join(dir, key);
-
+/** An entry is a line for the shape, a line for the mappings, and the code. */
+const entryAt = (path: string): CacheEntry => {
   const sections = () => {
-    try {
-      const bytes = readFileSync(path);
-      const body = bytes.subarray(digestLength);
-      if (bytes.toString("latin1", 0, digestLength) !== digest(body)) return undefined;
-      const first = body.indexOf("\n");
-      const second = body.indexOf("\n", first + 1);
-      return {
-        shape: body.subarray(0, first),
-        mappings: body.subarray(first, second),
-        code: body.subarray(second + 1),
-      };
-    } catch {
-      return undefined;
-    }
+    const body = readSealed(path);
+    if (!body) return undefined;
+    const first = body.indexOf("\n");
+    const second = body.indexOf("\n", first + 1);
+    return { shape: body.subarray(0, first), mappings: body.subarray(first, second), code: body.subarray(second + 1) };
   };
 
   return {
@@ -51,23 +35,8 @@ const entryAt = (dir: string, key: string): CacheEntry => {
       const found = sections();
       return found && JSON.parse(found.mappings.toString());
     },
-    write: ({ shape, mappings, code }) => {
-      const body = `${JSON.stringify(shape)}\n${JSON.stringify(mappings)}\n${code}`;
-      const draft = `${path}.${randomUUID()}.tmp`;
-      try {
-        // Entries are run as code, so nobody else may write here.
-        mkdirSync(dir, { recursive: true, mode: 0o700 });
-        try {
-          writeFileSync(draft, digest(body) + body, { mode: 0o600 });
-          renameSync(draft, path);
-        } finally {
-          rmSync(draft, { force: true });
-        }
-        return true;
-      } catch {
-        return false;
-      }
-    },
+    write: ({ shape, mappings, code }) =>
+      writeSealed(path, Buffer.from(`${JSON.stringify(shape)}\n${JSON.stringify(mappings)}\n${code}`)),
   };
 };
 
@@ -75,8 +44,8 @@ export const diskCache = (directory: string): Cache => {
   const dir = resolve(directory);
   let versions: string | undefined;
   return (file, source) => {
-    versions ??= ["esbuild", "sucrase"].map((name) => nativeRequire(`${name}/package.json`).version).join();
-    return entryAt(dir, digest(`${format},${versions},${extname(file)}\n`, source));
+    versions ??= [nativeRequire("esbuild/package.json").version, nativeRequire("sucrase/package.json").version].join();
+    return entryAt(join(dir, digest(`${format},${versions},${extname(file)}\n`, source)));
   };
 };
 
