@@ -21,7 +21,7 @@ export const chela = {
   eagerEntry: { required: true },
   loadedIds: async (workspace) =>
     (await answerTo(workspace, "plugins.list")).plugins
-      .filter(({ status, imported }) => status === "loaded" && imported)
+      .filter(({ status, imported, activity }) => status === "loaded" && imported && !activity.idleChannels)
       .map(({ id }) => id),
 };
 
