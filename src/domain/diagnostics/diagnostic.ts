@@ -56,18 +56,18 @@ export const formatDiagnostic = (diagnostic: Problem & Partial<Diagnostic>): str
 export const about = (
   { id, source }: { readonly id: string; readonly source: string },
   level: Diagnostic["level"],
-  { code, message, fix, location, topic }: Problem,
+  problem: Problem,
   registration?: string,
 ): Diagnostic => ({
   level,
   pluginId: id,
   source,
-  message: locatedMessage({ message: registration ? `${registration}: ${message}` : message, location }),
-  code,
-  fix,
-  ...(location && { location }),
+  message: locatedMessage(registration ? { ...problem, message: `${registration}: ${problem.message}` } : problem),
+  code: problem.code,
+  fix: problem.fix,
+  ...(problem.location && { location: problem.location }),
   ...(registration && { registration }),
-  ...(topic && { topic }),
+  ...(problem.topic && { topic: problem.topic }),
 });
 
 /** A plugin that misbehaves in a new way on every call must not grow the host without end. */
