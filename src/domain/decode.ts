@@ -74,11 +74,11 @@ export const excessKeys = <A, I>(
     onRight: () => [],
   });
 
-/** A struct whose every key may be left out. */
+/** A struct whose every key may be left out. It is built on first use, since a config has few of the sections. */
 export const section = <Fields extends Record<string, Schema.Schema.AnyNoContext>>(
   fields: Fields,
 ): Schema.Schema<{ readonly [Key in keyof Fields]?: Schema.Schema.Type<Fields[Key]> }> =>
-  Schema.partial(Schema.Struct(fields)) as never;
+  Schema.suspend(() => Schema.partial(Schema.Struct(fields))) as never;
 
 export const Strings = Schema.Array(Schema.String);
 

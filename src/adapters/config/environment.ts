@@ -1,5 +1,4 @@
-import { mkdirSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
+import { mkdirSync, promises } from "node:fs";
 import { homedir, hostname } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import * as Either from "effect/Either";
@@ -59,7 +58,7 @@ export const environmentLayer = (options: ConfigOptions): Layer.Layer<Environmen
       machineName: hostname(),
       configDir: file ? dirname(file.path) : process.cwd(),
       resolvePath: pathResolver(variables),
-      makeFolder: (path) => mkdir(path, { recursive: true, mode: 0o700 }),
+      makeFolder: (path) => promises.mkdir(path, { recursive: true, mode: 0o700 }),
       copyBytes: (bytes) => Buffer.from(bytes),
     };
   });

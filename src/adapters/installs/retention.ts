@@ -1,5 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { promises, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
@@ -32,7 +31,9 @@ export const sweep = (stateDir: string): Effect.Effect<void> =>
       const file = Either.getOrThrow(readRecordsFile(stateDir));
       const needed = new Set([...claimed, ...foldersIn(file), ...foldersIn(file.pending ?? noRecords)]);
       const unneeded = folders.filter((name) => !needed.has(name));
-      await Promise.allSettled(unneeded.map((name) => rm(join(dir, name), { recursive: true, maxRetries: 3 })));
+      await Promise.allSettled(
+        unneeded.map((name) => promises.rm(join(dir, name), { recursive: true, maxRetries: 3 })),
+      );
     }),
   );
 
