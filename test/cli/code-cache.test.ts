@@ -9,8 +9,8 @@ import { scratch } from "../support/scratch.js";
 const afterFirstRun = async () => {
   const home = scratch();
   const folder = join(home, `chela-code-cache-${process.getuid()}`);
-  const run = (TMPDIR = home) =>
-    promisify(execFile)(process.execPath, [inject("cli"), "--version"], { env: { HOME: home, TMPDIR } });
+  const run = (more = {}) =>
+    promisify(execFile)(process.execPath, [inject("cli"), "--version"], { env: { HOME: home, TMPDIR: home, ...more } });
   const first = await run();
   const files = readdirSync(folder).map((name) => join(folder, name));
   const inodes = () => files.map((file) => statSync(file).ino);
@@ -40,5 +40,12 @@ it("leaves alone a folder that others may write to, and runs with no folder at a
   for (const file of files) writeFileSync(file, "planted");
   expect(await run()).toEqual(first);
   expect(new Set(files.map((file) => readFileSync(file, "utf8")))).toEqual(new Set(["planted"]));
-  expect(await run(files[0])).toEqual(first);
+  expect(await run({ TMPDIR: files[0] })).toEqual(first);
+});
+
+it("prefers the folder that systemd names", async () => {
+  const { run } = await afterFirstRun();
+  const named = scratch();
+  await run({ CACHE_DIRECTORY: named });
+  expect(readdirSync(join(named, `chela-code-cache-${process.getuid()}`))).not.toEqual([]);
 });

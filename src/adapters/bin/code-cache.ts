@@ -12,7 +12,9 @@ import { digest, readSealed, writeSealed } from "../loader/compile/sealed-file.j
 /** Nothing if another user could have put code there. */
 const ownFolder = (): string | undefined => {
   const user = process.getuid?.();
-  const folder = join(tmpdir(), `chela-code-cache-${user ?? "user"}`);
+  // systemd names this folder. A service's temporary one may not outlast a restart.
+  const parent = process.env.CACHE_DIRECTORY?.split(":")[0] || tmpdir();
+  const folder = join(parent, `chela-code-cache-${user ?? "user"}`);
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const { uid, mode } = lstatSync(folder);
