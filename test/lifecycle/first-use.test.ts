@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as Fiber from "effect/Fiber";
+import * as FiberRef from "effect/FiberRef";
 import { expect, it } from "vitest";
 import { memo } from "../../src/layers/bridge/memo.js";
 import { onFirstUse } from "../../src/layers/bridge/on-first-use.js";
@@ -34,3 +35,9 @@ it.each(Object.keys(ways))("%s serves later callers, though the first was interr
     }),
   ),
 );
+
+it("what is built on first use keeps nothing of its first caller", async () => {
+  const who = FiberRef.unsafeMake("the host");
+  const shared = await Effect.runPromise(ways.onFirstUse(FiberRef.get(who)));
+  expect(await Effect.runPromise(Effect.locally(shared, who, "a caller"))).toBe("the host");
+});
