@@ -1,10 +1,8 @@
 import type * as Cause from "effect/Cause";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import * as Runtime from "effect/Runtime";
 import type * as Scope from "effect/Scope";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
-import { once } from "../../domain/once.js";
 import type { Topic } from "../../domain/replicas/topic.js";
 import { Activity } from "../../services/host/activity.js";
 import { Replicas } from "../../services/host/replicas.js";
@@ -12,6 +10,7 @@ import { Reporter } from "../../services/host/reporter.js";
 import { Storage } from "../../services/ports/storage.js";
 import { Timekeeper } from "../../services/ports/timekeeper.js";
 import { Workers } from "../../services/workers/workers.js";
+import { onFirstUse } from "../bridge/on-first-use.js";
 import { isOutage } from "../replicas/fence.js";
 import { LastingFaults, storeFaultIn } from "../replicas/lasting-faults.js";
 import { makeLookout, type Wait } from "../replicas/lookout.js";
@@ -35,7 +34,6 @@ export const workersLayer: Layer.Layer<Workers, never, Exclude<LeaseNeeds, Scope
       const storage = yield* Storage;
       const { lull, breath } = yield* Timekeeper;
       const scope = yield* Effect.scope;
-      const runtime = yield* Effect.runtime<LeaseNeeds>();
       const lookout = yield* makeLookout;
       let isStarted = false;
       let isFirst = true;
@@ -46,12 +44,9 @@ export const workersLayer: Layer.Layer<Workers, never, Exclude<LeaseNeeds, Scope
       };
       replicas.hear(CHANGED, lookout.nudge);
 
-      // Not `onFirstUse`, whose fiber is the first caller's child: every round would count as part of its admitted call.
-      const leases = Effect.promise(
-        once(async () => {
-          const { makeLeases } = await import("./leases.js");
-          return Runtime.runPromise(runtime)(makeLeases({ nudge, isStarted: () => isStarted }));
-        }),
+      const leases = yield* onFirstUse(
+        () => import("./leases.js"),
+        ({ makeLeases }) => makeLeases({ nudge, isStarted: () => isStarted }),
       );
 
       const idle = Effect.repeatN(lull, IDLE_LULLS - 1);
