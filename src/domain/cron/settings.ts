@@ -29,12 +29,15 @@ export const heartbeatSettings = section({
 
 export type HeartbeatSettings = typeof heartbeatSettings.Type;
 
+/** How long the session of a single run is kept. */
+export const SessionRetention = Schema.Union(
+  Schema.Literal(false),
+  textThat((text) => parseDuration(text, "h") !== undefined, 'must be a duration like "24h"'),
+);
+
 export const cronSettings = section({
   enabled: Schema.Boolean,
   maxConcurrentRuns: wholeNumber(1, 1_000),
   skipMissedJobs: Schema.Boolean,
-  sessionRetention: Schema.Union(
-    Schema.Literal(false),
-    textThat((text) => parseDuration(text, "h") !== undefined, 'must be a duration like "24h"'),
-  ),
+  sessionRetention: SessionRetention,
 });

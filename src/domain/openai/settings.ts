@@ -1,9 +1,11 @@
 import * as Schema from "effect/Schema";
+import { SessionRetention } from "../cron/settings.js";
 import { Strings, section, wholeNumber } from "../decode.js";
 
 /** `gateway.http.endpoints.chatCompletions`. */
 export const ChatCompletions = section({
   enabled: Schema.Boolean,
+  sessionRetention: SessionRetention,
   images: section({ maxBytes: wholeNumber(1, Number.MAX_SAFE_INTEGER), allowedMimes: Strings }),
 });
 

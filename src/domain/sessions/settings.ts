@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema";
 import { SendPolicy } from "../channels/send-policy.js";
+import { parseDuration } from "../cron/time.js";
 import { recordOf, Strings, section, wholeNumber } from "../decode.js";
 
 const ResetPolicy = section({
@@ -10,9 +11,22 @@ const ResetPolicy = section({
 
 export type ResetPolicy = typeof ResetPolicy.Type;
 
+/** A bare number counts days. */
+const Days = Schema.suspend(() =>
+  Schema.Union(Schema.String, Schema.Number).pipe(
+    Schema.filter((given) => parseDuration(String(given), "d") !== undefined || 'must be a duration like "30d"'),
+  ),
+);
+
 export const sessionSettings = {
   session: section({
     reset: ResetPolicy,
+    maintenance: section({
+      mode: Schema.Literal("warn", "enforce"),
+      pruneAfter: Days,
+      maxEntries: wholeNumber(1, Number.MAX_SAFE_INTEGER),
+      preserveRecent: Schema.Union(Schema.Literal(false), Days),
+    }),
     sendPolicy: SendPolicy,
     // The SDK reads these as it routes a channel's message.
     dmScope: Schema.Literal("main", "per-peer", "per-channel-peer", "per-account-channel-peer"),

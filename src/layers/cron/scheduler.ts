@@ -57,13 +57,15 @@ export class Scheduler {
       const nextBeat = this.heartbeats.tick(isEnabled);
       const open = new Set((yield* store.openRuns()).map(({ job }) => job.id));
       for (const id of open) this.attend(id, "recover", false);
-      if (!isEnabled) return nextBeat;
 
       this.pruneAt ??= now + MINUTE_MS;
       if (now >= this.pruneAt) {
         this.pruneAt = now + PRUNE_EVERY_MS;
-        this.parts.launch(pruneSessions(this.parts), () => {});
+        this.parts.launch(this.parts.sessionEnds.prune, () => {});
+        if (isEnabled) this.parts.launch(pruneSessions(this.parts), () => {});
       }
+      if (!isEnabled) return nextBeat;
+
       const most = config.settings.cron?.maxConcurrentRuns ?? MAX_CONCURRENT_RUNS;
       for (const job of yield* store.jobs({ maxRank: now, limit: BATCH + open.size })) {
         const occasion = this.isSkipped(job) ? "skip" : "due";

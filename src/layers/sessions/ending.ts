@@ -64,22 +64,26 @@ export const makeEnding = Effect.gen(function* () {
     );
   });
 
-  /** Gives the entry that `next` has taken the place of. */
+  /** Gives the entry that `next` has taken the place of. If `next` gives that same entry, nothing happens. */
   const replace = Effect.fnUntraced(function* (
     sessionKey: string,
     next: (old: SessionEntry | undefined) => SessionEntry | undefined,
     claim: Claim,
   ) {
     let previous: SessionEntry | undefined;
+    let isKept = false;
     const entry = yield* store.update(
       sessionKey,
       (found) => {
         previous = found;
         const entry = next(found);
+        isKept = found !== undefined && entry === found;
+        if (isKept) return undefined;
         return (found ?? entry) && { entry, also: found ? [{ op: "clear", space: injectionsOf(found) }] : [] };
       },
       claim,
     );
+    if (isKept) return { entry, previous: undefined };
     replicas.tell(SESSION_ENDED, sessionKey);
     yield* mcp.endSession(sessionKey);
     return { entry, previous };
@@ -114,8 +118,12 @@ export const makeEnding = Effect.gen(function* () {
     return { entry, previous };
   }, Effect.uninterruptible);
 
-  const remove = Effect.fnUntraced(function* (sessionKey: string, claim: Claim) {
-    const { previous } = yield* replace(sessionKey, () => undefined, claim);
+  const remove = Effect.fnUntraced(function* (
+    sessionKey: string,
+    claim: Claim,
+    onlyIf: (entry: SessionEntry) => boolean = () => true,
+  ) {
+    const { previous } = yield* replace(sessionKey, (old) => (old && !onlyIf(old) ? old : undefined), claim);
     if (!previous) return undefined;
     hooks.notify("session_end", endOf(previous, "deleted", clock.unsafeCurrentTimeMillis()), idsOf(previous));
     yield* cleanUp(previous, "deleted");

@@ -13,18 +13,15 @@ import { Sessions } from "../../services/sessions/sessions.js";
 import { AgentEvents } from "../../services/turns/agent-events.js";
 import { Turns } from "../../services/turns/turns.js";
 import { within } from "../bridge/deadline.js";
-import { type EndingNeeds, endOf, idsOf, makeEnding, SESSION_ENDED } from "./ending.js";
+import { endOf, idsOf, makeEnding, SESSION_ENDED } from "./ending.js";
+import type { PruningNeeds } from "./pruning.js";
 
 const LEAVE_MS = 2_000;
 
 /** Past this many, the session that has been silent the longest gets no `session_end` at shutdown. */
 const MAX_USED = 10_000;
 
-export const sessionEndsLayer: Layer.Layer<
-  SessionEnds,
-  never,
-  Activity | AgentEvents | EndingNeeds | Replicas | Sessions | Turns
-> = Layer.effect(
+export const sessionEndsLayer: Layer.Layer<SessionEnds, never, AgentEvents | PruningNeeds | Turns> = Layer.effect(
   SessionEnds,
   Effect.gen(function* () {
     const activity = yield* Activity;
@@ -37,6 +34,7 @@ export const sessionEndsLayer: Layer.Layer<
     const turns = yield* Turns;
     const { renew, remove } = yield* makeEnding;
     const clock = yield* Effect.clock;
+    const context = yield* Effect.context<PruningNeeds>();
     const used = new Set<string>();
 
     const use = (sessionKey: string): void => {
@@ -68,6 +66,10 @@ export const sessionEndsLayer: Layer.Layer<
     return {
       reset: (session, reason) => seized(session.sessionKey, (claim) => renew(session, reason, claim)),
       delete: (sessionKey) => seized(sessionKey, (claim) => remove(sessionKey, claim)),
+      prune: Effect.flatMap(
+        Effect.promise(() => import("./pruning.js")),
+        ({ prune }) => Effect.provide(prune, context),
+      ),
       takeLeave: (reason) =>
         Effect.suspend(() => {
           const keys = [...used].reverse();

@@ -11,7 +11,7 @@ import { Sessions } from "../../services/sessions/sessions.js";
 /** How often a store in a file is asked for a session that another host holds. */
 const CLAIM_RETRY_MS = 100;
 
-const claimOn = (sessionKey: string): string => `session ${sessionKey}`;
+export const claimOn = (sessionKey: string): string => `session ${sessionKey}`;
 
 export const sessionsLayer: Layer.Layer<Sessions, never, HookDecisions | Plugins | Replicas | SessionStore | Storage> =
   Layer.effect(

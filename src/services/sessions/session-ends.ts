@@ -26,6 +26,8 @@ export class SessionEnds extends Context.Tag("chela/SessionEnds")<
     ) => Effect.Effect<Renewed, HostUnavailable | StorageError>;
     /** Gives the entry that there was. */
     readonly delete: (sessionKey: string) => Effect.Effect<SessionEntry | undefined, HostUnavailable | StorageError>;
+    /** Deletes the sessions that are past their retention, but none that is in use. @internal */
+    readonly prune: Effect.Effect<void, StorageError>;
     /** Fires `session_end` once for each session that this host has used, and waits 2 s in all. It changes nothing. */
     readonly takeLeave: (reason: "shutdown" | "restart") => Effect.Effect<void>;
   }
