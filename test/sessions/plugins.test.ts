@@ -103,6 +103,17 @@ describe("session actions", () => {
     ]);
   });
 
+  it("masks known secrets in a result, and leaves what only looks like one", async () => {
+    const { ask, service } = await bench(actions);
+    service(Reporter).conceal("hunter2hunter2");
+    const payload = { result: { keys: ["hunter2hunter2", "token=abc"] }, reply: "It is hunter2hunter2." };
+    expect(await ask("plugins.sessionAction", { pluginId: "lab", actionId: "give", payload })).toEqual({
+      ok: true,
+      result: { keys: ["***", "token=abc"] },
+      reply: "It is ***.",
+    });
+  });
+
   it("holds each action to its own scopes, and lists descriptors", async () => {
     const { call } = await connect(await bench(actions), { scopes: ["operator.read"] });
     const act = (actionId: string) =>

@@ -2,11 +2,8 @@
 import * as Either from "effect/Either";
 import { childrenOf, getIn, type Issue, isRecord, type Path, sameData, startsWith } from "../data.js";
 import { withoutReferences } from "./env-references.js";
-import { SECRET_KEY } from "./redaction.js";
+import { SECRET_KEY, SECRET_PLACEHOLDER } from "./redaction.js";
 import { asSecretRef } from "./secret-ref.js";
-
-/** OpenClaw's, which its own tools refuse to store. */
-export const SECRET_PLACEHOLDER = "__OPENCLAW_REDACTED__";
 
 /** To hide too much costs less here than in a log, so more names count. */
 const PASSWORD_KEY = /(secret|pass(word|phrase|wd|code)|pwd)$|^(pass|pin)$/i;

@@ -3,6 +3,9 @@ import { childrenOf } from "../data.js";
 export const SECRET_KEY: RegExp =
   /(token|secret|password|passphrase|credentials?|authorization|cookie|(api|access|private|[-_])key)s?$/i;
 
+/** OpenClaw's, which its own tools refuse to store. */
+export const SECRET_PLACEHOLDER = "__OPENCLAW_REDACTED__";
+
 /** Shorter values are likelier to be words that the text holds by chance. */
 export const SHORTEST_SECRET = 6;
 

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as FiberSet from "effect/FiberSet";
 import * as Layer from "effect/Layer";
+import { masked } from "../../domain/cron/masking.js";
 import { DAY_MS } from "../../domain/cron/time.js";
 import { copyData, sameData } from "../../domain/data.js";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
@@ -103,7 +104,7 @@ const makeCron = Effect.gen(function* () {
       if (action === "finished" && details?.status === "ok") faults.clear();
       if (action !== "removed" && action !== "finished" && state.nextRunAtMs !== undefined)
         replicas.tell(DUE, state.nextRunAtMs);
-      events.publish({ event: "cron", payload: event, scope: "operator.read" });
+      events.publish({ event: "cron", payload: masked(event, reporter.maskKnown), scope: "operator.read" });
       hooks.notify("cron_changed", copyData(event), hookContext());
     },
   };

@@ -3,9 +3,12 @@ import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import type { Roster } from "../../../domain/config/agents.js";
 import type { CronJob } from "../../../domain/cron/job.js";
+import { hasPlaceholder, masked, unmasked } from "../../../domain/cron/masking.js";
 import { homeOf } from "../../../domain/cron/run.js";
+import { getIn } from "../../../domain/data.js";
 import { Cron } from "../../../services/cron/cron.js";
 import { HostConfig } from "../../../services/host/host-config.js";
+import { Reporter } from "../../../services/host/reporter.js";
 import type { CronOperations, ListedJob, Page } from "../groups/cron.js";
 import type { Handlers } from "../handler.js";
 import type { OperationError } from "../operation-error.js";
@@ -47,13 +50,28 @@ const ORDERS: Record<"nextRunAtMs" | "updatedAtMs" | "name", (a: CronJob, b: Cro
   name: (a, b) => a.name.localeCompare(b.name),
 };
 
-export const cronHandlers: Effect.Effect<Handlers<typeof CronOperations>, never, Cron | HostConfig> = Effect.zipWith(
-  Cron,
-  HostConfig,
-  (cron, config): Handlers<typeof CronOperations> => ({
-    "cron.add": (job) => cron.add(job),
-    "cron.update": (params) =>
-      Effect.flatMap(idIn(params), (id) => cron.update(id, params.patch, params.expectedConfigRevision)),
+export const cronHandlers: Effect.Effect<
+  Handlers<typeof CronOperations>,
+  never,
+  Cron | HostConfig | Reporter
+> = Effect.gen(function* () {
+  const cron = yield* Cron;
+  const config = yield* HostConfig;
+  const { maskKnown } = yield* Reporter;
+  const mask = <A>(value: A): A => masked(value, maskKnown);
+
+  return {
+    "cron.add": Effect.fnUntraced(function* (given) {
+      const key = getIn(given, ["declarationKey"]);
+      const jobs = key && hasPlaceholder(given) ? yield* cron.list : [];
+      const twin = jobs.find(({ declarationKey }) => mask(declarationKey) === key);
+      return mask(yield* cron.add(yield* unmasked(given, twin, maskKnown)));
+    }),
+    "cron.update": Effect.fnUntraced(function* ({ patch, expectedConfigRevision, ...params }) {
+      const id = yield* idIn(params);
+      const job = hasPlaceholder(patch) ? yield* cron.get(id) : undefined;
+      return mask(yield* cron.update(id, yield* unmasked(patch, job, maskKnown), expectedConfigRevision));
+    }),
     "cron.remove": (params) =>
       Effect.gen(function* () {
         const { id } = yield* cron.get(yield* idIn(params));
@@ -65,13 +83,14 @@ export const cronHandlers: Effect.Effect<Handlers<typeof CronOperations>, never,
         if (mode === "if-enabled" && !enabled) return { ok: true, ran: false, reason: "disabled" } as const;
         return yield* cron.run(id, mode === "due" ? "due" : "force");
       }),
-    "cron.get": (params) => Effect.flatMap(idIn(params), cron.get),
+    "cron.get": (params) => idIn(params).pipe(Effect.flatMap(cron.get), Effect.map(mask)),
     "cron.status": () => cron.status,
     "cron.list": ({ includeDisabled, enabled, agentId, query = "", sortBy, sortDir, ...params }) =>
       Effect.map(cron.list, (all) => {
         const shown = enabled ?? (includeDisabled ? "all" : "enabled");
         const found = all
-          .map((job) => listed(config.roster, job))
+          // Masked first, so that `query` cannot spell a secret out.
+          .map((job) => mask(listed(config.roster, job)))
           .filter((job) => passes(shown, job.enabled ? "enabled" : "disabled"))
           .filter((job) => passes(params.scheduleKind, job.schedule.kind))
           .filter((job) => passes(params.lastRunStatus, job.lastRunStatus))
@@ -86,7 +105,7 @@ export const cronHandlers: Effect.Effect<Handlers<typeof CronOperations>, never,
       Effect.gen(function* () {
         const isOfAll = scope === "all" || (scope === undefined && !params.id && !params.jobId);
         const id = isOfAll ? undefined : yield* idIn(params);
-        const runs = yield* cron.runs(id);
+        const runs = mask(yield* cron.runs(id));
         // A job that is gone may have left a history. An id with neither is a mistake.
         if (id && runs.length === 0) yield* cron.get(id);
         const found = runs
@@ -102,5 +121,5 @@ export const cronHandlers: Effect.Effect<Handlers<typeof CronOperations>, never,
         return { entries, ...page };
       }),
     wake: (request) => Effect.as(cron.wake(request), { ok: true }),
-  }),
-);
+  } satisfies Handlers<typeof CronOperations>;
+});

@@ -140,7 +140,7 @@ export const controlHandlers = Effect.gen(function* () {
         return yield* invalidRequest(message, `Mend the plugin "${pluginId}".`);
       }
       const result = { ok: true, ...(answer as object) } as ActionResult;
-      return result.ok ? result : mapStrings(result, reporter.redact);
+      return mapStrings(result, result.ok ? reporter.maskKnown : reporter.redact);
     }),
     "plugins.uiDescriptors": (_request, { connect: { scopes } }) =>
       Effect.map(serving, ({ registry }) => ({

@@ -1,7 +1,7 @@
 import { OperationError, type ResultOf } from "chela/rpc";
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { SECRET_PLACEHOLDER } from "../../../../../domain/config/masking.js";
+import { SECRET_PLACEHOLDER } from "../../../../../domain/config/redaction.js";
 import { childrenOf, getIn } from "../../../../../domain/data.js";
 import { locatedMessage } from "../../../../../domain/diagnostics/diagnostic.js";
 import { SchemaForm } from "../../form/schema-form.js";
