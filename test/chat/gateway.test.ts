@@ -6,6 +6,48 @@ import { chatting, commands, never, textIn } from "./support.js";
 const PNG = "iVBORw0KGgoAAAANSUhEUg==";
 const echo = () => inline("lab", (api) => api.registerTool(echoTool("echo")));
 
+it("chat.inject leaves an admin's note for clients, and not for the model", async () => {
+  const { client, model } = await chatting(() => "ok", [], { gateway: { remote: { token: "hush-hush" } } });
+  const [user, writer] = [await client(), await client({ scopes: ["operator.write"] })];
+  const note = { sessionKey: "main", message: "Deployed with hush-hush.", label: "CI" };
+  expect((await user.call("chat.inject", note)).error.message).toContain("session not found");
+  await user.ask("hi");
+  expect((await writer.call("chat.inject", note)).error.message).toBe("missing scope: operator.admin");
+  const { messageId } = (await user.call("chat.inject", note)).payload;
+  const event = await writer.ended(`inject-${messageId}`);
+  const text = "[CI]\n\nDeployed with ***.";
+  expect([event.state, event.sessionKey, textIn(event)]).toEqual(["final", "agent:main:main", text]);
+  const { messages } = (await user.call("chat.history", { sessionKey: "main" })).payload;
+  expect(messages.at(-1)).toMatchObject({ role: "assistant", content: [{ text }] });
+  await user.ask("again");
+  expect(JSON.stringify(model.requests[1])).not.toContain("Deployed");
+});
+
+it("agents.list gives the config's agents, or the main one", async () => {
+  const list = async (config = {}) => {
+    const reader = await (await chatting([], [], config)).client({ scopes: ["operator.read"] });
+    return (await reader.call("agents.list")).payload;
+  };
+  const workspace = expect.stringContaining("workspace");
+  expect(await list()).toEqual({
+    defaultId: "main",
+    mainKey: "main",
+    scope: "per-sender",
+    agents: [{ id: "main", workspace, model: { primary: expect.stringMatching(/\/m1$/) } }],
+  });
+  const model = { primary: "a/big", fallbacks: ["b/small"] };
+  const entries = {
+    home: { name: "Home" },
+    ops: { default: true, model, identity: { name: "Otto", emoji: "🔧", x: 1 } },
+  };
+  const { defaultId, agents } = await list({ agents: { entries } });
+  expect([defaultId, ...agents]).toEqual([
+    "ops",
+    { id: "home", name: "Home", workspace },
+    { id: "ops", name: "Otto", identity: { name: "Otto", emoji: "🔧" }, workspace, model },
+  ]);
+});
+
 describe("chat.send", () => {
   it("acknowledges, streams and ends, and does not run a key twice", async () => {
     const finish = signal();

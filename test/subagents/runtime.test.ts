@@ -23,6 +23,38 @@ const lab = async (script: Script, { register, work, entry, config }: any = {}) 
   return { host, model, subagent: runtime.subagent, agent: runtime.agent, gateway: runtime.gateway };
 };
 
+describe("api.runtime.subagent.complete", () => {
+  const asked = { agentId: "main", message: "look" };
+
+  it("gives one answer, with no tools and no turn", async () => {
+    const began: unknown[] = [];
+    const register = (api) => api.on("session_start", (event) => void began.push(event));
+    const { subagent, model } = await lab(["found"], { register, work: async () => "" });
+    expect(await subagent.complete({ ...asked, extraSystemPrompt: "Be brief." })).toEqual({ text: "found" });
+    const [{ tools, messages }] = model.requests;
+    expect([tools, messages.map(({ content }) => content), began]).toEqual([undefined, ["Be brief.", "look"], []]);
+  });
+
+  it("refuses a bad call, an unknown agent, and a model that is not granted", async () => {
+    const { subagent, model } = await lab([]);
+    const calls = [undefined, { message: "look" }, { ...asked, agentId: "nobody" }, { ...asked, model: "m1" }];
+    const codes = await Promise.all(calls.map((params) => subagent.complete(params).catch(({ code }) => code)));
+    expect(codes).toEqual([...Array(3).fill("request_invalid"), "model_not_granted"]);
+    expect(model.requests).toEqual([]);
+    const granted = await lab(["found"], { entry: { subagent: { allowModelOverride: true } } });
+    expect(await granted.subagent.complete({ ...asked, model: "m1" })).toEqual({ text: "found" });
+  });
+
+  it("ends at its time limit, or with its signal", async () => {
+    const { subagent } = await lab(() => ({ text: "slow", hold: never }));
+    await expect(subagent.complete({ ...asked, timeoutMs: 1 })).rejects.toMatchObject({ code: "model_stalled" });
+    const stop = new AbortController();
+    const asking = subagent.complete({ ...asked, signal: stop.signal });
+    stop.abort(new Error("enough"));
+    await expect(asking).rejects.toThrow("enough");
+  });
+});
+
 describe("api.runtime.subagent", () => {
   it("runs a turn, gives its end and its messages, and deletes its session", async () => {
     const { subagent, model } = await lab(["found"], { work: async () => "" });

@@ -85,6 +85,15 @@ export type SubagentRunParams = Open<{
 }>;
 
 export interface SubagentRuntime {
+  /** One answer of an agent's model, with no session and no tools. */
+  complete(params: {
+    agentId: string;
+    message: string;
+    extraSystemPrompt?: string;
+    model?: string;
+    timeoutMs?: number;
+    signal?: AbortSignal;
+  }): Promise<{ text: string }>;
   run(params: SubagentRunParams): Promise<{
     runId: string;
     sessionKey: string;

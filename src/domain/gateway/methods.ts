@@ -7,7 +7,7 @@ export const NODE_METHODS = ["node.invoke.result", "node.invoke.progress", "node
 
 /** The methods of OpenClaw's protocol that belong to the host. */
 export const HOST_METHODS = (
-  "sessions.send sessions.abort " +
+  "sessions.send sessions.abort chat.inject agents.list " +
   "connect health status agent agent.wait chat.send chat.abort chat.history commands.list tools.catalog tools.effective " +
   "tools.invoke plugin.approval.request plugin.approval.list plugin.approval.resolve plugin.approval.waitDecision " +
   "plugins.list plugins.inspect plugins.install plugins.update plugins.uninstall plugins.setEnabled plugins.refresh " +

@@ -9,11 +9,14 @@ import type { RuntimeUser } from "./user.js";
 
 const rules = Effect.promise(() => import("../../domain/models/completion.js"));
 
-const tooSlow = (timeoutMs: number): Problem => ({
+export const tooSlow = (timeoutMs: number, option: string): Problem => ({
   code: "model_stalled",
   message: `The completion took more than ${timeoutMs} ms.`,
-  fix: "Raise execution.timeoutMs.",
+  fix: `Raise ${option}.`,
 });
+
+export const unloading = ({ onEnd }: RuntimeUser): Effect.Effect<never, Problem> =>
+  Effect.async((resume) => Effect.sync(onEnd(() => resume(new HostUnavailable("plugin_unloaded")))));
 
 /** `api.runtime.llm`. A completion has no session and no tools, fires no hook, and ends with its plugin. */
 export const makeLlmRuntime: Effect.Effect<
@@ -32,13 +35,10 @@ export const makeLlmRuntime: Effect.Effect<
     const duration = params.execution?.timeoutMs;
     const asking = models.complete(chain, requestFor(params));
     const answer = yield* duration
-      ? Effect.timeoutFail(asking, { duration, onTimeout: () => tooSlow(duration) })
+      ? Effect.timeoutFail(asking, { duration, onTimeout: () => tooSlow(duration, "execution.timeoutMs") })
       : asking;
     return resultOf(answer, { agentId: choice.agentId, pluginId: id, purpose: params.purpose });
   });
-
-  const unloading = ({ onEnd }: RuntimeUser): Effect.Effect<never, Problem> =>
-    Effect.async((resume) => Effect.sync(onEnd(() => resume(new HostUnavailable("plugin_unloaded")))));
 
   return (user) => ({
     complete: (params) => run(Effect.raceFirst(unloading(user), complete(user, params)), params?.signal),

@@ -1,22 +1,29 @@
 import * as Effect from "effect/Effect";
 import * as Option from "effect/Option";
 import { waitResultOf } from "../../domain/chat/wire.js";
+import { closedRoster } from "../../domain/config/agents.js";
 import type { SubagentRuntime } from "../../domain/contract/agents.js";
-import { copyData } from "../../domain/data.js";
+import { copyData, isText } from "../../domain/data.js";
+import { agentNamed } from "../../domain/models/choice.js";
 import { storedKey } from "../../domain/sessions/keys.js";
-import { number, object, optional, text } from "../../domain/shape.js";
-import { checked, ignoredIn, LONGEST_MS, subagentRequest } from "../../domain/subagents/requests.js";
+import { number, object, optional, strings, text } from "../../domain/shape.js";
+import { checked, ignoredIn, LONGEST_MS, mayChoose, subagentRequest } from "../../domain/subagents/requests.js";
+import { textOf } from "../../domain/turns/messages.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { RunningHost } from "../../services/host/running-host.js";
 import { ModuleLoader } from "../../services/ports/module-loader.js";
 import { SessionStore } from "../../services/sessions/session-store.js";
+import { Models } from "../../services/turns/models.js";
 import { Subagents } from "../../services/turns/subagents.js";
 import { Turns } from "../../services/turns/turns.js";
 import { needingWrite } from "./grants.js";
+import { tooSlow, unloading } from "./llm.js";
 import type { RuntimeUser } from "./user.js";
 
 const WAIT_MS = 30_000;
 const MESSAGES = { usual: 200, most: 1_000 };
+
+const limitOf = (timeoutMs: number | undefined): number => Math.min(Math.max(1, timeoutMs ?? WAIT_MS), LONGEST_MS);
 
 export const warnOfIgnored = ({ warn }: RuntimeUser, call: string, params: Record<string, unknown>): void => {
   for (const key of ignoredIn(params)) {
@@ -35,11 +42,36 @@ export const makeSubagentRuntime: Effect.Effect<
   const store = yield* SessionStore;
   const { call, run } = yield* RunningHost;
 
+  const complete = Effect.fnUntraced(function* (
+    { plugin }: RuntimeUser,
+    params: Parameters<SubagentRuntime["complete"]>[0],
+  ) {
+    const shape = {
+      agentId: text,
+      message: text,
+      ...strings("extraSystemPrompt", "model"),
+      timeoutMs: optional(number),
+    };
+    yield* checked("subagent.complete", object(shape), params);
+    const models = yield* Models;
+    const agentId = yield* agentNamed(closedRoster(config.roster), params.agentId);
+    const model = isText(params.model) ? params.model : undefined;
+    const chain = yield* models.resolve({ agentId, model });
+    if (model) yield* mayChoose(plugin, chain[0]);
+    // The grant covers the model that was asked for, and no fall-back.
+    const asking = models.complete(model ? [chain[0]] : chain, {
+      systemPrompt: params.extraSystemPrompt ?? "",
+      messages: [{ role: "user", content: params.message, timestamp: 0 }],
+    });
+    const duration = limitOf(params.timeoutMs);
+    const answer = yield* Effect.timeoutFail(asking, { duration, onTimeout: () => tooSlow(duration, "timeoutMs") });
+    return { text: textOf(answer) };
+  });
+
   const waitForRun = Effect.fnUntraced(function* (params: Parameters<SubagentRuntime["waitForRun"]>[0]) {
     yield* checked("subagent.waitForRun", object({ runId: text, timeoutMs: optional(number) }), params);
     const { runId, timeoutMs } = params;
-    const limit = Math.min(Math.max(1, timeoutMs ?? WAIT_MS), LONGEST_MS);
-    return Option.match(yield* Effect.timeoutOption((yield* Turns).wait(runId), limit), {
+    return Option.match(yield* Effect.timeoutOption((yield* Turns).wait(runId), limitOf(timeoutMs)), {
       onNone: () => waitResultOf(runId, undefined),
       onSome: (result) =>
         result ? waitResultOf(runId, result) : { runId, status: "error" as const, error: "unknown run" },
@@ -58,6 +90,9 @@ export const makeSubagentRuntime: Effect.Effect<
     );
 
   return (user) => ({
+    complete: needingWrite(loader, "subagent.complete", (params) =>
+      call(Effect.raceFirst(unloading(user), complete(user, params)), params?.signal),
+    ),
     run: needingWrite(loader, "subagent.run", (params) => {
       const parent = { plugin: user.plugin, origin: loader.currentRun() };
       return call(

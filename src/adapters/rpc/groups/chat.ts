@@ -1,9 +1,10 @@
 import * as RpcGroup from "@effect/rpc/RpcGroup";
 import * as Schema from "effect/Schema";
+import type { AgentList } from "../../../domain/chat/agent-list.js";
 import type { AgentOutcome } from "../../../domain/chat/wire.js";
 import type { AgentWaitResult } from "../../../domain/contract/agents.js";
 import type { AgentMessage } from "../../../domain/contract/values.js";
-import { Strings, wholeNumber } from "../../../domain/decode.js";
+import { Strings, section, wholeNumber } from "../../../domain/decode.js";
 import { operation, shaped } from "../operation.js";
 
 const optional = Schema.optional;
@@ -107,6 +108,17 @@ export const ChatOperations = RpcGroup.make(
       totalMessages: Schema.Number,
     }),
   }),
+  operation("chat.inject", {
+    scope: "operator.admin",
+    payload: Schema.Struct({
+      sessionKey: Name,
+      agentId: text,
+      message: Name,
+      label: optional(Schema.String.pipe(Schema.maxLength(100))),
+    }),
+    success: Schema.Struct({ ok: Schema.Literal(true), messageId: Schema.String }),
+  }),
+  operation("agents.list", { scope: "operator.read", payload: section({}), success: shaped<AgentList>() }),
   operation("agent", {
     scope: "operator.write",
     payload: Schema.Struct({
