@@ -99,6 +99,8 @@ export interface SdkHost {
   readonly stores: Map<unknown, unknown>;
   /** Reserves admission at once, starts `work` on the next microtask, and adopts its result. Drains wait for it. */
   readonly detach: <A>(work: () => Awaitable<A>) => Promise<A>;
+  /** Calls `listener` once, when a shutdown or a reload begins to drain the plugin, or now if one has. It can be undone. */
+  readonly onDrain: (listener: () => void) => () => void;
   /** Serves a route until the function that it gives is called, or the plugin's generation ends. */
   readonly addRoute: (route: HttpRoute) => () => void;
   readonly channels: ChannelHost;

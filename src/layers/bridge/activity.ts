@@ -76,6 +76,8 @@ export const activityLayer: Layer.Layer<Activity, never, HostConfig> = Layer.sco
     const ledger = new Ledger();
     const admitted = FiberRef.unsafeMake(false);
     const [enter, leave] = [FiberRef.set(admitted, true), FiberRef.set(admitted, false)];
+    const retiring = new Set<GenerationId>();
+    const watchers = new Set<{ readonly generation: GenerationId; readonly listener: () => void }>();
     let closesAt: number | undefined;
     let suspended = false;
 
@@ -107,8 +109,16 @@ export const activityLayer: Layer.Layer<Activity, never, HostConfig> = Layer.sco
           }),
         );
 
+    const tellOfDrains = (): void => {
+      for (const watcher of watchers) {
+        if (closesAt === undefined && !retiring.has(watcher.generation)) continue;
+        watchers.delete(watcher);
+        watcher.listener();
+      }
+    };
     const beginClosing = Effect.sync(() => {
       closesAt ??= now() + drainMs();
+      tellOfDrains();
     });
     const drain = (done: Effect.Effect<void>): Effect.Effect<void> =>
       Effect.suspend(() =>
@@ -166,7 +176,18 @@ export const activityLayer: Layer.Layer<Activity, never, HostConfig> = Layer.sco
       setSuspended: (value) => {
         suspended = value;
       },
-      retire: (generation) => drainAndCut((work) => work.generation === generation, "plugin_unloaded"),
+      onDrain: (generation, listener) => {
+        const watcher = { generation, listener };
+        watchers.add(watcher);
+        if (closesAt !== undefined || retiring.has(generation)) tellOfDrains();
+        return () => void watchers.delete(watcher);
+      },
+      retire: (generation) =>
+        Effect.suspend(() => {
+          retiring.add(generation);
+          tellOfDrains();
+          return drainAndCut((work) => work.generation === generation, "plugin_unloaded");
+        }).pipe(Effect.ensuring(Effect.sync(() => retiring.delete(generation)))),
       beginClosing,
       settle,
       drain,

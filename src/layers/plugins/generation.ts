@@ -104,6 +104,7 @@ export const makeGenerationOpener: Effect.Effect<
         stores,
         ...sdkParts,
         detach: (work) => runDetached(activity, generation, work),
+        onDrain: (listener) => activity.onDrain(generation, listener),
         addRoute: (route) => lateRoutes.add(id, generation, route),
         scopedMcpTools: (params) => running.call(Effect.flatMap(HarnessTools, (tools) => tools.materialize(params))),
         addDiscussionProvider: (provider) => void onEnd(discussions.add(generation, provider)),

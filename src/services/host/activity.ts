@@ -49,6 +49,8 @@ export class Activity extends Context.Tag("chela/Activity")<
     readonly idle: Effect.Effect<void>;
     readonly census: () => Census;
     readonly setSuspended: (suspended: boolean) => void;
+    /** Calls `listener` once, when the host or this generation begins to drain, or now if it has. It gives the way to undo that. */
+    readonly onDrain: (generation: GenerationId, listener: () => void) => () => void;
     /** Drains one generation. */
     readonly retire: (generation: GenerationId) => Effect.Effect<void>;
     /** Refuses new work for good, and starts the time that all drains share. Closing does it in any case. */

@@ -4,6 +4,7 @@ import type { Awaitable, OpenClawConfig } from "../../../../domain/contract/valu
 import { getIn } from "../../../../domain/data.js";
 import { asFiniteNumber } from "../coerce/numbers.js";
 import { formatErrorMessage } from "../errors/format.js";
+import { findHost } from "../host.js";
 import { createSubsystemLogger } from "../logging/subsystem-logger.js";
 import { enqueueKeyedTask } from "../timing/keyed-queue.js";
 import { createDeferred } from "../timing/wait.js";
@@ -114,6 +115,7 @@ interface Batch<T> {
   items: T[];
   deadline: number;
   timer?: NodeJS.Timeout;
+  stopWatching?: () => void;
   release: () => void;
   admitted: Promise<void>;
 }
@@ -139,21 +141,28 @@ export const createInboundDebouncer = <T>(params: InboundDebounceCreateParams<T>
     }
   };
 
-  const flush = async (items: T[]): Promise<void> => {
+  /** Settles once the items are admitted. */
+  const flush = async (items: T[], onOver?: () => void): Promise<void> => {
     const started = (async (): Promise<Partial<Flush> | void> => params.onFlush(items, createFlush))();
     const admitted = started.then((stages) => stages?.admission);
     const completed = started.then((stages) => stages?.completion);
     const over = Promise.all([admitted, completed]).catch((error) => report(error, items));
-    track(over);
+    track(over.then(onOver));
     await Promise.race([admitted.catch(() => over), over]);
   };
 
-  /** Takes the batch's place in its key's order now, though it goes only when it is released. */
+  /** Takes the batch's place in its key's order now, though it goes only when it is released. Drains wait for it. */
   const queue = (key: string, items: T[], released?: Promise<void>): Promise<void> => {
     unsent.set(items, key);
+    const over = createDeferred();
+    // A host that refuses the hold refuses the batch too, and that is reported.
+    findHost()
+      ?.detach(() => over.promise)
+      .catch(() => {});
     const task = async (): Promise<void> => {
       await released;
-      if (unsent.delete(items)) await flush(items);
+      if (unsent.delete(items)) await flush(items, over.resolve);
+      else over.resolve();
     };
     const admitted = enqueueKeyedTask({ tails, key, task });
     track(admitted);
@@ -164,6 +173,7 @@ export const createInboundDebouncer = <T>(params: InboundDebounceCreateParams<T>
     const batch = gathering.get(key);
     gathering.delete(key);
     clearTimeout(batch?.timer);
+    batch?.stopWatching?.();
     batch?.release();
     return batch?.admitted;
   };
@@ -204,6 +214,8 @@ export const createInboundDebouncer = <T>(params: InboundDebounceCreateParams<T>
       Math.min(windowMs, Math.max(0, batch.deadline - performance.now()), MAX_TIMER_MS),
     );
     batch.timer.unref?.();
+    // A drain may be shorter than the window.
+    batch.stopWatching ??= findHost()?.onDrain(() => void close(key));
   };
 
   return {
