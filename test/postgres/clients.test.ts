@@ -246,6 +246,39 @@ describe("runs", () => {
     expect((await refusal(a.call("chat.abort", { sessionKey: "other" }))).code).toBe("storage_unavailable");
   });
 
+  it("a command whose replica dies ends once for the clients of the others, and one that has ended is left alone", async () => {
+    const [a, b, c] = await cluster(3, [], { plugins: [commands({ stuck: () => never })] });
+    const clients = [await b.client(), await c.client()];
+    await a.send("/help", "over");
+    await a.call("agent.wait", { runId: "over" });
+    await Promise.all([a.send("/stuck", "orphan"), b.send("/stuck", "alive")]);
+    a.wire.cut();
+    for (const client of clients) {
+      const end = await endOf(client, "orphan");
+      expect(end).toMatchObject({ state: "final", problem: { code: "turn_interrupted" } });
+      expect(textIn(end)).toContain("The host died during this command.");
+    }
+    const marked = async () => ((await b.run(b.get(Storage).list("chat/running"))) as any).map(({ key }) => key);
+    expect(await marked()).toEqual(["alive"]);
+    await c.call("sessions.abort", { runId: "alive" });
+    for (const client of clients) {
+      expect(await endOf(client, "alive")).toMatchObject({ state: "aborted" });
+      expect(heard(client).filter(({ payload }) => payload?.problem?.code === "turn_interrupted")).toEqual([]);
+    }
+    expect(await marked()).toEqual([]);
+  });
+
+  it("a command that has handed on to a turn ends as that turn does, if its replica dies", async () => {
+    const group = await cluster(2, [signal<string>()]);
+    const [a, b] = group;
+    const client = await b.client();
+    await a.send("/new Hi", "r1");
+    await group.model.request(1);
+    a.wire.cut();
+    expect(await endOf(client, "r1")).toMatchObject({ state: "error", problem: { code: "turn_interrupted" } });
+    await expect.poll(() => b.run(b.get(Storage).list("chat/running"))).toEqual([]);
+  });
+
   it("`agent` may be repeated on another replica, and a run may be waited for there before it is sent", async () => {
     const answer = signal<string>();
     const [a, b] = await cluster(2, [answer]);

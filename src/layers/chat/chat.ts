@@ -20,6 +20,7 @@ import { type TurnRefusal, Turns } from "../../services/turns/turns.js";
 import type { Command, CommandCall } from "./command.js";
 import { type CommandRunNeeds, makeCommandRuns } from "./command-runs.js";
 import { type HostCommand, type HostCommandNeeds, makeHostCommands } from "./host-commands.js";
+import type { OrphanNeeds } from "./orphaned-commands.js";
 import { makePluginCommands, type PluginCommandNeeds } from "./plugin-commands.js";
 import { makeRelay, type RelayNeeds } from "./relay.js";
 import type { RunControl } from "./shared-runs.js";
@@ -39,7 +40,7 @@ const cutOff = (): StorageError =>
     fix: "Try again.",
   });
 
-type ChatNeeds = CommandRunNeeds | HostCommandNeeds | PluginCommandNeeds | RelayNeeds | Replicas;
+type ChatNeeds = CommandRunNeeds | HostCommandNeeds | OrphanNeeds | PluginCommandNeeds | RelayNeeds;
 
 export const chatLayer: Layer.Layer<Chat, never, ChatNeeds> = Layer.scoped(
   Chat,
@@ -92,6 +93,9 @@ export const chatLayer: Layer.Layer<Chat, never, ChatNeeds> = Layer.scoped(
     const { abort, find, wait } = replicas.isShared
       ? (yield* Effect.promise(() => import("./shared-runs.js"))).shareRuns(here, replicas)
       : here;
+    if (replicas.isShared) {
+      yield* (yield* Effect.promise(() => import("./orphaned-commands.js"))).endOrphanedCommands(runs, announce);
+    }
 
     const stop: Chat["Type"]["stop"] = (which) =>
       Effect.filterOrFail(abort(which), (runIds) => runIds.length > 0 || replicas.isUp(), cutOff);

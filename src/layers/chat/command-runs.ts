@@ -9,11 +9,12 @@ import { spokenText } from "../../domain/chat/wire.js";
 import type { ReplyPayload } from "../../domain/contract/values.js";
 import { isText } from "../../domain/data.js";
 import { type Problem, problemOf } from "../../domain/diagnostics/diagnostic.js";
-import type { StorageError } from "../../domain/storage/records.js";
+import type { StorageError, Write } from "../../domain/storage/records.js";
 import { application } from "../../domain/tools/application.js";
 import { hostReply, NO_USAGE } from "../../domain/turns/messages.js";
 import { type Accepted, TurnError } from "../../domain/turns/turn.js";
 import { Activity } from "../../services/host/activity.js";
+import { Replicas } from "../../services/host/replicas.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Storage } from "../../services/ports/storage.js";
 import { SessionStore } from "../../services/sessions/session-store.js";
@@ -23,6 +24,9 @@ import type { Command, CommandCall } from "./command.js";
 
 const RECEIPTS = "chat/commands";
 const RECEIPT_TERM_MS = 24 * 60 * 60_000;
+
+/** Among replicas, the commands that have a receipt and no result yet, each with the id of its replica. */
+export const RUNNING = "chat/running";
 
 const MAX_UNDER_WAY = 1_000;
 
@@ -66,13 +70,14 @@ interface Place {
   readonly leave: () => void;
 }
 
-export type CommandRunNeeds = Activity | Reporter | SessionStore | Storage | Turns;
+export type CommandRunNeeds = Activity | Replicas | Reporter | SessionStore | Storage | Turns;
 
 export const makeCommandRuns = (
   announce: (result: ChatResult) => void,
 ): Effect.Effect<CommandRuns, never, CommandRunNeeds | Scope.Scope> =>
   Effect.gen(function* () {
     const activity = yield* Activity;
+    const replicas = yield* Replicas;
     const reporter = yield* Reporter;
     const storage = yield* Storage;
     const store = yield* SessionStore;
@@ -109,14 +114,26 @@ export const makeCommandRuns = (
       return { code: "turn_failed", message: "The host failed during the command.", fix: "See the host's log." };
     };
 
-    const keep = (value: ChatResult, ifRevision?: null) => {
-      const expiresAtMs = value.endedAt + RECEIPT_TERM_MS;
-      return storage.commit([{ op: "put", space: RECEIPTS, key: value.runId, value, expiresAtMs, ifRevision }]);
+    const keep = (value: ChatResult, stage: "begun" | "ended") => {
+      const [key, expiresAtMs] = [value.runId, value.endedAt + RECEIPT_TERM_MS];
+      const isBegun = stage === "begun";
+      const receipt: Write = {
+        op: "put",
+        space: RECEIPTS,
+        key,
+        value,
+        expiresAtMs,
+        ifRevision: isBegun ? null : undefined,
+      };
+      const mark: Write = isBegun
+        ? { op: "put", space: RUNNING, key, value: replicas.id(), expiresAtMs }
+        : { op: "delete", space: RUNNING, key };
+      return storage.commit(replicas.isShared ? [receipt, mark] : [receipt]);
     };
 
     /** The receipt says that the host died, until the true result takes its place. A full disk must not keep `/stop` out. */
     const claim = (command: Command, call: CommandCall): Effect.Effect<boolean, StorageError> => {
-      const kept = keep(resultOf(command, call, [], INTERRUPTED), null);
+      const kept = keep(resultOf(command, call, [], INTERRUPTED), "begun");
       return command.order === "urgent" ? Effect.orElseSucceed(kept, () => true) : kept;
     };
 
@@ -199,7 +216,7 @@ export const makeCommandRuns = (
         Effect.tap((result) =>
           isForHistory(result) && !command.leavesNoTrace ? record(call, result.payloads) : Effect.void,
         ),
-        Effect.tap((result) => (isKept ? orReport(keep(result)) : Effect.void)),
+        Effect.tap((result) => (isKept ? orReport(keep(result, "ended")) : Effect.void)),
         Effect.map(settle),
         Effect.uninterruptible,
       );
