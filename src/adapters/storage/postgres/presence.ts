@@ -2,7 +2,7 @@ import { FrameReader } from "../../../domain/storage/frames.js";
 import type { LinkSignal } from "../../../domain/storage/link.js";
 import { Claims } from "./claims.js";
 import { Connection, type Statement } from "./connection.js";
-import { fault, isRefusal } from "./failures.js";
+import { codeOf, fault, isRefusal } from "./failures.js";
 import { FORMAT, MIGRATE, PRESENT_HOSTS, presenceKey } from "./format.js";
 import { Outbox } from "./outbox.js";
 import { Pool } from "./pool.js";
@@ -13,6 +13,8 @@ const BEATS_PER_TIDYING = 6;
 const FAREWELL_MS = 1_000;
 
 const plain = (text: string): Statement<void> => ({ text, read: () => {} });
+
+const READ_PID: Statement<string> = { text: "SELECT pg_backend_pid()", read: (rows) => String(rows[0]?.[0]) };
 
 const READ_CHANNEL: Statement<string> = {
   text: "SELECT channel FROM chela.store_format",
@@ -92,6 +94,8 @@ export class Presence {
     const timeoutMs = server.presenceTimeoutMs;
     try {
       this.pid = await connection.open();
+      // This finds a pooler whose backends take turns. The pool finds one that hands out the same backend again.
+      if ((await connection.run(READ_PID)) !== this.pid) throw fault("CH005", "one connection reached two backends");
       await connection.run(plain(MIGRATE));
       this.channel = await connection.run(READ_CHANNEL);
       // It listens before the others can see it, so that it misses nothing that they tell it.
@@ -106,6 +110,8 @@ export class Presence {
       await connection.run(plain(`SET idle_session_timeout = ${timeoutMs}; SET tcp_user_timeout = ${timeoutMs}`));
       this.others = await this.callRoll(timeoutMs);
     } catch (thrown) {
+      // A pooler's backend outlives the connection, and would keep this host's lock and settings for its other clients.
+      if (codeOf(thrown) === "CH005") await connection.run(plain("DISCARD ALL"), FAREWELL_MS).catch(() => {});
       this.end(thrown);
       throw thrown;
     }
