@@ -2,9 +2,11 @@ import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as Fiber from "effect/Fiber";
 import * as FiberRef from "effect/FiberRef";
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { memo } from "../../src/layers/bridge/memo.js";
 import { onFirstUse } from "../../src/layers/bridge/on-first-use.js";
+import { refusal } from "../support/host.js";
+import { hostWith } from "../support/kit.js";
 
 const ways = {
   memo: (work) => Effect.succeed(memo(work)),
@@ -40,4 +42,33 @@ it("what is built on first use keeps nothing of its first caller", async () => {
   const who = FiberRef.unsafeMake("the host");
   const shared = await Effect.runPromise(ways.onFirstUse(FiberRef.get(who)));
   expect(await Effect.runPromise(Effect.locally(shared, who, "a caller"))).toBe("the host");
+});
+
+it("a memo's time limits hold, though its first caller cannot be interrupted", async () => {
+  const shared = memo(Effect.as(Effect.timeoutOption(Effect.never, 0), "in time"));
+  expect(await Effect.runPromise(Effect.uninterruptible(shared))).toBe("in time");
+});
+
+const loading = vi.hoisted(() => new AbortController());
+
+// The real module, which tells when the first turn is waiting for it.
+vi.mock("../../src/layers/context/window.js", (original) => {
+  loading.abort();
+  return original();
+});
+
+it("a host whose very first turn is aborted while a module loads serves the next", async () => {
+  const host = await hostWith({ model: () => "Hello." });
+  expect(loading.signal.aborted).toBe(false);
+  await refusal(host.chat.send("one", { signal: loading.signal }));
+  expect(await host.chat.send("two")).toMatchObject({ status: "ok", text: "Hello." });
+});
+
+it("so does one whose first turn is aborted at once", async () => {
+  const host = await hostWith({ model: () => "Hello." });
+  const controller = new AbortController();
+  const first = refusal(host.chat.send("one", { signal: controller.signal }));
+  controller.abort();
+  await first;
+  expect(await host.chat.send("two")).toMatchObject({ status: "ok", text: "Hello." });
 });

@@ -4,7 +4,7 @@ import type * as Exit from "effect/Exit";
 /**
  * Runs `work` once, for its first caller, and gives every caller its outcome. It has a fiber of its own, so a caller that
  * is interrupted spoils nothing. `Effect.cached` would hand that interruption to all later callers, even if `work` is
- * uninterruptible.
+ * uninterruptible. That fiber is interruptible whoever calls first, since time limits inside `work` need it to be.
  */
 export const memo = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> => {
   const done = Effect.unsafeMakeLatch();
@@ -14,11 +14,11 @@ export const memo = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E,
     outcome = exit;
     done.unsafeOpen();
   };
-  const begin = Effect.uninterruptibleMask((restore): Effect.Effect<unknown, never, R> => {
+  const begin = Effect.suspend((): Effect.Effect<unknown, never, R> => {
     if (isBegun) return Effect.void;
     isBegun = true;
-    return Effect.forkDaemon(Effect.map(Effect.exit(restore(work)), keep));
-  });
+    return Effect.forkDaemon(Effect.map(Effect.exit(Effect.interruptible(work)), keep));
+  }).pipe(Effect.uninterruptible);
   const get: Effect.Effect<A, E, R> = Effect.suspend(() => outcome ?? Effect.zipRight(begin, done.whenOpen(get)));
   return get;
 };
