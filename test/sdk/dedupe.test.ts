@@ -1,8 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
 import { expect, it, vi } from "vitest";
 import { createPersistentDedupeCache } from "../../src/adapters/plugin-sdk/dedupe-runtime.js";
+import { enterHost, findHost } from "../../src/adapters/plugin-sdk/lib/host.js";
 import * as dedupe from "../../src/adapters/plugin-sdk/persistent-dedupe.js";
+import { storageError } from "../../src/domain/storage/rules.js";
+import { Storage } from "../../src/services/ports/storage.js";
+import { gateway } from "../protocol/support.js";
+import { inline } from "../support/host.js";
 import { mediaHost, put, scratch } from "./media/support.js";
 
 const stored = { pluginId: "p", ttlMs: 60_000, memoryMaxSize: 10, stateMaxEntries: 100 };
@@ -100,4 +107,27 @@ it("finds in a cache's store what its memory lost in a restart", async () => {
     true,
     true,
   ]);
+});
+
+it.each([
+  ["storage_unavailable", true],
+  ["storage_locked", true],
+  ["storage_damaged", false],
+] as const)("after %s, whether a cache goes back to its store is %s", async (code, goesBack) => {
+  let sdk: any;
+  const keeper = () => {
+    sdk = findHost();
+  };
+  const { services } = await gateway({ plugins: [inline("keeper", keeper, {}, true)] });
+  const openStore = (options) => sdk.runtime.state.openKeyedStore(options);
+  const persistent = { namespace: "n", maxEntries: 9, openStore, logError: vi.fn() };
+  const cache = createPersistentDedupeCache({ globalKey: Symbol(), ttlMs: 60_000, maxSize: 9, persistent });
+  const register = (key: string) => enterHost(sdk, () => cache.register(key, {}));
+
+  vi.spyOn(Context.get(services, Storage), "commit").mockReturnValueOnce(Effect.fail(storageError(code, "No.")));
+  await register("a");
+  await register("b");
+  expect(persistent.logError).toHaveBeenCalledOnce();
+  const stored = await openStore({ namespace: "n", maxEntries: 9, defaultTtlMs: 60_000 }).entries();
+  expect(stored.map(({ key }) => key)).toEqual(goesBack ? ["b"] : []);
 });

@@ -1,4 +1,5 @@
 import type { BoundedStoreOptions, KeyedStore } from "../../../../domain/contract/state.js";
+import { getIn } from "../../../../domain/data.js";
 import { pruneMapToMaxSize } from "../../collection-runtime.js";
 import { resolveNonNegativeIntegerOption } from "../coerce/bounds.js";
 import { resolveGlobalSingleton } from "./shared.js";
@@ -71,7 +72,14 @@ export interface PersistentDedupeCache<Value> {
   clearForTest(): void;
 }
 
-/** A host's cache with a store behind it. After the store's first failure it goes on in memory alone. */
+const PASSING: ReadonlyArray<unknown> = [
+  "storage_unavailable",
+  "storage_outcome_unknown",
+  "storage_locked",
+  "storage_full",
+];
+
+/** A host's cache with a store behind it. After a failure that waiting cannot mend, it goes on in memory alone. */
 export const createPersistentDedupeCache = <Value>(
   params: DedupeCacheOptions & {
     globalKey: symbol;
@@ -97,7 +105,7 @@ export const createPersistentDedupeCache = <Value>(
       state.store ??= openStore({ namespace, maxEntries, defaultTtlMs: params.ttlMs || undefined });
       return state.store && (await use(state.store));
     } catch (error) {
-      state.failed = true;
+      state.failed ||= !PASSING.includes(getIn(error, ["cause", "code"]));
       logError?.(error);
       return undefined;
     }
