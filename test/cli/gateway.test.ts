@@ -112,6 +112,24 @@ it("goes back to the config that worked if it cannot restart on a new one, and k
   expect((await call("echo")).status).toBe(404);
 });
 
+it("serves on, in place of a restart that a broken required plugin would stop", async () => {
+  const config = (more = {}) => ({ gateway: { port: 0 }, plugins: { entries: { lab: { required: true } } }, ...more });
+  const operator = user({ lab }, config());
+  const { call, sees, child, port } = await serve(operator, "gateway run");
+  writeFiles(operator.home, { "plugins/lab/index.js": "export default (" });
+  operator.configure(config({ acme: 1 }));
+  await sees(/is not restarted.*restart_refused/s);
+  child.kill("SIGUSR2");
+  await sees(/(is not restarted.*){2}/s);
+  const asked = await operator.chela(`gateway restart --url ws://127.0.0.1:${port} --token ${TOKEN}`);
+  expect(asked).toMatchObject({ code: 1, stderr: expect.stringMatching(/is not restarted.*lab/s) });
+  expect((await call("echo")).status).toBe(200);
+
+  writeFiles(operator.home, { "plugins/lab/index.js": lab.source });
+  child.kill("SIGUSR2");
+  await sees(/Restarting: SIGUSR2.*Listening on/s);
+});
+
 it("restarts with the plugins that it had while the install records are broken", async () => {
   const operator = user({}, { gateway: { port: 0 } });
   const source = `export default (api) => api.registerTool(${echoSource("echo")});`;

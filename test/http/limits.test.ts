@@ -66,6 +66,26 @@ it("cuts off a client that leaves too much of a stream unread", async () => {
   expect(most).toBeLessThan(MAX_UNREAD_BYTES + 2 * chunk.length);
 });
 
+it("closes an upgraded socket whose client leaves too much unread", async () => {
+  const ended = signal();
+  const chunk = Buffer.alloc(4 * 1024 * 1024);
+  const handleUpgrade = async (_request, socket) => {
+    let most = 0;
+    for (let sent = 0; sent < 3 * MAX_UNREAD_BYTES && !socket.destroyed; sent += chunk.length) {
+      socket.write(chunk);
+      most = Math.max(most, socket.writableLength);
+      await new Promise(setImmediate);
+    }
+    ended.fire({ most, cut: socket.destroyed });
+  };
+  const { port } = await serve({ plugins: [withRoutes("web", route("/x", { handleUpgrade }))] });
+  rawRequest(port, "GET /x HTTP/1.1", "Connection: Upgrade", "Upgrade: echo").pause();
+  const { most, cut } = await ended.fired;
+  expect(cut).toBe(true);
+  expect(most).toBeGreaterThan(MAX_UNREAD_BYTES);
+  expect(most).toBeLessThan(MAX_UNREAD_BYTES + 2 * chunk.length);
+});
+
 it.each([
   ["cuts a client that stops sending its body", "Content-Length: 10", 0, true],
   ["cuts a client that stops reading", "Content-Length: 0", 30_000_000, true],

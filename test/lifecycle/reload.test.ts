@@ -198,6 +198,147 @@ it.scoped("starts the old services again if the new ones cannot start", () =>
   }),
 );
 
+describe("a failed reload of a plugin that had been disposed of", () => {
+  const source = (version: string, ending = "api.lifecycle.onDispose(close)") => `import "./part.js";
+    let open = true;
+    const close = () => { open = false; };
+    export default (api) => {
+      const { level } = api.config.plugins.entries.p.config;
+      ${ending};
+      api.registerService({ id: "s", start() { if (level > 1) throw new Error("no"); } });
+      const details = () => ["${version}", open, level, api.pluginConfig.level];
+      api.registerTool({ name: "v", parameters: {}, execute: () => ({ content: [], details: details() }) });
+    };`;
+  const at = (level: number) => ({ plugins: { entries: { p: { config: { level } } } } });
+  const edited = async (ending?: string) => {
+    const file = configFile(at(1));
+    const files = { "part.js": "" };
+    const dir = writePlugin(scratch(), "p", { manifest: MANIFEST, source: source("old", ending), files });
+    const host = await startHost({ config: file.path, plugins: [dir] });
+    file.write(at(2));
+    writeFiles(dir, { "index.js": source("new", ending).replace('import "./part.js";', "") });
+    return { dir, file, host, answer: async () => (await host.tools.invoke("v")).details };
+  };
+
+  it.each([undefined, "api.lifecycle.registerRuntimeLifecycle({ id: 'l', cleanup: close })"])(
+    "loads its old code and config afresh (%s)",
+    async (ending) => {
+      const { file, host, answer } = await edited(ending);
+      for (let round = 0; round < 2; round++) {
+        expect((await refusal(host.plugins.reload("p"))).code).toBe("service_failed");
+        expect(await answer()).toEqual(["old", true, 1, 1]);
+      }
+      expect((await host.diagnostics()).map(({ code }) => code)).toContain("reload_failed");
+      file.write(at(0));
+      await host.plugins.reload();
+      expect(await answer()).toEqual(["new", true, 0, 0]);
+    },
+  );
+
+  it("keeps the old generation if that code no longer loads", async () => {
+    const { dir, host, answer } = await edited();
+    rmSync(`${dir}/part.js`);
+    expect((await refusal(host.plugins.reload("p"))).code).toBe("service_failed");
+    expect(await answer()).toEqual(["old", false, 1, 1]);
+  });
+});
+
+it("leaves a generation its own runtime, when one that was refused has filled the same store", async () => {
+  const source = (more: string) => `import { createPluginRuntimeStore } from "openclaw/plugin-sdk/runtime-store";
+    const store = createPluginRuntimeStore({ pluginId: "p", errorMessage: "unset" });
+    export default (api) => {
+      store.setRuntime(api.runtime);
+      api.registerTool({ name: "v", parameters: {}, execute: () => ({ content: [], details: store.getRuntime() === api.runtime }) });
+      ${more}
+    };`;
+  const dir = writePlugin(scratch(), "p", { manifest: MANIFEST, source: source("") });
+  const host = await startHost({ plugins: [dir] });
+  writeFiles(dir, { "index.js": source("throw new Error('no');") });
+  await refusal(host.plugins.reload("p"));
+  expect((await host.tools.invoke("v")).details).toBe(true);
+});
+
+describe("the hooks of a plugin with a service", () => {
+  /** The plugin `first` is asked before `p`, whose second start lasts until `started` is resolved. */
+  const hooked = Effect.gen(function* () {
+    const { note, entries, until } = journal();
+    const [answer, started] = [deferred(), deferred()];
+    const host = yield* liveHost([
+      inline("first", (api) => api.on("message_sending", ({ slow }) => slow && (note("asked") ?? answer.promise))),
+      counted("p", (api, load) => {
+        const start = () => load > 1 && (note("starting") ?? started.promise);
+        api.registerService({ id: "s", start, stop: () => note(`stop ${load}`) });
+        if (load > 1) note("registered");
+        for (const name of ["message_sending", "message_sent", "before_install"])
+          api.on(name, () => note(`${name} ${load}`));
+      }),
+    ]);
+    yield* host.lifecycle.started;
+    const fire = (name, event = {}) => host.hooks.run(name, event as never, {} as never);
+    return { host, entries, until, answer, started, fire };
+  });
+
+  it.scoped("are waited for if a run has begun, before the service stops", () =>
+    Effect.gen(function* () {
+      const { host, entries, until, answer, started, fire } = yield* hooked;
+      yield* Effect.fork(fire("message_sending", { slow: true }));
+      yield* until("asked");
+      const reload = yield* Effect.fork(host.reload("p"));
+      yield* until("registered");
+      yield* TestClock.adjust(9_999);
+      answer.resolve();
+      started.resolve();
+      yield* Fiber.join(reload);
+      expect(entries).toEqual(["asked", "registered", "message_sending 1", "stop 1", "starting"]);
+    }),
+  );
+
+  it.scoped("are not called by a run that outlasts the drain of a disabled plugin", () =>
+    Effect.gen(function* () {
+      const { host, entries, until, answer, fire } = yield* hooked;
+      const run = yield* Effect.fork(fire("message_sending", { slow: true }));
+      yield* until("asked");
+      host.configure({ plugins: { entries: { p: { enabled: false } } }, gateway: { drainTimeoutMs: 0 } });
+      yield* host.reload();
+      answer.resolve();
+      yield* Fiber.join(run);
+      expect(entries).toEqual(["asked", "stop 1"]);
+      expect(host.logs.map(({ diagnostic }) => diagnostic)).toContainEqual(
+        expect.objectContaining({ code: "hook_failed", pluginId: "p" }),
+      );
+    }),
+  );
+
+  it.scoped("wait for the new generation", () =>
+    Effect.gen(function* () {
+      const { host, entries, until, started, fire } = yield* hooked;
+      yield* Effect.fork(host.reload("p"));
+      yield* until("starting");
+      const run = yield* Effect.fork(fire("message_sending"));
+      yield* TestClock.adjust(14_999);
+      started.resolve();
+      yield* Fiber.join(run);
+      expect(entries.slice(1)).toEqual(["stop 1", "starting", "message_sending 2"]);
+    }),
+  );
+
+  it.scoped("count as failed once that has taken too long, but for those that nobody waits on", () =>
+    Effect.gen(function* () {
+      const { host, entries, until, started, fire } = yield* hooked;
+      yield* Effect.fork(host.reload("p"));
+      yield* until("starting");
+      const run = yield* Effect.fork(fire("message_sending"));
+      yield* TestClock.adjust(15_000);
+      yield* Fiber.join(run);
+      expect(yield* Effect.flip(fire("before_install"))).toMatchObject({ _tag: "HookError", pluginId: "p" });
+      host.hooks.notify("message_sent", {} as never, {} as never);
+      started.resolve();
+      yield* until("message_sent 2");
+      expect(entries.slice(1)).toEqual(["stop 1", "starting", "message_sent 2"]);
+    }),
+  );
+});
+
 it.scoped("replaces a plugin whose service had failed, even if it fails again", () =>
   Effect.gen(function* () {
     const host = yield* liveHost([
@@ -295,6 +436,72 @@ it.scoped("closes in the middle of a handover, and stops each service that had b
     expect(entries).toEqual(["start 1", "stop 1", "start 2", "stop 2"]);
   }),
 );
+
+describe("a restart", () => {
+  const entry = (p: object) => ({ plugins: { entries: { p: { required: true, ...p } } } });
+
+  it.scoped.each([
+    ["code", (dir) => writeFiles(dir, { "index.js": "export default (" })],
+    ["manifest", (dir) => writeFiles(dir, { "openclaw.plugin.json": "" })],
+    ["folder", (dir) => rmSync(dir, { recursive: true })],
+  ])("is refused while a required plugin's %s is broken", ([, spoil]: any) =>
+    Effect.gen(function* () {
+      const plugin = { manifest: MANIFEST, source: saying("a"), files: { "version.js": "export const version = 1;" } };
+      const dir = writePlugin(scratch(), "p", plugin);
+      const config = { plugins: { ...entry({}).plugins, load: { paths: [dir] } } };
+      const host = yield* liveHost([], config);
+      const restart = yield* Effect.fork(host.lifecycle.restartRequested);
+      yield* Effect.yieldNow();
+      spoil(dir);
+      const refused = yield* Effect.flip(host.lifecycle.requestRestart("too soon"));
+      expect(refused).toMatchObject({ code: "restart_refused", message: expect.stringContaining("required plugin") });
+      // A config that cannot be read leaves the one in force, which needs the plugin too.
+      host.configure("{ broken");
+      yield* Effect.flip(host.lifecycle.requestRestart("too soon"));
+      expect(yield* host.call("v")).toBe("a1");
+
+      writePlugin(dirname(dir), "p", plugin);
+      yield* host.lifecycle.requestRestart("mended");
+      expect(yield* Fiber.join(restart)).toBe("mended");
+    }),
+  );
+
+  it.scoped("goes by the config that it would start from, and ends the generation that it tried", () =>
+    Effect.gen(function* () {
+      const { note, entries } = journal();
+      const plugin = counted("p", (api, load) => {
+        api.lifecycle.onDispose(() => note(`disposed ${load}`));
+        api.registerService({ id: "s", start: () => note(`start ${load}`) });
+      });
+      const host = yield* liveHost([plugin], entry({}));
+      yield* host.lifecycle.started;
+      yield* Effect.fork(host.lifecycle.restartRequested);
+      yield* Effect.yieldNow();
+      yield* host.lifecycle.requestRestart("tried");
+      host.configure(entry({ enabled: false }));
+      yield* host.lifecycle.requestRestart("not tried");
+      expect(entries).toEqual(["start 1", "disposed 2"]);
+    }),
+  );
+});
+
+it("names all the SDK exports that a plugin lacks in one warning", async () => {
+  const source = `import { a, b } from "openclaw/plugin-sdk/core"; import { c } from "openclaw/plugin-sdk/nowhere";
+    import { d } from "./more.js";
+    export const kept = [a, b, c, d];
+    const execute = async () => void (await import("./late.js"));
+    export default (api) => api.registerTool({ name: "v", parameters: {}, execute });`;
+  const files = {
+    "more.js": 'await 0; export { a, d } from "openclaw/plugin-sdk/core";',
+    "late.js": 'export { a, e, f } from "openclaw/plugin-sdk/core";',
+  };
+  const host = await startHost({ plugins: [writePlugin(scratch(), "p", { manifest: MANIFEST, source, files })] });
+  const warnings = async () =>
+    (await host.diagnostics()).map(({ code, message }) => [code, message.match(/#\w/g)?.sort().join("")]);
+  expect(await warnings()).toEqual([["sdk_symbol_missing", "#a#b#c#d"]]);
+  await host.tools.invoke("v");
+  expect((await warnings()).slice(1)).toEqual([["sdk_symbol_missing", "#e#f"]]);
+});
 
 describe("a required guard", () => {
   const manifest = { contracts: { trustedToolPolicies: ["no"] } };

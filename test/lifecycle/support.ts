@@ -13,6 +13,7 @@ import { Suspension } from "../../src/services/gateway/suspension.js";
 import { Activity } from "../../src/services/host/activity.js";
 import { Lifecycle } from "../../src/services/host/lifecycle.js";
 import { Reloads } from "../../src/services/host/reloads.js";
+import { HookDecisions } from "../../src/services/plugins/hook-decisions.js";
 import { PluginStatus } from "../../src/services/plugins/plugin-status.js";
 import { Tools } from "../../src/services/plugins/tools.js";
 import { deferred } from "../hooks/support.js";
@@ -64,6 +65,7 @@ export const liveHost = (plugins: any[], config: unknown = {}) =>
     const diagnostics = Context.get(services, PluginStatus).diagnostics;
     return {
       activity: Context.get(services, Activity),
+      hooks: Context.get(services, HookDecisions),
       suspension: Context.get(services, Suspension),
       reload: (...ids: string[]) => Context.get(services, Reloads).apply(ids),
       call: (name: string, args = {}) => Effect.map(tools.invoke(name, args), ({ details }) => details as any),

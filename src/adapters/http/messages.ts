@@ -1,5 +1,6 @@
 /** Node's request and response, as the gateway's server makes them. */
 import { IncomingMessage, type Server, ServerResponse } from "node:http";
+import type { Duplex } from "node:stream";
 
 export const MAX_UNREAD_BYTES = 50 * 1024 * 1024;
 
@@ -31,6 +32,18 @@ export class GatewayResponse<R extends IncomingMessage> extends ServerResponse<R
     return super.write(...args);
   }
 }
+
+/** The same limit, for an upgraded socket. It gives the way to lift it. */
+export const limitUnread = (socket: Duplex): (() => void) => {
+  const { write } = socket;
+  socket.write = (...args: unknown[]): boolean => {
+    if (socket.writableLength > MAX_UNREAD_BYTES) socket.destroy();
+    return Reflect.apply(write, socket, args);
+  };
+  return () => {
+    socket.write = write;
+  };
+};
 
 const finite = new WeakSet<ServerResponse>();
 

@@ -8,7 +8,7 @@ import type { RunOrigin } from "../../domain/plugins/owner.js";
 import { Activity } from "../../services/host/activity.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { type Outcome, Telemetry } from "../../services/host/telemetry.js";
-import { isEventStream } from "./messages.js";
+import { isEventStream, limitUnread } from "./messages.js";
 import { sendInstead, statusReply, unavailable } from "./replies.js";
 import type { Target } from "./route-table.js";
 
@@ -86,9 +86,11 @@ export const makeRouteCalls: Effect.Effect<RouteCalls, never, Activity | Reporte
         const timed = telemetry.begin("route", owner.id, path);
         const cut = (): void => void socket.destroy();
         const release = activity.hold("request", owner.generation, cut);
+        const liftLimit = limitUnread(socket);
         try {
           const taken = (await owner.enter(() => route.handleUpgrade?.(request, socket, head))) !== false;
           if (taken && !socket.destroyed) socket.on("close", activity.hold("socket", owner.generation, cut));
+          if (!taken) liftLimit();
           timed?.("ok");
           return taken;
         } catch (thrown) {

@@ -25,8 +25,9 @@ type ChannelParts = ReturnType<ModuleSpace["channelRuntime"]>;
  * Closing lets go of the registry without emptying it. Plugin code that is still running holds it too, and so goes on
  * seeing one instance of each module; once that code is gone, all of it is garbage.
  */
-const closable = (registry: Registry | undefined, tracer: Tracer, files: RegistryOptions["files"]) => {
+const closable = (registry: Registry | undefined, tracer: Tracer, files: RegistryOptions["files"], code: Compiler) => {
   const space: ModuleSpace = {
+    code,
     load: (file) =>
       Effect.tryPromise({
         try: () => registry?.load(file) ?? Promise.reject(new Error(`Cannot load ${file}: its plugin was unloaded.`)),
@@ -56,12 +57,12 @@ export const makeModuleLoader = (compiler: Compiler): ModuleLoader["Type"] => {
     enter: enterHost,
     ...makeCurrentRun(),
     bounded: (timeout, run) => runInNewContext("run()", { run }, { timeout }),
-    open: ({ rootDir, host, observer }) =>
+    open: ({ rootDir, host, observer, code }) =>
       Effect.acquireRelease(
         Effect.sync(() => {
           const tracer = new Tracer();
           const files = new Set<string>();
-          const own = remembering(compiler);
+          const own = (code as Compiler | undefined) ?? remembering(compiler);
           const registry = new Registry({
             host,
             resolver: resolverFor(rootDir),
@@ -71,7 +72,7 @@ export const makeModuleLoader = (compiler: Compiler): ModuleLoader["Type"] => {
             tracer,
             files,
           });
-          return closable(registry, tracer, files);
+          return closable(registry, tracer, files, own);
         }),
         ({ close }) => close,
       ).pipe(Effect.map(({ space }) => space)),

@@ -1,3 +1,4 @@
+import { findHost } from "./lib/host.js";
 import { currentStores, resolveGlobalMap } from "./lib/state/shared.js";
 
 export type { PluginRuntime } from "../../domain/contract/runtime.js";
@@ -15,6 +16,14 @@ interface PluginRuntimeStore<T> {
 
 type Slot<T> = { read(): T | undefined; write(value: T | undefined): void };
 
+interface Named<T> {
+  readonly value: T | undefined;
+  /** The plugin that wrote last. */
+  readonly writer: string | undefined;
+  /** Each generation of it reads what it wrote itself, since the last to write may be one that never came to serve. */
+  readonly byGeneration: WeakMap<object, T | undefined>;
+}
+
 const NAMED_SLOTS = Symbol.for("chela.sdk.runtime-stores");
 
 const namedSlot = <T>(options: Options): Slot<T> => {
@@ -22,8 +31,19 @@ const namedSlot = <T>(options: Options): Slot<T> => {
     throw new TypeError("createPluginRuntimeStore was given a blank pluginId. Pass the id from the manifest.");
   }
   const key = "pluginId" in options ? `plugin-runtime:${options.pluginId.trim()}` : options.key;
-  const slots = (): Map<string, T | undefined> => resolveGlobalMap(NAMED_SLOTS);
-  return { read: () => slots().get(key), write: (value) => slots().set(key, value) };
+  const slots = (): Map<string, Named<T>> => resolveGlobalMap(NAMED_SLOTS);
+  return {
+    read: () => {
+      const [slot, host] = [slots().get(key), findHost()];
+      return host && slot?.byGeneration.has(host) ? slot.byGeneration.get(host) : slot?.value;
+    },
+    write: (value) => {
+      const [slot, host] = [slots().get(key), findHost()];
+      const byGeneration = slot && slot.writer === host?.pluginId ? slot.byGeneration : new WeakMap();
+      if (host) byGeneration.set(host, value);
+      slots().set(key, { value, writer: host?.pluginId, byGeneration });
+    },
+  };
 };
 
 /** Held weakly, so that it keeps neither a closed host nor a reloaded plugin alive. */

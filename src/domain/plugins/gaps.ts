@@ -27,11 +27,11 @@ export const notPortable = (topic: Unportable, what: string, fix: string): Probl
 export const removedImport = (specifier: string): Problem =>
   notPortable("import", `The import "${specifier}" has been removed.`, "Import from a subpath of openclaw/plugin-sdk.");
 
-/** `name` is a whole subpath, or `subpath#member`. */
+/** `name` is a whole subpath, or a list of `subpath#member`. */
 export const missingImport = (name: string, location?: Location): Problem => ({
   code: "sdk_symbol_missing",
   topic: name.includes("#") ? "member" : "subpath",
-  message: `It imports ${name}, which Chela lacks. Code that uses it will fail.`,
+  message: `It imports ${name}, which Chela lacks. Code that uses ${name.includes(", ") ? "them" : "it"} will fail.`,
   fix: "The compatibility page lists the SDK that Chela has.",
   location,
 });

@@ -1,3 +1,4 @@
+import type { OpenClawConfig } from "../contract/values.js";
 import type { Diagnostic, Location, Problem } from "../diagnostics/diagnostic.js";
 import type { CatalogEntry } from "../plugins/catalog.js";
 import type { Owner } from "../plugins/owner.js";
@@ -39,12 +40,20 @@ export interface Disposers {
   readonly renew: () => void;
 }
 
+/** What it takes to load a generation again as it was, whatever has been edited since. */
+export interface Original {
+  readonly config: OpenClawConfig;
+  /** The `code` of its module space. */
+  readonly code: object | undefined;
+}
+
 export interface Loaded {
   readonly status: "loaded";
   readonly owner: Owner;
   readonly draft: Draft;
   readonly pluginConfig: Record<string, unknown>;
   readonly disposers: Disposers;
+  readonly original: Original;
   /** The plugin's files that were evaluated. */
   readonly files: ReadonlyArray<string>;
   /** Set by the commit: a gate that it was meant to keep is not kept. */

@@ -4,9 +4,10 @@ import type { Problem } from "../diagnostics/diagnostic.js";
 import { isNeeded, servingMode } from "../plugins/activation.js";
 import type { CatalogEntry } from "../plugins/catalog.js";
 import { channelsOf } from "../plugins/channels.js";
-import { registeredBy } from "../registrations/registry.js";
+import { ownedBy, registeredBy } from "../registrations/registry.js";
 import type { Registration } from "../registrations/row.js";
-import type { Snapshot } from "../registrations/snapshot.js";
+import type { Loaded, Snapshot } from "../registrations/snapshot.js";
+import { cleanupsFor } from "../sessions/cleanups.js";
 import { nearest } from "../text.js";
 import { channelRules, classOf, type ReloadRule, rules, rulesIn } from "./classes.js";
 
@@ -126,3 +127,7 @@ export const holdsResources = ({ registry, outcomes }: Snapshot, pluginId: strin
     (outcome?.status === "loaded" && !outcome.disposers.isEmpty()) || registeredBy(registry, pluginId).some(isLasting)
   );
 };
+
+/** Whether its stop undoes more than starting its services again would bring back. */
+export const endsAtStop = ({ registry }: Snapshot, { owner, disposers }: Loaded): boolean =>
+  !disposers.isEmpty() || cleanupsFor(ownedBy(registry, owner), { reason: "restart" }).length > 0;

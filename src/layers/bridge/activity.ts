@@ -188,10 +188,15 @@ export const activityLayer: Layer.Layer<Activity, never, HostConfig> = Layer.sco
           tellOfDrains();
           return drainAndCut((work) => work.generation === generation, "plugin_unloaded");
         }).pipe(Effect.ensuring(Effect.sync(() => retiring.delete(generation)))),
+      finishHooks: (generation) =>
+        Effect.suspend(() => {
+          const ends = [...waits.pending].flatMap(({ run }) => run?.endFor(generation) ?? []);
+          return ends.length > 0 ? drain(Effect.asVoid(Effect.promise(() => Promise.all(ends)))) : Effect.void;
+        }),
       beginClosing,
       settle,
       drain,
-      watch: (expire) => new Wait(waits, expire),
+      watch: (expire, run) => new Wait(waits, expire, run),
     };
   }),
 );

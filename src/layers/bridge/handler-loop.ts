@@ -4,7 +4,8 @@ import { about, type Diagnostic, type Problem } from "../../domain/diagnostics/d
 import { HookError, HostUnavailable } from "../../domain/errors.js";
 import type { Answer, Decision, Handler, Hearing, Rule, Witness } from "../../domain/hooks/rule.js";
 import { entryKey } from "../../domain/plugins/enablement.js";
-import type { Activity, Watch } from "../../services/host/activity.js";
+import type { GenerationId, Owner } from "../../domain/plugins/owner.js";
+import type { Activity, HookRun, Watch } from "../../services/host/activity.js";
 import type { End, Probe } from "../../services/host/telemetry.js";
 import { OwnContext } from "./own-context.js";
 import { ignoreRejection, isThenable } from "./plugin-call.js";
@@ -21,7 +22,15 @@ export interface LoopServices {
   readonly probe: () => Probe | undefined;
   /** What telemetry calls these handlers. */
   readonly kind: "hook" | "policy" | "middleware";
+  /** With this, a reload waits for the run, and a handler whose plugin it has stopped all the same counts as failed. */
+  readonly hasStopped?: (owner: Owner) => boolean;
 }
+
+const STOPPED: Problem = {
+  code: "hook_failed",
+  message: "The handler was not called, since a reload has stopped its plugin.",
+  fix: "Try again once the reload has ended.",
+};
 
 type Outcome<Result> = Effect.Effect<Decision<Result>, HookError | HostUnavailable>;
 
@@ -29,7 +38,7 @@ type Hear<Event, Result> = ReturnType<Witness<Event, Result>>;
 
 type Listener = Record<"resolved" | "rejected", (value: unknown) => void>;
 
-class Sequence<Event, Context, Result> {
+class Sequence<Event, Context, Result> implements HookRun {
   private index = -1;
   private soFar: Result | undefined;
   private current: OwnContext | undefined;
@@ -37,6 +46,7 @@ class Sequence<Event, Context, Result> {
   private listener: Listener | undefined;
   private end: End | undefined;
   private hearing: Hearing<Result> | undefined;
+  private onOver: (() => void) | undefined;
   private readonly watch: Watch;
   private readonly probe: Probe | undefined;
   over = false;
@@ -51,7 +61,7 @@ class Sequence<Event, Context, Result> {
     private readonly hear: Hear<Event, Result> | undefined,
     private readonly done: (outcome: Outcome<Result>) => void,
   ) {
-    this.watch = services.activity.watch((why) => (why === "closed" ? this.close() : this.timeOut()));
+    this.watch = services.activity.watch((why) => (why === "closed" ? this.close() : this.timeOut()), this);
     this.probe = services.probe();
   }
 
@@ -71,6 +81,10 @@ class Sequence<Event, Context, Result> {
         this.current = this.contextFor(handler);
         const given = rule.eventFor ? rule.eventFor(event, this.soFar) : event;
         this.hearing = this.hear?.(handler, given, this.soFar);
+        if (this.services.hasStopped?.(handler.owner)) {
+          this.fail(handler, STOPPED);
+          continue;
+        }
         const answer = handler.call(given, this.current as Context);
         if (!isThenable(answer)) this.take(handler, answer);
         else if (rule.run === "sync") this.dropPromise(handler, answer);
@@ -86,9 +100,18 @@ class Sequence<Event, Context, Result> {
     }
   }
 
+  endFor(generation: GenerationId): Promise<void> | undefined {
+    const isOwed = this.handlers.slice(this.index).some(({ owner }) => owner.generation === generation);
+    if (!isOwed || !this.services.hasStopped) return undefined;
+    return new Promise((resolve) => {
+      this.onOver = resolve;
+    });
+  }
+
   abandon(reason?: unknown): void {
     if (this.over) return;
     this.over = true;
+    this.onOver?.();
     this.watch.stop();
     this.end?.("aborted");
     OwnContext.abort(this.current, reason);
@@ -185,6 +208,7 @@ class Sequence<Event, Context, Result> {
 
   private finish(outcome: Outcome<Result>): void {
     this.over = true;
+    this.onOver?.();
     this.watch.stop();
     this.done(outcome);
   }

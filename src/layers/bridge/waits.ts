@@ -2,7 +2,7 @@ import type * as Clock from "effect/Clock";
 import * as Duration from "effect/Duration";
 import * as Effect from "effect/Effect";
 import type * as Fiber from "effect/Fiber";
-import type { Watch } from "../../services/host/activity.js";
+import type { HookRun, Watch } from "../../services/host/activity.js";
 
 // Taken now, so that the fake timers of a plugin's test do not stop the host.
 const { setTimeout } = globalThis;
@@ -46,6 +46,7 @@ export class Wait implements Watch {
   constructor(
     private readonly waits: Waits,
     private readonly expire: (why: "timeout" | "closed") => void,
+    readonly run?: HookRun,
   ) {}
 
   start(timeoutMs: number | undefined): void {

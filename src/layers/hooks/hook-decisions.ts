@@ -29,7 +29,7 @@ export const hookDecisionsLayer: Layer.Layer<
     const { incident, redact } = yield* Reporter;
     const activity = yield* Activity;
     const { probe, carry } = yield* Telemetry;
-    const forHooks: LoopServices = { activity, incident, redact, probe, kind: "hook" };
+    const forHooks: LoopServices = { activity, incident, redact, probe, kind: "hook", hasStopped: plugins.hasStopped };
     const forPolicies: LoopServices = { ...forHooks, kind: "policy" };
     const forMiddleware: LoopServices = { ...forHooks, kind: "middleware" };
     const withSessionState = yield* makeWithSessionState;
@@ -49,10 +49,12 @@ export const hookDecisionsLayer: Layer.Layer<
         const only = options?.pluginId;
         const handlers =
           only === undefined ? handlersFor(name) : handlersFor(name).filter(({ owner }) => owner.id === only);
+        const pause = plugins.pauseFor(handlers);
+        if (pause) return Effect.zipRight(pause, run(name, event, context, options));
         return runHandlers(hooks[name], handlers, event, context, forHooks, options?.witness?.(handlers, event));
       });
 
-    return {
+    const decisions: HookDecisions["Type"] = {
       run,
       explain: (name, event, context) =>
         Effect.flatMap(
@@ -62,17 +64,25 @@ export const hookDecisionsLayer: Layer.Layer<
         ),
       has,
       notify: (name, event, context) => {
-        if (has(name)) activity.background(carry(run(name, event, context)));
+        const handlers = handlersFor(name);
+        if (handlers.length === 0) return;
+        const pause = plugins.pauseFor(handlers, true);
+        const fired = run(name, event, context);
+        activity.background(carry(pause ? Effect.zipRight(pause, fired) : fired));
       },
       policies: (event, context, witness) =>
         Effect.suspend(() => {
           const { policies } = live();
+          const pause = plugins.pauseFor(policies);
+          if (pause) return Effect.zipRight(pause, decisions.policies(event, context, witness));
           return runHandlers(trustedPolicyRule, policies, event, context, forPolicies, witness?.(policies, event));
         }),
       middleware: (event, context, witness) =>
         Effect.suspend(() => {
           const all = live().middleware[context.runtime];
           const handlers = all.filter(({ options = {} }) => matchesTool(options, event));
+          const pause = plugins.pauseFor(handlers);
+          if (pause) return Effect.zipRight(pause, decisions.middleware(event, context, witness));
           const hear = witness?.(all, event);
           if (handlers.length === 0) return Effect.succeed(event.result);
           const result = fitToLimits(event.result);
@@ -82,5 +92,6 @@ export const hookDecisionsLayer: Layer.Layer<
           );
         }),
     };
+    return decisions;
   }),
 );

@@ -27,7 +27,9 @@ export const internalHooksLayer: Layer.Layer<
     const plugins = yield* Plugins;
     const { incident, redact } = yield* Reporter;
     const { probe } = yield* Telemetry;
-    const loop: LoopServices = { activity: yield* Activity, incident, redact, probe, kind: "hook" };
+    // A listener to the gateway's own life may run for as long as that, so no reload waits for one.
+    const ofGateway: LoopServices = { activity: yield* Activity, incident, redact, probe, kind: "hook" };
+    const ofWork: LoopServices = { ...ofGateway, hasStopped: plugins.hasStopped };
     const clock = yield* Effect.clock;
 
     const listeners = (name: InternalEvent): ReadonlyArray<Registration<"registerHook">> =>
@@ -55,6 +57,9 @@ export const internalHooksLayer: Layer.Layer<
     return {
       has: (name) => listeners(name).length > 0,
       send: Effect.fnUntraced(function* (name, context, sessionKey = name) {
+        const loop = name.startsWith("gateway:") ? ofGateway : ofWork;
+        const pause = loop === ofWork && plugins.pauseFor(listeners(name));
+        if (pause) yield* pause;
         const handlers = listeners(name).map(handlerFor(name));
         const timestamp = new Date(clock.unsafeCurrentTimeMillis());
         const event: InternalHookEvent = { ...partsOf(name), sessionKey, timestamp, messages: [], context };

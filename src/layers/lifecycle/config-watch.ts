@@ -27,6 +27,8 @@ const RESTART_LOOP: Diagnostic = {
   fix: "Restart the gateway yourself, or give that key a noopPrefixes rule.",
 };
 
+type Restart = Effect.Effect<unknown, unknown>;
+
 export type WatchNeeds = Activity | ConfigSource | HostConfig | PluginSource | Plugins | Reloads | Reporter;
 
 /**
@@ -34,8 +36,8 @@ export type WatchNeeds = Activity | ConfigSource | HostConfig | PluginSource | P
  * so that a file is not read half written. It polls, since file events miss a swapped link, a mounted folder and a file
  * that is yet to be made.
  */
-export const makeConfigWatch: Effect.Effect<(onRestartOwed: () => void) => Effect.Effect<never>, never, WatchNeeds> =
-  Effect.gen(function* () {
+export const makeConfigWatch: Effect.Effect<(restart: Restart) => Effect.Effect<never>, never, WatchNeeds> = Effect.gen(
+  function* () {
     const activity = yield* Activity;
     const config = yield* HostConfig;
     const sources = [yield* ConfigSource, yield* PluginSource];
@@ -53,7 +55,7 @@ export const makeConfigWatch: Effect.Effect<(onRestartOwed: () => void) => Effec
     let pollsSinceReload = ECHO_POLLS;
     let echoes = 0;
 
-    return (onRestartOwed: () => void) =>
+    return (restart: Restart) =>
       Effect.gen(function* () {
         yield* Effect.sleep(POLL_MS);
         pollsSinceReload += 1;
@@ -74,10 +76,11 @@ export const makeConfigWatch: Effect.Effect<(onRestartOwed: () => void) => Effec
         if (!restartRequired || mode === "hot") return;
         // The next gateway would count echoes afresh, so the first is already one too many.
         if (byPlugin && pollsSinceStart < ECHO_POLLS) return reporter.incident(RESTART_LOOP);
-        onRestartOwed();
+        yield* restart;
       }).pipe(
-        // A reload that is refused has left its diagnostic.
+        // A reload or a restart that is refused has left its diagnostic.
         Effect.ignore,
         Effect.forever,
       );
-  });
+  },
+);

@@ -1,12 +1,15 @@
 import * as Deferred from "effect/Deferred";
 import * as Effect from "effect/Effect";
-import * as Exit from "effect/Exit";
 import * as Layer from "effect/Layer";
+import type { Problem } from "../../domain/diagnostics/diagnostic.js";
+import { GatewayError } from "../../domain/errors.js";
 import { FOR_GOOD } from "../../domain/gateway/stop.js";
 import { Cron } from "../../services/cron/cron.js";
 import { Activity } from "../../services/host/activity.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Lifecycle } from "../../services/host/lifecycle.js";
+import { Reloads } from "../../services/host/reloads.js";
+import { Reporter } from "../../services/host/reporter.js";
 import { Runner } from "../../services/host/runner.js";
 import { InternalHooks } from "../../services/plugins/internal-hooks.js";
 import { Plugins } from "../../services/plugins/plugins.js";
@@ -27,6 +30,8 @@ export const lifecycleLayer: Layer.Layer<
     const config = yield* HostConfig;
     const cron = yield* Cron;
     const plugins = yield* Plugins;
+    const reloads = yield* Reloads;
+    const reporter = yield* Reporter;
     const subagents = yield* Subagents;
     const runner = yield* Runner;
     const { send } = yield* InternalHooks;
@@ -46,12 +51,23 @@ export const lifecycleLayer: Layer.Layer<
     // The layers below this one let plugins go, so work drains first.
     yield* Effect.addFinalizer(() => windDown);
 
-    const requestRestart = (reason: string): boolean => {
-      if (canRestart) Deferred.unsafeDone(restart, Exit.succeed(reason));
-      return canRestart;
+    const refuseRestart = ({ message: cause, fix }: Problem): GatewayError => {
+      const message = reporter.redact(`The gateway is not restarted, since it could not start again. ${cause}`);
+      reporter.incident({ level: "error", code: "restart_refused", message, fix });
+      return new GatewayError({ code: "restart_refused", message, fix });
     };
 
-    const watch = watchConfig(() => requestRestart("the config changed"));
+    const requestRestart: Lifecycle["Type"]["requestRestart"] = (reason) =>
+      Effect.suspend(() => {
+        if (!canRestart || activity.isClosing()) return Effect.succeed(canRestart);
+        return reloads.rehearseRestart.pipe(
+          Effect.mapError((error) => (error._tag === "HostUnavailable" ? error : refuseRestart(error))),
+          Effect.zipRight(Deferred.succeed(restart, reason)),
+          Effect.as(true),
+        );
+      });
+
+    const watch = watchConfig(requestRestart("the config changed"));
 
     const greet = Effect.suspend(() => {
       const { workspaceDir } = config.foldersOf(config.roster.defaultId);

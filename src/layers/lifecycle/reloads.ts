@@ -110,11 +110,29 @@ export const reloadsLayer: Layer.Layer<
     };
 
     /** A config that a start would refuse is refused here too, whole. */
+    const prepare = (revision: Revision, found: Catalog) =>
+      Effect.flatMap(setup.run({ revision, catalog: found }), (prepared) => {
+        const refusal = reasonNotToRun(prepared.revision, prepared.catalog);
+        return refusal ? Effect.fail(ConfigError.from(refusal)) : Effect.succeed(prepared);
+      });
+
     const read = Effect.gen(function* () {
       const revision = yield* config.reread;
-      const prepared = yield* setup.run({ revision, catalog: yield* catalog.survey(revision) });
-      const refusal = reasonNotToRun(prepared.revision, prepared.catalog);
-      return refusal ? yield* ConfigError.from(refusal) : prepared;
+      return yield* prepare(revision, yield* catalog.survey(revision));
+    });
+
+    /** A restart that cannot use the config or the install records goes on with those in force. */
+    const readInForce = Effect.gen(function* () {
+      return yield* prepare(
+        config.revision,
+        yield* Effect.orElseSucceed(catalog.survey(config.revision), () => catalog),
+      );
+    });
+
+    const rehearseRestart = Effect.gen(function* () {
+      const found = (yield* Effect.orElse(read, () => readInForce)).catalog;
+      for (const plugin of found.plugins)
+        if (plugin.required && plugin.enablement.enabled) yield* plugins.rehearse(plugin);
     });
 
     const adopt = (revision: Revision, found: Catalog): void => {
@@ -196,6 +214,7 @@ export const reloadsLayer: Layer.Layer<
         listeners.add(listener);
         return () => void listeners.delete(listener);
       },
+      rehearseRestart: onBehalfOf(scope, reloading.withPermits(1)(rehearseRestart)),
       inForce: () => withoutChanges(config.revision, awaitingRestart, atStart),
     };
   }),

@@ -6,7 +6,7 @@ import type { ActionApi } from "../../domain/contract/sessions.js";
 import { isText } from "../../domain/data.js";
 import { about, type Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
-import { missingImport, removedImport } from "../../domain/plugins/gaps.js";
+import { removedImport } from "../../domain/plugins/gaps.js";
 import type { Fault, Owner } from "../../domain/plugins/owner.js";
 import type { Report } from "../../domain/registrations/snapshot.js";
 import { messageOf } from "../../domain/text.js";
@@ -26,12 +26,14 @@ import { Misses } from "../bridge/misses.js";
 import { makeRuntimeMaker, type RuntimeNeeds } from "../runtime/runtime.js";
 import { makeSdkParts } from "../runtime/sdk-host/parts.js";
 import { type ActionNeeds, makeActionMaker } from "../workflow/actions.js";
+import { MissingImports } from "./missing-imports.js";
 
 /** One load of a plugin: its own modules, and its own view of the host. */
 export interface Generation {
   readonly space: ModuleSpace;
   readonly runtime: PluginRuntime;
   readonly misses: Misses;
+  readonly missing: MissingImports;
   readonly disposal: Disposal;
   readonly explain: (thrown: unknown) => Fault;
   /** Nothing once the generation has ended. */
@@ -40,8 +42,8 @@ export interface Generation {
   readonly ownerFor: (definition: OpenClawPluginDefinition, kinds: ReadonlyArray<PluginKind>) => Owner;
 }
 
-const observerFor = (misses: Misses, warn: (problem: Problem) => void): SdkObserver => ({
-  missingImport: (name, location) => warn(missingImport(name, location)),
+const observerFor = (misses: Misses, missing: MissingImports, warn: (problem: Problem) => void): SdkObserver => ({
+  missingImport: (name, location) => missing.note(name, location),
   missedLookup: (name) => misses.note(name),
   removedImport: (specifier) => warn(removedImport(specifier)),
 });
@@ -56,7 +58,7 @@ export type GenerationNeeds =
   | Effect.Effect.Context<typeof makeSdkParts>;
 
 export const makeGenerationOpener: Effect.Effect<
-  (plugin: CatalogEntry, report: Report) => Effect.Effect<Generation, never, Scope.Scope>,
+  (plugin: CatalogEntry, report: Report, code?: object) => Effect.Effect<Generation, never, Scope.Scope>,
   never,
   GenerationNeeds
 > = Effect.gen(function* () {
@@ -74,11 +76,12 @@ export const makeGenerationOpener: Effect.Effect<
   const directly: Owner["enter"] = (run, origin) => loader.within(origin, run);
   const stores = new Map<unknown, unknown>();
 
-  return (plugin, report) =>
+  return (plugin, report, code) =>
     Effect.gen(function* () {
       const { id, manifest, enablement } = plugin;
       const misses = new Misses();
       const warn = (problem: Problem): void => report(about(plugin, "warn", problem));
+      const missing = new MissingImports(warn);
       const generation = Symbol(id);
       const launch: Owner["launch"] = (run, origin) => loader.within(origin, () => loader.enter(host, run));
       const explain = (thrown: unknown): Fault => ({
@@ -116,13 +119,14 @@ export const makeGenerationOpener: Effect.Effect<
         }),
       );
       const rootDir = plugin.rootDir ?? environment.configDir;
-      const space = yield* loader.open({ rootDir, host, observer: observerFor(misses, warn) });
+      const space = yield* loader.open({ rootDir, host, observer: observerFor(misses, missing, warn), code });
       const disposal = new Disposal();
       yield* Effect.addFinalizer(() => dispose(reporter, user, disposal));
       return {
         space,
         runtime,
         misses,
+        missing,
         disposal,
         explain,
         actionsFor: (owner) => {

@@ -11,7 +11,13 @@ import { checkEntryId, type Entry, findEntry, registerFields, settleKinds } from
 import { missedIn, notPortable } from "../../domain/plugins/gaps.js";
 import type { Owner } from "../../domain/plugins/owner.js";
 import { CHANNEL_PASSES, type Pass, passes } from "../../domain/registrations/modes.js";
-import { type Draft, emptyDraft, type LoadOutcome, type Report } from "../../domain/registrations/snapshot.js";
+import {
+  type Draft,
+  emptyDraft,
+  type LoadOutcome,
+  type Original,
+  type Report,
+} from "../../domain/registrations/snapshot.js";
 import { messageOf } from "../../domain/text.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
@@ -29,6 +35,7 @@ export type PluginLoader = (
   plugin: CatalogEntry,
   pass: Pass,
   report: Report,
+  original?: Original,
 ) => Effect.Effect<LoadOutcome, PluginError, Scope.Scope>;
 
 const IDLE: Entry = { definition: {}, register: () => {}, legacy: false };
@@ -137,6 +144,7 @@ export const makePluginLoader: Effect.Effect<PluginLoader, never, GenerationNeed
       pass: Pass,
       runtime: PluginRuntime,
       pluginConfig: Record<string, unknown>,
+      original: Original | undefined,
     ): PluginFields => ({
       id: owner.id,
       name: owner.name,
@@ -145,7 +153,7 @@ export const makePluginLoader: Effect.Effect<PluginLoader, never, GenerationNeed
       source: owner.source,
       rootDir: plugin.rootDir,
       registrationMode: passes[pass].mode,
-      config: passes[pass].unconfigured ? {} : config.current(),
+      config: passes[pass].unconfigured ? {} : (original?.config ?? config.current()),
       pluginConfig,
       runtime: passes[pass].bare ? ({} as PluginRuntime) : runtime,
       logger: passes[pass].unconfigured ? muteLogger() : reporter.loggerFor(owner.id),
@@ -153,12 +161,14 @@ export const makePluginLoader: Effect.Effect<PluginLoader, never, GenerationNeed
         input.trim() ? environment.resolvePath(plugin.rootDir ?? environment.configDir, input.trim()) : "",
     });
 
-    return (plugin, pass, report) =>
+    return (plugin, pass, report, original) =>
       Effect.gen(function* () {
         const pluginConfig = passes[pass].unconfigured && !plugin.problem ? {} : yield* catalog.configOf(plugin);
-        const generation = yield* openGeneration(plugin, report);
+        const generation = yield* openGeneration(plugin, report, original?.code);
         const files = "files" in plugin.code ? passes[pass].entries(plugin.code.files, plugin.manifest) : [undefined];
-        const entries = yield* Effect.forEach(files, (file) => importEntry(plugin, generation, pass, file));
+        const entries = yield* Effect.forEach(files, (file) => importEntry(plugin, generation, pass, file)).pipe(
+          Effect.onError(() => Effect.sync(() => generation.missing.tell())),
+        );
         if (pass === "full" && plugin.channelInUse) yield* generation.space.prepareChannelRuntime ?? Effect.void;
         const definition = entries[0]?.definition ?? {};
 
@@ -179,17 +189,26 @@ export const makePluginLoader: Effect.Effect<PluginLoader, never, GenerationNeed
         }
 
         const owner = generation.ownerFor(definition, kinds);
-        const fields = fieldsFor(plugin, owner, pass, generation.runtime, pluginConfig);
+        const fields = fieldsFor(plugin, owner, pass, generation.runtime, pluginConfig, original);
         const api = buildApi(owner, pass, fields, draft, report, generation);
         yield* Effect.forEach(entries, (entry) => register(plugin, generation, owner, entry, api, draft)).pipe(
           Effect.ensuring(
             Effect.sync(() => {
               draft.open = false;
+              generation.missing.tell();
             }),
           ),
         );
         const { space, disposal } = generation;
-        return { status: "loaded", owner, draft, pluginConfig, disposers: disposal, files: space.files() } as const;
+        return {
+          status: "loaded",
+          owner,
+          draft,
+          pluginConfig,
+          disposers: disposal,
+          original: { config: fields.config, code: space.code },
+          files: space.files(),
+        } as const;
       }).pipe(
         // A plugin's getter can throw wherever its objects are read.
         Effect.catchAllDefect((defect) =>

@@ -5,7 +5,7 @@ import * as Scope from "effect/Scope";
 import { diagnosticSet } from "../../domain/diagnostics/diagnostic.js";
 import { servingMode } from "../../domain/plugins/activation.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
-import type { Report } from "../../domain/registrations/snapshot.js";
+import type { Original, Report } from "../../domain/registrations/snapshot.js";
 import { HostConfig } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { type Life, Runner } from "../../services/host/runner.js";
@@ -18,13 +18,16 @@ export type LiveMode = "full" | "tool-discovery";
 
 export type MemberNeeds = HostConfig | RegistrationModes | Reporter | Runner | Telemetry;
 
+/** `early` is before the gateway listens. */
+export type MemberLoader = (plugin: CatalogEntry, early?: boolean, original?: Original) => Effect.Effect<Member>;
+
 const NO_LIFE: Life = { start: () => Effect.succeed(undefined), stop: () => Effect.void, hasFailed: () => false };
 
 /** Loads plugins for `live`, and starts nothing. Members that are left when the scope closes end in reverse order. */
 export const makeMemberLoader = (
   mode: LiveMode,
   live: LiveSet,
-): Effect.Effect<(plugin: CatalogEntry, early?: boolean) => Effect.Effect<Member>, never, MemberNeeds | Scope.Scope> =>
+): Effect.Effect<MemberLoader, never, MemberNeeds | Scope.Scope> =>
   Effect.gen(function* () {
     const config = yield* HostConfig;
     const modes = yield* RegistrationModes;
@@ -33,7 +36,7 @@ export const makeMemberLoader = (
     const telemetry = yield* Telemetry;
     const all = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential);
 
-    return (plugin, early) =>
+    return (plugin, early, original) =>
       Effect.gen(function* () {
         const scope = yield* Scope.fork(all, ExecutionStrategy.sequential);
         const heldBack = diagnosticSet();
@@ -42,7 +45,7 @@ export const makeMemberLoader = (
         const basis = { plugin, config: config.revision.value };
         const pass = mode === "full" ? servingMode(plugin, early) : mode;
         const end = telemetry.begin("load", plugin.id, plugin.id);
-        const outcome = yield* Scope.extend(modes.load(plugin, pass, report), scope);
+        const outcome = yield* Scope.extend(modes.load(plugin, pass, report, original), scope);
         end?.(outcome.status === "error" ? "error" : "ok");
         const runs = outcome.status === "loaded" && pass === "full";
         if (outcome.status === "loaded" && pass === "setup-only") {

@@ -2,11 +2,11 @@ import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
 import * as Layer from "effect/Layer";
 import type { Problem } from "../../domain/diagnostics/diagnostic.js";
-import type { RequiredPluginError, StartupError } from "../../domain/errors.js";
+import { RequiredPluginError, type StartupError } from "../../domain/errors.js";
 import { isNeeded, type Need } from "../../domain/plugins/activation.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
 import { reasonNotToRun } from "../../domain/plugins/startup.js";
-import { reasonToRefuse, type Snapshot } from "../../domain/registrations/snapshot.js";
+import { reasonToRefuse, reasonToStop, type Snapshot } from "../../domain/registrations/snapshot.js";
 import { withApplicationTools } from "../../domain/tools/application.js";
 import { LateRoutes } from "../../services/gateway/late-routes.js";
 import { Activity } from "../../services/host/activity.js";
@@ -58,7 +58,7 @@ export const pluginsLayer = (
       const live = new LiveSet(yield* withApplicationTools((yield* PluginSource).applicationTools), yield* Reporter);
       const loadMember = yield* makeMemberLoader(mode, live);
       (yield* LateRoutes).follow(() => live.snapshot);
-      const swaps = new Swaps(live, activity);
+      const swaps = new Swaps(live, activity, loadMember);
       let waiting: ReadonlyArray<CatalogEntry> = [];
       let deferred: ReadonlyArray<Member> = [];
       const starting: Fiber.RuntimeFiber<unknown>[] = [];
@@ -165,10 +165,17 @@ export const pluginsLayer = (
         started: Effect.andThen(complete, () => Effect.forEach(starting, Fiber.await, { discard: true })),
         isStarted: () => deferred.length === 0 && starting.every((fiber) => fiber.unsafePoll() !== null),
         handover: (pluginId) => (!pluginId || swaps.handover?.pluginId === pluginId ? swaps.handover?.done : undefined),
+        pauseFor: swaps.pauseFor,
+        hasStopped: swaps.hasStopped,
         ensure,
         tried: () => live.members,
         expect: (enabled) => loading.withPermits(ALL_LOADS)(expect(enabled)),
         load,
+        rehearse: (plugin) =>
+          Effect.flatMap(loadMember(plugin), (member) => {
+            const reason = reasonToStop(plugin, live.with(member).outcomes.get(plugin.id));
+            return Effect.zipRight(member.close, reason ? RequiredPluginError.because(plugin.id, reason) : Effect.void);
+          }),
         unload: (pluginId) =>
           Effect.suspend(() => {
             const old = live.members.get(pluginId);

@@ -28,13 +28,13 @@ export const registrationModesLayer: Layer.Layer<RegistrationModes, never, Gener
       const { redact } = yield* Reporter;
       const loadOnce = yield* makePluginLoader;
 
-      const load: RegistrationModes["Type"]["load"] = (plugin, pass, report) =>
+      const load: RegistrationModes["Type"]["load"] = (plugin, pass, report, original) =>
         Effect.gen(function* () {
           const scope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential);
-          const outcome = yield* loadOnce(plugin, pass, report).pipe(
+          const outcome = yield* loadOnce(plugin, pass, report, original).pipe(
             Effect.filterOrElse(
               (first) => !heldBackGuards(plugin, pass, first),
-              () => loadOnce(plugin, "full", report),
+              () => loadOnce(plugin, "full", report, original),
             ),
             Scope.extend(scope),
             Effect.catchAll((problem) => Effect.succeed<LoadOutcome>({ status: "error", problem })),

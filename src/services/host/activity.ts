@@ -11,6 +11,12 @@ export interface Watch {
   stop(): void;
 }
 
+/** A run of handlers that is waiting for one of them. */
+export interface HookRun {
+  /** Its end, if it has yet to finish with a handler of this generation's. */
+  endFor(generation: GenerationId): Promise<void> | undefined;
+}
+
 /**
  * Drains wait for a `request`, for `detached` work, and for a `part` of a request that is counted already. They do not
  * wait for a `socket`, and only cut it.
@@ -53,6 +59,8 @@ export class Activity extends Context.Tag("chela/Activity")<
     readonly onDrain: (generation: GenerationId, listener: () => void) => () => void;
     /** Drains one generation. */
     readonly retire: (generation: GenerationId) => Effect.Effect<void>;
+    /** Waits, for the time of a drain, for the runs of handlers that have begun and still need this generation. */
+    readonly finishHooks: (generation: GenerationId) => Effect.Effect<void>;
     /** Refuses new work for good, and starts the time that all drains share. Closing does it in any case. */
     readonly beginClosing: Effect.Effect<void>;
     /** Begins closing, and drains the whole host. */
@@ -60,6 +68,6 @@ export class Activity extends Context.Tag("chela/Activity")<
     /** For finalizers: waits for `idle`, for what is left of that time, even in a fiber that has been interrupted. */
     readonly drain: (idle: Effect.Effect<void>) => Effect.Effect<void>;
     /** `expire` is called at most once for each `start`, on Effect's `Clock`. */
-    readonly watch: (expire: (why: "timeout" | "closed") => void) => Watch;
+    readonly watch: (expire: (why: "timeout" | "closed") => void, run?: HookRun) => Watch;
   }
 >() {}

@@ -1,6 +1,7 @@
 import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
+import type { GatewayError, HostUnavailable } from "../../domain/errors.js";
 import type { Stop } from "../../domain/gateway/stop.js";
 
 export interface Address {
@@ -30,8 +31,11 @@ export class Lifecycle extends Context.Tag("chela/Lifecycle")<
     readonly beginStop: (stop?: Stop) => Effect.Effect<void>;
     /** What to tell those who are sent away. */
     readonly stop: () => Stop;
-    /** False if nobody waits on `restartRequested`, as in an embedding application. */
-    readonly requestRestart: (reason: string) => boolean;
+    /**
+     * False if nobody waits on `restartRequested`, as in an embedding application. A restart that is sure to fail is
+     * refused, and the log says why.
+     */
+    readonly requestRestart: (reason: string) => Effect.Effect<boolean, GatewayError | HostUnavailable>;
     /** For whoever can build the host again. Gives the reason. */
     readonly restartRequested: Effect.Effect<string>;
   }

@@ -1,6 +1,6 @@
 import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
-import type { ConfigError, HostUnavailable, ReloadFailed } from "../../domain/errors.js";
+import type { ConfigError, HostUnavailable, ReloadFailed, StartupError } from "../../domain/errors.js";
 import type { ConfigDocument } from "../ports/config-source.js";
 
 export interface ReloadResult {
@@ -26,6 +26,8 @@ export interface ReloadsService {
    * @internal
    */
   readonly subscribe: (listener: () => void) => () => void;
+  /** Fails if a restart would find a required plugin broken or absent. What serves is left as it is. @internal */
+  readonly rehearseRestart: Effect.Effect<void, StartupError | HostUnavailable>;
   /** The config as last adopted, less the changes that wait for a restart. @internal */
   readonly inForce: () => ConfigDocument;
 }

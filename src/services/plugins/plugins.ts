@@ -4,6 +4,7 @@ import type { Problem } from "../../domain/diagnostics/diagnostic.js";
 import type { HostUnavailable, RequiredPluginError } from "../../domain/errors.js";
 import type { Need } from "../../domain/plugins/activation.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
+import type { Owner } from "../../domain/plugins/owner.js";
 import type { Snapshot } from "../../domain/registrations/snapshot.js";
 import type { Basis } from "../../domain/reload/plan.js";
 
@@ -28,6 +29,16 @@ export class Plugins extends Context.Tag("chela/Plugins")<
      */
     readonly handover: (pluginId?: string) => Effect.Effect<void> | undefined;
     /**
+     * The same for a run of handlers, which then looks them up again. The wait has a time limit, unless it is
+     * `unhurried`: nothing is waiting for that run.
+     */
+    readonly pauseFor: (
+      handlers: ReadonlyArray<{ readonly owner: Owner }>,
+      unhurried?: boolean,
+    ) => Effect.Effect<void> | undefined;
+    /** Whether a reload has stopped what this generation had running. */
+    readonly hasStopped: (owner: Owner) => boolean;
+    /**
      * Loads the waiting plugins that `need` calls for, each once however many ask. While a required one cannot serve,
      * this fails, so that nothing runs without it.
      */
@@ -38,6 +49,8 @@ export class Plugins extends Context.Tag("chela/Plugins")<
     readonly expect: (enabled: ReadonlyArray<CatalogEntry>) => Effect.Effect<void>;
     /** Puts a new generation in force, or gives the reason why it could not. One that was serving then still is. */
     readonly load: (plugin: CatalogEntry) => Effect.Effect<Problem | undefined>;
+    /** Has a new generation register and ends it, unstarted. It fails if a host could not start with that one. */
+    readonly rehearse: (plugin: CatalogEntry) => Effect.Effect<void, RequiredPluginError>;
     readonly unload: (pluginId: string) => Effect.Effect<void>;
   }
 >() {}

@@ -6,7 +6,7 @@ import type { Diagnostic } from "../../domain/diagnostics/diagnostic.js";
 import type { CatalogEntry } from "../../domain/plugins/catalog.js";
 import type { Pass } from "../../domain/registrations/modes.js";
 import type { ArgsOf, Method } from "../../domain/registrations/row.js";
-import type { LoadOutcome, Report, Snapshot } from "../../domain/registrations/snapshot.js";
+import type { LoadOutcome, Original, Report, Snapshot } from "../../domain/registrations/snapshot.js";
 
 /** What came of loading plugins in one mode. What they registered can be used until the scope of the load closes. */
 export interface ModeLoad {
@@ -30,7 +30,12 @@ export interface RegistrationModesService {
    * Imports one plugin and has it register. `report` also hears what it does wrong later, such as registering late.
    * @internal
    */
-  readonly load: (plugin: CatalogEntry, pass: Pass, report: Report) => Effect.Effect<LoadOutcome, never, Scope.Scope>;
+  readonly load: (
+    plugin: CatalogEntry,
+    pass: Pass,
+    report: Report,
+    original?: Original,
+  ) => Effect.Effect<LoadOutcome, never, Scope.Scope>;
   /** Loads and commits: `before`, with all that the plugin registered, or nothing if it failed. @internal */
   readonly extend: (
     before: Snapshot,

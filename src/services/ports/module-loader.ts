@@ -38,6 +38,8 @@ export interface ModuleSpace {
   /** An SDK subpath, such as `provider-http`, evaluated on the first call. */
   readonly sdk?: Owner["sdk"];
   readonly trace: (thrown: unknown) => Trace;
+  /** The code that it has read so far, in a form that only the loader knows. */
+  readonly code?: object;
   /** The plugin's files that have been evaluated so far. */
   readonly files: () => ReadonlyArray<string>;
 }
@@ -51,6 +53,8 @@ export class ModuleLoader extends Context.Tag("chela/ModuleLoader")<
       readonly rootDir: string;
       readonly host: SdkHost;
       readonly observer: SdkObserver;
+      /** Another space's, which is then evaluated in place of what those files hold now. */
+      readonly code?: object;
     }) => Effect.Effect<ModuleSpace, never, Scope.Scope>;
     /** For code that the loader did not load: SDK functions called inside `run`, at once or later, find `host`. */
     readonly enter: <A>(host: SdkHost, run: () => A) => A;

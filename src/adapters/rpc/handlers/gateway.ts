@@ -78,8 +78,8 @@ export const gatewayHandlers: Effect.Effect<
     "gateway.suspend.resume": ({ suspensionId }) =>
       Effect.map(suspension.resume(suspensionId.trim()), (resumed) => ({ ok: true, status: "running", resumed })),
     "gateway.restart.request": ({ reason = "" }) =>
-      Effect.suspend(() =>
-        lifecycle.requestRestart(plainLine(reason).slice(0, 200) || "a client's request")
+      Effect.flatMap(lifecycle.requestRestart(plainLine(reason).slice(0, 200) || "a client's request"), (scheduled) =>
+        scheduled
           ? Effect.succeed({ ok: true, status: "scheduled" })
           : refuseRestart("This gateway is part of an application, and cannot restart itself.", "Restart that."),
       ),

@@ -26,5 +26,8 @@ export const operationCodes = {
     "Subscribe again, and read afresh.",
   ],
   client_closed: ["A client from `chela/rpc` was closed before, or during, a call.", "Make a new one."],
-  restart_refused: ["The gateway cannot restart itself.", "Restart the application that it is part of."],
+  restart_refused: [
+    "The gateway is part of an application, or a required plugin would keep it from starting again.",
+    "Restart the application, or mend the plugin.",
+  ],
 } as const;

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect";
+import * as Runtime from "effect/Runtime";
 import { type Problem, problemOf } from "../../../../domain/diagnostics/diagnostic.js";
 import { ConfigError, GatewayError, RequiredPluginError } from "../../../../domain/errors.js";
 import { FOR_RESTART } from "../../../../domain/gateway/stop.js";
@@ -70,10 +71,11 @@ export const runGateway = async (
       const wanted = (flags.port ?? config.settings.gateway?.port) === 0 ? before?.port : undefined;
       const { url, port } = yield* serveGateway({ ...flags, password, port: wanted ?? flags.port });
       signals.stop.removeEventListener("abort", giveUp);
+      const runFork = Runtime.runFork(yield* Effect.runtime<never>());
       signals.onRestart = () =>
         config.settings.commands?.restart === false
           ? say("SIGUSR2 is ignored, since commands.restart is false.")
-          : lifecycle.requestRestart("SIGUSR2");
+          : runFork(Effect.ignore(lifecycle.requestRestart("SIGUSR2")));
       const loaded = [...(yield* Plugins).current().outcomes.values()].filter(({ status }) => status === "loaded");
       say(`Listening on ${url}. Plugins loaded: ${loaded.length}.`);
       const base = baseOf(config.settings.gateway?.controlUi);
