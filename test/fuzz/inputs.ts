@@ -61,6 +61,8 @@ export const shapedLike = (ast: AST, strings = texts): fc.Arbitrary<any> => {
     case "Refinement":
     case "Transformation":
       return like(ast.from);
+    case "Suspend":
+      return like(ast.f());
     case "Union":
       return fc.oneof(...ast.types.filter(({ _tag }) => _tag !== "UndefinedKeyword").map(like));
     case "TupleType":

@@ -27,7 +27,9 @@ export const user = (plugins: Record<string, any> = {}, config: any = undefined)
   /** Standard input stays open until the test ends it, as a terminal's would. */
   const start = (args: string | string[], env = {}) => {
     const argv = typeof args === "string" ? args.split(" ").filter(Boolean) : args;
-    const child = spawn(process.execPath, [inject("cli"), ...argv], { cwd: home, env: { HOME: home, ...env } });
+    // All runs share the CLI's bytecode, which goes with the build.
+    const base = { HOME: home, CACHE_DIRECTORY: join(inject("cli"), "../../../..") };
+    const child = spawn(process.execPath, [inject("cli"), ...argv], { cwd: home, env: { ...base, ...env } });
     onTestFinished(() => void child.kill("SIGKILL"));
     const output = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"] as const) {

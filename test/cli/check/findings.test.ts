@@ -34,8 +34,7 @@ describe("a sound plugin", () => {
     const run = await me.chela(["plugins", "check", me.dir, "--json"], { env: { ...me.env, MY_KEY: "k" } });
     expect(run).toMatchObject({ code: 0, stderr: "" });
     expect(run.json).toEqual({ ok: true, findings: [] });
-    const isOurs = (name) => !String(name).includes("chela-code-cache");
-    expect(readdirSync(me.home, { recursive: true }).filter(isOurs)).toEqual(before);
+    expect(readdirSync(me.home, { recursive: true })).toEqual(before);
   });
 
   it("is fetched with its dependencies and without their scripts, and the text says what was skipped", async () => {
