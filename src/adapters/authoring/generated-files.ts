@@ -23,7 +23,7 @@ interface Written {
   readonly value: Readonly<Record<string, unknown>>;
 }
 
-export interface StaleFile extends Written {
+interface StaleFile extends Written {
   readonly edits: ReadonlyArray<Edit>;
 }
 

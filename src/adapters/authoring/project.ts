@@ -37,7 +37,7 @@ const firstThere = (folder: PluginFolder, names: ReadonlyArray<string | undefine
   names.flatMap((name) => (name ? [entryName(folder, name)] : [])).find((name) => existsSync(join(folder.root, name)));
 
 /** An entry in its two forms. Where there is no build, or no source, the other form stands for it. */
-export interface EntryPair {
+interface EntryPair {
   readonly source: string;
   readonly built: string;
 }

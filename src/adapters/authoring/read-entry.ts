@@ -14,7 +14,7 @@ import { defaultEntry, entryFile, entryName, pairOf } from "./project.js";
 
 const METADATA = Symbol.for("openclaw.plugin-sdk.tool-plugin.metadata");
 
-export interface EntryReading {
+interface EntryReading {
   /** The entry that was asked for, or that the package names. */
   readonly named: string;
   /** The form of it that was taken for the truth. */

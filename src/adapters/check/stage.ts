@@ -22,7 +22,7 @@ import { processesLayer } from "../processes/layer.js";
 import type { Staged } from "./job.js";
 import { MARK } from "./strays.js";
 
-export interface Staging {
+interface Staging {
   /** What stands for the staged folder in findings, since that is gone by the time that anyone reads them. */
   readonly shownAs: string;
   readonly staged: Either.Either<Staged, InstallError>;

@@ -14,7 +14,7 @@ export const repeated = (value: string, earlier: ReadonlyArray<string> = []): Re
 ];
 
 /** The options that choose a host. They are needed before Commander can be told what commands there are. */
-export interface CommandLine {
+interface CommandLine {
   readonly config: string | undefined;
   readonly plugins: ReadonlyArray<string>;
   /** The arguments that are left for Commander. */

@@ -9,7 +9,7 @@ import { addPlaceholder, groupAt } from "./tree.js";
 
 export type Cli = Registration<"registerCli">;
 
-export interface FailedRegistrar {
+interface FailedRegistrar {
   readonly registration: Cli;
   readonly fault: Fault;
 }

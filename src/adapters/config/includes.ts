@@ -15,7 +15,7 @@ const MAX_INCLUDED = { files: 1_000, characters: 16 * 1024 * 1024 };
 const MAX_PATH_LENGTH = 4095;
 
 /** A value that remembers where each part of it is written. */
-export interface Sourced {
+interface Sourced {
   readonly value: unknown;
   readonly members: ReadonlyMap<string, Sourced>;
   readonly where: () => Location;

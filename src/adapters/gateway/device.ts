@@ -14,7 +14,7 @@ const FAULTS = {
   signature: ["The device's signature does not fit this request.", "SIGNATURE_INVALID", "device-signature"],
 } as const;
 
-export type DeviceFault = (typeof FAULTS)[keyof typeof FAULTS];
+type DeviceFault = (typeof FAULTS)[keyof typeof FAULTS];
 
 /** A key comes as PEM, or as its 32 bytes in either kind of base64. */
 const bytesOf = (publicKey: string): Buffer =>

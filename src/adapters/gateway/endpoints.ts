@@ -10,7 +10,7 @@ import { refusedAnswer } from "./frames.js";
 import { makeProtocol } from "./protocol.js";
 import { makeSockets } from "./sockets.js";
 
-export interface GatewayEndpoints extends Endpoints {
+interface GatewayEndpoints extends Endpoints {
   /** For a caller in this process. */
   readonly call: LocalCall;
 }

@@ -10,7 +10,7 @@ import { deviceFault } from "./device.js";
 
 export const PROTOCOL = 4;
 
-export interface Handshake {
+interface Handshake {
   readonly gatekeeper: Gatekeeper;
   readonly upgrade: IncomingMessage;
   readonly nonce: string;

@@ -66,7 +66,7 @@ const answer = (line: NodeLine, nodeId: string, { method, params }: MethodReques
   }
 };
 
-export type ServeNode = (connection: Connection, declaration: Declaration, connectId: string, hello: object) => void;
+type ServeNode = (connection: Connection, declaration: Declaration, connectId: string, hello: object) => void;
 
 /** Serves a socket that has signed in as a node. It never reaches the dispatcher, and subscribes to no event. */
 export const makeNodeServer: Effect.Effect<ServeNode, never, Nodes | Reporter> = Effect.gen(function* () {

@@ -21,12 +21,7 @@ import {
 import { WebSocketServer } from "./ws.js";
 
 /** Completes an upgrade and calls `serve`, or refuses it with an HTTP status. */
-export type Accept = (
-  request: IncomingMessage,
-  socket: Duplex,
-  head: Buffer,
-  serve: (connection: Connection) => void,
-) => void;
+type Accept = (request: IncomingMessage, socket: Duplex, head: Buffer, serve: (connection: Connection) => void) => void;
 
 const notNow = (message: string): Reply => refusal(503, "service_unavailable", message, RETRY_SOON);
 

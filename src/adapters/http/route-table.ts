@@ -18,7 +18,7 @@ export type Target = Pick<ServedRoute, "owner" | "path"> & {
   readonly route: Pick<ServedRoute["route"], "handler" | "handleUpgrade">;
 };
 
-export interface RouteTable {
+interface RouteTable {
   readonly match: (path: string) => Match<ServedRoute>;
   /** The handlers of `registerHttpHandler`, which are offered what no route takes. */
   readonly fallbacks: ReadonlyArray<Target>;

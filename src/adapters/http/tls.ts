@@ -21,7 +21,7 @@ export const RENEWAL_CHECK_MS = 5_000;
 const HANDSHAKE_TIMEOUT_MS = 10_000;
 
 /** Paths, or what is at them. */
-export interface Material {
+interface Material {
   readonly cert: string;
   readonly key: string;
   readonly ca?: string;

@@ -2,7 +2,7 @@ import type { LanguageModelV3, LanguageModelV3CallOptions, SharedV3ProviderMetad
 import type { ThinkingContent } from "../../domain/contract/messages.js";
 import type { ApiCall } from "../../domain/models/call.js";
 
-export type Signature = Pick<ThinkingContent, "thinkingSignature" | "redacted">;
+type Signature = Pick<ThinkingContent, "thinkingSignature" | "redacted">;
 
 /** Where a wire format's requests go, and how they are signed. */
 export interface Endpoint {

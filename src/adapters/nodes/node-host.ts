@@ -26,7 +26,7 @@ const STABLE_MS = 10_000;
 
 const PLATFORMS: Partial<Record<NodeJS.Platform, string>> = { darwin: "macos", win32: "windows" };
 
-export interface NodeOptions {
+interface NodeOptions {
   readonly target: Target;
   readonly displayName?: string | undefined;
 }

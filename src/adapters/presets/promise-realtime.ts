@@ -29,7 +29,7 @@ type Promised<Member> =
       : Member;
 
 /** A session, with methods that give promises. Leaving a loop over it does not close it, and the next loop reads on. */
-export type LiveSession<Session> =
+type LiveSession<Session> =
   Session extends RealtimeSession<infer Event>
     ? { readonly [Key in Exclude<keyof Session, "events">]: Promised<Session[Key]> } & AsyncIterable<Event> &
         AsyncDisposable

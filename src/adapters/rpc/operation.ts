@@ -5,7 +5,7 @@ import type { OperatorScope } from "../../domain/contract/values.js";
 import { isRecord } from "../../domain/data.js";
 import { OperationError } from "./operation-error.js";
 
-export interface Rules {
+interface Rules {
   /** What the caller must hold. With `null`, having signed in is enough. */
   readonly scope: OperatorScope | null;
   /** It is not counted as work, and is served while the gateway is suspended or draining. */

@@ -25,7 +25,7 @@ export interface Caller {
   readonly send: (message: FromServerEncoded) => void;
 }
 
-export interface Link {
+interface Link {
   /** False if the value is no message of @effect/rpc. */
   readonly receive: (value: unknown) => boolean;
   /** Interrupts the calls that are under way. */

@@ -26,7 +26,7 @@ const envSecret = (id: string, { allowlist }: EnvProvider, { variables }: Enviro
 };
 
 /** Reads a secret that is not a variable. */
-export type Fetch = (
+type Fetch = (
   id: string,
   provider: Named<FileProvider | ExecProvider>,
   environment: Environment["Type"],

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect";
 import * as Option from "effect/Option";
 import { type Refusal, refuse } from "./providers.js";
 
-export interface Trust {
+interface Trust {
   /** The mode bits that must be clear, and a `chmod` argument that clears them. */
   readonly forbidden: readonly [bits: number, chmod: string];
   /** The setting that admits a symbolic link. */

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import type { SessionEntry } from "../../domain/sessions/entry.js";
 import type { Query } from "../../domain/storage/records.js";
 
-export interface Listing {
+interface Listing {
   readonly limit?: number | undefined;
   readonly offset?: number | undefined;
   readonly agentId?: string | undefined;

@@ -2,7 +2,7 @@ import type { Query, Stored } from "../../domain/storage/records.js";
 import { windowOf } from "../../domain/storage/rules.js";
 
 /** The value is JSON text, so that nothing is shared with a caller. */
-export type Row = Stored<string>;
+type Row = Stored<string>;
 
 /** The order of UTF-8 bytes, which is that of code points. JavaScript's own puts U+10000 before U+E000. */
 const compareKeys = (a: string, b: string): number => {

@@ -42,7 +42,7 @@ export const makeSigner = (key: Buffer = randomBytes(32)): Signer => {
   };
 };
 
-export interface Grants {
+interface Grants {
   /** For a client with the secret. `POST {pluginId, id, scopes}` sets a tab's cookie, and `DELETE` drops them all. */
   readonly serve: RequestHandler;
   /**

@@ -18,7 +18,7 @@ const UNBUILT: Reply = {
   body: 'The Control UI is not built. Run "npm run build" in Chela\'s checkout, and reload this page.',
 };
 
-export interface UiServer {
+interface UiServer {
   /** The page and what belongs to it. `path` is what follows the page's base. */
   readonly serve: (path: string, request: IncomingMessage, response: ServerResponse) => void;
   /** What a request's grant cookies are worth at plugins' routes. A probe is answered here. */

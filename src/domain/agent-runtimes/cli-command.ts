@@ -49,7 +49,7 @@ export const withFlags = (args: ReadonlyArray<string>, flags: ReadonlyArray<stri
 /** Not every program knows `--`, but none takes a word that starts with a space for a flag. No argument can hold a NUL. */
 const asArgument = (text: string): string => text.replaceAll("\0", "").replace(/^-/, " -");
 
-export interface Invocation {
+interface Invocation {
   readonly baseArgs: ReadonlyArray<string>;
   readonly session: CliSession;
   readonly modelId: string;

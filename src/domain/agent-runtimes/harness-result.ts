@@ -2,7 +2,7 @@ import type { Usage } from "../contract/messages.js";
 import { childrenOf, getIn, isText, textsIn } from "../data.js";
 import { usageIn } from "./usage.js";
 
-export type HarnessEnding =
+type HarnessEnding =
   | { readonly kind: "ok"; readonly text: string; readonly usage?: Usage; readonly mediaUrls: ReadonlyArray<string> }
   | { readonly kind: "aborted" | "timeout" }
   | { readonly kind: "failed"; readonly error: unknown };

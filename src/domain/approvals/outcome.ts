@@ -5,7 +5,7 @@ import { offered } from "./question.js";
 /** How a request ends, and what each ending means to those who wait for it. */
 
 /** The endings in which nobody decided. */
-export type Lapse = "timeout" | "no-route" | "aborted" | "closed" | "cut-off" | "approver-failed" | "malformed-verdict";
+type Lapse = "timeout" | "no-route" | "aborted" | "closed" | "cut-off" | "approver-failed" | "malformed-verdict";
 
 export type Outcome = ApprovalDecision | Lapse;
 

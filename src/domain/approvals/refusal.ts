@@ -5,7 +5,7 @@ import type { Outcome } from "./outcome.js";
 
 /** What the caller of a tool is told when its approval did not come. */
 
-export type Refusal = Exclude<Outcome, "allow-once" | "allow-always" | "closed">;
+type Refusal = Exclude<Outcome, "allow-once" | "allow-always" | "closed">;
 
 const approverFailed = (): Problem => ({
   code: "approver_failed",

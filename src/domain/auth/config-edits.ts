@@ -3,7 +3,7 @@ import type { Open, OpenClawConfig } from "../contract/values.js";
 import { childrenOf, getIn, isRecord, lowered, type Path, revertIn, setIn } from "../data.js";
 import { ordersWithout } from "./profiles.js";
 
-export interface ProfileListing {
+interface ProfileListing {
   profileId: string;
   provider: string;
   mode: "api_key" | "aws-sdk" | "oauth" | "token";

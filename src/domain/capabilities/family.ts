@@ -38,7 +38,7 @@ export interface Surroundings {
 }
 
 /** Either what a call will need, or how to supply what is missing, as in "Set BRAVE_API_KEY." */
-export type Readiness<Setup> = { readonly setup: Setup } | { readonly lacks: string };
+type Readiness<Setup> = { readonly setup: Setup } | { readonly lacks: string };
 
 /** All that tells one family of providers from another. */
 export interface Family<P extends Provided, Setup> {

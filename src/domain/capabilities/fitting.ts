@@ -96,7 +96,7 @@ const refusalOf = (kind: GenerationKind, mode: string, can: Can, request: Open):
   return stray && `It takes no providerOptions.${stray[0]} of that type.`;
 };
 
-export interface Fitted {
+interface Fitted {
   readonly hints: Open;
   readonly ignoredOverrides: { key: string; value: unknown }[];
   readonly normalization: Record<string, Open>;

@@ -2,9 +2,9 @@ import type { InboundContext } from "../contract/channel-host.js";
 import type { Conversation } from "../contract/conversations.js";
 import { isRecord, isText } from "../data.js";
 
-export type ChatType = "direct" | "group" | "channel";
+type ChatType = "direct" | "group" | "channel";
 
-export interface Attachment {
+interface Attachment {
   readonly path?: string;
   readonly url?: string;
   readonly contentType?: string;

@@ -10,7 +10,7 @@ import {
 } from "../messaging/chunks.js";
 import { isRich, mediaIn } from "./replies.js";
 
-export type SendKind = "text" | "media" | "payload";
+type SendKind = "text" | "media" | "payload";
 
 /** One call of a channel's adapter. */
 export interface Send {

@@ -1,7 +1,7 @@
 import type { AgentMessage } from "../contract/values.js";
 import { isRecord, mapStrings } from "../data.js";
 
-export interface HistoryLimits {
+interface HistoryLimits {
   /** For each text. */
   readonly maxChars: number;
   /** For the page. */

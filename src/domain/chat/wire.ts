@@ -4,7 +4,7 @@ import type { ChatResult } from "./message.js";
 
 /** A run's end, in the shapes that OpenClaw's clients and plugins know. */
 
-export interface ShownMessage {
+interface ShownMessage {
   readonly role: "assistant";
   readonly content: ReadonlyArray<{ readonly type: "text"; readonly text: string }>;
   readonly timestamp: number;

@@ -3,7 +3,7 @@ import type { Code } from "../diagnostics/codes.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { missedIn, tellsOfMissing } from "../plugins/gaps.js";
 
-export interface Circumstances {
+interface Circumstances {
   readonly hasPluginConfig: boolean;
   /** Dependencies that the plugin declares, and that are not installed beside it. */
   readonly notInstalled: ReadonlyArray<string>;

@@ -17,7 +17,7 @@ export interface Import {
   readonly location: Location;
 }
 
-export interface Subject {
+interface Subject {
   readonly manifest: Manifest;
   readonly inManifest: (key: string) => Location | undefined;
   /** The names that an install fetches. */

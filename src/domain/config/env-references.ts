@@ -2,7 +2,7 @@ import { isRecord, type Path } from "../data.js";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
-export interface UnresolvedReference {
+interface UnresolvedReference {
   readonly path: Path;
   readonly variable: string;
 }

@@ -4,7 +4,7 @@ import { LAST_MS } from "./time.js";
 
 /** The turns that bundled plugins schedule are ordinary jobs, found again by their declaration keys. */
 
-export interface SessionTurn {
+interface SessionTurn {
   readonly sessionKey: string;
   readonly message: string;
   readonly at?: string | number | Date;

@@ -51,7 +51,7 @@ export const judgeRoute = (standing: ReadonlyArray<PlacedRoute>, later: PlacedRo
   return refuse(later, "this plugin has that path already", fix);
 };
 
-export interface Settlement {
+interface Settlement {
   readonly served: ReadonlyArray<ServedRoute>;
   /** Added before the route that stands in their way was live. */
   readonly refused: ReadonlyArray<{ readonly owner: Owner; readonly problem: Problem }>;

@@ -14,7 +14,7 @@ export interface Standing {
 }
 
 /** Rules are given with each call, so that they can change while failures and lockouts stand. */
-export interface Lockouts {
+interface Lockouts {
   check(source: string, now: number, rules?: LockoutRules): Standing;
   fail(source: string, now: number, rules?: LockoutRules): void;
   forget(source: string): void;

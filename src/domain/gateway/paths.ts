@@ -1,6 +1,6 @@
 /** What a request's target means as a path. A route and a request meet when their keys are equal. */
 
-export interface PathReading {
+interface PathReading {
   /** Decoded and in lower case, with no dot segment, and no doubled or trailing slash. */
   readonly key: string;
   /** Badly encoded, or holds a control character: there is no telling what a handler would make of it. */

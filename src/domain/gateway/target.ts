@@ -12,7 +12,7 @@ export interface TargetOptions {
 }
 
 /** Where a client connects, and with what. */
-export interface TargetPlan {
+interface TargetPlan {
   readonly url: string;
   readonly secret: Listener["secret"];
   /** Whose word the address is on: the config's own listener, its `gateway.remote`, or the user's. */

@@ -31,7 +31,7 @@ import {
 } from "./merges.js";
 import type { Rule } from "./rule.js";
 
-export interface HookRow<Event, Context, Result> extends Rule<Event, Context, Result> {
+interface HookRow<Event, Context, Result> extends Rule<Event, Context, Result> {
   /** The grant that a plugin needs to register for it. */
   readonly gate?: "prompt" | "conversation";
   /** Why Chela never fires it. An embedding application still can. */
@@ -44,7 +44,7 @@ export interface HookRow<Event, Context, Result> extends Rule<Event, Context, Re
   readonly replacedBy?: string;
 }
 
-export type RowOf<Name extends PluginHookName> = HookRow<HookEvent<Name>, HookContext<Name>, HookResult<Name>>;
+type RowOf<Name extends PluginHookName> = HookRow<HookEvent<Name>, HookContext<Name>, HookResult<Name>>;
 
 const observe = { run: "parallel", failure: "open" } as const;
 const decide = { run: "sequence", failure: "open" } as const;

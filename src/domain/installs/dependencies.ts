@@ -4,7 +4,7 @@ import type { Problem } from "../diagnostics/diagnostic.js";
 import { PRODUCT_NAMES } from "../plugins/manifest.js";
 import { isPackageName } from "./source.js";
 
-export interface Dependency {
+interface Dependency {
   readonly name: string;
   readonly spec: string;
   readonly optional: boolean;

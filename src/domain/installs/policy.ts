@@ -53,7 +53,7 @@ export const policyCommand = (security: unknown): Either.Either<PolicyCommand | 
   );
 };
 
-export interface Finding {
+interface Finding {
   readonly ruleId: string;
   readonly severity: string;
   readonly message: string;

@@ -6,7 +6,7 @@ export interface CacheLimits {
   readonly idleMs: number;
 }
 
-export interface Usage {
+interface Usage {
   /** The calls that use it, or wait for it. */
   readonly users: number;
   readonly lastUsedAt: number;

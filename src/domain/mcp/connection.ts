@@ -18,7 +18,7 @@ export type ConnectionEvent =
   | { readonly type: "resolved"; readonly fingerprint: string }
   | { readonly type: "connected" | "revoked" | "failed" | "lost" };
 
-export interface Transition {
+interface Transition {
   readonly state: Connection;
   /** What whoever brought the event does next. */
   readonly next?: "use" | "wait" | "resolve" | "connect";

@@ -72,7 +72,7 @@ const FOREIGN_FILTER =
 const STARTUP_VARIABLE =
   /^((LD|DYLD|BASH_FUNC)_.*|NODE_(OPTIONS|PATH)|PYTHON(STARTUP|HOME|PATH)|PERL5(OPT|LIB)|RUBY(OPT|LIB)|BASHOPTS|SHELLOPTS|(BASH_|KSH_)?ENV|(_JAVA|JAVA_TOOL)_OPTIONS|AWS_(CONFIG|SHARED_CREDENTIALS)_FILE)$/i;
 
-export type ServerSettings = Omit<DeclaredServer, "name" | "safeName" | "nestedNames" | "pluginId">;
+type ServerSettings = Omit<DeclaredServer, "name" | "safeName" | "nestedNames" | "pluginId">;
 
 const DEFAULTS = {
   wire: { transport: "auto", sslVerify: true },

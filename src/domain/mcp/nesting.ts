@@ -4,7 +4,7 @@ import type { DeclaredServer, Endpoint } from "./server.js";
 /** Tells a local server, in case it is a Chela, whose servers the hosts above it have. Launchers such as `npx` pass it on. */
 const ABOVE = "CHELA_MCP_ABOVE";
 
-export interface Nesting {
+interface Nesting {
   /** Whether a host above has this server from the same config. It may be the very one that started this host. */
   readonly isAbove: (server: DeclaredServer) => boolean;
   readonly handDown: (endpoint: Endpoint, declared: ReadonlyArray<DeclaredServer>) => Endpoint;

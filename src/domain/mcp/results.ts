@@ -6,7 +6,7 @@ import { toJson } from "../tools/result.js";
 import type { McpOperation, McpToolSpec } from "./tools.js";
 import type { McpReply, Progress } from "./wire.js";
 
-export interface McpDetails {
+interface McpDetails {
   readonly mcpServer: string;
   readonly mcpTool: string;
   readonly structuredContent?: unknown;

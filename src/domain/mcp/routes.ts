@@ -7,7 +7,7 @@ import type { Snapshot } from "../registrations/snapshot.js";
 import { serversFor } from "./names.js";
 import type { DeclaredServer, Endpoint } from "./server.js";
 
-export type Resolver = Registration<"registerMcpServerConnectionResolver">;
+type Resolver = Registration<"registerMcpServerConnectionResolver">;
 
 /** How a declared server is reached, if at all. */
 export type Route = { readonly server: DeclaredServer } & (
@@ -33,7 +33,7 @@ const resolverOf = (registry: Registry, serverName: string): Resolver | undefine
   resolversIn(registry).find(({ names }) => names.includes(serverName));
 
 /** The addresses, by server, that have been seen beside a resolver. */
-export type Placeholders = ReadonlyMap<string, Endpoint | undefined>;
+type Placeholders = ReadonlyMap<string, Endpoint | undefined>;
 
 const routeTo = (server: DeclaredServer, { registry, outcomes }: Snapshot, placeholders: Placeholders): Route => {
   const { name, enabled, problem, pluginId, endpoint } = server;
@@ -50,7 +50,7 @@ const routeTo = (server: DeclaredServer, { registry, outcomes }: Snapshot, place
 const generationOf = (route: Route): symbol | undefined =>
   route.kind === "scoped" ? route.resolver.owner.generation : undefined;
 
-export interface Routing {
+interface Routing {
   readonly routes: ReadonlyArray<Route>;
   readonly placeholders: Placeholders;
 }

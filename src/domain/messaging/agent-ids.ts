@@ -15,7 +15,7 @@ export const agentIdFrom = (value: Maybe): string | undefined => {
 
 export const normalizeAgentId = (value: Maybe): string => agentIdFrom(value) ?? DEFAULT_AGENT_ID;
 
-export interface AgentRoster<Agent> {
+interface AgentRoster<Agent> {
   readonly list?: ReadonlyArray<Agent & { readonly id?: string }>;
   readonly entries?: Readonly<Record<string, Agent>>;
 }

@@ -2,7 +2,7 @@
 
 type Entries = ReadonlyArray<string | number>;
 
-export interface CommandSenders {
+interface CommandSenders {
   readonly allowFrom?: Readonly<Record<string, Entries>>;
   readonly ownerAllowFrom?: Entries;
 }

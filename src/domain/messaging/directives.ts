@@ -79,7 +79,7 @@ const referencesIn = (value: string): string[] => {
   return several ? words : [unquoted(value)].filter(isReference);
 };
 
-export interface ReplyDirectives {
+interface ReplyDirectives {
   text: string;
   mediaUrls?: string[];
   replyToId?: string;

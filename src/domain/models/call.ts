@@ -30,7 +30,7 @@ export interface ApiCall {
 }
 
 /** As the model sent it: the id may be blank or taken, and `json` may be anything. */
-export interface RawToolCall {
+interface RawToolCall {
   readonly type: "toolCall";
   readonly id: string;
   readonly name: string;

@@ -16,7 +16,7 @@ export const READY = JSON.stringify({ v: 1, kind: "ready" });
 
 type Listener = (message: Uint8Array) => unknown;
 
-export interface FramesOptions {
+interface FramesOptions {
   /** Resolves when there is room for the next. */
   readonly write: (frame: string) => Promise<void>;
   /** The channel is closed by then. */

@@ -64,7 +64,7 @@ export const scopesToApprove = (commands: ReadonlyArray<string>): ReadonlyArray<
 };
 
 /** What the gateway's own plugins say of one command. What a node says of itself never counts. */
-export interface Marks {
+interface Marks {
   readonly dangerous: boolean;
   readonly defaultPlatforms: ReadonlyArray<string>;
   readonly hasPolicy: boolean;

@@ -37,7 +37,7 @@ export const readDescriptors = (
   return [...kept.values()];
 };
 
-export interface Offer {
+interface Offer {
   readonly nodeId: string;
   readonly displayName?: string | undefined;
   readonly descriptor: NodeToolDescriptor;

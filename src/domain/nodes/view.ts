@@ -21,7 +21,7 @@ export interface NodeView extends Profile, Surface {
   readonly approvedAtMs?: number | undefined;
 }
 
-export interface Presence {
+interface Presence {
   readonly declared: Surface;
   readonly connectedAtMs: number;
   readonly tools: ReadonlyArray<NodeToolDescriptor>;

@@ -65,7 +65,7 @@ interface Body {
   readonly reasoning_effort?: string | null;
 }
 
-export interface Surroundings {
+interface Surroundings {
   /** The value of `x-openclaw-<name>`. */
   readonly header: (name: string) => string | undefined;
   readonly roster: Roster;

@@ -59,7 +59,7 @@ export const skillOf = ({ dir, folderName, frontMatter }: SkillFolder): Either.E
   });
 };
 
-export interface Machine {
+interface Machine {
   readonly platform: string;
   readonly hasProgram: (name: string) => boolean;
   readonly variables: Readonly<Record<string, string | undefined>>;

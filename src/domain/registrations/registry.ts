@@ -78,7 +78,7 @@ const place = (list: ReadonlyArray<Registration>, later: Registration): Readonly
   return list.with(list.indexOf(replaced), row.combine ? { ...later, args: row.combine(replaced, later) } : later);
 };
 
-export interface Admission {
+interface Admission {
   readonly registry: Registry;
   readonly refused: ReadonlyArray<{ readonly registration: Registration; readonly problem: Problem }>;
 }

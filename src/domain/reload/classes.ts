@@ -3,7 +3,7 @@ import { type Registry, registered } from "../registrations/registry.js";
 import { channelPluginOf } from "../registrations/rows/channels.js";
 
 /** What a change to a config key calls for: a new gateway, a new generation of the rule's plugin, or nothing. */
-export type ReloadClass = "restart" | "hot" | "noop";
+type ReloadClass = "restart" | "hot" | "noop";
 
 export interface ReloadRule {
   /** A dotted path. It matches whole keys. */

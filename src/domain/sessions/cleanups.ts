@@ -5,11 +5,11 @@ import { type Registry, registered } from "../registrations/registry.js";
 import type { Registration } from "../registrations/row.js";
 
 /** The end of one session, or of a plugin's generation. */
-export type Occasion =
+type Occasion =
   | { readonly reason: "reset" | "delete"; readonly sessionKey: string }
   | { readonly reason: "disable" | "restart"; readonly sessionKey?: undefined };
 
-export interface Cleanup {
+interface Cleanup {
   readonly owner: Owner;
   readonly label: string;
   readonly run: () => unknown;

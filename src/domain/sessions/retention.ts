@@ -11,7 +11,7 @@ export const STATELESS_PREFIX = "openai:chatcmpl_";
 const STATELESS = new RegExp(`^agent:[^:]+:${STATELESS_PREFIX}[0-9a-f-]{36}$`);
 
 /** It holds for each agent's sessions apart. */
-export interface Rule {
+interface Rule {
   readonly keptMs: number;
   readonly most: number;
   /** One that was used this lately stays, whatever the other two say. */

@@ -97,7 +97,7 @@ export const previewOf = (
     return text ? [{ role: message.role === "toolResult" ? "tool" : String(message.role), text }] : [];
   });
 
-export type ChangeReason = "create" | "delete" | "reset" | "compact" | "message" | "plugin-patch" | "patch";
+type ChangeReason = "create" | "delete" | "reset" | "compact" | "message" | "plugin-patch" | "patch";
 
 /** Nothing for a change that no client can see. */
 export const reasonFor = (before?: SessionEntry, after?: SessionEntry): ChangeReason | undefined => {

@@ -10,7 +10,7 @@ import { canonicalToolName, GATEWAY_DENIED } from "../tools/policy.js";
 import type { Finding, Severity } from "./findings.js";
 
 /** What the audit's checks of the config go by. */
-export interface Posture {
+interface Posture {
   readonly settings: Settings;
   readonly variables: Variables;
   readonly plugins: ReadonlyArray<CatalogEntry>;

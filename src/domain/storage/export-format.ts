@@ -21,7 +21,7 @@ export interface Trailer {
   readonly sha256: string;
 }
 
-export type TransferCode = keyof typeof transferCodes;
+type TransferCode = keyof typeof transferCodes;
 
 /** What is wrong with a line. It never quotes the line, which may hold a credential. */
 export type Fault = readonly [code: TransferCode, cause: string];

@@ -9,7 +9,7 @@ const MAX_DEPTH = 64;
 const MAX_BATCH = 10_000;
 const NAMESPACE = /^[a-z0-9][a-z0-9._-]{0,127}$/i;
 
-export const FAMILIES = {
+const FAMILIES = {
   keyed: { name: "PluginStateStoreError", prefix: "PLUGIN_STATE" },
   blob: { name: "PluginBlobStoreError", prefix: "PLUGIN_BLOB" },
   lease: { name: "PluginStateLeaseError", prefix: "PLUGIN_STATE_LEASE" },

@@ -8,7 +8,7 @@ const MAX_DEPTH = 5;
 const MAX_RUNS = 100;
 
 /** The sessions of the runs that led to a run, from the first down to its own. */
-export type Lineage = ReadonlyArray<string>;
+type Lineage = ReadonlyArray<string>;
 
 export interface Ancestry {
   /** How many of the runs above were started by plugins. */

@@ -10,7 +10,7 @@ const MAX_TEXT_LENGTH = 2_000;
 export const RUNTIMES = ["subagent", "acp", "cron", "cli"] as const;
 const STATUSES = ["queued", "running", "succeeded", "failed", "timed_out", "cancelled", "lost"] as const;
 
-export type TaskDraft = Pick<TaskRecord, "runtime" | "ownerKey" | "task"> & Partial<TaskRecord>;
+type TaskDraft = Pick<TaskRecord, "runtime" | "ownerKey" | "task"> & Partial<TaskRecord>;
 export type TaskAddress = Pick<TaskRecord, "ownerKey" | "taskId">;
 export type TaskEnding = Pick<TaskRecord, "status" | "error" | "terminalSummary" | "requesterOrigin">;
 

@@ -22,7 +22,7 @@ const charsOf = ({ content }: Message): number =>
 export const tokensOf = (messages: ReadonlyArray<Message>): number =>
   Math.ceil(messages.reduce((sum, message) => sum + charsOf(message), 0) / CHARS_PER_TOKEN);
 
-export interface Budget {
+interface Budget {
   /** A request past this size is compacted first. */
   readonly limit: number;
   readonly keepRecent: number;

@@ -35,7 +35,7 @@ const openGrant = ({ verify }: Signer, value: string): ReadonlyArray<Grant> => {
   return [JSON.parse(Either.getOrThrow(Encoding.decodeBase64UrlString(text))) as Grant];
 };
 
-export interface Reading {
+interface Reading {
   readonly method: string | undefined;
   /** The request's target without its query. */
   readonly path: string;

@@ -10,7 +10,7 @@ import type { Parts } from "./parts.js";
 import type { Runtime } from "./runtime.js";
 
 /** A leg that is opened only when its turn comes, so that a broken fall-back does not stop a primary that works. */
-export type Candidate =
+type Candidate =
   | { readonly kind: "chain"; readonly open: RuntimeStep<ModelChain> }
   | { readonly kind: "delegate"; readonly open: RuntimeStep<Runtime> };
 

@@ -25,7 +25,7 @@ const DECIDE: Topic<Verdict, Settlement> = "approvals.decide";
 const GRACE_MS = 5_000;
 
 /** What the other replicas need of this host's requests. */
-export interface Desk {
+interface Desk {
   readonly waiting: () => ReadonlyArray<PendingApproval>;
   readonly ended: ReadonlyMap<string, Settlement>;
   readonly remember: (settlement: Settlement) => void;

@@ -12,7 +12,7 @@ import { listOf, object, optional, string, text } from "../../domain/shape.js";
 import type { Login } from "../../services/turns/model-auth.js";
 import type { Parts } from "./parts.js";
 
-export interface Chosen {
+interface Chosen {
   readonly plugin: ProviderRegistration;
   readonly method: ProviderRegistration["args"][0]["auth"][number];
 }

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as FiberId from "effect/FiberId";
 
-export interface InOrder {
+interface InOrder {
   /** Runs `work` once the earlier work of its key has ended. It is for short work, and cannot be interrupted. */
   <A, E>(key: string, work: Effect.Effect<A, E>): Effect.Effect<A, E>;
   /** Ends when the work that has been asked for so far has: that of one key, or of all. */

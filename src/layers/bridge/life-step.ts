@@ -10,7 +10,7 @@ const STOP_MS = 5_000;
 
 type Subject = Pick<Owner, "id" | "source" | "launch" | "explain">;
 
-export interface StepFailure {
+interface StepFailure {
   readonly diagnostic: Diagnostic;
   readonly stack?: string;
   readonly timedOut?: true;

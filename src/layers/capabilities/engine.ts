@@ -22,16 +22,16 @@ import { makeOffers, type Offers, type Unavailable } from "./offers.js";
 
 const PREPARE_TIMEOUT_MS = 30_000;
 
-export type EngineError = CapabilityError | Unavailable;
+type EngineError = CapabilityError | Unavailable;
 
-export interface Served<P extends Provided, S, A> {
+interface Served<P extends Provided, S, A> {
   readonly value: A;
   readonly choice: Choice<P, S>;
   /** Those that were passed over first. */
   readonly attempts: ReadonlyArray<Attempt>;
 }
 
-export interface Standing<P extends Provided> extends Offer<P> {
+interface Standing<P extends Provided> extends Offer<P> {
   /** Nothing for one that is configured. */
   readonly lacks: string | undefined;
   /** A call would try it first. */

@@ -25,7 +25,7 @@ import { fenceId } from "./web.js";
 type Who = Caller & Session;
 type Body = (args: Open) => Effect.Effect<AgentToolResult, Problem>;
 
-export type ToolMakers = Record<CapabilityTool, (caller: Who) => Effect.Effect<AnyAgentTool, Problem>>;
+type ToolMakers = Record<CapabilityTool, (caller: Who) => Effect.Effect<AnyAgentTool, Problem>>;
 
 const said = (text: string, details: unknown): AgentToolResult => ({ content: [{ type: "text", text }], details });
 

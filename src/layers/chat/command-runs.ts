@@ -42,7 +42,7 @@ const INTERRUPTED: Problem = {
 const isForHistory = ({ stopReason, status, error }: ChatResult): boolean =>
   stopReason === "command" && status !== "aborted" && error?.code !== "chat_command_refused";
 
-export interface CommandRun {
+interface CommandRun {
   readonly accepted: Accepted;
   readonly command: Command;
   readonly result: Deferred.Deferred<ChatResult>;

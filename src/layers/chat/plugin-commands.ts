@@ -26,7 +26,7 @@ const TIMEOUT_MS = 300_000;
 
 type Registered = Registration<"registerCommand">;
 
-export interface PluginCommands {
+interface PluginCommands {
   readonly find: (typed: Typed, channel: string) => Effect.Effect<Command | undefined, TurnRefusal>;
   readonly list: (channel: string) => Effect.Effect<ReadonlyArray<CommandInfo>, TurnRefusal>;
   readonly loaded: () => ReadonlyArray<CommandInfo>;

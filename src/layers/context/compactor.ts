@@ -26,7 +26,7 @@ export interface CompactionJob {
 type Step<A> = Effect.Effect<A, ModelError | RunError>;
 
 /** Compacts one conversation. The transcript loses nothing, and a compaction that fails changes nothing. */
-export interface Compactor {
+interface Compactor {
   /** Nothing if the slot has no context engine. */
   readonly engine: Consultation | undefined;
   /** `around` is given the work, unless it is known beforehand that there is none. */

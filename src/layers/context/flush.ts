@@ -23,7 +23,7 @@ import { Models } from "../../services/turns/models.js";
 import type { Run } from "../../services/turns/runs.js";
 import { type GateNeeds, makeGates } from "../tools/gates.js";
 
-export interface FlushJob {
+interface FlushJob {
   readonly holder: Registration<"registerMemoryCapability">;
   readonly run: Run;
   readonly request: RunRequest;

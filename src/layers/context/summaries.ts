@@ -16,7 +16,7 @@ import { Providers } from "../../services/plugins/providers.js";
 import { Models } from "../../services/turns/models.js";
 import type { RunError } from "../../services/turns/runs.js";
 
-export interface SummaryJob {
+interface SummaryJob {
   readonly agentId: string;
   readonly origin: RunOrigin;
   readonly messages: ReadonlyArray<Message>;

@@ -15,7 +15,7 @@ import type { Sessions } from "../../services/sessions/sessions.js";
 import type { Turns } from "../../services/turns/turns.js";
 import type { JobStore } from "./job-store.js";
 
-export type Action = "added" | "updated" | "removed" | "started" | "finished" | "scheduled";
+type Action = "added" | "updated" | "removed" | "started" | "finished" | "scheduled";
 
 /** What the pieces of `Cron` share. */
 export interface CronParts {

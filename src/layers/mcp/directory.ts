@@ -9,7 +9,7 @@ import { Reporter } from "../../services/host/reporter.js";
 import { PluginCatalog } from "../../services/plugins/plugin-catalog.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 
-export interface Directory {
+interface Directory {
   /** Every declared server, as the plugins stand at this moment. */
   readonly routes: () => ReadonlyArray<Route>;
   /**

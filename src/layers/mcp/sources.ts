@@ -23,7 +23,7 @@ const MAX_TROUBLED = 1_000;
 
 export type SourceNeeds = Activity | Environment | HostConfig | McpClients | Plugins | Reporter;
 
-export interface Sources {
+interface Sources {
   /** Nothing for a scoped server and a caller who is nobody. */
   readonly of: (route: LiveRoute, caller: McpCaller) => Source | undefined;
   /** Whether the last try at connecting failed: anyone's to a static server, or this requester's to a scoped one. */

@@ -47,7 +47,7 @@ interface Slot {
   kept?: { readonly basis: ReadonlyArray<unknown>; readonly until: number; readonly outcome: Outcome<unknown> };
 }
 
-export interface Survey {
+interface Survey {
   readonly offers: ReadonlyMap<string, Offer>;
   readonly faults: ReadonlyArray<ModelError>;
 }

@@ -26,7 +26,7 @@ export const wireApi = ({ apis }: ModelParts, { model, provider }: Route): Effec
     fix: `Set ${formatPath(provider.path)}.api to one of: ${[...apis.keys()].join(", ")}.`,
   });
 
-export interface StreamCall {
+interface StreamCall {
   readonly route: Route;
   /** Its messages have been fitted. */
   readonly context: StreamContext;

@@ -74,7 +74,7 @@ const paramsOf = async (hooks: ProviderPlugin, context: Open, usual: Params): Pr
   return { ...extraParams, ...more?.patch };
 };
 
-export interface Shaped {
+interface Shaped {
   readonly route: Route;
   /** Fitted to the model. */
   readonly request: ModelRequest;

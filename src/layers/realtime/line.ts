@@ -21,7 +21,7 @@ import { isThenable } from "../bridge/plugin-call.js";
 
 const MAX_MESSAGE_LENGTH = 1_024;
 
-export type Unread<Event> = Mailbox.Mailbox<readonly [event: Event, weight: number], SessionFailure>;
+type Unread<Event> = Mailbox.Mailbox<readonly [event: Event, weight: number], SessionFailure>;
 
 interface Surroundings {
   readonly activity: Activity["Type"];

@@ -34,7 +34,7 @@ export interface Postings<Item> {
   readonly wantsAll?: true;
 }
 
-export interface Board<Item> {
+interface Board<Item> {
   /** Tells the others of a change to what `own` gives. */
   readonly post: (key: string, item: Item | null) => void;
   /** The other replicas' items. */

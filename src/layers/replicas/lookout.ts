@@ -20,7 +20,7 @@ export interface Watch {
 }
 
 /** The loop that looks in the store for work that is due. A replica that leaves, or a store that is back, nudges it. */
-export interface Lookout {
+interface Lookout {
   /** Asks for a look now. During a look, it asks for one more. */
   readonly nudge: () => void;
   /** Only an interruption ends it, and neither a failure nor a defect. It does not look while the store is away. */

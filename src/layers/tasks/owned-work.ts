@@ -18,7 +18,7 @@ import type { Storage } from "../../services/ports/storage.js";
 
 type Step<A> = Effect.Effect<A, StorageError>;
 
-export interface WorkParts {
+interface WorkParts {
   readonly storage: Storage["Type"];
   readonly tasks: Tasks["Type"];
   readonly now: () => number;

@@ -21,7 +21,7 @@ interface OpenExport {
   readonly scope: Scope.CloseableScope;
 }
 
-export interface LiveExport {
+interface LiveExport {
   /** Nothing while export is off. */
   readonly current: () => OpenExport | undefined;
   readonly followConfig: Effect.Effect<void>;

@@ -11,7 +11,7 @@ const MUTED = { trace: 0, debug: 0, info: 1, warn: 2, error: 3, fatal: 4, silent
 
 const MAX_FILE_BYTES = 100 * 1024 * 1024;
 
-export interface LogWriter {
+interface LogWriter {
   readonly wants: (level: LogLevel) => boolean;
   /** Whether a program reads the log, so that nothing may be printed beside it. */
   readonly isStructured: () => boolean;

@@ -30,7 +30,7 @@ export const GUARD = Symbol("guard");
 
 export type GuardedOptions = CallOptions & { readonly [GUARD]?: Effect.Effect<void, Problem> | undefined };
 
-export interface Call {
+interface Call {
   readonly built: BuiltTool;
   readonly context: ToolHookContext & { readonly toolCallId: string };
   readonly options: GuardedOptions;

@@ -11,7 +11,7 @@ import { type BuiltTool, hostTool } from "./toolbox.js";
 export type ToolOrFix = BuiltTool | string;
 
 /** A tool of the host's own, which is there only when it has something to work with. */
-export interface OfferedTool {
+interface OfferedTool {
   /** Otherwise a plugin's or the application's tool of the same name wins. */
   readonly keepsName: boolean;
   readonly make: (session: Session, caller: Caller) => Effect.Effect<ToolOrFix>;

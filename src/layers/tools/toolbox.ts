@@ -25,7 +25,7 @@ export interface BuiltTool {
 }
 
 /** Made only if a factory runs. */
-export type ContextFor = () => OpenClawPluginToolContext;
+type ContextFor = () => OpenClawPluginToolContext;
 
 const built = (source: Source, tool: AnyAgentTool): BuiltTool => {
   const { owner, args } = source;

@@ -19,7 +19,7 @@ interface Item {
   readonly position: number;
 }
 
-export interface ConversationParts {
+interface ConversationParts {
   readonly store: SessionStore["Type"];
   readonly hooks: HookDecisions["Type"];
   readonly now: () => number;

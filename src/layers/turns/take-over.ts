@@ -24,7 +24,7 @@ export interface Desk {
 }
 
 /** Submitted turns among replicas: their order, and who goes on with those that have lost their host. */
-export interface TakeOver {
+interface TakeOver {
   readonly inbox: SharedInbox;
   /** They ring, by the run's id, when a turn ends anywhere. */
   readonly ends: Bells;

@@ -31,7 +31,7 @@ import type { Conversation, WriteOptions } from "./conversation.js";
 
 const MAX_TOOL_ROUNDS = 100;
 
-export interface TurnParts {
+interface TurnParts {
   readonly config: HostConfig["Type"];
   readonly hooks: HookDecisions["Type"];
   readonly models: Models["Type"];

@@ -34,7 +34,7 @@ const MAX_PROFILE_LENGTH = 65_536;
 
 export type LeaseNeeds = Activity | HostConfig | Plugins | Reporter | Secrets | Storage | Scope.Scope;
 
-export interface Leases extends Omit<Workers["Type"], "start"> {
+interface Leases extends Omit<Workers["Type"], "start"> {
   /** Starts a round for each worker that is due or, at start-up, for every live one. It gives the time to the next look. */
   readonly look: (isFirst: boolean) => Effect.Effect<number, StorageError | WorkerError>;
 }

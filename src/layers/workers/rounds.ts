@@ -27,7 +27,7 @@ export interface Reconciler {
   readonly isStarted: () => boolean;
 }
 
-export interface RoundParts extends Reconciler {
+interface RoundParts extends Reconciler {
   readonly activity: Activity["Type"];
   readonly reporter: Reporter["Type"];
   readonly storage: Storage["Type"];

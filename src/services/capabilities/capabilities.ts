@@ -24,7 +24,7 @@ import type { MediaFile, MediaFiles, Reach, StoredMedia } from "../ports/media-a
 type Work<A> = Effect.Effect<A, Problem>;
 
 /** A namespace of `api.runtime`, with effects in place of its promises. */
-export type Effectful<Members> = {
+type Effectful<Members> = {
   readonly [Name in keyof Members]: Members[Name] extends (params: infer P) => Promise<infer A>
     ? (params: P) => Work<A>
     : never;

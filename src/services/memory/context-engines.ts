@@ -22,7 +22,7 @@ export interface Occasion {
   readonly builtIn: (params: CompactParams) => Effect.Effect<CompactResult>;
 }
 
-export interface AssemblyInput {
+interface AssemblyInput {
   readonly messages: ReadonlyArray<Message>;
   /** The last of `messages`: those of the present turn. */
   readonly turn: ReadonlyArray<Message>;
@@ -30,7 +30,7 @@ export interface AssemblyInput {
   readonly toolNames: ReadonlyArray<string>;
 }
 
-export interface Assembly {
+interface Assembly {
   /** Each is well formed, and the present turn is among them. */
   readonly messages: ReadonlyArray<Message>;
   readonly addition: string | undefined;

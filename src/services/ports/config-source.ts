@@ -15,7 +15,7 @@ export interface ConfigDocument {
 }
 
 /** A part of the config as it is spelt: includes are merged, and `${NAME}` references stand. */
-export interface WrittenConfig {
+interface WrittenConfig {
   /** `refusal` says why a write there would be refused. */
   readonly read: (path: Path) => Effect.Effect<{ readonly value: unknown; readonly refusal?: Problem }, ConfigError>;
   /** Applies the difference between two values of that part. A reference in `after` is written as one. */

@@ -6,7 +6,7 @@ import type { MemoryDemand } from "../../domain/embeddings/demand.js";
 import type { ConfigError } from "../../domain/errors.js";
 import type { Candidate } from "../../domain/plugins/candidate.js";
 
-export interface Discovery {
+interface Discovery {
   /** In the order found, each folder once. */
   readonly candidates: ReadonlyArray<Candidate>;
   /** Configured paths that lead to no plugin. */

@@ -7,7 +7,7 @@ import type { SessionEntry } from "../../domain/sessions/entry.js";
 import type { Injection } from "../../domain/sessions/injection.js";
 import type { StorageError, Write } from "../../domain/storage/records.js";
 
-export interface Pending {
+interface Pending {
   /** Oldest first. */
   readonly injections: ReadonlyArray<Injection>;
   /** To be committed as the run completes. Until then the injections stay, for the next run. */

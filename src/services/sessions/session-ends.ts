@@ -5,7 +5,7 @@ import type { HostUnavailable } from "../../domain/errors.js";
 import type { SessionEntry } from "../../domain/sessions/entry.js";
 import type { StorageError } from "../../domain/storage/records.js";
 
-export interface Renewed {
+interface Renewed {
   readonly entry: SessionEntry;
   /** Absent if the key had no session. */
   readonly previous: SessionEntry | undefined;

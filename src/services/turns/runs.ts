@@ -35,7 +35,7 @@ export interface RuntimeTerms {
   readonly takesTools: boolean;
 }
 
-export interface Ending {
+interface Ending {
   readonly messages: ReadonlyArray<AgentMessage>;
   /** The texts of this run's answers. */
   readonly texts: ReadonlyArray<string>;

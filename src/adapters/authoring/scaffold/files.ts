@@ -6,7 +6,7 @@ const PLUGIN_API = ">=2026.5.17";
 
 const VERSION = "0.1.0";
 
-export interface Tooling {
+interface Tooling {
   /** What the project installs Chela from. */
   readonly chela: string;
   /** The versions that Chela itself is tested with, by package. */

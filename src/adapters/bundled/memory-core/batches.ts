@@ -2,7 +2,7 @@
 import { BYTES_PER_TOKEN } from "./chunks.js";
 import type { Chunk } from "./notes.js";
 
-export interface BatchLimits {
+interface BatchLimits {
   readonly files: number;
   readonly chunks: number;
   readonly tokens: number;

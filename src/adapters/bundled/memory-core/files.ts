@@ -16,7 +16,7 @@ export interface Roots {
   readonly others: ReadonlyArray<string>;
 }
 
-export interface Listing {
+interface Listing {
   /** Each file, by its path from the workspace. */
   readonly files: ReadonlyMap<string, string>;
   /** What was left out, and why. */

@@ -10,7 +10,7 @@ export const MAX_QUERY_CHARS = 4_096;
 /** How long a search waits for notes to be embedded. The work goes on after that. */
 const PATIENCE_MS = 20_000;
 
-export interface SearchOptions {
+interface SearchOptions {
   maxResults?: number;
   minScore?: number;
   lexicalOnly?: boolean;

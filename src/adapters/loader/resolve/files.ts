@@ -55,7 +55,7 @@ const exported = ({ dir, exports }: Package, subpath: string, condition: Conditi
 };
 
 /** Either the real path, or the package that was found and has no such file, or neither. */
-export interface PackageSearch {
+interface PackageSearch {
   readonly file?: string | undefined;
   readonly foundIn?: string;
 }

@@ -11,7 +11,7 @@ const KEPT_LENGTH = 4 * MAX_LINE_LENGTH;
 /** The pause after each read of a flood. The server then waits on its pipe, and the host's time stays its own. */
 const FLOOD_PAUSE_MS = 10;
 
-export interface ServerLog {
+interface ServerLog {
   readonly add: (line: string) => void;
   /** The end of the standard error, fit for an error's message. */
   readonly lastWords: () => string;

@@ -20,7 +20,7 @@ interface Session {
 }
 
 /** Both give a session's transport, and count the session as busy until `response` has ended. */
-export interface HttpSessions {
+interface HttpSessions {
   /** Nothing if there is no room. */
   readonly begin: (response: ServerResponse) => Promise<StreamableHTTPServerTransport | undefined>;
   readonly resume: (id: string, response: ServerResponse) => StreamableHTTPServerTransport | undefined;

@@ -45,7 +45,7 @@ type Exchange = RequestHandlerExtra<ServerRequest, ServerNotification>;
 export type ToolServerNeeds =
   Activity | Approvals | HostConfig | Lifecycle | McpConnections | Plugins | Reloads | Reporter | Tools;
 
-export interface Peer {
+interface Peer {
   /** Ends once the client can send no more, though it may still read. */
   readonly gone?: Effect.Effect<void>;
   /** A request that the client has cancelled gets no answer, so whatever waits for one can be let go. */

@@ -14,7 +14,7 @@ export interface Statement<A> {
   readonly read: (rows: ReadonlyArray<Row>) => A;
 }
 
-export type SessionSettings = Readonly<Record<string, string | number>>;
+type SessionSettings = Readonly<Record<string, string | number>>;
 
 const CONNECT_MS = 5_000;
 export const STATEMENT_MS = 30_000;

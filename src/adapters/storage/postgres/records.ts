@@ -5,7 +5,7 @@ import type { BackendQuery, Outcome } from "../backend.js";
 import type { Row, Statement } from "./connection.js";
 import { HEAD_BYTES, presenceKey } from "./format.js";
 
-export const SWEEP_BATCH = 500;
+const SWEEP_BATCH = 500;
 
 const COLUMNS = "encode(key, 'hex'), value, revision, rank, expires_at";
 const LIVE_IN_SPACE = "space_id = sha256($1) AND (expires_at IS NULL OR expires_at > $2)";

@@ -10,7 +10,7 @@ const THREAD_START_MS = 1_000;
 
 const PHASES = { asked: 0, sent: 1, over: 2 };
 
-export type Reply =
+type Reply =
   | { readonly rows: ReadonlyArray<Row> }
   /** A statement that was not sent never will be. */
   | { readonly fault: unknown; readonly isSent: boolean; readonly isLate?: true };

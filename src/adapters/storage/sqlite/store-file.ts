@@ -16,7 +16,7 @@ const LOG_LIMIT_BYTES = 8 * 1024 * 1024;
 const STICKY = 0o1000;
 
 /** Whether a write must outlive a power cut, which costs a sync of the disk, or only its process. */
-export type Durability = "FULL" | "NORMAL";
+type Durability = "FULL" | "NORMAL";
 
 /** The store's file: opened when first needed, and made by the first write. Its methods throw only `StorageError`. */
 export class StoreFile {

@@ -57,7 +57,7 @@ const compareBytes = (a: string, b: string): number => (a === b ? 0 : Buffer.com
 const follows = (entry: Entry, last: Entry): boolean =>
   (compareBytes(entry.space, last.space) || compareBytes(entry.key, last.key)) > 0;
 
-export interface Imported extends Trailer {
+interface Imported extends Trailer {
   readonly replaced: number;
 }
 

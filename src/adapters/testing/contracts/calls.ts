@@ -11,7 +11,7 @@ import type { Breach, Trial } from "./trial.js";
 export const CALL_MS = 10_000;
 const MAX_READ_CHARS = 1_000;
 
-export type Ending =
+type Ending =
   | { readonly is: "returned"; readonly value: unknown }
   | { readonly is: "threw"; readonly thrown: unknown }
   /** `excuse` says why it may be slow and not stuck. */
@@ -99,7 +99,7 @@ const isWrittenAt = ({ file, line = 1, column = 1 }: Location): boolean => {
   return /^(throw\s+)?(new\s+)?(Type|Range)Error\(/.test(text?.slice(column - 1) ?? "");
 };
 
-export interface Thrown {
+interface Thrown {
   readonly name: string;
   readonly message: string;
   readonly location: Location | undefined;

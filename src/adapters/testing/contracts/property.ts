@@ -1,7 +1,7 @@
 import * as fc from "effect/FastCheck";
 import type { Breach, Trial } from "./trial.js";
 
-export interface Property<Input> {
+interface Property<Input> {
   /** The registration that it is about. */
   readonly about?: string;
   readonly inputs: fc.Arbitrary<Input>;

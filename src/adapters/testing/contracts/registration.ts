@@ -15,7 +15,7 @@ import { PluginCatalog } from "../../../services/plugins/plugin-catalog.js";
 import type { OpenHandle } from "./handles/watch.js";
 import { type Breach, entryIn, type Laws, mustBeLoaded, notChecked, type Trial } from "./trial.js";
 
-export interface Load {
+interface Load {
   readonly outcome: LoadOutcome;
   readonly opened: ReadonlyArray<OpenHandle>;
   readonly said: ReadonlyArray<Diagnostic>;

@@ -5,7 +5,7 @@ import type { Script } from "../../loader/compile/compiler.js";
 import { type Position, positionMapper } from "../../loader/compile/positions.js";
 
 /** A place in a line of the code, counted from 0, and where the text from there on came from. */
-export interface Segment {
+interface Segment {
   readonly column: number;
   readonly from?: Position;
 }

@@ -30,7 +30,7 @@ export const GENERATION = {
 
 export type GenerationKind = keyof typeof GENERATION;
 
-export type GenerationFamily = Family<GenerationProviderPlugin, { readonly model: string; readonly apiKey?: string }>;
+type GenerationFamily = Family<GenerationProviderPlugin, { readonly model: string; readonly apiKey?: string }>;
 
 export const generation = (kind: GenerationKind, agentDir?: string): GenerationFamily => {
   const setting = `agents.defaults.mediaModels.${kind}`;

@@ -17,7 +17,7 @@ const DEFAULT_TIMEOUT_MS = 30_000;
 export const DEFAULT_MAX_TEXT_LENGTH = 4_096;
 
 /** `apiKey` is the caller's own, in place of the configured one. */
-export type Speaker = Partial<
+type Speaker = Partial<
   Pick<SpeechParams, "agentId" | "channel" | "accountId" | "overrides" | "disableFallback"> & { apiKey: string }
 >;
 
@@ -36,13 +36,13 @@ const personaIn = ({ persona, personas }: Open): Open | undefined => {
   return isRecord(found) ? { ...found, id: lowered(id) } : undefined;
 };
 
-export interface SpeechSetup {
+interface SpeechSetup {
   readonly providerConfig: Open;
   readonly persona: Open | undefined;
   readonly personaProviderConfig: Open | undefined;
 }
 
-export type SpeechFamily = Family<SpeechProviderPlugin, SpeechSetup>;
+type SpeechFamily = Family<SpeechProviderPlugin, SpeechSetup>;
 
 /** As on OpenClaw, the named provider is only the first: the others that are configured follow it. */
 export const speech = (speaker: Speaker = {}, member = "synthesize"): SpeechFamily => {

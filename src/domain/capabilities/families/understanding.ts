@@ -89,7 +89,7 @@ const authFor = async (provider: MediaUnderstandingProviderPlugin, around: Surro
     : { apiKey: "", auth: { kind: "none", source } };
 };
 
-export interface UnderstandingSetup {
+interface UnderstandingSetup {
   readonly maxBytes: number;
   readonly maxChars: number | undefined;
   /** The members of the provider's request that come from the config. */

@@ -22,7 +22,7 @@ const POLL_MS = 5_000;
 /** An account that has run for this long has added the routes that it is going to. */
 const SETTLE_MS = 10_000;
 
-export interface OwnershipParts extends RunParts {
+interface OwnershipParts extends RunParts {
   readonly activity: Activity["Type"];
   readonly replicas: Replicas["Type"];
   readonly storage: Storage["Type"];

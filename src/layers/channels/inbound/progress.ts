@@ -5,7 +5,7 @@ import { isText } from "../../../domain/data.js";
 import type { AgentEvent } from "../../../domain/turns/events.js";
 import { SILENCE } from "../../../domain/turns/turn.js";
 
-export interface Audience {
+interface Audience {
   readonly options: ReplyOptions;
   /** Calls the channel's code without waiting for it. */
   readonly tell: (call: () => unknown) => void;

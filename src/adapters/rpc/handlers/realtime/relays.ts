@@ -11,7 +11,7 @@ import type { GatewayEvents } from "../../../../services/gateway/gateway-events.
 import type { OperationError } from "../../operation-error.js";
 import { refusal } from "../../refusals.js";
 
-export interface Ended {
+interface Ended {
   readonly type: "ended";
   readonly problem?: Problem;
 }
@@ -23,7 +23,7 @@ export interface Relayed<Event> {
 }
 
 /** Sessions of one kind, each of which belongs to the connection that made it. To any other it does not exist. */
-export interface Relays<Relay> {
+interface Relays<Relay> {
   readonly open: (
     connId: string,
     opening: Effect.Effect<Relay, Problem, Scope.Scope>,

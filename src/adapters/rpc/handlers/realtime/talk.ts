@@ -25,7 +25,7 @@ import { makeRelays, withStatus } from "./relays.js";
 
 type All = Handlers<typeof RealtimeOperations>;
 
-export type TalkHandlers = Pick<All, Extract<keyof All, `talk.${string}`>>;
+type TalkHandlers = Pick<All, Extract<keyof All, `talk.${string}`>>;
 
 interface Talk {
   readonly session: TranscriptionSession | VoiceSession;

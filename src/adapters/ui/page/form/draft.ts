@@ -31,7 +31,7 @@ export const asJson = (value: unknown): Typed => new Typed("json", JSON.stringif
 /** What a new item or key starts as. */
 export const blankOf = ({ kind }: Field): unknown => (kind === "object" ? {} : kind === "list" ? [] : typed(kind, ""));
 
-export interface Reading {
+interface Reading {
   readonly value: unknown;
   readonly issues: ReadonlyArray<Issue>;
 }

@@ -5,7 +5,7 @@ import { isSecretSchema, localTarget } from "../../../../domain/json-schema.js";
 
 type Schema = Readonly<Record<string, unknown>>;
 
-export interface Choice {
+interface Choice {
   readonly label: string;
   readonly value: unknown;
 }

@@ -4,7 +4,7 @@ import type { OperatorScope } from "../../../../domain/contract/values.js";
 import { useGateway } from "../gateway/hooks.js";
 import { Failure } from "./states.js";
 
-export interface Task {
+interface Task {
   readonly isBusy: boolean;
   readonly error: unknown;
   /** Does nothing while the last is under way. What `work` rejects with becomes `error`. */

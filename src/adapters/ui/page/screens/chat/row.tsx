@@ -8,7 +8,7 @@ import type { Row, ToolRow } from "./rows.js";
 import type { Transcript } from "./transcript.js";
 
 /** What changes in rows that are otherwise settled. */
-export interface Surroundings {
+interface Surroundings {
   readonly isBusy: boolean;
   readonly progress: Transcript["progress"];
   /** Missing until it has loaded. */

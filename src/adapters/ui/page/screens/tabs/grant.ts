@@ -49,8 +49,7 @@ export const dropGrants = (credentials: Credentials): void =>
     .then(probe)
     .catch(() => {});
 
-export type Grant =
-  { readonly state: "asking" | "held" | "blocked" } | { readonly state: "failed"; readonly error: unknown };
+type Grant = { readonly state: "asking" | "held" | "blocked" } | { readonly state: "failed"; readonly error: unknown };
 
 /**
  * Keeps a tab's grant fresh while the tab is shown. One that has run out, as in a machine's sleep, is not `held` again
