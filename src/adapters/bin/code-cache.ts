@@ -31,14 +31,15 @@ interface Compiled {
 }
 
 export class CodeCache {
-  private readonly folder = ownFolder();
   private readonly compiled: Compiled[] = [];
 
   compile(file: string, wrap: (source: string) => string): Script {
-    // V8 knows a source only by its length.
-    const { ino, mtimeMs } = statSync(file);
-    const entry = digest(JSON.stringify([process.versions, process.arch, file, ino, mtimeMs]));
-    const cachedData = this.folder === undefined ? undefined : readSealed(join(this.folder, entry));
+    // V8 knows a source only by its length, and an installer may set mtime. Nobody can set ctime.
+    const { ino, ctimeMs } = statSync(file);
+    const entry = digest(JSON.stringify([process.versions, process.arch, file, ino, ctimeMs]));
+    // A gateway loads chunks for weeks, in which the folder may be cleared away and made again by someone else.
+    const folder = ownFolder();
+    const cachedData = folder === undefined ? undefined : readSealed(join(folder, entry));
     const script = new Script(wrap(readFileSync(file, "utf8")), { filename: pathToFileURL(file).href, cachedData });
     this.compiled.push({
       script,
