@@ -72,6 +72,15 @@ it("keeps the newest thousand stateless sessions, which push out no other", asyn
   expect(await left(one)).toEqual([...names.slice(0, 1_000), "main:s"].sort());
 });
 
+it("lets neither cron's runs nor requests that have no retention push out a conversation", async () => {
+  const config = { ...api({ sessionRetention: false }), ...maintained({ mode: "enforce", maxEntries: 2 }) };
+  const one = await (await world()).host({ config });
+  const [request, run] = [stateless(), (id: number) => `main:cron:job:run:${id}`];
+  await seed(one, ["main:a", DAY], ["main:b", DAY], [request, 1], [run(1), 2], [run(2), 3]);
+  await one.use(SessionEnds).prune();
+  expect(await left(one)).toEqual(["main:a", "main:b", request, run(1)].sort());
+});
+
 it.each([
   ["7d", 1],
   [false, 2],

@@ -9,6 +9,7 @@ const MAX_STATELESS = 1_000;
 /** How the key of a stateless request's session goes on after `agent:<id>:`. A run's id ends it. */
 export const STATELESS_PREFIX = "openai:chatcmpl_";
 const STATELESS = new RegExp(`^agent:[^:]+:${STATELESS_PREFIX}[0-9a-f-]{36}$`);
+const CRON_RUN = /^agent:[^:]+:cron:.+:run:/;
 
 /** It holds for each agent's sessions apart. */
 interface Rule {
@@ -19,7 +20,8 @@ interface Rule {
   readonly onlyWarns: boolean;
 }
 
-export type Rules = Readonly<Record<"stateless" | "ordinary", Rule | undefined>>;
+/** `oneOff` has the limits of `ordinary`, and a count of its own. */
+export type Rules = Readonly<Record<"stateless" | "ordinary" | "oneOff", Rule | undefined>>;
 
 export type Candidate = Pick<SessionEntry, "agentId" | "sessionKey" | "updatedAt"> & { readonly rule: Rule };
 
@@ -30,15 +32,17 @@ export const rulesOf = ({ gateway, session }: Settings): Rules => {
   const retention = gateway?.http?.endpoints?.chatCompletions?.sessionRetention;
   const statelessMs = retention === undefined ? DAY_MS : retention && parseDuration(retention, "h");
   const { mode, pruneAfter, maxEntries, preserveRecent } = session?.maintenance ?? {};
-  const ordinary = {
+  const limits = {
     keptMs: days(pruneAfter) || Infinity,
     most: maxEntries ?? Infinity,
     sparedMs: days(preserveRecent),
     onlyWarns: mode !== "enforce",
   };
+  const ordinary = days(pruneAfter) || maxEntries ? limits : undefined;
   return {
     stateless: statelessMs ? { keptMs: statelessMs, most: MAX_STATELESS, sparedMs: 0, onlyWarns: false } : undefined,
-    ordinary: days(pruneAfter) || maxEntries ? ordinary : undefined,
+    ordinary,
+    oneOff: ordinary && { ...ordinary },
   };
 };
 
@@ -46,7 +50,8 @@ export const rulesOf = ({ gateway, session }: Settings): Rules => {
 export const ruleFor = (rules: Rules, entry: SessionEntry): Rule | undefined => {
   const { agentId, sessionKey, chatType, deliveryContext, label } = entry;
   if (sessionKey === `agent:${agentId}:main` || chatType || deliveryContext) return undefined;
-  return (!label && STATELESS.test(sessionKey) && rules.stateless) || rules.ordinary;
+  if (!label && STATELESS.test(sessionKey)) return rules.stateless ?? rules.oneOff;
+  return CRON_RUN.test(sessionKey) ? rules.oneOff : rules.ordinary;
 };
 
 /** Those that are past their rule, the oldest first. Rules count apart, so many requests push out no conversation. */
