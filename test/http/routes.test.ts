@@ -4,6 +4,7 @@ import { describe, expect, it, vi } from "vitest";
 import { WebSocket } from "ws";
 import { DRAIN_MS } from "../../src/layers/bridge/activity.js";
 import { Activity } from "../../src/services/host/activity.js";
+import { configFile } from "../lifecycle/support.js";
 import { inline, refusal } from "../support/host.js";
 import {
   bearer,
@@ -103,6 +104,31 @@ describe("a route", () => {
     for (const path of [unlisted, foreign, borrowed, `${own}/`, `${own}/../admin`, own.toUpperCase()])
       expect(await get(path), path).toMatch(/^401/);
     expect((await codesOf(host)).sort()).toEqual(["chat route_reserved", "chat route_reserved", "web route_reserved"]);
+  });
+
+  it("that is such a callback hands no request on to a catch-all handler", async () => {
+    const path = "/api/channels/chat/slash";
+    const passing = withCallbacks(() => [path]);
+    const { register } = passing.entry;
+    passing.entry.register = (api) => {
+      register(api);
+      api.registerHttpRoute(route(path, { handler: () => false }));
+    };
+    const catchAll = inline("web", (api) => api.registerHttpHandler(route("all").handler));
+    const { get } = await serve({ plugins: [passing, catchAll] });
+    expect(await get("/other")).toBe("200 all");
+    expect(await get(path)).toMatch(/^404/);
+  });
+
+  it("is guarded again once the config no longer lists it, though its plugin is not reloaded", async () => {
+    const path = "/api/channels/chat/slash";
+    const file = configFile({ ui: { callbacks: [path] } });
+    const plugins = [withCallbacks(({ cfg }) => cfg.ui?.callbacks, path)];
+    const { get, host } = await serve({ config: file.path, plugins });
+    expect(await get(path)).toBe(`200 ${path}`);
+    file.write({});
+    expect(await host.plugins.reload()).toMatchObject({ pluginIds: [] });
+    expect(await get(path)).toMatch(/^401/);
   });
 
   it.each([() => JSON.parse("{"), () => "/api/channels/chat/slash"])(

@@ -83,9 +83,9 @@ export const makePluginRoutes = (
         !tried.includes(route) && (!visit.upgrade || !!route.handleUpgrade);
       while (!visit.stream.destroyed) {
         const { match, fallbacks } = currentTable();
-        const { routes, guarded } = match(path);
+        const { routes, guarded, isOpened } = match(path);
         const route = routes.find(isNext);
-        const target = route ?? fallbacks.find(isNext);
+        const target = route ?? (isOpened ? undefined : fallbacks.find(isNext));
         // The host's own sockets sign in by themselves, and must not wait for a reload that is watched through them.
         if (!target && visit.upgrade && path === "/") return "unclaimed";
         const signIn = guarded ? gatekeeper.signIn(request, bearerOf(request)) : undefined;

@@ -9,7 +9,7 @@ import type { Owner } from "../../domain/plugins/owner.js";
 import { ownedBy, registered } from "../../domain/registrations/registry.js";
 import type { Snapshot } from "../../domain/registrations/snapshot.js";
 import { LateRoutes } from "../../services/gateway/late-routes.js";
-import { HostConfig } from "../../services/host/host-config.js";
+import { HostConfig, type Revision } from "../../services/host/host-config.js";
 import { Reporter } from "../../services/host/reporter.js";
 import { Plugins } from "../../services/plugins/plugins.js";
 
@@ -25,6 +25,12 @@ interface RouteTable {
 }
 
 /** Unlike a route's handler, one of these passes a request on unless it says that it took it. */
+/** What a table is made from, beside its snapshot. The config decides which callbacks are open. */
+interface Basis {
+  readonly added: ReadonlyArray<PlacedRoute>;
+  readonly revision: Revision;
+}
+
 const asFallback = (owner: Owner, handler: HttpHandler): Target => ({
   owner,
   path: "*",
@@ -39,7 +45,7 @@ export const makeRouteTable: Effect.Effect<() => RouteTable, never, HostConfig |
     const lateRoutes = yield* LateRoutes;
     const { report } = yield* Reporter;
     // Weak, so that an idle gateway does not keep an old generation alive.
-    const tables = new WeakMap<Snapshot, RouteTable & { readonly added: ReadonlyArray<PlacedRoute> }>();
+    const tables = new WeakMap<Snapshot, RouteTable & Basis>();
 
     /** Whether a channel of the route's own plugin lists it as a callback. One that throws opens nothing. */
     const isOpened = (route: ServedRoute, { registry }: Snapshot): boolean => {
@@ -64,15 +70,16 @@ export const makeRouteTable: Effect.Effect<() => RouteTable, never, HostConfig |
     return () => {
       const snapshot = plugins.current();
       const added = lateRoutes.all();
+      const { revision } = config;
       const known = tables.get(snapshot);
-      if (known?.added === added) return known;
+      if (known?.added === added && known.revision === revision) return known;
       const { served, refused } = settleRoutes(snapshot, added);
       for (const { owner, problem } of refused) report(about(owner, "error", problem, "registerPluginHttpRoute"));
       const fallbacks = registered(snapshot.registry, "registerHttpHandler").map(({ owner, args: [handler] }) =>
         asFallback(owner, handler),
       );
       const opened = served.filter((route) => isOpened(route, snapshot));
-      const table = { added, match: makeMatcher(served, opened), fallbacks };
+      const table = { added, revision, match: makeMatcher(served, opened), fallbacks };
       tables.set(snapshot, table);
       return table;
     };

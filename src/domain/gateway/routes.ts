@@ -59,6 +59,8 @@ export interface Match<R> {
   readonly routes: ReadonlyArray<R>;
   /** The caller must sign in first, even if there is no route. */
   readonly guarded: boolean;
+  /** It is open for its one route, and for no other handler. */
+  readonly isOpened?: true;
 }
 
 /**
@@ -83,7 +85,7 @@ export const makeMatcher = <R extends Claim>(
 
   // Most requests spell a path as its route does. Only those spellings are remembered, so that memory is bounded.
   const known = new Map<string, Match<R> | undefined>(routes.map(({ path }) => [path, undefined]));
-  for (const route of opened) known.set(route.path, { routes: [route], guarded: false });
+  for (const route of opened) known.set(route.path, { routes: [route], guarded: false, isOpened: true });
   return (path) => {
     const remembered = known.get(path);
     if (remembered) return remembered;
