@@ -26,7 +26,13 @@ const debouncing = async (model: any = () => "Hello.") => {
     await untilAborted({ abortSignal });
     steps.push("stopped");
   };
-  const host = await testHost(channelPlugin("a", { gateway: { startAccount } }), { model });
+  const channel = channelPlugin("a", { gateway: { startAccount } });
+  // The drain waits for the turn, so the turn must not wait for the reload of a plugin with hooks.
+  const register = (api) => {
+    channel.entry.register(api);
+    api.on("message_sent", () => {});
+  };
+  const host = await testHost({ ...channel, entry: { ...channel.entry, register } }, { model });
   return { host, steps, say: (text: string) => line.say(text) };
 };
 

@@ -7,6 +7,7 @@ import { runInNewContext } from "node:vm";
 import { describe, expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
+import * as Runtime from "effect/Runtime";
 import * as TestClock from "effect/TestClock";
 import { deferred, never, throws } from "../hooks/support.js";
 import { echoTool, inline, refusal, startHost, writePlugin } from "../support/host.js";
@@ -338,6 +339,97 @@ describe("the hooks of a plugin with a service", () => {
     }),
   );
 });
+
+describe.each([
+  {
+    kind: "policy",
+    add: (api, hear) => api.registerTrustedToolPolicy({ id: "no", description: "d", evaluate: hear }),
+    fire: ({ hooks }) => hooks.policies({ toolName: "t", params: {} }, { toolName: "t" }),
+    isGate: true,
+  },
+  {
+    kind: "middleware",
+    add: (api, hear) => api.registerAgentToolResultMiddleware(hear, { runtimes: ["openclaw"] }),
+    fire: ({ hooks }) => hooks.middleware({ toolName: "t", result: { content: [] } }, { runtime: "openclaw" }),
+    isGate: true,
+  },
+  {
+    kind: "internal hook",
+    add: (api, hear) => api.registerHook("command:stop", hear, { name: api.id }),
+    fire: ({ internalHooks }) => internalHooks.send("command:stop", {}),
+    isGate: false,
+  },
+])("the $kind of a plugin with a service", ({ add, fire, isGate }: any) => {
+  /** The plugins are being reloaded in turn, and the first is in its second start. Each lasts until its `started`. */
+  const midway = (...ids: string[]) =>
+    Effect.gen(function* () {
+      const { note, entries, until } = journal();
+      const started = Object.fromEntries(ids.map((id) => [id, deferred()]));
+      const contracts = { trustedToolPolicies: ["no"], agentToolResultMiddleware: ["openclaw"] };
+      const register = (api, load) => {
+        api.registerService({ id: api.id, start: () => load > 1 && (note(api.id) ?? started[api.id].promise) });
+        add(api, () => note(`heard by ${api.id} ${load}`));
+      };
+      const host = yield* liveHost(ids.map((id) => counted(id, register, { contracts })));
+      yield* host.lifecycle.started;
+      yield* Effect.fork(host.reload(...ids));
+      yield* until(ids[0]);
+      const run = yield* Effect.fork(Effect.isFailure(fire(host)));
+      return { run, started, until, heard: () => entries.filter((entry) => entry.startsWith("heard")) };
+    });
+
+  it.scoped("waits for the new generation", () =>
+    Effect.gen(function* () {
+      const { run, started, heard } = yield* midway("p");
+      yield* TestClock.adjust(14_999);
+      started.p.resolve();
+      expect(yield* Fiber.join(run)).toBe(false);
+      expect(heard()).toEqual(["heard by p 2"]);
+    }),
+  );
+
+  it.scoped("is not passed over when its reload follows another's", () =>
+    Effect.gen(function* () {
+      const { run, started, until, heard } = yield* midway("p", "q");
+      yield* TestClock.adjust(1);
+      started.p.resolve();
+      yield* until("q");
+      started.q.resolve();
+      expect(yield* Fiber.join(run)).toBe(false);
+      expect(heard()).toEqual(["heard by p 2", expect.stringContaining("heard by q")]);
+    }),
+  );
+
+  it.scoped(`${isGate ? "refuses" : "is skipped"} once the wait has taken too long`, () =>
+    Effect.gen(function* () {
+      const { run, started, heard } = yield* midway("p");
+      yield* TestClock.adjust(15_000);
+      expect(yield* Fiber.join(run)).toBe(isGate);
+      expect(heard()).toEqual([]);
+      started.p.resolve();
+    }),
+  );
+});
+
+it.scoped("ends a reload in which a service's start waits for a hook of its own plugin", () =>
+  Effect.gen(function* () {
+    const { note, entries, until } = journal();
+    const runPromise = Runtime.runPromise(yield* Effect.runtime());
+    const ask = () => runPromise(Effect.flip(host.hooks.run("before_install", {} as never, {} as never)));
+    const host = yield* liveHost([
+      counted("p", (api, load) => {
+        api.on("before_install", () => note("heard"));
+        api.registerService({ id: "s", start: async () => load > 1 && note((await (note("asks") ?? ask())).code) });
+      }),
+    ]);
+    yield* host.lifecycle.started;
+    const reload = yield* Effect.fork(host.reload("p"));
+    yield* until("asks");
+    yield* TestClock.adjust(15_000);
+    expect(yield* Fiber.join(reload)).toMatchObject({ pluginIds: ["p"] });
+    expect(entries).toEqual(["asks", "hook_failed"]);
+  }),
+);
 
 it.scoped("replaces a plugin whose service had failed, even if it fails again", () =>
   Effect.gen(function* () {

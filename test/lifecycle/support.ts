@@ -14,6 +14,7 @@ import { Activity } from "../../src/services/host/activity.js";
 import { Lifecycle } from "../../src/services/host/lifecycle.js";
 import { Reloads } from "../../src/services/host/reloads.js";
 import { HookDecisions } from "../../src/services/plugins/hook-decisions.js";
+import { InternalHooks } from "../../src/services/plugins/internal-hooks.js";
 import { PluginStatus } from "../../src/services/plugins/plugin-status.js";
 import { Tools } from "../../src/services/plugins/tools.js";
 import { deferred } from "../hooks/support.js";
@@ -66,6 +67,7 @@ export const liveHost = (plugins: any[], config: unknown = {}) =>
     return {
       activity: Context.get(services, Activity),
       hooks: Context.get(services, HookDecisions),
+      internalHooks: Context.get(services, InternalHooks),
       suspension: Context.get(services, Suspension),
       reload: (...ids: string[]) => Context.get(services, Reloads).apply(ids),
       call: (name: string, args = {}) => Effect.map(tools.invoke(name, args), ({ details }) => details as any),

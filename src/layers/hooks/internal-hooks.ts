@@ -54,18 +54,25 @@ export const internalHooksLayer: Layer.Layer<
         },
       });
 
-    return {
-      has: (name) => listeners(name).length > 0,
-      send: Effect.fnUntraced(function* (name, context, sessionKey = name) {
+    const has = (name: InternalEvent): boolean => listeners(name).length > 0;
+
+    /** The listeners are found in the step that calls the first, since a reload waits only for runs that have begun. */
+    const run = (name: InternalEvent, event: InternalHookEvent): Effect.Effect<void> =>
+      Effect.suspend(() => {
         const loop = name.startsWith("gateway:") ? ofGateway : ofWork;
-        const pause = loop === ofWork && plugins.pauseFor(listeners(name));
-        if (pause) yield* pause;
         const handlers = listeners(name).map(handlerFor(name));
+        const pause = loop === ofWork && plugins.pauseFor(handlers);
+        if (pause) return Effect.zipRight(pause, run(name, event));
+        return Effect.ignore(runHandlers({ run: "sequence", failure: "open" }, handlers, event, {}, loop));
+      });
+
+    return {
+      has,
+      send: Effect.fnUntraced(function* (name, context, sessionKey = name) {
         const timestamp = new Date(clock.unsafeCurrentTimeMillis());
         const event: InternalHookEvent = { ...partsOf(name), sessionKey, timestamp, messages: [], context };
-        const sent = Effect.ignore(runHandlers({ run: "sequence", failure: "open" }, handlers, event, {}, loop));
         const { waitMs } = internalEvents[name];
-        if (handlers.length > 0) yield* waitMs === undefined ? sent : within(waitMs, sent);
+        if (has(name)) yield* waitMs === undefined ? run(name, event) : within(waitMs, run(name, event));
         return { context: event.context, messages: event.messages.filter(isText) };
       }),
     };

@@ -47,12 +47,10 @@ export const runsLayer: Layer.Layer<Runs, never, AgentEvents | EndingNeeds | Run
       const promptStepsOf = yield* makeRunPrompt;
       const clock = yield* Effect.clock;
 
-      /** In a reload, a plugin's hooks would otherwise be asked while its services are stopped. */
+      /** A run had better not begin while a plugin is stopped. It does while one drains, since the drain may wait for it. */
       const hooksReady = Effect.suspend(() => {
-        const handover = plugins.handover();
-        const hasHooks =
-          handover && registered(plugins.current().registry, "on").some(({ owner }) => plugins.handover(owner.id));
-        return hasHooks ? within(HANDOVER_WAIT_MS, handover) : Effect.void;
+        const pause = plugins.handover() && plugins.pauseFor(registered(plugins.current().registry, "on"), true);
+        return pause ? within(HANDOVER_WAIT_MS, pause) : Effect.void;
       });
 
       const stepsOf = (basis: RunBasis, guard: Effect.Effect<void, StorageError> | undefined): Omit<Run, "claim"> => {
