@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, renameSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, inject, it } from "vitest";
@@ -48,4 +48,13 @@ it("prefers the folder that systemd names", async () => {
   const named = scratch();
   await run({ CACHE_DIRECTORY: named });
   expect(readdirSync(join(named, `chela-code-cache-${process.getuid()}`))).not.toEqual([]);
+});
+
+it("drops entries that are a month old, when it has new ones to keep", async () => {
+  const { folder, files, run } = await afterFirstRun();
+  const stale = join(folder, "of-an-earlier-release");
+  renameSync(files[0], stale);
+  utimesSync(stale, 0, 0);
+  await run();
+  expect(readdirSync(folder).map((name) => join(folder, name))).toEqual(files);
 });

@@ -2,7 +2,7 @@
  * Keeps V8's bytecode for the CLI's chunks between runs. Node's own cache is taken before a module runs, and so lacks
  * nearly every function. This one is taken afterwards, which saves a quarter of a gateway's start.
  */
-import { lstatSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -21,6 +21,18 @@ const ownFolder = (): string | undefined => {
     return user === undefined || (uid === user && (mode & 0o077) === 0) ? folder : undefined;
   } catch {
     return undefined;
+  }
+};
+
+const KEPT_MS = 30 * 24 * 3_600_000;
+
+/** Each upgrade leaves its entries behind. One that is still wanted is made again. */
+const dropOld = (folder: string): void => {
+  try {
+    const entries = readdirSync(folder).map((name) => join(folder, name));
+    for (const entry of entries) if (Date.now() - statSync(entry).mtimeMs > KEPT_MS) rmSync(entry);
+  } catch {
+    // Another run is doing the same, or the disk is read-only.
   }
 };
 
@@ -61,5 +73,6 @@ export class CodeCache {
       writeSealed(join(folder, chunk.entry), bytes);
       chunk.storedBytes = bytes.length;
     }
+    dropOld(folder);
   };
 }

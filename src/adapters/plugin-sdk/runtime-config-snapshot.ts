@@ -1,7 +1,7 @@
 /** The reading half of `api.runtime.config`, for code that has no `api` at hand. */
 import type { OpenClawConfig } from "../../domain/contract/values.js";
 import { sameData } from "../../domain/data.js";
-import { configFromFile } from "./lib/entry/config-file.js";
+import { standInConfig } from "./lib/entry/stand-in-config.js";
 import { findHost } from "./lib/host.js";
 import { requireHost } from "./lib/require-host.js";
 
@@ -9,7 +9,7 @@ export type { OpenClawConfig };
 
 /** Outside a host it throws, except in a file that `loadBundledEntryExportSync` is loading, which gets the config file. */
 export const getRuntimeConfig = (): OpenClawConfig =>
-  getRuntimeConfigSnapshot() ?? configFromFile() ?? requireHost("getRuntimeConfig").runtime.config.current();
+  getRuntimeConfigSnapshot() ?? standInConfig() ?? requireHost("getRuntimeConfig").runtime.config.current();
 
 /** Null outside a host. */
 export const getRuntimeConfigSnapshot = (): OpenClawConfig | null => findHost()?.runtime.config.current() ?? null;

@@ -10,7 +10,7 @@ import { childrenOf, isRecord, isText } from "../../../../domain/data.js";
 const hasInclude = (value: unknown): boolean =>
   childrenOf(value).some(([key, child]) => key === "$include" || hasInclude(child));
 
-const read = (): OpenClawConfig => {
+export const readConfigFile = (): OpenClawConfig => {
   const { env } = process;
   const named = [env.CHELA_CONFIG_PATH, env.OPENCLAW_CONFIG_PATH].find(isText)?.trim();
   const file = (named ?? join("~", ".chela", "chela.json5")).replace(/^~(?=[/\\])/, () => env.HOME || homedir());
@@ -28,18 +28,3 @@ const read = (): OpenClawConfig => {
   if (hasInclude(value)) throw refusal("has an $include, which only a host follows. Load the plugin in one");
   return fillReferences(value, env).value;
 };
-
-let loads = 0;
-
-/** `load` is synchronous, so no other code can meet the file's config in place of its own host's. */
-export const withConfigFile = <A>(load: () => A): A => {
-  loads += 1;
-  try {
-    return load();
-  } finally {
-    loads -= 1;
-  }
-};
-
-/** Nothing outside `withConfigFile`. */
-export const configFromFile = (): OpenClawConfig | undefined => (loads > 0 ? read() : undefined);

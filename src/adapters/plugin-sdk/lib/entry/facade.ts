@@ -2,7 +2,8 @@ import { existsSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { withConfigFile } from "./config-file.js";
+import { readConfigFile } from "./config-file.js";
+import { withStandInConfig } from "./stand-in-config.js";
 
 /** One export of another of the plugin's files. Without a name: the default export, or else the module. */
 export interface BundledEntryModuleRef {
@@ -36,7 +37,7 @@ export const loadBundledEntryExportSync = <Value>(
   if (!realpathSync(file).startsWith(join(root, sep))) {
     throw refusal(`The entry names "${specifier}", which is outside the plugin's folder, ${root}. Move it inside.`);
   }
-  const loaded = withConfigFile(() => require(file));
+  const loaded = withStandInConfig(readConfigFile, () => require(file));
   const { default: main } = loaded;
   if (exportName === undefined) return main ?? loaded;
   const holder = [loaded, main].find((one) => Object.hasOwn(one ?? {}, exportName));
