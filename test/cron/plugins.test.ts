@@ -58,6 +58,25 @@ it("a service and gateway_start manage jobs, and cron_changed follows each commi
   await expect(cron.add({})).rejects.toMatchObject({ code: "cron_job_invalid" });
 });
 
+it("cron_changed tells of a removal with the deleted job, and with no next wake", async () => {
+  const { host, pass } = await world();
+  const changes: any[] = [];
+  const plugin = inline("p", (api) => {
+    api.on("cron_changed", (event) => void changes.push(event));
+    api.on("gateway_start", async (_event, ctx) => {
+      const { id } = await ctx.getCron().add(turnJob(after(HOUR)));
+      await ctx.getCron().remove(id);
+    });
+  });
+  await (await host({ plugins: [plugin] })).serve();
+  await pass(0);
+  expect(changes).toMatchObject([
+    { action: "added", nextRunAtMs: START + HOUR },
+    { action: "removed", job: { id: changes[0].jobId, name: "report" } },
+  ]);
+  expect(changes[1]).not.toHaveProperty("nextRunAtMs");
+});
+
 const schedulers = async () => {
   const made = await world();
   const apis: any = {};

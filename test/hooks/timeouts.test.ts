@@ -29,7 +29,7 @@ describe.each(awaited)("%s", (hook, { seconds, closed, merge }: any) => {
       next.resolve();
       const outcome = yield* Effect.merge(Fiber.join(running));
       if (closed) expect(outcome).toMatchObject({ _tag: "HookError", code: "hook_timeout", pluginId: "p0", hook });
-      else expect(outcome.result).toBeUndefined();
+      else expect(outcome).toHaveProperty("result", undefined);
       expect(host.incidents()).toMatchObject([{ code: "hook_timeout", pluginId: "p0", registration: hook }]);
     }),
   );

@@ -189,6 +189,24 @@ describe("revalidation", () => {
     expect(await tokenOf(host, "ann")).toBe("Bearer signed-in-again");
   });
 
+  it("cuts off a call that is under way when its connection is revoked", async () => {
+    const [began, gate] = [deferred(), deferred()];
+    const run = () => {
+      began.resolve();
+      return gate.promise.then(() => text("too late"));
+    };
+    const { tokens, config, plugins } = await setUp({ tools: [{ name: "slow", run }] });
+    const mail = { ...config.mcp.servers.mail, requestTimeoutMs: 10 * MINUTE };
+    const host = await clockHost({ config: { mcp: { servers: { mail } } }, plugins });
+    const call = refusal(host.invoke("mail__slow", {}, as("ann")));
+    await began.promise;
+    tokens.ann = undefined;
+    await host.adjust(5 * MINUTE);
+    expect(await host.names(as("ann"))).toEqual([]);
+    gate.resolve();
+    expect(await call).toMatchObject({ code: "mcp_connection_lost" });
+  });
+
   it("checks again after a gate has kept the call waiting", async () => {
     const { server, tokens, config, plugins } = await setUp();
     const [asked, decided] = [deferred(), deferred()];
