@@ -103,6 +103,17 @@ describe("a transcript", () => {
     expect(lines(advance(state, read([], [], "another") as any))).toEqual([]);
   });
 
+  it("neither takes a later message for an unstored command, nor carries that over a reset, if reads are late", () => {
+    const command = [
+      read([]),
+      { kind: "sending", runId: "a", text: "/note" },
+      chat("a", "final", { message: said("assistant", "Kept", 1) }),
+    ];
+    const later = [said("user", "Later", 9)];
+    expect(lines(replay(...command, read(later, ["a"])))).toContain("user /note");
+    expect(lines(replay(...command, { kind: "reset" }, read(later, ["a"], "another")))).toEqual(["user Later"]);
+  });
+
   it("ends a run whose end was missed, and does not revive one that has ended", () => {
     const state = replay(agent("a", "assistant", { text: "x" }), chat("b", "final"), read([], ["b"]), {
       kind: "active",

@@ -57,6 +57,7 @@ export const useConversation = (sessionKey: string): Conversation => {
 
   useEvents(({ event, payload }) => {
     if (stringAt(payload, "sessionKey") !== sessionKey) return;
+    if (event === "sessions.changed" && stringAt(payload, "reason") === "reset") tell({ kind: "reset" });
     if (event === "sessions.changed") newest.reload();
     if (event === "agent" || event === "chat") tell({ kind: event, payload });
   });

@@ -97,7 +97,7 @@ const isShownBy = (row: Row, run: Run, stored: Placed): boolean => {
   const opening = row.text.trim().slice(0, COMPARED_CHARS);
   const isSame = stored.text.trim().slice(0, COMPARED_CHARS) === opening;
   // A plugin may have reworded it, but a turn's first message is the one that began it.
-  if (row.kind === "user") return isSame || (run.since !== undefined && isInTime);
+  if (row.kind === "user") return isSame || (run.isTurn === true && run.since !== undefined && isInTime);
   return isInTime && (isSame || (run.isTurn === true && stored.text.trim().startsWith(opening)));
 };
 

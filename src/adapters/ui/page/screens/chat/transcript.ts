@@ -27,6 +27,8 @@ export type Happening =
   | { readonly kind: "page"; readonly page: Page; readonly ended: ReadonlyArray<string> }
   /** The turns under way, after a connect. `known` are the runs that had been heard of before asking. */
   | { readonly kind: "active"; readonly runIds: ReadonlyArray<string>; readonly known: ReadonlyArray<string> }
+  /** The session has been renewed. A page alone cannot tell which of the ended runs were the old one's. */
+  | { readonly kind: "reset" }
   | { readonly kind: "sending"; readonly runId: string; readonly text: string }
   /** The message has begun no run. */
   | { readonly kind: "unsent"; readonly runId: string };
@@ -104,6 +106,8 @@ export const advance = (state: Transcript, happening: Happening): Transcript => 
       return read(state, happening.page, happening.ended);
     case "active":
       return catchUp(state, happening.runIds, happening.known);
+    case "reset":
+      return { ...state, remarks: [], runs: state.runs.filter(({ isOver }) => !isOver) };
     case "sending": {
       const { runId, text } = happening;
       if (find(state, runId) || state.closed.includes(runId)) return state;
