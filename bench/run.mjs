@@ -9,7 +9,7 @@ import { bare, chela, openclaw } from "./hosts/subjects.mjs";
 import { withWorkspace, withWorkspaces } from "./hosts/workspace.mjs";
 import { isIsolated, rerunIsolated } from "./isolation.mjs";
 import { measureCorpus } from "./measure/corpus.mjs";
-import { measureGateway, measureRestarts } from "./measure/gateway.mjs";
+import { measureGateways, measureRestarts } from "./measure/gateway.mjs";
 import { measureHelp } from "./measure/help.mjs";
 import { measureHooks } from "./measure/hooks.mjs";
 import { measureMcp } from "./measure/mcp.mjs";
@@ -18,7 +18,7 @@ import { measurePostgres } from "./measure/postgres.mjs";
 import { HEAVY, measureReloads } from "./measure/reload.mjs";
 import { measureOwnSize, measurePeerSize } from "./measure/size.mjs";
 import { measureTestHost } from "./measure/test-host.mjs";
-import { measureTurn, measureTurnGrowth } from "./measure/turns.mjs";
+import { measureTurnGrowth, measureTurns } from "./measure/turns.mjs";
 import { measureUi } from "./measure/ui.mjs";
 import { readOptions } from "./options.mjs";
 import {
@@ -40,30 +40,26 @@ const options = readOptions();
 const wanted = (part) => options.only.includes(part);
 
 /** A model is configured only where turns are measured. */
-const withModel = async (subject, plugins, measureIn) =>
-  withWorkspace({ ...subject, more: await startModel() }, plugins, options.node, (space) => measureIn(space, options));
-
-const measure = async (subject, plugins, parts) => {
-  console.error(`Measuring ${subject.name} with ${plugins} plugins`);
-  const ofTurns = parts.includes("turn") && subject !== bare && (await withModel(subject, plugins, measureTurn));
-  return withWorkspace(subject, plugins, options.node, async (workspace) => ({
-    name: subject.name,
-    plugins,
-    ...ofTurns,
-    ...(await measureGateway(workspace, parts, options)),
-    ...(parts.includes("help") && (await measureHelp(workspace, options))),
-  }));
+const withModel = async (wanted, measureIn) => {
+  const more = await startModel();
+  const withIt = wanted.map(([subject, plugins]) => [{ ...subject, more }, plugins]);
+  return withWorkspaces(withIt, options.node, measureIn);
 };
 
 /** Each of `wanted` is a subject and its number of plugins. */
 const measureAll = async (wanted, parts) => {
-  const restarts = parts.includes("restart")
-    ? await withWorkspaces(wanted, options.node, (all) => measureRestarts(all, options))
-    : [];
-  const figures = [];
-  for (const [index, each] of wanted.entries())
-    figures.push({ ...restarts[index], ...(await measure(...each, parts)) });
-  return figures;
+  console.error(`Measuring ${wanted.map(([{ name }, plugins]) => `${name} with ${plugins} plugins`).join(", ")}`);
+  const tables = await withWorkspaces(wanted, options.node, async (all) => [
+    parts.includes("restart") ? await measureRestarts(all, options) : [],
+    await measureGateways(all, parts, options),
+    parts.includes("help") ? await measureHelp(all, options) : [],
+  ]);
+  const agents = wanted.filter(([subject]) => subject !== bare && parts.includes("turn"));
+  const turns = await withModel(agents, (all) => measureTurns(all, options));
+  return wanted.map((each, index) => {
+    const [{ name }, plugins] = each;
+    return Object.assign({ name, plugins }, ...tables.map((table) => table[index]), turns[agents.indexOf(each)]);
+  });
 };
 
 const compare = async (parts, size) => {
@@ -79,6 +75,9 @@ const grow = (parts) =>
     options.sizes.map((plugins) => [chela, plugins]),
     parts,
   );
+
+const sessions = async () =>
+  turnGrowthTable(await withModel([[chela, options.plugins]], ([workspace]) => measureTurnGrowth(workspace, options)));
 
 const reload = async () => {
   console.error("Measuring reloads");
@@ -110,7 +109,7 @@ const main = async () => {
     writeFileSync(options.chart, chartOf(compared, steps));
   }
   if (wanted("corpus")) console.log(corpusTables(await measureCorpus(options)));
-  if (wanted("sessions")) console.log(turnGrowthTable(await withModel(chela, options.plugins, measureTurnGrowth)));
+  if (wanted("sessions")) console.log(await sessions());
   if (wanted("reload")) console.log(await reload());
   if (wanted("hooks")) console.log(hooksTable(await measureHooks(options)));
   if (wanted("mcp")) console.log(mcpTables(await measureMcp(options)));

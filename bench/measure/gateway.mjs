@@ -1,12 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { pluginClient } from "./client.mjs";
+import { inTurns } from "./in-turns.mjs";
 import { median } from "./median.mjs";
 import { usageOfTree } from "./usage.mjs";
 
 const START_LIMIT_MS = 300_000;
 const POLL_MS = 4;
 const CONNECTIONS = 16;
-const MAX_CALLS = 200_000;
+/** The time under load is cut into so many slices. */
+const SLICES = 10;
+const MAX_CALLS = 200_000 / SLICES;
 /** A share of the measured time, which goes before it unmeasured while the JIT settles. */
 const WARM_UP = 1 / 3;
 
@@ -44,35 +47,37 @@ const callFor = async (call, seconds) => {
   return calls;
 };
 
-const cpuOver = async (gateway, call, seconds) => {
-  const before = usageOfTree(gateway.pid).cpuMs;
-  const calls = await callFor(call, seconds);
-  return { calls, cpuMs: usageOfTree(gateway.pid).cpuMs - before };
+/** A host's CPU counts from the first slice to the last, so work that it puts off until after a slice is not lost. */
+const cpuOver = async (hosts, kind, seconds) => {
+  const before = hosts.map(({ gateway }) => usageOfTree(gateway.pid).cpuMs);
+  const slices = await inTurns(hosts, SLICES, ({ client }) => callFor(client[kind], seconds / SLICES));
+  return hosts.map(({ gateway }, index) => {
+    const calls = slices[index].reduce((sum, count) => sum + count);
+    return { calls, ms: (usageOfTree(gateway.pid).cpuMs - before[index]) / calls };
+  });
 };
 
-const cpuPerVisit = async (workspace, gateway, seconds) => {
-  const client = pluginClient(workspace);
-  await callFor(client.visit, seconds * WARM_UP);
-  const { calls, cpuMs } = await cpuOver(gateway, client.visit, seconds);
-  client.close();
-  return cpuMs / calls;
+const cpuPerVisit = async (hosts, seconds) => {
+  await cpuOver(hosts, "visit", seconds * WARM_UP);
+  return (await cpuOver(hosts, "visit", seconds)).map(({ ms }) => ms);
 };
 
-const cpuPerCall = async (workspace, gateway, seconds) => {
-  const client = pluginClient(workspace);
-  await callFor(client.call, seconds * WARM_UP);
-  const before = await client.hookRuns();
-  const { calls, cpuMs } = await cpuOver(gateway, client.call, seconds);
-  const after = await client.hookRuns();
-  client.close();
+const cpuPerCall = async (hosts, seconds) => {
+  const hookRuns = () => Promise.all(hosts.map(({ client }) => client.hookRuns()));
+  await cpuOver(hosts, "call", seconds * WARM_UP);
+  const before = await hookRuns();
+  const costs = await cpuOver(hosts, "call", seconds);
+  const after = await hookRuns();
 
-  // A host that skipped hooks would look cheap. The second reading is itself a call.
-  const due = calls + 1;
-  for (const id of workspace.pluginIds) {
-    const runs = after[id] - before[id];
-    if (runs !== due) throw new Error(`On ${workspace.name}, the hook of ${id} ran ${runs} times in ${due} calls.`);
-  }
-  return cpuMs / calls;
+  return costs.map(({ calls, ms }, index) => {
+    // A host that skipped hooks would look cheap. The second reading is itself a call.
+    const [{ name, pluginIds }, due] = [hosts[index].workspace, calls + 1];
+    for (const id of pluginIds) {
+      const runs = after[index][id] - before[index][id];
+      if (runs !== due) throw new Error(`On ${name}, the hook of ${id} ran ${runs} times in ${due} calls.`);
+    }
+    return ms;
+  });
 };
 
 const restart = async (workspace) => {
@@ -81,27 +86,34 @@ const restart = async (workspace) => {
   return startMs;
 };
 
-/** The hosts take turns, so that a machine whose speed drifts slows them alike. The first start of each only fills caches. */
-export const measureRestarts = async (workspaces, { runs }) => {
-  const times = workspaces.map(() => []);
-  for (let round = 0; round <= runs; round++) {
-    for (const [index, workspace] of workspaces.entries()) times[index].push(await restart(workspace));
+/** The first start of each only fills caches. */
+export const measureRestarts = async (workspaces, { runs }) =>
+  (await inTurns(workspaces, runs + 1, restart)).map((times) => ({ restart: median(times.slice(1)) }));
+
+/** Gives `use` a running gateway and a client for each workspace. */
+export const withGateways = async (workspaces, use) => {
+  const hosts = [];
+  for (const workspace of workspaces) {
+    hosts.push({ workspace, gateway: (await start(workspace)).gateway, client: pluginClient(workspace) });
   }
-  return times.map((own) => ({ restart: median(own.slice(1)) }));
+  const figures = await use(hosts);
+  for (const { client, gateway } of hosts) {
+    client.close();
+    await gateway.stop();
+  }
+  return figures;
 };
 
-/** The figures among `parts` that need a gateway that stays up. They too are taken with warm caches. */
-export const measureGateway = async (workspace, parts, { idle, load }) => {
-  if (!["memory", "cpu", "route"].some((part) => parts.includes(part))) return {};
-  await restart(workspace);
-  const { gateway } = await start(workspace);
-  const figures = {};
-  if (parts.includes("memory")) {
-    await sleep(idle * 1000);
-    figures.memory = usageOfTree(gateway.pid).residentMb;
-  }
-  if (parts.includes("cpu")) figures.cpu = await cpuPerCall(workspace, gateway, load);
-  if (parts.includes("route")) figures.route = await cpuPerVisit(workspace, gateway, load);
-  await gateway.stop();
-  return figures;
+/** The figures among `parts` that need gateways that stay up. They too are taken with warm caches. */
+export const measureGateways = async (workspaces, parts, { idle, load }) => {
+  if (!["memory", "cpu", "route"].some((part) => parts.includes(part))) return [];
+  await inTurns(workspaces, 1, restart);
+  return withGateways(workspaces, async (hosts) => {
+    if (parts.includes("memory")) await sleep(idle * 1000);
+    const memory = parts.includes("memory") && hosts.map(({ gateway }) => usageOfTree(gateway.pid).residentMb);
+    const cpu = parts.includes("cpu") && (await cpuPerCall(hosts, load));
+    const route = parts.includes("route") && (await cpuPerVisit(hosts, load));
+    const taken = Object.entries({ memory, cpu, route }).filter(([, values]) => values);
+    return hosts.map((_, index) => Object.fromEntries(taken.map(([key, values]) => [key, values[index]])));
+  });
 };

@@ -1,3 +1,4 @@
+import { inTurns } from "./in-turns.mjs";
 import { median } from "./median.mjs";
 
 const timeHelp = async ({ name, run }) => {
@@ -9,9 +10,5 @@ const timeHelp = async ({ name, run }) => {
 };
 
 /** The first run only fills caches. */
-export const measureHelp = async (workspace, { runs }) => {
-  await timeHelp(workspace);
-  const times = [];
-  while (times.length < runs) times.push(await timeHelp(workspace));
-  return { help: median(times) };
-};
+export const measureHelp = async (workspaces, { runs }) =>
+  (await inTurns(workspaces, runs + 1, timeHelp)).map((times) => ({ help: median(times.slice(1)) }));

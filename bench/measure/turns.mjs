@@ -1,5 +1,5 @@
-import { pluginClient } from "./client.mjs";
-import { start } from "./gateway.mjs";
+import { withGateways } from "./gateway.mjs";
+import { inTurns } from "./in-turns.mjs";
 import { median } from "./median.mjs";
 
 const CONNECTIONS = 16;
@@ -7,35 +7,28 @@ const CONNECTIONS = 16;
 /** A one-tool turn stores the user's message, the call, its result and the answer. */
 const MESSAGES_A_TURN = 4;
 
-export const timeOf = async (turn, runs) => {
+const timesOf = async (turn, runs) => {
   const times = [];
   while (times.length < runs) {
     const began = performance.now();
     await turn();
     times.push(performance.now() - began);
   }
-  return median(times);
+  return times;
 };
 
-const withClient = async (workspace, use) => {
-  const { gateway } = await start(workspace);
-  const client = pluginClient(workspace);
-  const figures = await use(client);
-  client.close();
-  await gateway.stop();
-  return figures;
-};
+export const timeOf = async (turn, runs) => median(await timesOf(turn, runs));
 
-/** One turn after another, each in a new session. The first few are not counted. */
-export const measureTurn = (workspace, { turns }) =>
-  withClient(workspace, async (client) => {
-    await timeOf(() => client.turn(), Math.ceil(turns / 3));
-    return { turn: await timeOf(() => client.turn(), turns) };
+/** One turn after another, each in a new session, in four blocks. The first block is not counted. */
+export const measureTurns = (workspaces, { turns }) =>
+  withGateways(workspaces, async (hosts) => {
+    const blocks = await inTurns(hosts, 4, ({ client }) => timesOf(() => client.turn(), Math.ceil(turns / 3)));
+    return blocks.map((own) => ({ turn: median(own.slice(1).flat()) }));
   });
 
 /** A turn's time as the store fills with real sessions, and as one session grows. */
 export const measureTurnGrowth = (workspace, { sessions, turns }) =>
-  withClient(workspace, async (client) => {
+  withGateways([workspace], async ([{ client }]) => {
     const bySessions = [];
     let stored = 0;
     for (const wanted of [Math.ceil(sessions / 20), sessions]) {

@@ -3,7 +3,7 @@ import { labelOf, storeSessions } from "../hosts/sessions.mjs";
 import { chela } from "../hosts/subjects.mjs";
 import { withWorkspace } from "../hosts/workspace.mjs";
 import { pluginClient } from "./client.mjs";
-import { measureGateway, measureRestarts, start } from "./gateway.mjs";
+import { measureGateways, measureRestarts, start } from "./gateway.mjs";
 import { median } from "./median.mjs";
 import { findChromium, measurePage, PAGE_ROWS } from "./page.mjs";
 import { timeOf } from "./turns.mjs";
@@ -67,9 +67,9 @@ export const measureUi = async (options) => {
       const page = await measurePage(chromium, shown, options);
       await gateway.stop();
       await storeSessions(hidden, sessions);
-      const [on, off] = await measureRestarts([shown, hidden], options);
-      Object.assign(on, await measureGateway(shown, ["memory"], options));
-      Object.assign(off, await measureGateway(hidden, ["memory"], options));
+      const restarts = await measureRestarts([shown, hidden], options);
+      const memory = await measureGateways([shown, hidden], ["memory"], options);
+      const [on, off] = restarts.map((own, index) => ({ ...own, ...memory[index] }));
       return { plugins, sessions, calls, page, on, off };
     }),
   );
