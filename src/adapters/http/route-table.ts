@@ -24,13 +24,13 @@ interface RouteTable {
   readonly fallbacks: ReadonlyArray<Target>;
 }
 
-/** Unlike a route's handler, one of these passes a request on unless it says that it took it. */
 /** What a table is made from, beside its snapshot. The config decides which callbacks are open. */
 interface Basis {
   readonly added: ReadonlyArray<PlacedRoute>;
   readonly revision: Revision;
 }
 
+/** Unlike a route's handler, one of these passes a request on unless it says that it took it. */
 const asFallback = (owner: Owner, handler: HttpHandler): Target => ({
   owner,
   path: "*",

@@ -24,7 +24,10 @@ import {
   where,
 } from "../../domain/shape.js";
 
-/** `chela/promise` is also called from plain JavaScript, where no compiler has checked the arguments. Options refuse a key that they do not know, since a misspelt `sessionKey` or `token` would else be dropped unseen. */
+/**
+ * `chela/promise` is also called from plain JavaScript, where no compiler has checked the arguments.
+ * Options refuse a key that they do not know, since a misspelt `sessionKey` or `token` would else be dropped unseen.
+ */
 
 const FIX = "Correct the call. The manual lists the arguments.";
 
