@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Runtime from "effect/Runtime";
-import { memo } from "./memo.js";
+import { once } from "../../domain/once.js";
 
 /**
  * Imports a module and builds from it, once, when the effect that this gives is first run. It is built as if here, in this
@@ -12,10 +12,6 @@ export const onFirstUse = <Module, A, R>(
 ): Effect.Effect<Effect.Effect<A>, never, R> =>
   Effect.gen(function* () {
     const runFork = Runtime.runFork(yield* Effect.runtime<R>());
-    const built = Effect.flatMap(Effect.promise(load), (module) => Effect.flatten(runFork(make(module)).await));
-    let ready: Effect.Effect<A> | undefined;
-    const first = Effect.tap(Effect.uninterruptible(memo(built)), (made) => {
-      ready = Effect.succeed(made);
-    });
-    return Effect.suspend(() => ready ?? first);
+    const building = once(() => runFork(Effect.flatMap(Effect.promise(load), make)));
+    return Effect.suspend(() => building().unsafePoll() ?? Effect.uninterruptible(Effect.flatten(building().await)));
   });

@@ -19,7 +19,7 @@ import { Tools } from "../../services/plugins/tools.js";
 import { Schemas } from "../../services/ports/schemas.js";
 import { Tenancy } from "../bridge/plugin-call.js";
 import type { CallTrace } from "./call-trace.js";
-import { makeExecute } from "./execute.js";
+import { type ExecuteNeeds, makeExecute } from "./execute.js";
 import { blockedByFailure, notFound, unknownTool } from "./failures.js";
 import { makeMcpTools } from "./mcp-tools.js";
 import { hiddenAsPublished, nodeTool } from "./node-tools.js";
@@ -57,7 +57,13 @@ const describe = (registry: Registry, built: BuiltTool, { parameters, output }: 
 export const toolsLayer: Layer.Layer<
   Tools,
   never,
-  Effect.Effect.Context<typeof makeExecute | typeof makeOfferedTools> | HostConfig | McpConnections | Nodes | Plugins
+  | Effect.Effect.Context<typeof makeOfferedTools>
+  | ExecuteNeeds
+  | Schemas
+  | HostConfig
+  | McpConnections
+  | Nodes
+  | Plugins
 > = Layer.effect(
   Tools,
   Effect.gen(function* () {
@@ -68,7 +74,7 @@ export const toolsLayer: Layer.Layer<
     const { report, redact } = yield* Reporter;
     const schemas = new CompiledSchemas(yield* Schemas);
     const offers = yield* makeOfferedTools;
-    const execute = yield* makeExecute;
+    const execute = yield* makeExecute(schemas);
     const mcpTools = yield* makeMcpTools;
     const toolboxOf = perRegistry((registry) => new Toolbox(registry, report));
 
